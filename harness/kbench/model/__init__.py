@@ -1,0 +1,1 @@
+"""The read stage: a `.tflite` file as plain data."""

@@ -1,0 +1,129 @@
+"""A model as frozen data, independent of the flatbuffer that it came from."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+NUMERIC_TYPES = frozenset(
+    ["bool", "complex64", "complex128", "float16", "float32", "float64"]
+    + [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+)
+
+# For each operator that calls subgraphs, the options that name them.
+_CALLEE_OPTIONS = {
+    "CALL_ONCE": ("init_subgraph_index",),
+    "IF": ("then_subgraph_index", "else_subgraph_index"),
+    "WHILE": ("cond_subgraph_index", "body_subgraph_index"),
+}
+
+
+@dataclass(frozen=True)
+class Quantization:
+    """real = scale * (stored - zero point), for the whole tensor or along `axis`."""
+
+    scales: tuple[float, ...]
+    zero_points: tuple[int, ...]
+    axis: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Tensor:
+    """One tensor of one subgraph. Tensors compare by identity."""
+
+    index: int
+    name: str
+    dtype: str  # the schema's type in lower case, which is also numpy's name for it
+    shape: tuple[int, ...]
+    quantization: Quantization | None = None
+    data: bytes | None = field(default=None, repr=False)  # None unless the tensor is a constant
+    is_variable: bool = False
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.dtype in NUMERIC_TYPES
+
+    @property
+    def nbytes(self) -> int:
+        """The storage that the shape calls for; 0 for handles, strings and the like."""
+        if self.dtype == "int4":
+            return (self.size + 1) // 2
+        return self.size * np.dtype(self.dtype).itemsize if self.is_numeric else 0
+
+    def values(self, raw: bytes | None = None) -> Array:
+        """The constant's contents, or `raw` read as this tensor."""
+        source = self.data if raw is None else raw
+        return np.frombuffer(source or b"", self.dtype, self.size).reshape(self.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Operator:
+    index: int
+    type: str  # as TFLM tags it: the schema's name, or a custom operator's own
+    inputs: tuple[Tensor | None, ...]  # None stands for an optional input that is left out
+    outputs: tuple[Tensor, ...]
+    options: Mapping[str, Any] = field(default_factory=dict)  # the schema's fields, in snake case
+    is_custom: bool = False
+
+    def input(self, position: int) -> Tensor | None:
+        return self.inputs[position] if position < len(self.inputs) else None
+
+    @property
+    def callees(self) -> tuple[int, ...]:
+        """The indices of the subgraphs that this operator may run."""
+        keys = () if self.is_custom else _CALLEE_OPTIONS.get(self.type, ())
+        return tuple(self.options.get(key, 0) for key in keys)
+
+    @property
+    def variable_name(self) -> tuple[str, str]:
+        """What identifies a VAR_HANDLE's variable across subgraphs."""
+        return self.options.get("container") or "", self.options.get("shared_name") or ""
+
+
+@dataclass(frozen=True, eq=False)
+class Subgraph:
+    tensors: tuple[Tensor, ...]
+    inputs: tuple[Tensor, ...]
+    outputs: tuple[Tensor, ...]
+    operators: tuple[Operator, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    subgraphs: tuple[Subgraph, ...]
+    data: bytes = field(repr=False)
+
+    @property
+    def main(self) -> Subgraph:
+        return self.subgraphs[0]
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    def operators(self) -> Iterator[tuple[int, Operator]]:
+        """Every operator, with the index of its subgraph."""
+        for index, subgraph in enumerate(self.subgraphs):
+            for operator in subgraph.operators:
+                yield index, operator
+
+
+def operator_position(subgraph: int, operator: Operator) -> str:
+    """How messages point to an operator: `7`, or `2 in subgraph 1`."""
+    return f"{operator.index} in subgraph {subgraph}" if subgraph else str(operator.index)
+
+
+def format_shape(shape: tuple[int, ...]) -> str:
+    return "x".join(map(str, shape)) or "scalar"

@@ -1,0 +1,81 @@
+"""What preparing an operator yields: one call of a C++ kernel with constant arguments."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from kbench.model.graph import Operator, Tensor
+
+C_TYPES = {
+    "bool": "bool",
+    "float32": "float",
+    **{f"{sign}int{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)},
+}
+
+
+class Unsupported(Exception):
+    """The operator cannot run as it stands. The text follows its name: `with uint8 input`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scratch:
+    """Arena space that lasts for one call, as a 16-byte aligned `void*`."""
+
+    nbytes: int
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """Arena space that starts as zeros and lasts between inferences, as a `void*`."""
+
+    nbytes: int
+
+
+@dataclass(frozen=True)
+class Variable:
+    """The storage of the resource variable behind `handle`, as a `void*`."""
+
+    handle: Tensor
+    nbytes: int
+
+
+@dataclass(frozen=True)
+class Callee:
+    """A subgraph, as a `const Graph*`."""
+
+    index: int
+
+
+@dataclass(frozen=True)
+class Call:
+    """`template <...> void KERNEL(const KERNELArgs&)`, from firmware/builtin/kernels/HEADER.
+
+    `types` are the template's arguments, as tensor types. `args` fills the struct, and must name
+    every field in its declared order. A value may be:
+
+    | Python                            | C++                                     |
+    | --------------------------------- | --------------------------------------- |
+    | bool, int, float                  | a literal; a float is rounded to 32 bits |
+    | Tensor                            | `const Tensor*`                         |
+    | None                              | `nullptr`                               |
+    | numpy array                       | a pointer to a constant table           |
+    | tuple of Tensor                   | `const Tensor* const*`                  |
+    | list, dict                        | a braced array, a nested struct         |
+    | Scratch, State, Variable, Callee  | see each                                |
+    """
+
+    header: str
+    kernel: str
+    types: tuple[str, ...]
+    args: Mapping[str, object]
+    struct: str = ""  # for kernels that share an argument struct
+
+    @property
+    def args_type(self) -> str:
+        return self.struct or f"{self.kernel}Args"
+
+    @property
+    def instance(self) -> str:
+        return f"{self.kernel}<{', '.join(C_TYPES[dtype] for dtype in self.types)}>"
+
+
+Prepare = Callable[[Operator], Call]
