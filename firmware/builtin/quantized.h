@@ -51,6 +51,12 @@ inline int32_t Rescale(int64_t value, Factor factor) {
   return static_cast<int32_t>((value * top + (int64_t{1} << (bits - 1))) >> bits);
 }
 
+// Rescale as a real call, which is how TFLM's kernels reach theirs.
+template <typename Sum>
+[[gnu::noinline]] int32_t RescaleOutOfLine(Sum value, Factor factor) {
+  return Rescale(value, factor);
+}
+
 }  // namespace kbench
 
 #endif  // KBENCH_BUILTIN_QUANTIZED_H_

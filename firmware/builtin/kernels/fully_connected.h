@@ -1,40 +1,56 @@
+// FULLY_CONNECTED.
 #ifndef KBENCH_BUILTIN_KERNELS_FULLY_CONNECTED_H_
 #define KBENCH_BUILTIN_KERNELS_FULLY_CONNECTED_H_
 
-#include "builtin/quantized.h"
-#include "builtin/tensor.h"
+#include "builtin/kernels/weighted.h"
 
 namespace kbench {
 
 struct FullyConnectedArgs {
-  const Tensor* input;
-  const Tensor* weights;  // [units, depth]
-  const Tensor* bias;     // may be null
-  const Tensor* output;
-  int32_t input_offset;
-  int32_t output_offset;
-  Factor factor;
-  Bounds bounds;
+  Layer layer;  // the weights are [units, depth]
+  int32_t weight_offset;
 };
 
+// Unlike the convolutions, this operator honours the zero point of int16 too.
 template <typename T>
-void FullyConnected(const FullyConnectedArgs& args) {
-  const int units = args.weights->dims[0];
-  const int depth = args.weights->dims[1];
-  const int rows = args.output->size() / units;
-  const T* input = args.input->data<T>();
-  const int8_t* weights = args.weights->data<int8_t>();
-  T* output = args.output->mutable_data<T>();
+inline int32_t Shifted(T value, int32_t offset) {
+  return value + offset;
+}
+inline float Shifted(float value, int32_t) { return value; }
+
+// Weights with one scale may have a zero point. Those with a scale for each unit have none.
+template <typename T, typename Weight, typename Sum, bool kPerChannel>
+inline void MultiplyByWeights(const FullyConnectedArgs& args) {
+  const Layer& layer = args.layer;
+  const int units = layer.weights->dims[0];
+  const int depth = layer.weights->dims[1];
+  const int rows = layer.output->size() / units;
+  const T* values = layer.input->data<T>();
+  const Weight* weights = layer.weights->data<Weight>();
+  const Sum* biases = layer.biases<Sum>();
+  T* results = layer.output->mutable_data<T>();
+  const int32_t weight_offset = kPerChannel ? 0 : args.weight_offset;
   for (int row = 0; row < rows; ++row) {
     for (int unit = 0; unit < units; ++unit) {
-      int32_t sum = args.bias ? args.bias->data<int32_t>()[unit] : 0;
+      Sum sum = 0;
       for (int d = 0; d < depth; ++d) {
-        sum += weights[unit * depth + d] * (input[row * depth + d] + args.input_offset);
+        sum += Shifted(values[row * depth + d], layer.input_offset) *
+               Shifted(weights[unit * depth + d], weight_offset);
       }
-      const int32_t value = Rescale(sum, args.factor) + args.output_offset;
-      output[row * units + unit] = static_cast<T>(Clamp(value, args.bounds.min, args.bounds.max));
+      if (biases) sum += biases[unit];
+      results[row * units + unit] = Activate<T>(sum, layer, kPerChannel ? unit : 0);
     }
   }
+}
+
+template <typename T, typename Weight, typename Sum>
+void FullyConnected(const FullyConnectedArgs& args) {
+  MultiplyByWeights<T, Weight, Sum, false>(args);
+}
+
+template <typename T, typename Weight, typename Sum>
+void FullyConnectedPerChannel(const FullyConnectedArgs& args) {
+  MultiplyByWeights<T, Weight, Sum, true>(args);
 }
 
 }  // namespace kbench

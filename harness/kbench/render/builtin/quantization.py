@@ -30,6 +30,15 @@ def zero_point(tensor: Tensor) -> int:
     return value
 
 
+def stored_zero_point(tensor: Tensor) -> int:
+    """The zero point, which must be a value of the tensor's type; 0 for floats."""
+    if tensor.dtype == "float32":
+        return 0
+    value, limits = zero_point(tensor), np.iinfo(tensor.dtype)
+    require(limits.min <= value <= limits.max, f"with an {tensor.dtype} zero point of {value}")
+    return value
+
+
 def round_away(value: float) -> int:
     """Rounds halves away from zero, as C does and Python does not."""
     whole = math.trunc(value)

@@ -1,0 +1,110 @@
+// AVERAGE_POOL_2D and MAX_POOL_2D.
+#ifndef KBENCH_BUILTIN_KERNELS_POOL_H_
+#define KBENCH_BUILTIN_KERNELS_POOL_H_
+
+#include "builtin/kernels/window.h"
+#include "builtin/quantized.h"
+#include "builtin/tensor.h"
+
+namespace kbench {
+
+struct PoolArgs {
+  const Tensor* input;
+  const Tensor* output;
+  int height, width;
+  Window window;
+  Bounds bounds;
+};
+
+struct Span {
+  int begin, end;
+
+  int size() const { return end - begin; }
+};
+
+// The part of a window that lies on the image.
+inline Span Overlap(int origin, int size, int extent) {
+  return {origin < 0 ? 0 : origin, origin + size < extent ? origin + size : extent};
+}
+
+template <typename T>
+struct Average {
+  int32_t sum = 0;
+
+  void Add(T value) { sum += value; }
+  // Halves round away from zero.
+  int32_t Result(int count) const { return (sum + (sum > 0 ? count : -count) / 2) / count; }
+};
+
+template <>
+struct Average<float> {
+  float sum = 0;
+
+  void Add(float value) { sum += value; }
+  float Result(int count) const { return sum / static_cast<float>(count); }
+};
+
+template <typename T>
+struct Largest {
+  T best = sizeof(T) == 1 ? INT8_MIN : INT16_MIN;
+
+  void Add(T value) { best = best < value ? value : best; }
+  int32_t Result(int) const { return best; }
+};
+
+template <>
+struct Largest<float> {
+  float best = -__FLT_MAX__;
+
+  void Add(float value) { best = best < value ? value : best; }
+  float Result(int) const { return best; }
+};
+
+inline int32_t Bounded(int32_t value, const Bounds& bounds) {
+  return Clamp(value, bounds.min, bounds.max);
+}
+
+inline float Bounded(float value, const Bounds& bounds) {
+  return Clamp(value, bounds.real_min, bounds.real_max);
+}
+
+// Padding takes no part: a window at the edge is cut down to the image.
+template <typename T, typename Summary>
+inline void Pool(const PoolArgs& args) {
+  const Tensor& input = *args.input;
+  const Tensor& output = *args.output;
+  const T* values = input.data<T>();
+  T* results = output.mutable_data<T>();
+  for (int n = 0; n < output.dims[0]; ++n) {
+    for (int y = 0; y < output.dims[1]; ++y) {
+      for (int x = 0; x < output.dims[2]; ++x) {
+        for (int channel = 0; channel < output.dims[3]; ++channel) {
+          const Span rows = Overlap(args.window.y.origin(y), args.height, input.dims[1]);
+          const Span columns = Overlap(args.window.x.origin(x), args.width, input.dims[2]);
+          Summary summary;
+          for (int row = rows.begin; row < rows.end; ++row) {
+            for (int column = columns.begin; column < columns.end; ++column) {
+              summary.Add(values[input.index(n, row, column, channel)]);
+            }
+          }
+          const auto result = summary.Result(rows.size() * columns.size());
+          results[output.index(n, y, x, channel)] = static_cast<T>(Bounded(result, args.bounds));
+        }
+      }
+    }
+  }
+}
+
+template <typename T>
+void AveragePool(const PoolArgs& args) {
+  Pool<T, Average<T>>(args);
+}
+
+template <typename T>
+void MaxPool(const PoolArgs& args) {
+  Pool<T, Largest<T>>(args);
+}
+
+}  // namespace kbench
+
+#endif  // KBENCH_BUILTIN_KERNELS_POOL_H_
