@@ -47,7 +47,7 @@ def _window(stride: int) -> dict[str, int]:
 
 
 class CalibratedNetwork:
-    def __init__(self, seed: int, examples: int = 6) -> None:
+    def __init__(self, seed: int, examples: int = 16) -> None:
         self._random = np.random.RandomState(seed)
         self._examples = examples
         self._graph = GraphBuilder()
@@ -67,8 +67,8 @@ class CalibratedNetwork:
         relu: bool = True,
     ) -> Activation:
         weights = draw_weights(self._random, (channels, *kernel, x.tensor.shape[3]))
-        patches = np.concatenate([pixels for _, _, pixels in _taps(x.examples, kernel, stride)], 3)
-        sums = np.tensordot(patches, weights.reshape(channels, -1).T, 1)
+        taps = _taps(x.examples, kernel, stride)
+        sums = np.asarray(sum(pixels @ weights[:, row, column].T for row, column, pixels in taps))
         return self._weighted("CONV_2D", name, x, weights, sums, relu, **_window(stride))
 
     def depthwise(self, name: str, x: Activation, stride: int) -> Activation:
