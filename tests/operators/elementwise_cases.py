@@ -1,0 +1,75 @@
+"""Collects many independent element-wise operators into one model, to share one build."""
+
+import numpy as np
+import pytest
+from support import assert_matches_oracle
+
+from kbench.model.graph import Quantization
+from kbench.model.writer import GraphBuilder
+from kbench.render.builtin.call import Unsupported
+from kbench.render.builtin.ops import preparers
+
+
+def units(scale, zero_point=0):
+    return Quantization((float(np.float32(scale)),), (int(zero_point),))
+
+
+class Cases:
+    def __init__(self, seed):
+        self.rng = np.random.default_rng(seed)
+        self._graph = GraphBuilder()
+        self._inputs = []
+        self._outputs = []
+
+    def log_uniform(self, low, high):
+        return float(np.exp(self.rng.uniform(np.log(low), np.log(high))))
+
+    def shape(self, most_axes=4, longest=6):
+        return tuple(self.rng.integers(1, longest + 1, self.rng.integers(1, most_axes + 1)))
+
+    def units(self, dtype, reach, symmetric=None):
+        """A quantisation that spans about `reach` each way. int16 is symmetric by default."""
+        if dtype == "float32":
+            return None
+        limits = np.iinfo(dtype)
+        scale = reach * self.log_uniform(0.5, 2) / 2 ** (min(limits.bits, 24) - 1)
+        if dtype == "int16" if symmetric is None else symmetric:
+            return units(scale)
+        return units(scale, self.rng.integers(max(limits.min, -999), min(limits.max, 999) + 1))
+
+    def values(self, shape, dtype, reach=8):
+        """Floats within `reach`, or integers over their whole range."""
+        if dtype == "float32":
+            return self.rng.uniform(-reach, reach, shape).astype(dtype)
+        limits = np.iinfo(dtype)
+        return self.rng.integers(limits.min, limits.max, shape, dtype, endpoint=True)
+
+    def sweep(self, dtype):
+        """Every 8-bit value, or the ends and the middle of int16 among many others."""
+        limits = np.iinfo(dtype)
+        if limits.bits == 8:
+            return np.arange(limits.min, limits.max + 1).astype(dtype)
+        edges = np.array([limits.min, -1, 0, 1, limits.max], dtype)
+        return np.concatenate([edges, self.values(1000, dtype)])
+
+    def add(self, kind, operands, output_units=None, dtype=None, shape=None, **options):
+        """`operands` are (values, quantisation). The output is like the first unless told."""
+        inputs = [self._graph.input(x.shape, x.dtype.name, scaling) for x, scaling in operands]
+        self._inputs += [values for values, _ in operands]
+        shape = inputs[0].shape if shape is None else shape
+        self._outputs.append(self._graph.tensor(shape, dtype or inputs[0].dtype, output_units))
+        self._graph.add(kind, inputs, self._outputs[-1:], **options)
+
+    def assert_match(self, tmp_path):
+        return assert_matches_oracle([self._graph.finish(self._outputs)], tmp_path, self._inputs)
+
+
+def spec(dtype, quantization=None, shape=(2, 3)):
+    return shape, dtype, quantization
+
+
+def assert_refused(reason, kind, inputs, output, **options):
+    graph = GraphBuilder()
+    graph.add(kind, [graph.input(*each) for each in inputs], [graph.tensor(*output)], **options)
+    with pytest.raises(Unsupported, match=reason):
+        preparers()[kind](graph.finish([]).operators[0])
