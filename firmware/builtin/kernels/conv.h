@@ -20,26 +20,27 @@ void Conv(const ConvArgs& args) {
   const Tensor& input = *layer.input;
   const Tensor& filter = *layer.weights;
   const Tensor& output = *layer.output;
+  const Extents in(input), taps(filter), out(output);
   const T* values = input.data<T>();
   const Weight* weights = filter.data<Weight>();
   const Sum* biases = layer.biases<Sum>();
   T* results = output.mutable_data<T>();
-  const int depth = filter.dims[3];
-  const int channels_per_group = output.dims[3] / (input.dims[3] / depth);
-  for (int n = 0; n < output.dims[0]; ++n) {
-    for (int y = 0; y < output.dims[1]; ++y) {
-      for (int x = 0; x < output.dims[2]; ++x) {
-        for (int channel = 0; channel < output.dims[3]; ++channel) {
+  const int depth = taps.depth;
+  const int channels_per_group = out.depth / (in.depth / depth);
+  for (int n = 0; n < out.count; ++n) {
+    for (int y = 0; y < out.height; ++y) {
+      for (int x = 0; x < out.width; ++x) {
+        for (int channel = 0; channel < out.depth; ++channel) {
           const int first = channel / channels_per_group * depth;
           Sum sum = 0;
-          for (int tap_y = 0; tap_y < filter.dims[1]; ++tap_y) {
-            for (int tap_x = 0; tap_x < filter.dims[2]; ++tap_x) {
+          for (int tap_y = 0; tap_y < taps.height; ++tap_y) {
+            for (int tap_x = 0; tap_x < taps.width; ++tap_x) {
               const int row = window.y.origin(y) + tap_y * window.y.dilation;
               const int column = window.x.origin(x) + tap_x * window.x.dilation;
-              if (!Within(row, input.dims[1]) || !Within(column, input.dims[2])) continue;
+              if (!in.contains(row, column)) continue;
               for (int d = 0; d < depth; ++d) {
-                const T value = values[input.index(n, row, column, first + d)];
-                const Weight weight = weights[filter.index(channel, tap_y, tap_x, d)];
+                const T value = values[in.index(n, row, column, first + d)];
+                const Weight weight = weights[taps.index(channel, tap_y, tap_x, d)];
                 sum += Centered(value, layer.input_offset) * weight;
               }
             }
@@ -60,25 +61,26 @@ void DepthwiseConv(const ConvArgs& args) {
   const Tensor& input = *layer.input;
   const Tensor& filter = *layer.weights;
   const Tensor& output = *layer.output;
+  const Extents in(input), taps(filter), out(output);
   const T* values = input.data<T>();
   const Weight* weights = filter.data<Weight>();
   const Sum* biases = layer.biases<Sum>();
   T* results = output.mutable_data<T>();
-  const int copies = output.dims[3] / input.dims[3];
-  for (int n = 0; n < output.dims[0]; ++n) {
-    for (int y = 0; y < output.dims[1]; ++y) {
-      for (int x = 0; x < output.dims[2]; ++x) {
-        for (int source = 0; source < input.dims[3]; ++source) {
+  const int copies = out.depth / in.depth;
+  for (int n = 0; n < out.count; ++n) {
+    for (int y = 0; y < out.height; ++y) {
+      for (int x = 0; x < out.width; ++x) {
+        for (int source = 0; source < in.depth; ++source) {
           for (int copy = 0; copy < copies; ++copy) {
             const int channel = source * copies + copy;
             Sum sum = 0;
-            for (int tap_y = 0; tap_y < filter.dims[1]; ++tap_y) {
-              for (int tap_x = 0; tap_x < filter.dims[2]; ++tap_x) {
+            for (int tap_y = 0; tap_y < taps.height; ++tap_y) {
+              for (int tap_x = 0; tap_x < taps.width; ++tap_x) {
                 const int row = window.y.origin(y) + tap_y * window.y.dilation;
                 const int column = window.x.origin(x) + tap_x * window.x.dilation;
-                if (!Within(row, input.dims[1]) || !Within(column, input.dims[2])) continue;
-                const T value = values[input.index(n, row, column, source)];
-                const Weight weight = weights[filter.index(0, tap_y, tap_x, channel)];
+                if (!in.contains(row, column)) continue;
+                const T value = values[in.index(n, row, column, source)];
+                const Weight weight = weights[taps.index(0, tap_y, tap_x, channel)];
                 sum += Centered(value, layer.input_offset) * weight;
               }
             }

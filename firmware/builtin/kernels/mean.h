@@ -19,13 +19,18 @@ struct MeanArgs {
   Bounds bounds;
 };
 
+inline bool Contains(const int* items, int count, int wanted) {
+  for (int i = 0; i < count; ++i) {
+    if (items[i] == wanted) return true;
+  }
+  return false;
+}
+
 // Where the element at `position` lands once the first `count` of `axes` are dropped.
 inline int IndexWithout(const Tensor& tensor, const int* position, const int* axes, int count) {
   int index = 0;
   for (int axis = 0; axis < tensor.rank; ++axis) {
-    bool dropped = false;
-    for (int i = 0; i < count; ++i) dropped |= axes[i] == axis;
-    if (!dropped) index = index * tensor.dims[axis] + position[axis];
+    if (!Contains(axes, count, axis)) index = index * tensor.dims[axis] + position[axis];
   }
   return index;
 }
@@ -70,6 +75,25 @@ void Mean(const MeanArgs& args) {
   T* results = args.output->mutable_data<T>();
   SumOverAxes<T>(args, results, size);
   for (int i = 0; i < size; ++i) results[i] /= terms;
+}
+
+// Global average pooling, for which TFLM too has a shorter way.
+template <typename T>
+void SpatialMean(const MeanArgs& args) {
+  const Tensor& input = *args.input;
+  const int pixels = input.dims[1] * input.dims[2];
+  const int depth = input.dims[3];
+  const T* values = input.data<T>();
+  T* results = args.output->mutable_data<T>();
+  for (int n = 0; n < input.dims[0]; ++n) {
+    for (int channel = 0; channel < depth; ++channel) {
+      T sum = 0;
+      for (int pixel = 0; pixel < pixels; ++pixel) {
+        sum += values[(n * pixels + pixel) * depth + channel];
+      }
+      results[n * depth + channel] = sum / static_cast<T>(pixels);
+    }
+  }
 }
 
 }  // namespace kbench

@@ -18,8 +18,6 @@ struct PoolArgs {
 
 struct Span {
   int begin, end;
-
-  int size() const { return end - begin; }
 };
 
 // The part of a window that lies on the image.
@@ -29,27 +27,33 @@ inline Span Overlap(int origin, int size, int extent) {
 
 template <typename T>
 struct Average {
-  int32_t sum = 0;
+  int32_t sum = 0, count = 0;
 
-  void Add(T value) { sum += value; }
+  void Add(T value) {
+    sum += value;
+    ++count;
+  }
   // Halves round away from zero.
-  int32_t Result(int count) const { return (sum + (sum > 0 ? count : -count) / 2) / count; }
+  int32_t Result() const { return (sum + (sum > 0 ? count : -count) / 2) / count; }
 };
 
 template <>
 struct Average<float> {
-  float sum = 0;
+  float sum = 0, count = 0;
 
-  void Add(float value) { sum += value; }
-  float Result(int count) const { return sum / static_cast<float>(count); }
+  void Add(float value) {
+    sum += value;
+    ++count;
+  }
+  float Result() const { return sum / count; }
 };
 
 template <typename T>
 struct Largest {
-  T best = sizeof(T) == 1 ? INT8_MIN : INT16_MIN;
+  T best = -(1 << (8 * sizeof(T) - 1));
 
   void Add(T value) { best = best < value ? value : best; }
-  int32_t Result(int) const { return best; }
+  int32_t Result() const { return best; }
 };
 
 template <>
@@ -57,7 +61,7 @@ struct Largest<float> {
   float best = -__FLT_MAX__;
 
   void Add(float value) { best = best < value ? value : best; }
-  float Result(int) const { return best; }
+  float Result() const { return best; }
 };
 
 inline int32_t Bounded(int32_t value, const Bounds& bounds) {
@@ -73,21 +77,24 @@ template <typename T, typename Summary>
 inline void Pool(const PoolArgs& args) {
   const Tensor& input = *args.input;
   const Tensor& output = *args.output;
+  const Extents in(input), out(output);
+  const Window window = args.window;
+  const int height = args.height, width = args.width;
   const T* values = input.data<T>();
   T* results = output.mutable_data<T>();
-  for (int n = 0; n < output.dims[0]; ++n) {
-    for (int y = 0; y < output.dims[1]; ++y) {
-      for (int x = 0; x < output.dims[2]; ++x) {
-        for (int channel = 0; channel < output.dims[3]; ++channel) {
-          const Span rows = Overlap(args.window.y.origin(y), args.height, input.dims[1]);
-          const Span columns = Overlap(args.window.x.origin(x), args.width, input.dims[2]);
+  for (int n = 0; n < out.count; ++n) {
+    for (int y = 0; y < out.height; ++y) {
+      for (int x = 0; x < out.width; ++x) {
+        for (int channel = 0; channel < out.depth; ++channel) {
+          const Span rows = Overlap(window.y.origin(y), height, in.height);
+          const Span columns = Overlap(window.x.origin(x), width, in.width);
           Summary summary;
           for (int row = rows.begin; row < rows.end; ++row) {
             for (int column = columns.begin; column < columns.end; ++column) {
               summary.Add(values[input.index(n, row, column, channel)]);
             }
           }
-          const auto result = summary.Result(rows.size() * columns.size());
+          const auto result = summary.Result();
           results[output.index(n, y, x, channel)] = static_cast<T>(Bounded(result, args.bounds));
         }
       }

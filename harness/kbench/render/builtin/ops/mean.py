@@ -16,13 +16,21 @@ _MAX_RANK = 6  # kMaxRank
 _MAX_FLOAT_AXES = 4  # with more, TFLM writes past the end of an array
 
 
-def _axes(op: Operator, data: Tensor) -> list[int]:
+def _listed_axes(op: Operator, data: Tensor) -> list[int]:
     tensor, rank = required_input(op, 1), len(data.shape)
     require_type(tensor, "axes", "int32")
     listed = [int(axis) for axis in constant_integers(tensor, "axes").flat]
     require(all(-rank <= axis < rank for axis in listed), "with an axis out of range")
     require(data.dtype != "float32" or len(listed) <= _MAX_FLOAT_AXES, f"with {len(listed)} axes")
-    return sorted({axis % rank for axis in listed})
+    return listed
+
+
+def _kernel(data: Tensor, output: Tensor, listed: list[int]) -> str:
+    if data.dtype != "float32":
+        return "QuantizedMean"
+    # TFLM takes its shorter way only when the axes are spelt just so.
+    is_spatial = len(data.shape) == len(output.shape) == 4 and sorted(listed) == [1, 2]
+    return "SpatialMean" if is_spatial else "Mean"
 
 
 def _factor(data: Tensor, output: Tensor) -> dict[str, int]:
@@ -40,7 +48,8 @@ def prepare(op: Operator) -> Call:
     require_type(output, f"output for {data.dtype} input", data.dtype)
     require(len(data.shape) <= _MAX_RANK, f"with input of rank {len(data.shape)}")
     require(data.size > 0, "with empty input")
-    axes = _axes(op, data)
+    listed = _listed_axes(op, data)
+    axes = sorted({axis % len(data.shape) for axis in listed})
     keep_dims = op.options.get("keep_dims", False)
     shape = [
         1 if axis in axes else extent
@@ -63,7 +72,7 @@ def prepare(op: Operator) -> Call:
         "factor": {"multiplier": 0, "shift": 0} if is_float else _factor(data, output),
         "bounds": activation(op, output),
     }
-    return Call("mean.h", "Mean" if is_float else "QuantizedMean", (data.dtype,), args, "MeanArgs")
+    return Call("mean.h", _kernel(data, output, listed), (data.dtype,), args, "MeanArgs")
 
 
 OPERATORS = {"MEAN": prepare}
