@@ -47,8 +47,8 @@ struct QuantizedMulArgs {
 
 // Fills the output under axes[level] and returns where that part ends.
 template <typename T, typename Function>
-T* CombineAxis(const BroadcastAxis* axes, int level, const T* left, const T* right, T* output,
-               Function function) {
+[[gnu::noinline]] T* CombineAxis(const BroadcastAxis* axes, int level, const T* left,
+                                 const T* right, T* output, Function function) {
   const auto [count, left_stride, right_stride] = axes[level];
   for (int i = 0; i < count; ++i, left += left_stride, right += right_stride) {
     if (level == 0) {
@@ -60,10 +60,18 @@ T* CombineAxis(const BroadcastAxis* axes, int level, const T* left, const T* rig
   return output;
 }
 
+// Without broadcasting this is one flat loop, with `function` inlined into it.
 template <typename T, typename Function>
-inline void Combine(const Operands& operands, Function function) {
-  CombineAxis(operands.axes, operands.rank - 1, operands.left->data<T>(), operands.right->data<T>(),
-              operands.output->mutable_data<T>(), function);
+[[gnu::flatten]] inline void Combine(const Operands& operands, Function function) {
+  const T* left = operands.left->data<T>();
+  const T* right = operands.right->data<T>();
+  T* output = operands.output->mutable_data<T>();
+  const int size = operands.output->size();
+  if (operands.left->size() == size && operands.right->size() == size) {
+    for (int i = 0; i < size; ++i) output[i] = static_cast<T>(function(left[i], right[i]));
+  } else {
+    CombineAxis(operands.axes, operands.rank - 1, left, right, output, function);
+  }
 }
 
 // For float and int32_t. The latter is computed unsigned, so that overflow wraps.
@@ -94,24 +102,33 @@ void Mul(const ArithmeticArgs& args) {
   CombineUnscaled<T>(args, [](auto a, auto b) { return a * b; });
 }
 
-template <typename T, int kRightSign>
-inline void QuantizedSum(const QuantizedSumArgs& args) {
-  Combine<T>(args.operands, [&args](T a, T b) {
-    const int32_t left = Rescale((a + args.offsets.left) << args.headroom, args.left_factor);
-    const int32_t right = Rescale((b + args.offsets.right) << args.headroom, args.right_factor);
-    const int32_t sum = Rescale(left + kRightSign * right, args.output_factor);
-    return Clamp(sum + args.offsets.output, args.bounds.min, args.bounds.max);
-  });
+template <int kRightSign>
+[[gnu::always_inline]] inline int32_t QuantizedSum(const QuantizedSumArgs& args, int32_t a,
+                                                   int32_t b) {
+  const int32_t left = Rescale((a + args.offsets.left) << args.headroom, args.left_factor);
+  const int32_t right = Rescale((b + args.offsets.right) << args.headroom, args.right_factor);
+  const int32_t sum = Rescale(left + kRightSign * right, args.output_factor);
+  return Clamp(sum + args.offsets.output, args.bounds.min, args.bounds.max);
+}
+
+// TFLM's int8 ADD makes a call for each element, where its int16 one is a single loop.
+[[gnu::noinline]] inline int32_t AddElements(const QuantizedSumArgs& args, int8_t a, int8_t b) {
+  return QuantizedSum<1>(args, a, b);
+}
+
+[[gnu::always_inline]] inline int32_t AddElements(const QuantizedSumArgs& args, int16_t a,
+                                                  int16_t b) {
+  return QuantizedSum<1>(args, a, b);
 }
 
 template <typename T>
 void QuantizedAdd(const QuantizedSumArgs& args) {
-  QuantizedSum<T, 1>(args);
+  Combine<T>(args.operands, [&args](T a, T b) { return AddElements(args, a, b); });
 }
 
 template <typename T>
 void QuantizedSub(const QuantizedSumArgs& args) {
-  QuantizedSum<T, -1>(args);
+  Combine<T>(args.operands, [&args](T a, T b) { return QuantizedSum<-1>(args, a, b); });
 }
 
 template <typename T>

@@ -1,4 +1,4 @@
-// e^x and 1/x in 32-bit fixed point. Qn has n bits after the point. Each rounding shows in results.
+// e^x and 1/x in 32-bit fixed point. Qn has n bits after the point. Every rounding matters.
 #ifndef KBENCH_BUILTIN_KERNELS_EXPONENTIAL_H_
 #define KBENCH_BUILTIN_KERNELS_EXPONENTIAL_H_
 
@@ -17,6 +17,16 @@ consteval int32_t DecayQ31(double x) {
   return ToFixed(1 / sum, 31);
 }
 
+// MultiplyQ31 for operands that are not both -1. It rounds by the product's sign, as TFLM does,
+// which is a large share of what these functions cost there.
+inline int32_t MultiplySigned(int32_t a, int32_t b) {
+  const int64_t product = int64_t{a} * b;
+  const bool negative = product < 0;
+  const uint64_t magnitude = negative ? -product : product;
+  const auto rounded = static_cast<int32_t>((magnitude + (1u << 30) - negative) >> 31);
+  return negative ? -rounded : rounded;
+}
+
 inline int32_t ShiftLeftSaturated(int32_t value, int bits) {
   const int32_t limit = INT32_MAX >> bits;
   if (value > limit) return INT32_MAX;
@@ -27,11 +37,11 @@ inline int32_t ShiftLeftSaturated(int32_t value, int bits) {
 inline int32_t ExpNearZero(int32_t x) {
   constexpr int32_t kAtCentre = DecayQ31(0.125);
   const int32_t d = x + ToFixed(0.125, 31);
-  const int32_t square = MultiplyQ31(d, d);
-  const int32_t cube = MultiplyQ31(square, d);
-  const int32_t fourth = MultiplyQ31(square, square);
-  const int32_t tail = MultiplyQ31(cube + ShiftRightRounded(fourth, 2), ToFixed(1.0 / 3, 31));
-  return kAtCentre + MultiplyQ31(kAtCentre, d + ShiftRightRounded(square + tail, 1));
+  const int32_t square = MultiplySigned(d, d);
+  const int32_t cube = MultiplySigned(square, d);
+  const int32_t fourth = MultiplySigned(square, square);
+  const int32_t tail = MultiplySigned(cube + ShiftRightRounded(fourth, 2), ToFixed(1.0 / 3, 31));
+  return kAtCentre + MultiplySigned(kAtCentre, d + ShiftRightRounded(square + tail, 1));
 }
 
 // e^x in Q31, for x <= 0. Each set bit of the whole quarters in -x contributes a constant factor.
@@ -41,23 +51,22 @@ int32_t ExpOfNegative(int32_t x) {
                                         DecayQ31(4),    DecayQ31(8),   DecayQ31(16)};
   constexpr int kQuarterBit = kFractionBits - 2;
   static_assert(31 - kQuarterBit <= sizeof kDecays / sizeof *kDecays);
-  if (x == 0) return INT32_MAX;
   const int32_t quarters = ~x >> kQuarterBit;
   const int32_t rest = x + (quarters << kQuarterBit);
   int32_t result = ExpNearZero(rest << (31 - kFractionBits));
   for (int bit = 0; bit < 31 - kQuarterBit; ++bit) {
-    if (quarters >> bit & 1) result = MultiplyQ31(result, kDecays[bit]);
+    if (quarters >> bit & 1) result = MultiplySigned(result, kDecays[bit]);
   }
-  return result;
+  return x == 0 ? INT32_MAX : result;
 }
 
 // 2 / (1 + x) in Q29, for x in [0, 1) in Q31: Newton's method from the best linear guess.
 inline int32_t TwoOverOnePlus(int32_t x) {
   const int32_t divisor = (x >> 1) + ToFixed(0.5, 31);
-  int32_t guess = ToFixed(48.0 / 17, 29) + MultiplyQ31(divisor, ToFixed(-32.0 / 17, 29));
+  int32_t guess = ToFixed(48.0 / 17, 29) + MultiplySigned(divisor, ToFixed(-32.0 / 17, 29));
   for (int step = 0; step < 3; ++step) {
-    const int32_t error = ToFixed(1, 29) - MultiplyQ31(divisor, guess);
-    guess += ShiftLeftSaturated(MultiplyQ31(guess, error), 2);
+    const int32_t error = ToFixed(1, 29) - MultiplySigned(divisor, guess);
+    guess += ShiftLeftSaturated(MultiplySigned(guess, error), 2);
   }
   return guess;
 }

@@ -66,8 +66,8 @@ template <typename T>
 void QuantizedLeakyRelu(const QuantizedLeakyReluArgs& args) {
   Map<T>(args, [&args](T stored) {
     const int32_t x = stored + args.input_offset;
-    const int32_t value =
-        x < 0 ? args.leak_sign * RescaleOutOfLine(x, args.leak_factor) : RescaleOutOfLine(x, args.factor);
+    const int32_t value = x < 0 ? args.leak_sign * RescaleOutOfLine(x, args.leak_factor)
+                                : RescaleOutOfLine(x, args.factor);
     return Saturate<T>(value + args.output_offset);
   });
 }
