@@ -39,11 +39,11 @@ void TransposeConv(const TransposeConvArgs& args) {
             const int row = window.y.origin(y) + tap_y;
             const int column = window.x.origin(x) + tap_x;
             for (int channel = 0; channel < out.depth; ++channel) {
+              const int from = input.index(n, y, x, d);
+              const int weight = filter.index(channel, tap_y, tap_x, d);
+              const int to = output.index(n, row, column, channel);
               if (!out.contains(row, column)) continue;
-              const T value = values[input.index(n, y, x, d)];
-              const Weight weight = weights[filter.index(channel, tap_y, tap_x, d)];
-              sums[output.index(n, row, column, channel)] +=
-                  Centered(value, layer.input_offset) * weight;
+              sums[to] += Centered(values[from], layer.input_offset) * weights[weight];
             }
           }
         }
