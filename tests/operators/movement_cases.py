@@ -1,0 +1,61 @@
+"""Building blocks for the tests of operators that move elements without changing them."""
+
+import numpy as np
+
+from kbench.model.graph import Quantization
+from kbench.model.writer import GraphBuilder
+from kbench.render.builtin.call import Unsupported
+from kbench.render.builtin.ops import preparers
+from support import assert_matches_oracle
+
+ACTIVATION_TYPES = ["int8", "int16", "float32"]
+_UNITS = {"int8": Quantization((0.5,), (-7,)), "int16": Quantization((0.25,), (0,))}
+
+
+class Cases:
+    """Independent operators in one model, so that they share one build."""
+
+    def __init__(self, seed=0):
+        self.random = np.random.RandomState(seed)
+        self.graph = GraphBuilder()
+        self._values, self._outputs = [], []
+
+    def shape(self, min_rank, max_rank, longest=4):
+        rank = self.random.randint(min_rank, max_rank + 1)
+        return self.random.randint(1, longest + 1, rank).tolist()
+
+    def axis(self, rank):
+        """Counted from either end."""
+        return int(self.random.randint(-rank, rank))
+
+    def input(self, shape, dtype="int8", units=None):
+        if dtype == "float32":
+            values = self.random.uniform(-100, 100, shape).astype(dtype)
+        elif dtype == "bool":
+            values = self.random.randint(0, 2, shape, dtype)
+        else:
+            values = self.random.randint(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype)
+        self._values.append(values)
+        return self.graph.input(shape, dtype, units or _UNITS.get(dtype))
+
+    def output(self, shape, dtype="int8", units=None):
+        self._outputs.append(self.graph.tensor(shape, dtype, units or _UNITS.get(dtype)))
+        return self._outputs[-1]
+
+    def integers(self, values, dtype="int32"):
+        return self.graph.constant(np.array(values, dtype))
+
+    def add(self, kind, inputs, outputs, **options):
+        self.graph.add(kind, inputs, outputs, **options)
+
+    def assert_match_oracle(self, folder):
+        assert_matches_oracle([self.graph.finish(self._outputs)], folder, self._values)
+
+    def refusal(self):
+        """Why the only operator cannot be prepared, or None if it can."""
+        (operator,) = self.graph.finish(self._outputs).operators
+        try:
+            preparers()[operator.type](operator)
+        except Unsupported as reason:
+            return str(reason)
+        return None
