@@ -1,0 +1,50 @@
+"""kbench shows where a TensorFlow Lite Micro model spends its cycles on a RISC-V core.
+
+The names in `__all__` are the public API. The submodules are private.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from kbench.errors import BuildError, InputError, KbenchError, RunError
+from kbench.version import __version__
+
+if TYPE_CHECKING:
+    from kbench.api.building import build
+    from kbench.api.running import run
+    from kbench.builder.image import Image
+    from kbench.result.record import Op, Result, load
+
+__all__ = [
+    "BuildError",
+    "Image",
+    "InputError",
+    "KbenchError",
+    "Op",
+    "Result",
+    "RunError",
+    "__version__",
+    "build",
+    "load",
+    "run",
+]
+
+# Loaded on first use, so that `kbench --help` does not wait for numpy.
+_HOMES = {
+    "Image": "builder.image",
+    "Op": "result.record",
+    "Result": "result.record",
+    "build": "api.building",
+    "load": "result.record",
+    "run": "api.running",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kbench' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"kbench.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,80 @@
+#include "bench/checker.h"
+
+#include "bench/crc.h"
+#include "bench/log.h"
+#include "platform/platform.h"
+
+namespace kbench {
+namespace {
+
+constexpr uint32_t kOperatorsPerLine = 16;
+constexpr uint32_t kDigestsPerLine = 6;
+constexpr uint32_t kBytesPerLine = 32;
+
+template <typename Spec>
+Digest TakeDigest(const Spec& spec) {
+  const void* data = runtime::TensorData(spec.tensor);
+  return {Crc32(0, data, spec.bytes), spec.magnitude ? spec.magnitude(data, spec.bytes) : 0};
+}
+
+void PrintDigest(const Digest& digest, bool with_magnitude) {
+  log::Char(' ');
+  log::Hex(digest.crc);
+  if (!with_magnitude) return;
+  log::Char('/');
+  log::Hex(digest.magnitude);
+}
+
+}  // namespace
+
+// The weights make the sum notice values that have changed places or signs.
+uint32_t Magnitude(const void* floats, size_t bytes) {
+  float sum = 0;
+  for (size_t i = 0; i < bytes / sizeof(float); ++i) {
+    const float value = static_cast<const float*>(floats)[i];
+    sum += __builtin_fabsf(value) * static_cast<float>(i % 7 + (value < 0 ? 2 : 1));
+  }
+  uint32_t bits;
+  __builtin_memcpy(&bits, &sum, sizeof(bits));
+  return bits;
+}
+
+void Checker::Begin(const char*) {
+  if (depth_++) return;
+  const uint64_t start = ReadCycles();
+  if (op_ % kOperatorsPerLine == 0) log::Key("operator ");
+  log::Decimal(op_);
+  log::Char(' ');
+  paused_ += ReadCycles() - start;
+}
+
+void Checker::End() {
+  if (--depth_) return;
+  const uint64_t start = ReadCycles();
+  for (; done_ < count_ && watches_[done_].op == op_; ++done_) {
+    digests_[done_] = TakeDigest(watches_[done_]);
+  }
+  ++op_;
+  paused_ += ReadCycles() - start;
+}
+
+void Checker::Print() const {
+  log::Number("operators", op_);
+  for (uint32_t i = 0; i < done_; ++i) {
+    if (i % kDigestsPerLine == 0) log::Key("digests");
+    PrintDigest(digests_[i], watches_[i].magnitude);
+  }
+}
+
+void PrintOutput(const Output& output) {
+  log::Key("output");
+  PrintDigest(TakeDigest(output), output.magnitude);
+  const uint8_t* data = static_cast<const uint8_t*>(runtime::TensorData(output.tensor));
+  for (uint32_t i = 0; i < output.printed_bytes; ++i) {
+    if (i % kBytesPerLine == 0) log::Key("data ");
+    log::Hex(data[i], 2);
+  }
+  log::EndLine();
+}
+
+}  // namespace kbench

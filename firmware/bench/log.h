@@ -1,0 +1,29 @@
+// Plain-text output. docs/log-format.md describes the lines.
+#ifndef KBENCH_BENCH_LOG_H_
+#define KBENCH_BENCH_LOG_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace kbench::log {
+
+void Char(char byte);
+void Text(const char* text);
+void Decimal(uint64_t value);
+void Hex(uint32_t value, int digits = 8);
+void EndLine();
+
+// Starts the line `kbench: KEY`, on a fresh line if one is open.
+void Key(const char* key);
+
+// Each prints the whole line `kbench: KEY VALUE`.
+void Field(const char* key, const char* value);
+void Number(const char* key, uint64_t value);
+
+// The lines between these two are counted and summed, so that the host can tell any damage.
+void BeginReport(const char* build_id);
+void EndReport();
+
+}  // namespace kbench::log
+
+#endif  // KBENCH_BENCH_LOG_H_

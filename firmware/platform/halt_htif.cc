@@ -1,0 +1,13 @@
+// Spike's way to stop: it watches `tohost`, and wants `fromhost` to exist.
+#include "platform/platform.h"
+
+extern "C" {
+[[gnu::section(".kbench_shared")]] volatile uint64_t tohost;
+[[gnu::section(".kbench_shared")]] volatile uint64_t fromhost;
+}
+
+void Halt(int status) {
+  tohost = static_cast<uint32_t>(status) << 1 | 1;
+  for (;;) {
+  }
+}

@@ -1,0 +1,25 @@
+// All that a benchmark needs from the machine: a clock, a byte sink and a way to stop.
+// One console_*.cc and one halt_*.cc, chosen by the target, implement the last two.
+#ifndef KBENCH_PLATFORM_PLATFORM_H_
+#define KBENCH_PLATFORM_PLATFORM_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+extern "C" {
+
+// All 64 bits of mcycle.
+uint64_t ReadCycles();
+
+void ConsoleInit();
+void ConsoleWrite(char byte);
+
+// Ends the run. A status of 0 is success.
+[[noreturn]] void Halt(int status);
+
+// What start.S calls on any trap.
+[[noreturn]] void OnTrap(uint32_t cause, uint32_t pc, uint32_t value, uint32_t return_address);
+
+}  // extern "C"
+
+#endif  // KBENCH_PLATFORM_PLATFORM_H_

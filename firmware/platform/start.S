@@ -1,0 +1,84 @@
+// Reset, traps and the cycle counter. Symbols that begin with two underscores come from link.ld.
+#include "platform/stack_paint.h"
+
+  .section .text.kbench_start, "ax"
+  .globl _start
+  .type _start, @function
+_start:
+  .option push
+  .option norelax
+  la gp, __global_pointer$
+  .option pop
+  la sp, __stack_end
+  la tp, __thread_pointer
+  la t0, trap_entry
+  csrw mtvec, t0
+#if defined(__riscv_flen) || defined(__riscv_vector)
+  li t0, 0x6600  // mstatus.FS and mstatus.VS: switch the float and vector units on
+  csrs mstatus, t0
+#endif
+
+  la a0, __data_start
+  la a1, __data_end
+  la a2, __data_image
+1:
+  bgeu a0, a1, 2f
+  lw t0, 0(a2)
+  sw t0, 0(a0)
+  addi a0, a0, 4
+  addi a2, a2, 4
+  j 1b
+2:
+  la a0, __bss_start
+  la a1, __bss_end
+  li a2, 0
+  jal fill_words
+  la a0, __stack_start
+  la a1, __stack_end
+  li a2, KBENCH_STACK_PAINT
+  jal fill_words
+
+  call ConsoleInit
+  la s0, __init_array_start
+  la s1, __init_array_end
+3:
+  bgeu s0, s1, 4f
+  lw t0, 0(s0)
+  jalr t0
+  addi s0, s0, 4
+  j 3b
+4:
+  call BenchmarkMain
+  call Halt
+  .size _start, . - _start
+
+// Stores a2 in every word from a0 up to a1.
+fill_words:
+  bgeu a0, a1, 1f
+  sw a2, 0(a0)
+  addi a0, a0, 4
+  j fill_words
+1:
+  ret
+
+  .balign 4
+trap_entry:
+  csrr a0, mcause
+  csrr a1, mepc
+  csrr a2, mtval
+  mv a3, ra
+  la sp, __stack_end  // the stack may be what broke
+  call OnTrap
+
+// Reads high, low, high, and again if the low word carried in between.
+// As a function of its own it costs the same everywhere, and no work can be moved across it.
+  .text
+  .globl ReadCycles
+  .type ReadCycles, @function
+ReadCycles:
+  csrr a1, mcycleh
+  csrr a0, mcycle
+  csrr t0, mcycleh
+  bne a1, t0, ReadCycles
+  ret
+  .size ReadCycles, . - ReadCycles

@@ -1,0 +1,1 @@
+"""The Python API: whatever needs several stages. The commands only call this."""

@@ -1,0 +1,42 @@
+"""`build`: a model becomes a folder with an image in it."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Unpack
+
+from kbench.api.settings import BuildArguments, Settings, resolve
+from kbench.builder.folder import locked
+from kbench.builder.image import Image, open_image
+from kbench.errors import InputError
+from kbench.files import PathLike
+
+
+def build(model: PathLike, **arguments: Unpack[BuildArguments]) -> Image:
+    """Builds `model`, a `.tflite` path or a bundled name, unless it is already built."""
+    with built(resolve(model, arguments)) as image:
+        return image
+
+
+@contextlib.contextmanager
+def built(settings: Settings) -> Iterator[Image]:
+    """The image, which no other kbench will change before the block ends."""
+    if _current(settings):
+        with locked(settings.folder):
+            if image := _current(settings):
+                yield image
+                return
+    # Imported here, because an unchanged build needs none of the libraries behind it.
+    from kbench.api.fresh_build import make_image, render
+
+    rendered = render(settings)  # before the folder exists, so that bad input leaves nothing
+    with locked(settings.folder):
+        yield _current(settings) or make_image(settings, rendered)
+
+
+def _current(settings: Settings) -> Image | None:
+    try:
+        image = open_image(settings.folder)
+    except InputError:
+        return None
+    is_same = image.manifest.build_id == settings.build_id
+    return image if is_same and all(map(image.is_intact, image.manifest.files)) else None

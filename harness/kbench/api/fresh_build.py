@@ -1,0 +1,101 @@
+"""The steps of a build that has to be made: read, render, compile, place, link."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbench import progress, stored
+from kbench.api.settings import Settings
+from kbench.builder import compile as compiler
+from kbench.builder.elf import Elf
+from kbench.builder.folder import replace_files
+from kbench.builder.image import BIN, ELF, MANIFEST, Image, InputInfo, Manifest, ModelInfo, digest
+from kbench.builder.toolchain import CXX_FLAGS
+from kbench.files import write_atomically
+from kbench.model.graph import Model
+from kbench.model.inputs import file_inputs, random_inputs
+from kbench.model.validate import check_runnable
+from kbench.render.benchmark import render_benchmark
+from kbench.render.builtin.emit import render_builtin
+from kbench.render.linker import render_linker_script, render_measuring_script
+from kbench.render.sources import Sources
+from kbench.target.placement import Placement, budget, place
+from kbench.text import printable
+from kbench.version import __version__
+
+_SCRIPT = "link.ld"
+
+
+@dataclass(frozen=True)
+class Rendered:
+    model: Model
+    sources: Sources
+
+
+def render(settings: Settings) -> Rendered:
+    target, options = settings.target, settings.options
+    model = settings.source.read()
+    check_runnable(model)
+    runtime = render_builtin(model, options)
+    # What is known already may not fit, and then there is no point in making inputs or code.
+    weights = {**runtime.files, "model.tflite": model.data}[runtime.weights_file]
+    constant_bytes = len(weights) + sum(tensor.nbytes for tensor in model.main.inputs)
+    place(target, {".weights": constant_bytes, ".arena": runtime.arena_size})
+    if settings.input_data is None:
+        inputs = random_inputs(model.main.inputs, options.seed)
+    else:
+        inputs = file_inputs(model.main.inputs, settings.input_data, Path(options.input or ""))
+    sources = render_benchmark(model, target, options, runtime, inputs, settings.build_id)
+    return Rendered(model, sources)
+
+
+def make_image(settings: Settings, rendered: Rendered) -> Image:
+    folder, target, sources = settings.folder, settings.target, rendered.sources
+    files = {**sources.files, "build.ninja": compiler.ninja_file(sources, settings.toolchain)}
+    flat_names = {region: f"benchmark.{region.name}.bin" for region in target.memory}
+    products = (_SCRIPT, ELF, BIN, "obj", compiler.BUILD_LOG, *flat_names.values())
+    replace_files(folder, files, products)
+    compiler.compile_units(folder, sources, settings.toolchain)
+    placement = _link(settings, sources)
+
+    elf = Elf(folder / ELF)
+    for region, name in flat_names.items():
+        if contents := elf.flat_image(region):
+            name = BIN if region.name == placement.code else name
+            write_atomically(folder / name, contents)
+            files[name] = contents
+    files.update({name: (folder / name).read_bytes() for name in (_SCRIPT, ELF)})
+    options, sections = settings.options, elf.section_sizes()
+    origin = (
+        printable(Path(options.input).name) if options.input else f"random, seed {options.seed}"
+    )
+    manifest = Manifest(
+        build_id=settings.build_id,
+        kbench=__version__,
+        model=ModelInfo(rendered.model.name, rendered.model.sha256, settings.source.description),
+        input=InputInfo(origin, digest(files["inputs.bin"])),
+        target=target,
+        options=options,
+        compiler=settings.toolchain.version(),
+        flags=(*settings.toolchain.flags, *CXX_FLAGS, *sources.defines),
+        arena_size=sources.arena_size,
+        placement=placement,
+        sections=sections,
+        memory=budget(target, placement, sections),
+        watches=sources.watches,
+        files={name: digest(content) for name, content in files.items()},
+    )
+    write_atomically(folder / MANIFEST, stored.to_json(manifest))
+    return Image(folder, manifest)
+
+
+def _link(settings: Settings, sources: Sources) -> Placement:
+    """Links once to learn the sizes, and again with each part in its place."""
+    folder, target = settings.folder, settings.target
+    progress.step("Linking (a toolchain's first link also builds its support library)")
+    write_atomically(folder / "obj/measure.ld", render_measuring_script(target))
+    compiler.link(folder, sources, settings.toolchain, "obj/measure.ld", "obj/measure.elf")
+    placement = place(target, Elf(folder / "obj/measure.elf").section_sizes())
+    (folder / "obj/measure.elf").unlink()
+    write_atomically(folder / _SCRIPT, render_linker_script(target, placement))
+    compiler.link(folder, sources, settings.toolchain, _SCRIPT, ELF)
+    return placement

@@ -1,0 +1,201 @@
+"""`run`: an image is built if need be, run, parsed and checked."""
+
+import math
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Unpack
+
+from msgspec.structs import replace
+
+from kbench import progress, resources
+from kbench.api.building import built
+from kbench.api.settings import BuildArguments, resolve
+from kbench.builder.elf import Elf
+from kbench.builder.image import ELF, Image, open_image
+from kbench.check import oracle
+from kbench.check.verdict import Verdict, judge
+from kbench.errors import InputError, RunError
+from kbench.files import PathLike, make_folder
+from kbench.model.graph import Model
+from kbench.model.macs import count_macs
+from kbench.model.reader import read_model
+from kbench.model.source import bundled_models
+from kbench.options import check_choice
+from kbench.parser.failures import describe_failure
+from kbench.parser.lines import read_lines
+from kbench.parser.measurement import Measurement
+from kbench.parser.session import Session, read_session
+from kbench.result.assemble import GraphMismatch, assemble
+from kbench.result.record import Result
+from kbench.runners import spike
+from kbench.runners.capture import Capture, Request
+from kbench.target.placement import budget
+from kbench.target.spec import Target
+from kbench.version import __version__
+
+# Each has `check(target)` and `run(image, request)`.
+_RUNNERS = {"spike": spike}
+
+
+def run(
+    model: PathLike | Image,
+    *,
+    runner: str | None = None,
+    timeout: float | None = None,
+    **arguments: Unpack[BuildArguments],
+) -> Result:
+    """Measures a model, a built folder or an `Image`.
+
+    Wrong outputs do not raise: see `Result.outputs`. `timeout` is in seconds, and by default
+    grows with the model.
+    """
+    if timeout is not None and not 0 < timeout < math.inf:
+        raise InputError(f"--timeout is {timeout:g}; give a number of seconds above 0")
+    if isinstance(model, Image) or (model not in bundled_models() and Path(model).is_dir()):
+        image = model if isinstance(model, Image) else open_image(Path(model))
+        _refuse_build_options(image, arguments)
+        return _measure(image, _runner(runner, image.manifest.target), timeout)
+    settings = resolve(model, arguments)
+    chosen = _runner(runner, settings.target)
+    with built(settings) as image:
+        return _measure(image, chosen, timeout)
+
+
+def _runner(name: str | None, target: Target) -> ModuleType:
+    check_choice("runner", name or target.runner, tuple(_RUNNERS))
+    runner = _RUNNERS[name or target.runner]
+    runner.check(target)
+    return runner
+
+
+def _refuse_build_options(image: Image, arguments: BuildArguments) -> None:
+    """An option that a built folder cannot honour must not be passed over in silence."""
+    manifest = image.manifest
+    for name, value in arguments.items():
+        built_with = (
+            manifest.target.name if name == "target" else getattr(manifest.options, name, None)
+        )
+        if value is not None and value != built_with:
+            raise InputError(
+                f"{image.folder} is already built, and not with this --{name.replace('_', '-')}; "
+                "leave the option out, or give the model instead of the folder"
+            )
+
+
+def _measure(image: Image, runner: ModuleType, timeout: float | None) -> Result:
+    manifest, options = image.manifest, image.manifest.options
+    for name in ("model.tflite", "inputs.bin"):
+        if not image.is_intact(name):
+            raise InputError(f"{image.folder / name} is missing or changed; build again")
+    elf = Elf(image.elf)
+    model = read_model((image.folder / "model.tflite").read_bytes(), manifest.model.name)
+    limit = timeout or _default_timeout(model, options.warmup + options.iterations + 1)
+    request = Request(_new_run_folder(image), limit)
+
+    planned = oracle.Schedule.of(model, options.warmup, options.iterations)
+    with oracle.consult(image, model, planned) as answer:  # it works while the image runs
+        progress.step(f"Running {model.name}")
+        capture: Capture = runner.run(image, request)
+        seen = _measurement(image, model, elf, capture)
+        progress.step("Checking the outputs")
+        schedule = oracle.Schedule.of(model, seen.warmup or 0, len(seen.iterations))
+        if schedule == planned:
+            verdict = _verdict(image, model, seen, answer)
+        else:  # rebuilt by hand with other defines
+            with oracle.consult(image, model, schedule) as second_answer:
+                verdict = _verdict(image, model, seen, second_answer)
+
+    result = _result(image, model, elf, capture, seen, verdict)
+    result.save(request.folder / "result.json")
+    return result
+
+
+def _default_timeout(model: Model, inferences: int) -> float:
+    """Ten times what soft float would need on Spike, and a minute more."""
+    work = sum(count_macs(op) + 4 * sum(t.size for t in op.outputs) for _, op in model.operators())
+    return round(60 + inferences * work * 1e-5)
+
+
+def _new_run_folder(image: Image) -> Path:
+    prefix = time.strftime("%Y%m%d-%H%M%S-")
+    try:
+        return Path(tempfile.mkdtemp(prefix=prefix, dir=make_folder(image.folder / "runs")))
+    except (InputError, OSError):  # a read-only folder can still be run
+        return Path(
+            tempfile.mkdtemp(prefix=prefix, dir=make_folder(resources.cache_folder("runs")))
+        )
+
+
+def _measurement(image: Image, model: Model, elf: Elf, capture: Capture) -> Measurement:
+    session = read_session(read_lines(capture.log))
+    failure = describe_failure(session, elf.functions_at) or capture.failure
+    if failure is None and session.measurement:
+        if session.build_id != image.manifest.build_id:
+            raise RunError(f"{image.elf} is not the image that was built; build again", capture.log)
+        return session.measurement
+    if failure is None:
+        said = f": {session.remarks[-1]}" if session.remarks else ""
+        failure = f"{capture.runner} ended without a whole report{said}"
+    raise RunError(failure + _position(session, model), capture.log)
+
+
+def _position(session: Session, model: Model) -> str:
+    if session.phase is None:
+        return "; the image printed nothing"
+    operators = model.main.operators
+    at = session.operator
+    operator = (
+        f", operator {at} ({operators[at].type})" if at is not None and at < len(operators) else ""
+    )
+    return f"; phase: {session.phase}{operator}"
+
+
+def _verdict(
+    image: Image, model: Model, seen: Measurement, answer: Callable[[float], oracle.Expectation]
+) -> Verdict:
+    try:
+        expected = answer(_default_timeout(model, (seen.warmup or 0) + len(seen.iterations)))
+    except oracle.OracleUnavailable as reason:
+        return Verdict("unchecked", str(reason))
+    return judge(model, image.manifest.watches, seen, expected)
+
+
+def _result(
+    image: Image, model: Model, elf: Elf, capture: Capture, seen: Measurement, verdict: Verdict
+) -> Result:
+    manifest = image.manifest
+    try:
+        result = assemble(seen, capture.measure, model)
+    except GraphMismatch as error:
+        raise RunError("the profile's rows are not the model's operators", capture.log) from error
+    notes = list(result.notes)
+    if not image.is_intact(ELF):
+        notes.append("The image was rebuilt by hand, so the recorded flags may not be its own.")
+    tools = {"kbench": __version__, **capture.tools}
+    if version := oracle.oracle_version():
+        tools["tflite-micro"] = version
+    sections = elf.section_sizes()
+    return replace(
+        result,
+        outputs=verdict.outputs,
+        outputs_reason=verdict.reason,
+        mismatch_index=verdict.operator,
+        arena_size=manifest.arena_size,
+        sections=sections,
+        memory=budget(manifest.target, manifest.placement, sections),
+        model=manifest.model,
+        input=manifest.input,
+        target=manifest.target.name,
+        isa=manifest.target.isa,
+        runner=capture.runner,
+        runtime=manifest.options.runtime,
+        kernels=manifest.options.kernels,
+        compiler=manifest.compiler,
+        flags=manifest.flags,
+        tools=tools,
+        log=str(capture.log),
+        notes=tuple(notes),
+    )

@@ -1,0 +1,97 @@
+"""Turns the keyword arguments of `build` and `run` into everything that decides a build."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, TypedDict
+
+from kbench import progress, resources
+from kbench.builder.toolchain import Toolchain, find_toolchain
+from kbench.files import PathLike, read_limited
+from kbench.model.source import MAX_MODEL_BYTES, ModelSource, find_model
+from kbench.options import Options
+from kbench.target.loader import load_target
+from kbench.target.spec import Target
+from kbench.text import slug
+
+_OUTPUT_ROOT = "kbench-out"
+
+
+class BuildArguments(TypedDict, total=False):
+    """The build options, named as on the command line. None means the default."""
+
+    target: PathLike | None
+    profile: bool | None
+    iterations: int | None
+    warmup: int | None
+    runtime: str | None
+    kernels: str | None
+    arena: int | None
+    input: PathLike | None
+    seed: int | None
+    output: PathLike | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    source: ModelSource
+    target: Target
+    options: Options
+    toolchain: Toolchain
+    input_data: bytes | None
+    output: Path | None
+
+    @cached_property
+    def build_id(self) -> str:
+        """Changes with anything that could change the image."""
+        input_hash = self.input_data is not None and hashlib.sha256(self.input_data).hexdigest()
+        tools = self.toolchain.stamp, self.toolchain.flags, _own_files()
+        return _hash(
+            self.source.name, self.source.identity, self.target, self.options, input_hash, tools
+        )
+
+    @cached_property
+    def folder(self) -> Path:
+        """By default one for each configuration, so that builds do not replace each other."""
+        if self.output:
+            return self.output.absolute()
+        words = [slug(self.source.name), slug(self.target.name)] + [
+            "profile"
+        ] * self.options.profile
+        configuration = _hash(self.source.path, self.target, self.options)[:6]
+        return Path(_OUTPUT_ROOT, "-".join([*words, configuration])).absolute()
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+@cache
+def _own_files() -> str:
+    """A hash of kbench itself."""
+    total = hashlib.sha256()
+    for root in (resources.PACKAGE, resources.FIRMWARE, resources.TEMPLATES, resources.MODELS):
+        for path in sorted(root.rglob("*")):
+            if path.suffix in (".py", ".j2", ".h", ".cc", ".c", ".S"):
+                total.update(path.read_bytes())
+    return total.hexdigest()
+
+
+def resolve(model: PathLike, arguments: BuildArguments) -> Settings:
+    if unknown := set(arguments) - set(BuildArguments.__annotations__):
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    given: dict[str, Any] = {key: value for key, value in arguments.items() if value is not None}
+    target = load_target(given.pop("target", "iss"))
+    output = Path(given.pop("output")) if "output" in given else None
+    input_data = None
+    if "input" in given:
+        input_data = read_limited(Path(given["input"]), "input file", MAX_MODEL_BYTES)
+        given["input"] = str(given["input"])
+    Options(**given).check()
+    if given.get("profile"):
+        if given.get("iterations", 1) != 1:
+            progress.warn("--profile times one inference, so --iterations has no effect")
+        given["iterations"] = 1
+    source = find_model(model)
+    return Settings(source, target, Options(**given), find_toolchain(target), input_data, output)

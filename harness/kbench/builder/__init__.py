@@ -1,0 +1,1 @@
+"""The build stage: rendered sources become an image."""

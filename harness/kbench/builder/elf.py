@@ -1,0 +1,77 @@
+"""What kbench reads from a linked image."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from kbench.errors import InputError
+from kbench.files import read_limited
+from kbench.target.spec import Region
+
+_MAX_ELF_BYTES = 2**30
+
+
+@dataclass(frozen=True)
+class Symbol:
+    name: str
+    address: int
+    size: int
+    is_function: bool
+
+
+class Elf:
+    def __init__(self, path: Path) -> None:
+        try:
+            self._file = ELFFile(io.BytesIO(read_limited(path, "image", _MAX_ELF_BYTES)))
+            self._sections = list(self._file.iter_sections())
+        except ELFError as error:
+            raise InputError(f"{path} is not a whole ELF file; build it again") from error
+
+    def section_sizes(self) -> dict[str, int]:
+        return {
+            section.name: section["sh_size"]
+            for section in self._sections
+            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC
+        }
+
+    def flat_image(self, region: Region) -> bytes:
+        """What a loader must put at the start of `region`."""
+        image = bytearray()
+        for segment in self._file.iter_segments("PT_LOAD"):
+            start = segment["p_paddr"] - region.origin
+            if segment["p_filesz"] and 0 <= start < region.size:
+                image += bytes(max(0, start - len(image)))
+                image[start : start + segment["p_filesz"]] = segment.data()
+        return bytes(image)
+
+    def symbols(self) -> list[Symbol]:
+        return [
+            Symbol(s.name, s["st_value"], s["st_size"], s["st_info"]["type"] == "STT_FUNC")
+            for section in self._sections
+            if isinstance(section, SymbolTableSection)
+            for s in section.iter_symbols()
+        ]
+
+    def functions_at(self, *addresses: int) -> list[str | None]:
+        functions = [symbol for symbol in self.symbols() if symbol.is_function]
+        return [
+            next((_readable(f.name) for f in functions if 0 <= address - f.address < f.size), None)
+            for address in addresses
+        ]
+
+
+def _readable(symbol: str) -> str:
+    """The qualified name in a mangled C++ symbol, without its types."""
+    if not symbol.startswith("_Z"):
+        return symbol
+    rest, names = symbol[2:].lstrip("NKLZ"), []
+    while digits := rest[: len(rest) - len(rest.lstrip("0123456789"))]:
+        end = len(digits) + int(digits)
+        names.append(rest[len(digits) : end])
+        rest = rest[end:].removeprefix("L")
+    return "::".join(name for name in names if not name.startswith("_GLOBAL__N")) or symbol

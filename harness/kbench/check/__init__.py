@@ -1,0 +1,1 @@
+"""The check stage: what the image computed is compared with Google's own interpreter."""

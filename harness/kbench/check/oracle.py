@@ -1,0 +1,114 @@
+"""Asks Google's interpreter (PyPI `tflite-micro`) what an image should compute."""
+
+import contextlib
+import importlib.metadata
+import importlib.util
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbench.builder.image import Image
+from kbench.model.graph import Model
+from kbench.parser.measurement import Digest, OutputSample
+from kbench.process import spawn
+
+_HEAD_BYTES = 65536  # no less than the firmware prints
+
+
+class OracleUnavailable(Exception):
+    """There is nothing to compare with. The text says why."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The inferences of a run, which matter to a model that has state."""
+
+    inferences: int
+    checked: int  # the one whose operators are digested, from 0
+
+    @staticmethod
+    def of(model: Model, warmup: int, timed: int) -> "Schedule":
+        if not has_state(model):
+            return Schedule(1, 0)
+        return Schedule(warmup + timed, 0) if warmup else Schedule(timed + 1, timed)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    digests: tuple[Digest, ...]
+    outputs: tuple[OutputSample, ...]
+
+
+def has_state(model: Model) -> bool:
+    return any(
+        op.is_custom or op.type == "VAR_HANDLE" or any(t and t.is_variable for t in op.inputs)
+        for _, op in model.operators()
+    )
+
+
+def oracle_version() -> str | None:
+    if importlib.util.find_spec("tflite_micro") is None:
+        return None
+    try:
+        return importlib.metadata.version("tflite-micro")
+    except importlib.metadata.PackageNotFoundError:
+        return "unknown"
+
+
+@contextlib.contextmanager
+def consult(
+    image: Image, model: Model, schedule: Schedule
+) -> Iterator[Callable[[float], Expectation]]:
+    """Starts the oracle, and gives a function that waits some seconds for its answer."""
+    with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
+        job, answer, log = (Path(scratch, name) for name in ("job", "answer", "log"))
+        job.write_text(json.dumps({**_job(image, model, schedule), "answer": str(answer)}))
+        command = [sys.executable, "-P", str(Path(__file__).with_name("oracle_child.py")), str(job)]
+        env = {"OPENBLAS_NUM_THREADS": "1"}
+        with log.open("wb") as output, spawn(command, stdout=output, env=env) as child:
+
+            def wait(timeout: float) -> Expectation:
+                try:
+                    status = child.wait(timeout)
+                except subprocess.TimeoutExpired as error:
+                    raise OracleUnavailable("Google's interpreter did not finish") from error
+                if status:
+                    raise OracleUnavailable(_why(status, log.read_text(errors="replace")))
+                found = json.loads(answer.read_text())
+                return Expectation(
+                    tuple(Digest(*digest) for digest in found["digests"]),
+                    tuple(OutputSample(Digest(*d), bytes.fromhex(h)) for d, h in found["outputs"]),
+                )
+
+            yield wait
+
+
+def _job(image: Image, model: Model, schedule: Schedule) -> dict[str, object]:
+    tensors = [tensor for graph in model.subgraphs for tensor in graph.tensors]
+    # Nothing is shared when all tensors are kept, and scratch buffers can be four times a tensor.
+    arena = sum(1024 + 6 * tensor.nbytes for tensor in tensors) + 2**22
+    return {
+        "model": str(image.folder / "model.tflite"),
+        "inputs": str(image.folder / "inputs.bin"),
+        "input_types": [(tensor.dtype, tensor.shape) for tensor in model.main.inputs],
+        "arena": min(arena, 2**31 - 1),
+        "inferences": schedule.inferences,
+        "checked_inference": schedule.checked,
+        "tensors": [tensor for _, tensor in image.manifest.watches],
+        "outputs": len(model.main.outputs),
+        "head_bytes": _HEAD_BYTES,
+    }
+
+
+def _why(status: int, log: str) -> str:
+    if "ModuleNotFoundError" in log:
+        return "Google's interpreter (PyPI tflite-micro) is not installed; it is for Linux x86-64"
+    lines = [line for line in log.splitlines() if line.strip()]
+    # The interpreter's own words come before any Python traceback, and say more.
+    said = [] if not lines else [lines[-1] if lines[0].startswith("Traceback") else lines[0]]
+    verb = "crashed on" if status < 0 else "refused"
+    return ": ".join([f"Google's interpreter {verb} the model", *said])

@@ -1,0 +1,94 @@
+"""Compares a measurement's digests and outputs with the oracle's."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from kbench.check.oracle import Expectation, has_state
+from kbench.model.graph import Model, Operator, Tensor
+from kbench.parser.measurement import Digest, Measurement, OutputSample
+
+# A float passes within this share of the largest expected magnitude in its tensor.
+FLOAT_TOLERANCE = 1e-4
+_FLOAT_FLOOR = 1e-6  # and within this much, for tensors that are all but zero
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outputs: Literal["match", "mismatch", "unchecked"]
+    reason: str | None = None
+    operator: int | None = None  # the first that differs
+
+
+def judge(
+    model: Model, watches: Sequence[tuple[int, int]], seen: Measurement, expected: Expectation
+) -> Verdict:
+    if len(seen.digests) != len(expected.digests) or len(seen.outputs) != len(expected.outputs):
+        return Verdict("unchecked", "the image did not report the tensors that its manifest lists")
+    rounded: set[Tensor] = set()  # floats that differ only in their last bits
+    strayed: dict[Tensor, Operator] = {}  # what such bits changed, and where that began
+    for (op, index), got, want in zip(watches, seen.digests, expected.digests, strict=True):
+        operator, tensor = model.main.operators[op], model.main.tensors[index]
+        if got.crc == want.crc:
+            continue
+        sources = [t for t in operator.inputs if t]
+        if origin := next((strayed[t] for t in sources if t in strayed), None):
+            strayed[tensor] = origin
+        elif _is_close(got, want, tensor):
+            rounded.add(tensor)
+        elif tensor.dtype != "float32" and rounded.intersection(sources):
+            strayed[tensor] = operator
+        else:
+            found = _differences(model, seen, expected).get(tensor)
+            reason = f"operator {op} ({operator.type}) is the first whose output differs"
+            return Verdict("mismatch", reason + (f": {found}" if found else ""), op)
+
+    for tensor, found in _differences(model, seen, expected).items():
+        if tensor in strayed or (rounded and has_state(model)):
+            at = strayed.get(tensor)
+            where = f"operator {at.index} ({at.type})" if at else "the model's state"
+            return Verdict(
+                "unchecked",
+                f"floats that agree within the tolerance round differently in {where}, "
+                "so the outputs cannot be compared",
+            )
+        writer = next((op for op in model.main.operators if tensor in op.outputs), None)
+        by = f" of operator {writer.index} ({writer.type})" if writer else ""
+        reason = f"the output {tensor.name!r}{by} differs after the last inference: {found}"
+        return Verdict("mismatch", reason, writer.index if writer else None)
+    return Verdict("match")
+
+
+def _is_close(got: Digest, want: Digest, tensor: Tensor) -> bool:
+    if got.magnitude is None or want.magnitude is None:
+        return False
+    if math.isnan(got.magnitude) and math.isnan(want.magnitude):
+        return True
+    floor = _FLOAT_FLOOR * tensor.size
+    return math.isclose(got.magnitude, want.magnitude, rel_tol=FLOAT_TOLERANCE, abs_tol=floor)
+
+
+def _differences(model: Model, seen: Measurement, expected: Expectation) -> dict[Tensor, str]:
+    triples = zip(model.main.outputs, seen.outputs, expected.outputs, strict=True)
+    return {triple[0]: found for triple in triples if (found := _difference(*triple))}
+
+
+def _difference(tensor: Tensor, got: OutputSample, want: OutputSample) -> str | None:
+    if got.digest.crc == want.digest.crc:
+        return None
+    actual = np.frombuffer(got.head, tensor.dtype)
+    due = np.frombuffer(want.head, tensor.dtype)[: actual.size]
+    is_float = due.dtype.kind in "fc"
+    if is_float:
+        limit = FLOAT_TOLERANCE * np.abs(due[np.isfinite(due)]).max(initial=0) + _FLOAT_FLOOR
+        wrong = np.flatnonzero(~np.isclose(actual, due, rtol=0, atol=limit, equal_nan=True))
+    else:
+        wrong = np.flatnonzero(actual != due)
+    if wrong.size:
+        return f"element {wrong[0]} is {actual[wrong[0]]} where {due[wrong[0]]} is expected"
+    if is_float and (actual.size == tensor.size or _is_close(got.digest, want.digest, tensor)):
+        return None
+    return f"its checksum is wrong, though its first {actual.size:,} elements agree"

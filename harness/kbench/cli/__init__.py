@@ -1,0 +1,61 @@
+"""The command line: one module for each command, and one handler for every error."""
+
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from kbench.cli import build, listing, run
+from kbench.cli.status import show_progress
+from kbench.errors import KbenchError
+from kbench.text import printable
+from kbench.version import __version__
+
+_INTERRUPTED = 128 + signal.SIGINT
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="kbench")
+def cli() -> None:
+    """Shows where a TensorFlow Lite Micro model spends its cycles on a RISC-V core.
+
+    \b
+    Start with:  kbench run --profile soundstream
+    Exit status: 0 fine, 1 measured and found wanting, 2 bad input,
+                 3 the build or the run failed.
+    """
+
+
+for command in (build.build, run.run, listing.models, listing.targets):
+    cli.add_command(command)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(f"error: {printable(message)}", err=True)
+    sys.exit(status)
+
+
+def main() -> None:
+    # As exceptions, so that children are ended and logs are closed on the way out.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with show_progress():
+            status = cli(prog_name="kbench", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = error.exit_code
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "kbench"
+        _fail(f"{' '.join(error.format_message().split())} See `{command} --help`.", 2)
+    except KbenchError as error:
+        _fail(str(error), error.exit_status)
+    except (click.Abort, KeyboardInterrupt):
+        _fail("interrupted", _INTERRUPTED)
+    except OSError as error:
+        _fail(f"{error.filename or 'the system'}: {error.strerror or error}", 3)
+    sys.exit(status)

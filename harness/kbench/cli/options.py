@@ -1,0 +1,38 @@
+"""Options that several commands share. Their defaults are the API's."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import click
+
+_Command = TypeVar("_Command", bound=Callable[..., object])
+
+
+def _together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+    def apply(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+def build_options(command: _Command) -> _Command:
+    option = click.option
+    return _together(
+        option("--profile/--no-profile", default=None, help="Time each operator of one inference."),
+        option("--target", metavar="T", help="A bundled name or a TOML file.  [default: iss]"),
+        option("--iterations", type=int, metavar="N", help="Inferences to time.  [default: 3]"),
+        option("--warmup", type=int, metavar="N", help="Inferences before those.  [default: 1]"),
+        option("--runtime", metavar="NAME", help="What executes the model.  [default: builtin]"),
+        option("--kernels", metavar="K", help="The builtin kernels.  [default: reference]"),
+        option("--arena", type=int, metavar="BYTES", help="Arena size.  [default: what is needed]"),
+        option("--input", metavar="FILE", help="A .npy, .npz or raw file.  [default: random]"),
+        option("--seed", type=int, metavar="N", help="Seed of the random input.  [default: 0]"),
+        option("-o", "--output", metavar="DIR", help="Build folder.  [default: in kbench-out/]"),
+    )(command)
+
+
+json_option = click.option(
+    "--json", "json_path", metavar="FILE", help="Write the result; - makes it all of stdout."
+)

@@ -1,0 +1,26 @@
+"""Prints or saves a result, as `--json` asks."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from kbench.cli.status import end_progress
+
+if TYPE_CHECKING:
+    from kbench import Result
+
+
+def deliver(result: "Result", json_path: str | None) -> None:
+    end_progress()
+    if json_path == "-":
+        click.echo(result.to_json().encode(), nl=False)
+        return
+    from rich.console import Console
+
+    from kbench.reports.table import print_result
+
+    try:
+        if json_path:
+            result.save(json_path)
+    finally:  # a bad path must not cost the user the numbers
+        print_result(result, Console())

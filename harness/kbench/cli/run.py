@@ -1,0 +1,26 @@
+from typing import Any
+
+import click
+
+import kbench
+from kbench.cli.options import build_options, json_option
+from kbench.cli.output import deliver
+from kbench.text import printable
+
+
+@click.command()
+@click.argument("model", metavar="MODEL|DIR")
+@build_options
+@click.option("--runner", metavar="R", help="What runs the image.  [default: the target's]")
+@click.option("--timeout", type=float, metavar="S", help="Seconds before the run is stopped.")
+@json_option
+def run(model: str, json_path: str | None, **options: Any) -> int:
+    """Build if needed, run, check the outputs and report.
+
+    MODEL is a .tflite file or a name from `kbench models`; DIR is a folder from `kbench build`.
+    """
+    result = kbench.run(model, **options)
+    deliver(result, json_path)
+    if result.outputs == "mismatch":
+        click.echo(printable(f"error: output mismatch: {result.outputs_reason}"), err=True)
+    return int(result.outputs == "mismatch")

@@ -1,0 +1,80 @@
+"""Shows progress on stderr: a spinner on a terminal, plain lines elsewhere."""
+
+import contextlib
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from kbench.progress import LOGGER
+from kbench.text import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_REPEAT_SECONDS = 10
+
+
+class _Handler(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._spinner: Progress | None = None
+        self._step = ""
+        self._next_line = 0.0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        text = printable(record.getMessage())
+        if record.levelno >= logging.WARNING:
+            self.stop()
+            print(f"warning: {text}", file=sys.stderr)
+            return
+        is_step = record.levelno == logging.INFO
+        self._step = text if is_step else self._step
+        line = self._step if is_step else f"{self._step}: {text}"
+        if sys.stderr.isatty():
+            self._spin(line)
+        elif is_step or time.monotonic() >= self._next_line:
+            print(line, file=sys.stderr, flush=True)
+            self._next_line = time.monotonic() + _REPEAT_SECONDS
+
+    def _spin(self, line: str) -> None:
+        if self._spinner is None:
+            from rich import progress
+            from rich.console import Console
+
+            self._spinner = progress.Progress(
+                progress.SpinnerColumn("line"),
+                progress.TimeElapsedColumn(),
+                progress.TextColumn("{task.description}", markup=False),
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+            )
+            self._spinner.add_task(line, total=None)
+            self._spinner.start()
+        self._spinner.update(self._spinner.task_ids[0], description=line)
+
+    def stop(self) -> None:
+        if self._spinner:
+            self._spinner.stop()
+            self._spinner = None
+
+
+_HANDLER = _Handler()
+
+
+@contextlib.contextmanager
+def show_progress() -> Iterator[None]:
+    LOGGER.setLevel(logging.DEBUG)
+    LOGGER.addHandler(_HANDLER)
+    try:
+        yield
+    finally:
+        end_progress()
+        LOGGER.removeHandler(_HANDLER)
+
+
+def end_progress() -> None:
+    """Clears the spinner, before anything is printed."""
+    _HANDLER.stop()

@@ -1,0 +1,101 @@
+"""The values that a model is fed: seeded random ones, or the user's file."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from kbench.errors import InputError
+from kbench.model.graph import Array, Tensor, format_shape
+from kbench.text import plural
+
+# Full-scale noise would saturate 16x8 models, which hides wrong kernels.
+_INT16_RANGE = 8192
+
+
+def random_inputs(tensors: Sequence[Tensor], seed: int) -> list[bytes]:
+    # RandomState, because numpy promises that its stream never changes.
+    generator = np.random.RandomState(seed)
+
+    def draw(tensor: Tensor) -> Array:
+        if tensor.dtype in ("int8", "uint8"):
+            return generator.randint(0, 256, tensor.size, np.uint8)
+        if tensor.dtype == "int16":
+            return generator.randint(-_INT16_RANGE, _INT16_RANGE + 1, tensor.size, np.int16)
+        if tensor.dtype.startswith("float"):
+            return generator.uniform(-1, 1, tensor.size).astype(tensor.dtype)
+        return np.zeros(tensor.size, tensor.dtype)  # such inputs are mostly indices or shapes
+
+    return [draw(tensor).tobytes() for tensor in tensors]
+
+
+def file_inputs(tensors: Sequence[Tensor], data: bytes, path: Path) -> list[bytes]:
+    """Reads .npy, .npz or raw bytes, whichever the name or the first bytes say."""
+    if data.startswith(b"\x93NUMPY") or path.suffix.lower() in (".npy", ".npz"):
+        arrays = _arrays(tensors, data, path)
+        return [_convert(*pair, path) for pair in zip(tensors, arrays, strict=True)]
+    needed = sum(tensor.nbytes for tensor in tensors)
+    if len(data) != needed:
+        raise InputError(
+            f"input file {path} has {len(data):,} bytes, and the model takes {needed:,} "
+            f"({_describe(tensors)}); give raw values of that size, or a .npy or .npz file"
+        )
+    return split_inputs(tensors, data)
+
+
+def split_inputs(tensors: Sequence[Tensor], data: bytes) -> list[bytes]:
+    stream = io.BytesIO(data)
+    return [stream.read(tensor.nbytes) for tensor in tensors]
+
+
+def _describe(tensors: Sequence[Tensor]) -> str:
+    return ", ".join(f"{t.name!r}: {format_shape(t.shape)} {t.dtype}" for t in tensors)
+
+
+def _arrays(tensors: Sequence[Tensor], data: bytes, path: Path) -> list[Array]:
+    try:
+        loaded = np.load(io.BytesIO(data), allow_pickle=False)
+        named = {"arr_0": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+    except (ValueError, OSError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(
+            f"input file {path} is not a whole numpy file of numbers; save it with numpy.save"
+        ) from error
+    if all(tensor.name in named for tensor in tensors):
+        return [named[tensor.name] for tensor in tensors]
+    if len(named) != len(tensors):
+        raise InputError(
+            f"input file {path} has {plural(len(named), 'array')}, and the model takes "
+            f"{len(tensors)} ({_describe(tensors)}); save one for each with numpy.savez"
+        )
+    if misplaced := [
+        key
+        for key, tensor in zip(named, tensors, strict=True)
+        if key != tensor.name and key in {t.name for t in tensors}
+    ]:
+        raise InputError(
+            f"input file {path} names {misplaced[0]!r} but not every input "
+            f"({_describe(tensors)}); name them all, or none"
+        )
+    return list(named.values())
+
+
+def _convert(tensor: Tensor, array: Array, path: Path) -> bytes:
+    if not isinstance(array, np.ndarray) or array.dtype.kind not in "biufc":
+        raise InputError(f"input file {path} holds something other than numbers")
+    same_layout = [d for d in array.shape if d != 1] == [d for d in tensor.shape if d != 1]
+    if not same_layout and array.shape != (tensor.size,):
+        raise InputError(
+            f"input file {path} has the shape {format_shape(array.shape)}, and the model takes "
+            f"{_describe([tensor])}; resize or reorder it"
+        )
+    with np.errstate(all="ignore"):
+        converted = array.astype(tensor.dtype)
+    if converted.dtype.kind in "biu" and not np.array_equal(converted, array):
+        raise InputError(
+            f"input file {path} has {array.dtype} values that {tensor.dtype} cannot hold, and the "
+            f"model takes {_describe([tensor])}; quantise them first"
+        )
+    return converted.tobytes()

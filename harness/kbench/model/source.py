@@ -1,0 +1,72 @@
+"""Finds the model that the user names: a `.tflite` path or a bundled generator."""
+
+import hashlib
+import importlib.util
+import os
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from kbench import resources
+from kbench.errors import InputError
+from kbench.files import PathLike, read_limited
+from kbench.text import printable
+
+if TYPE_CHECKING:
+    from kbench.model.graph import Model
+
+MAX_MODEL_BYTES = 256 * 2**20
+
+
+@dataclass(frozen=True)
+class ModelSource:
+    """A model that has been found but not yet decoded, which an unchanged build never needs."""
+
+    name: str
+    path: Path | None  # None for a bundled model
+    data: bytes | None
+
+    @property
+    def description(self) -> str:
+        return "" if self.path else bundled_models()[self.name]
+
+    @property
+    def identity(self) -> str:
+        return self.name if self.data is None else hashlib.sha256(self.data).hexdigest()
+
+    def read(self) -> "Model":
+        from kbench.model.reader import read_model
+
+        data = _generators().generate(self.name) if self.data is None else self.data
+        return read_model(data, self.name)
+
+
+@cache
+def _generators() -> ModuleType:
+    spec = importlib.util.spec_from_file_location("kbench_models", resources.MODELS / "__init__.py")
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def bundled_models() -> dict[str, str]:
+    """Each bundled model's name and description."""
+    return dict(_generators().DESCRIPTIONS)
+
+
+def find_model(model: PathLike) -> ModelSource:
+    path = Path(model)
+    # A bundled name means the bundled model, whatever is in the working folder; ./kws is a file.
+    if isinstance(model, str) and model in bundled_models():
+        return ModelSource(model, None, None)
+    if not os.path.lexists(path):
+        raise InputError(
+            f"there is no model {model}; give the path of a .tflite file or one of "
+            + ", ".join(bundled_models())
+        )
+    data = read_limited(path, "model", MAX_MODEL_BYTES)
+    return ModelSource(printable(path.stem), path.absolute(), data)

@@ -1,0 +1,41 @@
+"""How a model is to be built."""
+
+import msgspec
+
+from kbench.errors import InputError
+
+DEFAULT_ITERATIONS = 3
+MAX_INFERENCES = 1_000_000
+
+RUNTIMES = ("builtin",)
+KERNELS = ("reference",)
+
+
+class Options(msgspec.Struct, frozen=True, kw_only=True):
+    profile: bool = False
+    iterations: int = DEFAULT_ITERATIONS
+    warmup: int = 1
+    runtime: str = "builtin"
+    kernels: str = "reference"
+    arena: int | None = None
+    input: str | None = None
+    seed: int = 0
+
+    def check(self) -> None:
+        _check_range("iterations", self.iterations, 1, MAX_INFERENCES)
+        _check_range("warmup", self.warmup, 0, MAX_INFERENCES)
+        _check_range("seed", self.seed, 0, 2**32 - 1)
+        if self.arena is not None:
+            _check_range("arena", self.arena, 1, 2**31 - 1)
+        check_choice("runtime", self.runtime, RUNTIMES)
+        check_choice("kernels", self.kernels, KERNELS)
+
+
+def _check_range(name: str, value: int, low: int, high: int) -> None:
+    if not isinstance(value, int) or not low <= value <= high:
+        raise InputError(f"--{name} is {value}; give a whole number from {low} to {high:,}")
+
+
+def check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"--{name} is {value!r}; choose from {', '.join(choices)}")

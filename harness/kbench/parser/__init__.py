@@ -1,0 +1,1 @@
+"""The parse stage: console text becomes a measurement."""

@@ -1,0 +1,43 @@
+"""What a log says, before it meets a model."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One row of a profile, with the rows of any subgraph that it called."""
+
+    tag: str
+    ticks: int
+    children: tuple["Event", ...] = ()
+
+
+@dataclass(frozen=True)
+class Digest:
+    crc: int
+    magnitude: float | None = None  # floats only
+
+
+@dataclass(frozen=True)
+class OutputSample:
+    digest: Digest
+    head: bytes  # the first values, or all of a small tensor
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measurement:
+    iterations: tuple[int, ...] = ()
+    events: tuple[Event, ...] = ()
+    build_id: str | None = None
+    model_name: str | None = None
+    setup: int | None = None
+    warmup: int | None = None
+    first: int | None = None
+    arena: int | None = None
+    stack: int | None = None
+    event_cost: int | None = None
+    event_cost_inside: int | None = None
+    checked_operators: int | None = None
+    digests: tuple[Digest, ...] = ()
+    outputs: tuple[OutputSample, ...] = ()
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,103 @@
+"""Renders a whole build folder, but for the linker script, which needs the sizes."""
+
+import itertools
+from collections.abc import Sequence
+
+from kbench.model.graph import Model, Operator, Tensor
+from kbench.options import Options
+from kbench.render.sources import RuntimeSources, Sources, Unit, with_includes
+from kbench.render.templating import fill
+from kbench.target.spec import Target
+from kbench.text import slug
+
+# How much of each output is printed. Checksums cover all of it; floats need the values as well.
+_PRINTED_INTEGER_BYTES = 4096
+_PRINTED_FLOAT_BYTES = 65536
+
+
+def render_benchmark(
+    model: Model,
+    target: Target,
+    options: Options,
+    runtime: RuntimeSources,
+    inputs: Sequence[bytes],
+    build_id: str,
+) -> Sources:
+    watches = _watches(model)
+    offsets = itertools.accumulate(map(len, inputs), initial=0)
+    files = {
+        **runtime.files,
+        "model.tflite": model.data,
+        "inputs.bin": b"".join(inputs),
+        "benchmark.cc": fill(
+            "benchmark.cc",
+            name=model.name,
+            build_id=build_id,
+            watches=watches,
+            inputs=list(zip(model.main.inputs, offsets, strict=False)),
+            outputs=[(tensor, _printed_bytes(tensor)) for tensor in model.main.outputs],
+            max_events=_max_events(model),
+        ),
+        "data.S": fill(
+            "data.S",
+            build_id=build_id,
+            weights_file=runtime.weights_file,
+            arena_size=runtime.arena_size,
+        ),
+    }
+    units = (
+        Unit("benchmark.cc", is_shared=False),
+        Unit("data.S", embeds=(runtime.weights_file, "inputs.bin"), is_shared=False),
+        *runtime.units,
+        *_firmware_units(target),
+    )
+    for unit in units:
+        files.update(with_includes(unit.source, files))
+    defines = (
+        f"-DPROFILE={int(options.profile)}",
+        f"-DITERATIONS={options.iterations}",
+        f"-DWARMUP={options.warmup}",
+        f'-DBENCHMARK_NAME="{slug(model.name)}"',
+    )
+    indices = tuple((operator.index, tensor.index) for operator, tensor in watches)
+    return Sources(files, units, defines, indices, runtime.arena_size)
+
+
+def _firmware_units(target: Target) -> list[Unit]:
+    console = (f"-DKBENCH_CONSOLE_ADDRESS={target.console.address:#x}",)
+    # The linker drops the profiler from an image that does not use it.
+    bench = ("checker", "crc", "log", "profiler", "trap")
+    return [
+        Unit("firmware/platform/start.S"),
+        Unit(f"firmware/platform/console_{target.console.kind}.cc", console),
+        Unit(f"firmware/platform/halt_{target.halt}.cc"),
+        *(Unit(f"firmware/bench/{name}.cc") for name in bench),
+    ]
+
+
+def _watches(model: Model) -> list[tuple[Operator, Tensor]]:
+    return [
+        (operator, tensor)
+        for operator in model.main.operators
+        for tensor in operator.outputs
+        if tensor.nbytes
+        and (tensor.dtype == "float32" or tensor.dtype.startswith(("int", "uint", "bool")))
+    ]
+
+
+def _printed_bytes(tensor: Tensor) -> int:
+    is_float = tensor.dtype.startswith(("float", "complex"))
+    return min(tensor.nbytes, _PRINTED_FLOAT_BYTES if is_float else _PRINTED_INTEGER_BYTES)
+
+
+def _max_events(model: Model) -> int:
+    """The events of an inference in which each call runs each of its subgraphs once."""
+    counts: dict[int, int] = {}
+
+    def events(index: int) -> int:
+        if index not in counts:
+            operators = model.subgraphs[index].operators
+            counts[index] = sum(1 + sum(map(events, op.callees)) for op in operators)
+        return counts[index]
+
+    return events(0)

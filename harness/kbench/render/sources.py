@@ -1,0 +1,60 @@
+"""What rendering yields: the files of a build folder, and how to compile them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kbench import resources
+
+_INCLUDE = re.compile(rb'^#include "([^"]+)"', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One file to compile."""
+
+    source: str
+    flags: tuple[str, ...] = ()
+    embeds: tuple[str, ...] = ()  # files that it takes in by .incbin
+    is_shared: bool = True  # whether other builds may want the same object
+
+    @property
+    def object(self) -> str:
+        return "obj/" + self.source.replace("/", "_") + ".o"
+
+    @property
+    def is_assembly(self) -> bool:
+        return self.source.endswith(".S")
+
+
+@dataclass(frozen=True)
+class RuntimeSources:
+    """A runtime's share of the folder."""
+
+    files: Mapping[str, bytes]
+    units: tuple[Unit, ...]
+    weights_file: str
+    arena_size: int
+
+
+@dataclass(frozen=True)
+class Sources:
+    files: Mapping[str, bytes]  # by path within the folder
+    units: tuple[Unit, ...]
+    defines: tuple[str, ...]  # for benchmark.cc
+    watches: tuple[tuple[int, int], ...]  # the operator and tensor of each digest in the log
+    arena_size: int
+
+
+def with_includes(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """`path` and the firmware headers that it reaches, from `files` or else from kbench's own."""
+    found: dict[str, bytes] = {}
+    pending = [path]
+    while pending:
+        name = pending.pop()
+        own = resources.FIRMWARE / name.removeprefix("firmware/")
+        if name in found or not (name in files or own.is_file()):
+            continue
+        found[name] = files[name] if name in files else own.read_bytes()
+        pending += [f"firmware/{header.decode()}" for header in _INCLUDE.findall(found[name])]
+    return found

@@ -1,0 +1,20 @@
+"""The memory budget of an image."""
+
+from kbench.builder.image import Image
+from kbench.reports.numbers import percent
+from kbench.target.placement import RegionUse
+from kbench.text import printable
+
+
+def region_line(use: RegionUse) -> str:
+    return f"{use.used:,} of {use.size:,} bytes ({percent(use.used / (use.size or 1))})"
+
+
+def format_image(image: Image) -> str:
+    manifest = image.manifest
+    lines = [f"Built {manifest.model.name} for {manifest.target.name} in {image.folder}"]
+    lines += filter(None, [manifest.model.description])
+    for use in manifest.memory:
+        lines.append(f"Memory in {use.name}: {region_line(use)}")
+        lines += [f"  {name:<12}{size:>12,}" for name, size in use.sections.items()]
+    return "\n".join(map(printable, lines))

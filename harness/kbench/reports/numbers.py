@@ -1,0 +1,40 @@
+"""How numbers are written in every report."""
+
+import math
+
+_EIGHTHS = " ▏▎▍▌▋▊▉█"
+
+
+def count(value: float) -> str:
+    """In full, since a rounded count cannot be checked against a log."""
+    return f"{int(value):,}" if value == int(value) else f"{value:,.1f}"
+
+
+def brief(value: float) -> str:
+    """In at most five characters: 320k, 1.25M."""
+    for unit in ("", "k", "M", "G"):
+        if value < 999.5:
+            return f"{value:.3g}{unit}"
+        value /= 1000
+    return f"{value:.3g}T"
+
+
+def ratio(value: float) -> str:
+    if math.isnan(value):
+        return ""
+    return f"{value:.2f}" if value < 9.995 else f"{value:.1f}" if value < 999.95 else brief(value)
+
+
+def percent(share: float) -> str:
+    if math.isnan(share):
+        return ""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return f"{share:.1%}" if share < 0.9995 else f"{share:.0%}"
+
+
+def bar(fraction: float, width: int, ascii_only: bool) -> str:
+    eighths = round(8 * width * min(max(fraction, 0), 1))
+    if ascii_only:
+        return "#" * round(eighths / 8)
+    return (_EIGHTHS[8] * (eighths // 8) + _EIGHTHS[eighths % 8]).rstrip()

@@ -1,0 +1,74 @@
+"""The headline facts of a result, worded once for every report."""
+
+from kbench.measure import MEANINGS
+from kbench.reports.budget import region_line
+from kbench.reports.numbers import count
+from kbench.result.record import Result
+from kbench.text import plural
+
+_RUNNER_NAMES = {"spike": "Spike", "renode": "Renode"}
+
+
+def title(result: Result) -> str:
+    name = result.model.name if result.model else "Profile"
+    where = f" on {result.target}" if result.target else ""
+    kernels = f", {result.kernels} kernels" if result.kernels else ""
+    return name + where + (f" ({result.runtime} runtime{kernels})" if result.runtime else "")
+
+
+def measure_sentence(result: Result) -> str:
+    source = _RUNNER_NAMES.get(result.runner or "", f"The {result.runner or 'log'}")
+    return f"{source} {MEANINGS[result.measure]}."
+
+
+def facts(result: Result) -> list[tuple[str, str]]:
+    """Labelled lines. Those that the result has nothing for are left out."""
+
+    def counted(value: float | None) -> str | None:
+        return None if value is None else f"{count(value)} {result.measure}"
+
+    lines = [
+        ("Model", result.model.description if result.model else None),
+        ("Set-up", counted(result.setup_cycles)),
+        ("First inference", counted(result.first_cycles)),
+        ("Inference" if result.warmup in (None, 0) else "Steady state", counted(result.cycles)),
+        ("Samples", _samples(result)),
+        ("Profiler cost", _profiler_cost(result)),
+        ("Arena", _arena(result)),
+        ("Stack", result.stack_bytes and f"{result.stack_bytes:,} bytes at its high-water mark"),
+    ]
+    for use in result.memory:
+        sections = ", ".join(f"{name} {size:,}" for name, size in use.sections.items())
+        lines.append((f"Memory: {use.name}", sections and f"{region_line(use)}: {sections}"))
+    lines += [("Outputs", outputs_sentence(result)), ("Log", result.log)]
+    return [(label, str(text)) for label, text in lines if text]
+
+
+def outputs_sentence(result: Result) -> str:
+    if result.outputs == "match":
+        return "match Google's interpreter"
+    return ": ".join(filter(None, [result.outputs, result.outputs_reason]))
+
+
+def _samples(result: Result) -> str | None:
+    if not (found := result.statistics):
+        return None
+    figures = ("count", "min", "median", "mean", "max", "deviation")
+    return ", ".join(f"{name} {count(getattr(found, name))}" for name in figures)
+
+
+def _profiler_cost(result: Result) -> str | None:
+    if not (cost := result.profiler_cost):
+        return None
+    events = sum(1 for op in result.ops for _ in op.walk())
+    return (
+        f"{cost.per_operator * events:,} {result.measure} for {plural(events, 'operator')}, not "
+        f"subtracted: {cost.per_operator:,} each, {cost.inside_operator:,} of them inside its row"
+    )
+
+
+def _arena(result: Result) -> str | None:
+    if result.arena_bytes is None:
+        return None
+    spare = result.arena_size is not None and result.arena_size != result.arena_bytes
+    return f"{result.arena_bytes:,} bytes used" + (f" of {result.arena_size:,}" if spare else "")

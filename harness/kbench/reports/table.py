@@ -1,0 +1,128 @@
+"""A result in the terminal. It is laid out for 80 columns, and the summary comes last."""
+
+import math
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.console import Console
+from rich.text import Text
+
+from kbench.reports import numbers, summary
+from kbench.result.record import Op, Result
+from kbench.text import printable
+
+_MIN_WIDTH = 80
+_BAR_WIDTH = 5
+_MAX_NAME = 28
+_LONG_TABLE = 30  # past this many rows, the hottest are listed again
+_HOTTEST = 5
+_OUTPUT_STYLES = {"match": "green", "mismatch": "bold red", "unchecked": "yellow"}
+
+
+@dataclass(frozen=True)
+class _Row:
+    key: str
+    name: str
+    detail: str
+    cycles: float
+    macs: int | None = None
+
+
+def print_result(result: Result, console: Console) -> None:
+    width = max(console.width, _MIN_WIDTH)
+    lines = [Text(printable(summary.title(result)), "bold")]
+    if result.ops:
+        lines += _tables(result, width, console.options.ascii_only)
+    lines += [Text(), *_facts(result, width), Text()]
+    for sentence in (summary.measure_sentence(result), *result.notes):
+        lines += [Text(line, "dim") for line in textwrap.wrap(printable(sentence), width)]
+    console.print(Text("\n").join(lines), soft_wrap=True)
+
+
+def _facts(result: Result, width: int) -> Iterator[Text]:
+    facts = summary.facts(result)
+    indent = max(len(label) for label, _ in facts) + 2
+    for label, text in facts:
+        # Keep each figure beside its name, and a path in one piece so that it can be copied.
+        glued = re.sub(r"(?<=[a-z]) (?=[\d,.]+(,|$))", "\0", printable(text))
+        parts = [glued] if label == "Log" else textwrap.wrap(glued, width - indent)
+        style = _OUTPUT_STYLES[result.outputs] if label == "Outputs" else ""
+        for number, part in enumerate(parts):
+            head = "" if number else printable(label)
+            yield Text.assemble((head.ljust(indent), "bold"), (part.replace("\0", " "), style))
+
+
+def _tables(result: Result, width: int, ascii_only: bool) -> Iterator[Text]:
+    from kbench.result.frames import shapes, type_frame  # pandas is slow to load
+
+    def row(op: Op, depth: int = 0) -> _Row:
+        # Leading dimensions of 1 say nothing, and there is no room for them.
+        ends = [re.sub(r"^(1x)+", "", shape) for shape in shapes(op) if shape]
+        detail = (">" if ascii_only else "→").join(dict.fromkeys(ends))
+        key = "" if depth else str(op.index)
+        return _Row(key, " " * depth + printable(op.op), detail, op.cycles, op.macs)
+
+    operators = [row(op, depth) for top in result.ops for depth, op in top.walk()]
+    frame = type_frame(result).fillna({"macs": 0})
+    columns = (frame[name].tolist() for name in ("count", "op", "cycles", "macs"))
+    types = [_Row(str(n), printable(op), "", c, m) for n, op, c, m in zip(*columns, strict=True)]
+    if result.iterations:
+        types.append(_Row("", "(no operator)", "", result.remainder))
+    total = _Row(str(len(result.ops)), "Total", "", result.cycles)
+
+    layout = _Layout(result, [*operators, *types, total], width, ascii_only)
+    yield from layout.table("#", "Operator", "Shapes", operators)
+    if len(operators) > _LONG_TABLE:
+        hottest = sorted(result.ops, key=lambda op: -op.cycles)[:_HOTTEST]
+        yield from layout.table("#", "Hottest", "Shapes", [row(op) for op in hottest])
+    yield from layout.table("Ops", "By type", "", types)
+    yield from layout.lines(total, 0, "bold")
+
+
+class _Layout:
+    """Column widths that all the tables of one result share."""
+
+    def __init__(self, result: Result, rows: Sequence[_Row], width: int, ascii_only: bool) -> None:
+        self._result = result
+        self._ascii_only = ascii_only
+        self._has_macs = any(row.macs for row in rows)
+        self._key = max(3, *(len(row.key) for row in rows))
+        self._name = min(_MAX_NAME, max(8, *(len(row.name) for row in rows)))
+        self._count = max(len(result.measure), *(len(numbers.count(r.cycles)) for r in rows))
+        fixed = self._key + self._name + self._count + _BAR_WIDTH + 9 + 12 * self._has_macs
+        self._detail = max(1, min(width - fixed, max(6, *(len(row.detail) for row in rows))))
+
+    def _join(self, left: Sequence[str], right: Sequence[str], style: str) -> Text:
+        (key, name, detail), (count, share, bar, macs, per_mac) = left, right
+        head = f"{key:>{self._key}} {name:<{self._name}} {detail:<{self._detail}} "
+        tail = f" {macs:>5} {per_mac:>5}" if self._has_macs else ""
+        line = Text(f"{head}{count:>{self._count}} {share:>5} ", style)
+        line.append(f"{bar:<{_BAR_WIDTH}}", "cyan").append(tail)
+        line.rstrip()
+        return line
+
+    def table(self, key: str, name: str, detail: str, rows: Sequence[_Row]) -> Iterator[Text]:
+        yield Text()
+        right = (self._result.measure.capitalize(), "Share", "", "MACs", "/MAC")
+        has_detail = any(row.detail for row in rows)
+        yield self._join((key, name, detail[: self._detail] * has_detail), right, "bold")
+        largest = max(row.cycles for row in rows)
+        for row in rows:
+            yield from self.lines(row, largest, "" if row.key else "dim")
+
+    def lines(self, row: _Row, largest: float, style: str) -> Iterator[Text]:
+        """One line, or more where the name or the shapes do not fit: nothing is cut off."""
+        right = (
+            numbers.count(row.cycles),
+            numbers.percent(row.cycles / (self._result.cycles or math.nan)),
+            numbers.bar(row.cycles / largest if largest else 0, _BAR_WIDTH, self._ascii_only),
+            numbers.brief(row.macs) if row.macs else "",
+            numbers.ratio(row.cycles / row.macs) if row.macs else "",
+        )
+        fits = len(row.detail) <= self._detail
+        yield self._join((row.key, row.name[: self._name], row.detail * fits), right, style)
+        for rest in (row.name[self._name :], "" if fits else row.detail):
+            if rest:
+                yield Text(" " * (self._key + 3) + rest, style)

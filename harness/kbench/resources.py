@@ -1,0 +1,22 @@
+"""Where kbench's own files are, and where it may write."""
+
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+
+# A wheel carries the data folders inside the package; a checkout has them at its top.
+_DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parents[1]
+
+FIRMWARE = _DATA / "firmware"
+MODELS = _DATA / "models"
+TARGETS = _DATA / "targets"
+TEMPLATES = _DATA / "templates"
+
+
+def cache_folder(*parts: str) -> Path:
+    """A folder in the user's cache, which `KBENCH_CACHE` overrides."""
+    import platformdirs
+
+    root = os.environ.get("KBENCH_CACHE") or platformdirs.user_cache_dir("kbench")
+    return Path(root).expanduser().absolute().joinpath(*parts)

@@ -1,0 +1,88 @@
+"""Makes a result from a measurement, and from the model where that is known."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, cycle
+
+from kbench.measure import Measure
+from kbench.model.graph import Model, Operator, Tensor
+from kbench.model.macs import count_macs
+from kbench.parser.measurement import Event, Measurement
+from kbench.result.record import Op, ProfilerCost, Result, TensorInfo, median
+
+
+class GraphMismatch(Exception):
+    """The rows of a profile are not those of the model."""
+
+
+def assemble(measurement: Measurement, measure: Measure, model: Model | None) -> Result:
+    events, cost = measurement.events, measurement.event_cost
+    ops = _matched(events, model.main.operators, model) if model and events else _bare(events)
+    samples = measurement.iterations
+    return Result(
+        format_version=1,
+        measure=measure,
+        cycles=median(samples) if samples else sum(op.cycles for op in ops),
+        iterations=samples,
+        ops=ops,
+        arena_bytes=measurement.arena,
+        stack_bytes=measurement.stack,
+        setup_cycles=measurement.setup,
+        first_cycles=measurement.first,
+        warmup=measurement.warmup,
+        profiler_cost=None
+        if cost is None
+        else ProfilerCost(cost, measurement.event_cost_inside or 0),
+        build_id=measurement.build_id,
+        notes=measurement.notes,
+    )
+
+
+def _bare(events: Sequence[Event]) -> tuple[Op, ...]:
+    return tuple(
+        Op(index=index, op=event.tag, cycles=event.ticks, children=_bare(event.children))
+        for index, event in enumerate(events)
+    )
+
+
+def _infos(tensors: Sequence[Tensor | None]) -> tuple[TensorInfo, ...]:
+    return tuple(TensorInfo(t.name, t.dtype, t.shape, t.data is not None) for t in tensors if t)
+
+
+def _matched(
+    events: Sequence[Event], operators: Sequence[Operator], model: Model
+) -> tuple[Op, ...]:
+    if [event.tag for event in events] != [operator.type for operator in operators]:
+        raise GraphMismatch
+    return tuple(_op(*pair, model) for pair in zip(events, operators, strict=True))
+
+
+def _op(event: Event, operator: Operator, model: Model) -> Op:
+    children = _children(event, operator, model)
+    macs = [count_macs(operator), *(child.macs for child in children)]
+    return Op(
+        index=operator.index,
+        op=event.tag,
+        cycles=event.ticks,
+        macs=None if None in macs else sum(filter(None, macs)),
+        inputs=_infos(operator.inputs),
+        outputs=_infos(operator.outputs),
+        children=children,
+    )
+
+
+def _children(event: Event, operator: Operator, model: Model) -> tuple[Op, ...]:
+    """The rows below a caller, matched to the subgraph that they came from."""
+    if not event.children:
+        return ()
+    called = [model.subgraphs[index].operators for index in operator.callees]
+    if operator.type == "WHILE":
+        turns: Iterator[Operator] = cycle(chain(*called))
+        called = [tuple(op for op, _ in zip(turns, event.children, strict=False))]
+    fits = []
+    for operators in called:
+        try:
+            fits.append(_matched(event.children, operators, model))
+        except GraphMismatch:
+            continue
+    # Where both branches of an IF fit the tags and differ, their shapes would be a guess.
+    return fits[0] if fits and fits[0] == fits[-1] else _bare(event.children)

@@ -1,0 +1,135 @@
+"""The result file. It keeps raw samples; statistics are derived on reading."""
+
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from kbench import stored
+from kbench.builder.image import InputInfo, ModelInfo
+from kbench.files import PathLike, read_limited, write_atomically
+from kbench.measure import Measure
+from kbench.target.placement import RegionUse
+
+if TYPE_CHECKING:
+    import pandas
+
+FORMAT_VERSION = 1
+_MAX_RESULT_BYTES = 2**30
+
+Count = Annotated[int, Meta(ge=0)]
+
+
+class TensorInfo(Struct, frozen=True):
+    name: str
+    dtype: str
+    shape: tuple[int, ...]
+    constant: bool = False
+
+
+class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One operator of the profiled inference. `cycles` includes its `children`."""
+
+    index: Count
+    op: str
+    cycles: Count
+    macs: Count | None = None
+    inputs: tuple[TensorInfo, ...] = ()
+    outputs: tuple[TensorInfo, ...] = ()
+    children: tuple["Op", ...] = ()
+
+    def walk(self, depth: int = 0) -> Iterator[tuple[int, "Op"]]:
+        """This operator and all below it, each with its depth."""
+        yield depth, self
+        for child in self.children:
+            yield from child.walk(depth + 1)
+
+
+class ProfilerCost(Struct, frozen=True):
+    """What timing one operator adds to the inference, and how much of that is in the operator."""
+
+    per_operator: Count
+    inside_operator: Count
+
+
+class Statistics(Struct, frozen=True):
+    count: int
+    min: int
+    median: float
+    mean: float
+    max: int
+    deviation: float
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    """One measurement. Every count in it is in the unit that `measure` names."""
+
+    format_version: Literal[1]
+    measure: Measure
+    cycles: Count | Annotated[float, Meta(ge=0)]
+    iterations: tuple[Count, ...] = ()
+    ops: tuple[Op, ...] = ()
+    outputs: Literal["match", "mismatch", "unchecked"] = "unchecked"
+    outputs_reason: str | None = None
+    mismatch_index: Count | None = None
+    arena_bytes: Count | None = None
+    arena_size: Count | None = None
+    stack_bytes: Count | None = None
+    setup_cycles: Count | None = None
+    first_cycles: Count | None = None
+    warmup: Count | None = None
+    profiler_cost: ProfilerCost | None = None
+    sections: dict[str, Count] = {}
+    memory: tuple[RegionUse, ...] = ()
+    model: ModelInfo | None = None
+    input: InputInfo | None = None
+    target: str | None = None
+    isa: str | None = None
+    runner: str | None = None
+    runtime: str | None = None
+    kernels: str | None = None
+    compiler: str | None = None
+    flags: tuple[str, ...] = ()
+    tools: dict[str, str] = {}
+    build_id: str | None = None
+    log: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def statistics(self) -> Statistics | None:
+        """Of the timed inferences. `deviation` is the sample standard deviation."""
+        if not (samples := self.iterations):
+            return None
+        deviation = statistics.stdev(samples) if len(samples) > 1 else 0.0
+        centre = median(samples), statistics.fmean(samples)
+        return Statistics(len(samples), min(samples), *centre, max(samples), deviation)
+
+    @property
+    def remainder(self) -> float:
+        """The part of the inference that no operator accounts for."""
+        return self.cycles - sum(op.cycles for op in self.ops)
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """One row for each of `ops`, so that the `cycles` column counts nothing twice."""
+        from kbench.result.frames import operator_frame
+
+        return operator_frame(self)
+
+    def to_json(self) -> str:
+        return stored.to_json(self)
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(Path(path), self.to_json())
+
+
+def median(samples: tuple[int, ...]) -> int | float:
+    low, high = statistics.median_low(samples), statistics.median_high(samples)
+    return (low + high) / 2 if (low + high) % 2 else (low + high) // 2
+
+
+def load(path: PathLike) -> Result:
+    """Opens a result file that `--json` or `Result.save` wrote."""
+    data = read_limited(Path(path), "result file", _MAX_RESULT_BYTES)
+    return stored.from_json(data, Result, FORMAT_VERSION, f"result file {path}")

@@ -1,0 +1,65 @@
+"""What every runner gives back, and the loop that they share."""
+
+import contextlib
+import re
+import subprocess
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbench import progress
+from kbench.measure import Measure
+
+_MAX_LOG_BYTES = 2**30
+_POLL_SECONDS = 0.1
+_POSITION = re.compile(rb"kbench: (phase \S+|operator)(?:[ \d]* (\d+) )?")
+
+
+@dataclass(frozen=True)
+class Request:
+    folder: Path  # new, and this run's own
+    timeout: float
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "console.log"
+
+
+@dataclass(frozen=True)
+class Capture:
+    log: Path
+    runner: str
+    measure: Measure
+    tools: Mapping[str, str]
+    failure: str | None = None  # why the run did not end by itself, where the runner knows
+
+
+def supervise(child: subprocess.Popen[bytes], request: Request) -> str | None:
+    """Waits for `child` and shows its progress. Gives the reason if it had to be given up."""
+    deadline = time.monotonic() + request.timeout
+    while True:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child.wait(min(_POLL_SECONDS, request.timeout))
+            return None
+        if time.monotonic() > deadline:
+            return timeout_message(request)
+        size = request.log.stat().st_size if request.log.exists() else 0
+        if size >= _MAX_LOG_BYTES:
+            return "the run was stopped when its log reached the limit of 1 GiB"
+        if size:
+            _show_position(request.log, size)
+
+
+def timeout_message(request: Request) -> str:
+    return f"the run was stopped after {request.timeout:g} s (--timeout allows more)"
+
+
+def _show_position(log: Path, size: int) -> None:
+    with log.open("rb") as stream:
+        stream.seek(max(0, size - 256))
+        found = _POSITION.findall(stream.read(256))
+    if found:
+        progress.detail(
+            b" ".join(found[-1]).decode(errors="replace").removeprefix("phase ").strip()
+        )

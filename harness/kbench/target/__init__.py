@@ -1,0 +1,1 @@
+"""Targets: what an image is built for, as data from one TOML file."""

@@ -1,0 +1,19 @@
+"""Small conversions of names and numbers to text."""
+
+import re
+import unicodedata
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with nothing that a terminal would obey."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def slug(text: str) -> str:
+    """`text` reduced to what is safe in a file name, a define and a log line."""
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", plain).strip("_-")[:48] or "model"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

@@ -1,0 +1,69 @@
+"""Measures kbench's own speed and memory, as the table in docs/speed.md.
+
+    python scripts/speed.py
+
+It starts from an empty cache in a temporary folder. Run it on an idle Linux machine.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import kbench
+from kbench.runners import spike
+
+REPEATS = 5
+KBENCH = Path(sys.executable).with_name("kbench")
+
+
+def measure(command: Sequence[object]) -> tuple[float, float]:
+    """Seconds, and the peak MB of the largest single process that the command ran."""
+    start = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    child = subprocess.Popen(list(map(str, command)), stdin=quiet, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"failed: {command}")
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+
+
+def repeated(command: Callable[[int], Sequence[object]]) -> tuple[float, float]:
+    seconds, megabytes = zip(*(measure(command(turn)) for turn in range(REPEATS)), strict=True)
+    return statistics.median(seconds), max(megabytes)
+
+
+def show(what: str, figures: tuple[float, float], target: float) -> None:
+    seconds, megabytes = figures
+    verdict = "" if seconds < target else " (missed)"
+    print(f"| {what} | {seconds:.2f} s | {target:g} s{verdict} | {megabytes:.0f} MB |", flush=True)
+
+
+def overhead(run: Sequence[object], bare: Sequence[object]) -> tuple[float, float]:
+    seconds, megabytes = repeated(lambda _: [KBENCH, "run", *run])
+    return seconds - repeated(lambda _: bare)[0], megabytes
+
+
+def main() -> None:
+    print("| What | Measured | Target | Peak memory |\n|---|--:|--:|--:|")
+    show("First ever `kbench run --profile kws`", measure([KBENCH, "run", "--profile", "kws"]), 30)
+    build = [KBENCH, "build", "--profile", "soundstream"]
+    show("Next model, whose kernels are all new (`soundstream`)", measure(build), 2)
+    new = repeated(lambda turn: [*build, "--seed", turn + 1])
+    show("A new model whose kernels are cached", new, 2)
+    show("An unchanged build", repeated(lambda _: build), 0.5)
+    image = kbench.build("soundstream", profile=True)
+    bare = spike.command(image, Path.cwd())
+    show("What `kbench run` adds to bare Spike", overhead(build[2:], bare), 1.5)
+    show("`kbench --help`", repeated(lambda _: [KBENCH, "--help"]), 0.2)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["KBENCH_CACHE"] = f"{scratch}/cache"
+        os.chdir(scratch)
+        main()
