@@ -24,7 +24,7 @@ def test_soundstream_table_fits_80_columns():
     assert max(len(line) for line in done.stdout.splitlines() if not line.startswith("Log")) <= 80
     for op in result.ops:
         assert re.search(rf"^ *{op.index} {op.op} .* {op.cycles:,} ", done.stdout, re.MULTILINE)
-    for words in ("Spike counts instructions", "stand-in", "(no operator)", "Profiler cost"):
+    for words in ("Spike counts instructions", "Stand-in", "(no operator)", "Profiler cost"):
         assert words in done.stdout
 
 

@@ -1,8 +1,10 @@
 """Decodes the files that users keep: results, manifests and targets."""
 
+import re
 from typing import Any, TypeVar
 
 import msgspec
+import msgspec.inspect
 
 from kbench.errors import InputError
 
@@ -20,7 +22,22 @@ def convert(document: Any, kind: type[_Stored], version: int, where: str) -> _St
     try:
         return msgspec.convert(document, kind)
     except (msgspec.ValidationError, RecursionError) as error:
-        raise InputError(f"{where}: {str(error).replace('`$.', '`')}") from error
+        message = str(error).replace("`$.", "`")
+        raise InputError(f"{where}: {message}{_choices(kind, message)}") from error
+
+
+def _choices(kind: type, message: str) -> str:
+    """The values that a key allows, which msgspec's message leaves out."""
+    if not message.startswith("Invalid enum value"):
+        return ""
+    node: Any = msgspec.inspect.type_info(kind)
+    for step in re.findall(r"\w+|\[\d+\]", message.rpartition(" - at ")[2]):
+        if step.startswith("["):
+            node = node.item_type
+        else:
+            node = next(field.type for field in node.fields if field.encode_name == step)
+        node = getattr(node, "types", [node])[0]  # of `X | None`, the X
+    return "; choose from " + ", ".join(map(str, node.values))
 
 
 def from_json(data: bytes, kind: type[_Stored], version: int, where: str) -> _Stored:

@@ -82,7 +82,7 @@ def open_image(folder: Path) -> Image:
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(
-            f"{folder} is a folder with no {MANIFEST}; give a model, or a folder from `kbench build`"
+            f"{folder} is a folder with no {MANIFEST}; give a model, or a built folder"
         )
     data = read_limited(path, "manifest", _MAX_MANIFEST_BYTES)
     manifest = stored.from_json(data, Manifest, FORMAT_VERSION, f"manifest {path}")

@@ -14,7 +14,6 @@ from kbench.target.spec import Target
 _CODE_FLAGS = (
     "-g",
     "-DNDEBUG",
-    "-fomit-frame-pointer",
     "-ffunction-sections",
     "-fdata-sections",
     "-fno-unwind-tables",

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from kbench.model.graph import Operator, Tensor
 
+MAX_RANK = 6  # kMaxRank in firmware/builtin/tensor.h
+
 C_TYPES = {
     "bool": "bool",
     "float32": "float",

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from kbench.errors import InputError
 from kbench.model.graph import Model, Operator, Subgraph, Tensor, operator_position
 from kbench.model.validate import with_positions
-from kbench.render.builtin.call import Call, Unsupported, Variable
+from kbench.render.builtin.call import MAX_RANK, Call, Unsupported, Variable
 from kbench.render.builtin.checks import require
 from kbench.render.builtin.ops import preparers
-
-_MAX_RANK = 6  # kMaxRank in tensor.h
 
 VariableName = tuple[str, str]
 
@@ -72,7 +70,7 @@ def _prepare_one(op: Operator) -> Call:
     require(not op.is_custom, "as a custom operator")
     require(op.type in preparers(), "")
     for tensor in filter(None, (*op.inputs, *op.outputs)):
-        require(len(tensor.shape) <= _MAX_RANK, f"with a tensor of rank {len(tensor.shape)}")
+        require(len(tensor.shape) <= MAX_RANK, f"with a tensor of rank {len(tensor.shape)}")
         require(max(tensor.shape, default=0) < 2**31 > tensor.size, "with too large a tensor")
         require(not tensor.is_variable, "with a variable tensor")
     return preparers()[op.type](op)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kbench.model.graph import Operator, Tensor
+from kbench.render.builtin.call import MAX_RANK
 from kbench.render.builtin.checks import (
     constant_integers,
     require,
@@ -12,7 +13,6 @@ from kbench.render.builtin.checks import (
 )
 
 ACTIVATION_TYPES = ("int8", "int16", "float32")
-MAX_RANK = 6  # kMaxRank in tensor.h
 
 
 def require_input_count(op: Operator, *counts: int) -> None:

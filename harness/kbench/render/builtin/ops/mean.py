@@ -1,7 +1,7 @@
 """MEAN."""
 
 from kbench.model.graph import Operator, Tensor
-from kbench.render.builtin.call import Call, Scratch
+from kbench.render.builtin.call import MAX_RANK, Call, Scratch
 from kbench.render.builtin.checks import (
     constant_integers,
     only_output,
@@ -12,7 +12,6 @@ from kbench.render.builtin.checks import (
 )
 from kbench.render.builtin.quantization import activation, fixed_point, scale, stored_zero_point
 
-_MAX_RANK = 6  # kMaxRank
 _MAX_FLOAT_AXES = 4  # with more, TFLM writes past the end of an array
 
 
@@ -46,7 +45,7 @@ def prepare(op: Operator) -> Call:
     require(len(op.inputs) == 2, f"with {len(op.inputs)} inputs")
     require_type(data, "input", "int8", "int16", "float32")
     require_type(output, f"output for {data.dtype} input", data.dtype)
-    require(len(data.shape) <= _MAX_RANK, f"with input of rank {len(data.shape)}")
+    require(len(data.shape) <= MAX_RANK, f"with input of rank {len(data.shape)}")
     require(data.size > 0, "with empty input")
     listed = _listed_axes(op, data)
     axes = sorted({axis % len(data.shape) for axis in listed})
