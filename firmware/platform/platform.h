@@ -14,6 +14,9 @@ uint64_t ReadCycles();
 void ConsoleInit();
 void ConsoleWrite(char byte);
 
+// Called once, after the report. It is for platforms whose host reads the totals from memory.
+void PublishTotals(uint32_t iterations, uint64_t cycles);
+
 // Ends the run. A status of 0 is success.
 [[noreturn]] void Halt(int status);
 

@@ -2,9 +2,9 @@
 #include "platform/stack_paint.h"
 
   .section .text.kbench_start, "ax"
-  .globl _start
-  .type _start, @function
-_start:
+  .globl kbench_start
+  .type kbench_start, @function
+kbench_start:  // not _start, which a C library may bring
   .option push
   .option norelax
   la gp, __global_pointer$
@@ -50,7 +50,7 @@ _start:
 4:
   call BenchmarkMain
   call Halt
-  .size _start, . - _start
+  .size kbench_start, . - kbench_start
 
 // Stores a2 in every word from a0 up to a1.
 fill_words:

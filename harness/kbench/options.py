@@ -20,6 +20,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     arena: int | None = None
     input: str | None = None
     seed: int = 0
+    weights_in: str | None = None
+    arena_in: str | None = None
 
     def check(self) -> None:
         _check_range("iterations", self.iterations, 1, MAX_INFERENCES)

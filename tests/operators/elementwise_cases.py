@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from support import assert_matches_oracle
 
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.render.builtin.call import Unsupported
 from kbench.render.builtin.ops import preparers
+from support import assert_matches_oracle
 
 
 def units(scale, zero_point=0):

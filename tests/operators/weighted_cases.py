@@ -4,12 +4,12 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from support import assert_matches_oracle
 
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.render.builtin.call import Unsupported
 from kbench.render.builtin.ops import preparers
+from support import assert_matches_oracle
 
 SAME, VALID = 0, 1
 ACTIVATION_TYPES = ["int8", "int16", "float32"]

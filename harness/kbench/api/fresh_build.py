@@ -6,6 +6,7 @@ from pathlib import Path
 from kbench import progress, stored
 from kbench.api.settings import Settings
 from kbench.builder import compile as compiler
+from kbench.builder.bazel_files import bazel_files
 from kbench.builder.elf import Elf
 from kbench.builder.folder import replace_files
 from kbench.builder.image import BIN, ELF, MANIFEST, Image, InputInfo, Manifest, ModelInfo, digest
@@ -39,7 +40,7 @@ def render(settings: Settings) -> Rendered:
     # What is known already may not fit, and then there is no point in making inputs or code.
     weights = {**runtime.files, "model.tflite": model.data}[runtime.weights_file]
     constant_bytes = len(weights) + sum(tensor.nbytes for tensor in model.main.inputs)
-    place(target, {".weights": constant_bytes, ".arena": runtime.arena_size})
+    place(target, options, {".weights": constant_bytes, ".arena": runtime.arena_size})
     if settings.input_data is None:
         inputs = random_inputs(model.main.inputs, options.seed)
     else:
@@ -51,6 +52,7 @@ def render(settings: Settings) -> Rendered:
 def make_image(settings: Settings, rendered: Rendered) -> Image:
     folder, target, sources = settings.folder, settings.target, rendered.sources
     files = {**sources.files, "build.ninja": compiler.ninja_file(sources, settings.toolchain)}
+    files |= bazel_files(sources, settings.toolchain)
     flat_names = {region: f"benchmark.{region.name}.bin" for region in target.memory}
     products = (_SCRIPT, ELF, BIN, "obj", compiler.BUILD_LOG, *flat_names.values())
     replace_files(folder, files, products)
@@ -94,7 +96,7 @@ def _link(settings: Settings, sources: Sources) -> Placement:
     progress.step("Linking (a toolchain's first link also builds its support library)")
     write_atomically(folder / "obj/measure.ld", render_measuring_script(target))
     compiler.link(folder, sources, settings.toolchain, "obj/measure.ld", "obj/measure.elf")
-    placement = place(target, Elf(folder / "obj/measure.elf").section_sizes())
+    placement = place(target, settings.options, Elf(folder / "obj/measure.elf").section_sizes())
     (folder / "obj/measure.elf").unlink()
     write_atomically(folder / _SCRIPT, render_linker_script(target, placement))
     compiler.link(folder, sources, settings.toolchain, _SCRIPT, ELF)

@@ -5,7 +5,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
 from typing import Unpack
 
 from msgspec.structs import replace
@@ -23,21 +22,16 @@ from kbench.model.graph import Model
 from kbench.model.macs import count_macs
 from kbench.model.reader import read_model
 from kbench.model.source import bundled_models
-from kbench.options import check_choice
 from kbench.parser.failures import describe_failure
 from kbench.parser.lines import read_lines
 from kbench.parser.measurement import Measurement
 from kbench.parser.session import Session, read_session
 from kbench.result.assemble import GraphMismatch, assemble
 from kbench.result.record import Result
-from kbench.runners import spike
 from kbench.runners.capture import Capture, Request
+from kbench.runners.choice import Runner, choose_runner
 from kbench.target.placement import budget
-from kbench.target.spec import Target
 from kbench.version import __version__
-
-# Each has `check(target)` and `run(image, request)`.
-_RUNNERS = {"spike": spike}
 
 
 def run(
@@ -57,18 +51,11 @@ def run(
     if isinstance(model, Image) or (model not in bundled_models() and Path(model).is_dir()):
         image = model if isinstance(model, Image) else open_image(Path(model))
         _refuse_build_options(image, arguments)
-        return _measure(image, _runner(runner, image.manifest.target), timeout)
+        return _measure(image, choose_runner(runner, image.manifest.target), timeout)
     settings = resolve(model, arguments)
-    chosen = _runner(runner, settings.target)
+    chosen = choose_runner(runner, settings.target)
     with built(settings) as image:
         return _measure(image, chosen, timeout)
-
-
-def _runner(name: str | None, target: Target) -> ModuleType:
-    check_choice("runner", name or target.runner, tuple(_RUNNERS))
-    runner = _RUNNERS[name or target.runner]
-    runner.check(target)
-    return runner
 
 
 def _refuse_build_options(image: Image, arguments: BuildArguments) -> None:
@@ -85,7 +72,7 @@ def _refuse_build_options(image: Image, arguments: BuildArguments) -> None:
             )
 
 
-def _measure(image: Image, runner: ModuleType, timeout: float | None) -> Result:
+def _measure(image: Image, runner: Runner, timeout: float | None) -> Result:
     manifest, options = image.manifest, image.manifest.options
     for name in ("model.tflite", "inputs.bin"):
         if not image.is_intact(name):
@@ -98,7 +85,7 @@ def _measure(image: Image, runner: ModuleType, timeout: float | None) -> Result:
     planned = oracle.Schedule.of(model, options.warmup, options.iterations)
     with oracle.consult(image, model, planned) as answer:  # it works while the image runs
         progress.step(f"Running {model.name}")
-        capture: Capture = runner.run(image, request)
+        capture = runner.run(image, request)
         seen = _measurement(image, model, elf, capture)
         progress.step("Checking the outputs")
         schedule = oracle.Schedule.of(model, seen.warmup or 0, len(seen.iterations))
@@ -135,6 +122,9 @@ def _measurement(image: Image, model: Model, elf: Elf, capture: Capture) -> Meas
     if failure is None and session.measurement:
         if session.build_id != image.manifest.build_id:
             raise RunError(f"{image.elf} is not the image that was built; build again", capture.log)
+        samples = session.measurement.iterations
+        if capture.totals not in (None, (len(samples), sum(samples))):
+            raise RunError("the output header in memory disagrees with the log", capture.log)
         return session.measurement
     if failure is None:
         said = f": {session.remarks[-1]}" if session.remarks else ""

@@ -30,6 +30,8 @@ class BuildArguments(TypedDict, total=False):
     arena: int | None
     input: PathLike | None
     seed: int | None
+    weights_in: str | None
+    arena_in: str | None
     output: PathLike | None
 
 

@@ -72,7 +72,7 @@ def find_toolchain(target: Target) -> Toolchain:
     return Toolchain(
         compiler=(str(zig), "cc"),
         flags=(*machine, *_CODE_FLAGS, "-fno-sanitize=undefined", "-fdebug-compilation-dir=."),
-        link_flags=(*machine, "-Wl,--gc-sections"),
+        link_flags=(*machine, "-Wl,--gc-sections", "-Wl,-e,kbench_start"),
         libraries=(),
         env={"ZIG_GLOBAL_CACHE_DIR": cache, "ZIG_LOCAL_CACHE_DIR": cache},
     )

@@ -1,12 +1,14 @@
 """The command line: one module for each command, and one handler for every error."""
 
+import importlib
+import pkgutil
 import signal
 import sys
 from typing import NoReturn
 
 import click
 
-from kbench.cli import build, listing, run
+from kbench.cli import commands
 from kbench.cli.status import show_progress
 from kbench.errors import KbenchError
 from kbench.text import printable
@@ -27,8 +29,8 @@ def cli() -> None:
     """
 
 
-for command in (build.build, run.run, listing.models, listing.targets):
-    cli.add_command(command)
+for _name in (module.name for module in pkgutil.iter_modules(commands.__path__)):
+    cli.add_command(getattr(importlib.import_module(f"{commands.__name__}.{_name}"), _name))
 
 
 def _fail(message: str, status: int) -> NoReturn:

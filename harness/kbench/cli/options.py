@@ -29,6 +29,8 @@ def build_options(command: _Command) -> _Command:
         option("--arena", type=int, metavar="BYTES", help="Arena size.  [default: what is needed]"),
         option("--input", metavar="FILE", help="A .npy, .npz or raw file.  [default: random]"),
         option("--seed", type=int, metavar="N", help="Seed of the random input.  [default: 0]"),
+        option("--weights-in", metavar="REGION", help="[default: the fastest that has room]"),
+        option("--arena-in", metavar="REGION", help="[default: the fastest that has room]"),
         option("-o", "--output", metavar="DIR", help="Build folder.  [default: in kbench-out/]"),
     )(command)
 

@@ -24,3 +24,9 @@ def deliver(result: "Result", json_path: str | None) -> None:
             result.save(json_path)
     finally:  # a bad path must not cost the user the numbers
         print_result(result, Console())
+
+
+def print_list(descriptions: dict[str, str]) -> None:
+    formatter = click.HelpFormatter()
+    formatter.write_dl(list(descriptions.items()))
+    click.echo(formatter.getvalue(), nl=False)

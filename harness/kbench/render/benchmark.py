@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.options import Options
+from kbench.render.platform import platform_units
 from kbench.render.sources import RuntimeSources, Sources, Unit, with_includes
 from kbench.render.templating import fill
 from kbench.target.spec import Target
@@ -13,6 +14,9 @@ from kbench.text import slug
 # How much of each output is printed. Checksums cover all of it; floats need the values as well.
 _PRINTED_INTEGER_BYTES = 4096
 _PRINTED_FLOAT_BYTES = 65536
+
+# The linker drops the profiler from an image that does not use it.
+_BENCH_UNITS = ("checker", "crc", "log", "profiler", "trap")
 
 
 def render_benchmark(
@@ -49,7 +53,8 @@ def render_benchmark(
         Unit("benchmark.cc", is_shared=False),
         Unit("data.S", embeds=(runtime.weights_file, "inputs.bin"), is_shared=False),
         *runtime.units,
-        *_firmware_units(target),
+        *platform_units(target, _log_bytes(model, options, len(watches))),
+        *(Unit(f"firmware/bench/{name}.cc") for name in _BENCH_UNITS),
     )
     for unit in units:
         files.update(with_includes(unit.source, files))
@@ -63,16 +68,17 @@ def render_benchmark(
     return Sources(files, units, defines, indices, runtime.arena_size)
 
 
-def _firmware_units(target: Target) -> list[Unit]:
-    console = (f"-DKBENCH_CONSOLE_ADDRESS={target.console.address:#x}",)
-    # The linker drops the profiler from an image that does not use it.
-    bench = ("checker", "crc", "log", "profiler", "trap")
-    return [
-        Unit("firmware/platform/start.S"),
-        Unit(f"firmware/platform/console_{target.console.kind}.cc", console),
-        Unit(f"firmware/platform/halt_{target.halt}.cc"),
-        *(Unit(f"firmware/bench/{name}.cc") for name in bench),
-    ]
+def _log_bytes(model: Model, options: Options, watches: int) -> int:
+    """An upper bound on the log, from the longest form of each kind of line."""
+    longest_tag = max(len(operator.type.encode()) for _, operator in model.operators())
+    return (
+        1536  # the fixed lines, and a few messages from the runtime
+        + 40 * options.iterations
+        + (64 + longest_tag) * _max_events(model) * options.profile
+        + 8 * len(model.main.operators)
+        + 21 * watches
+        + sum(64 + 5 * _printed_bytes(tensor) // 2 for tensor in model.main.outputs)
+    )
 
 
 def _watches(model: Model) -> list[tuple[Operator, Tensor]]:

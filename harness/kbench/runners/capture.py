@@ -33,6 +33,7 @@ class Capture:
     measure: Measure
     tools: Mapping[str, str]
     failure: str | None = None  # why the run did not end by itself, where the runner knows
+    totals: tuple[int, int] | None = None  # iterations and cycles, as read from memory
 
 
 def supervise(child: subprocess.Popen[bytes], request: Request) -> str | None:

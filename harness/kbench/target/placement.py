@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from kbench.errors import InputError
+from kbench.options import Options
 from kbench.target.spec import Content, Region, Target
 
 
@@ -36,12 +37,21 @@ _SECTIONS: dict[Content, tuple[str, ...]] = {
 }
 
 
-def place(target: Target, sizes: Mapping[str, int]) -> Placement:
-    """Puts each part in the fastest region that still has room for it."""
-    choices = {
-        content: [region for region in target.memory if content in region.holds]
-        for content in _SECTIONS
-    }
+def _choices(target: Target, content: Content, wish: str | None) -> list[Region]:
+    able = [region for region in target.memory if content in region.holds]
+    wished = [region for region in able if wish in (None, region.name)]
+    if not wished:
+        raise InputError(
+            f"target {target.name} has no region {wish!r} that holds the {content}; "
+            f"for --{content}-in choose from {', '.join(region.name for region in able)}"
+        )
+    return wished
+
+
+def place(target: Target, options: Options, sizes: Mapping[str, int]) -> Placement:
+    """Puts each part where the options say, or else in the fastest region that has room."""
+    wishes = {"weights": options.weights_in, "arena": options.arena_in}
+    choices = {content: _choices(target, content, wishes.get(content)) for content in _SECTIONS}
     candidates = [
         Placement(choices["code"][0].name, choices["data"][0].name, weights.name, arena.name)
         for arena in choices["arena"]

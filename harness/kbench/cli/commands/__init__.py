@@ -1,0 +1,1 @@
+"""One module for each command, which it names. Heavy imports wait until a command runs."""

@@ -1,0 +1,11 @@
+import click
+
+from kbench.cli.output import print_list
+
+
+@click.command()
+def targets() -> None:
+    """List the bundled targets."""
+    from kbench.target.loader import bundled_targets, load_target
+
+    print_list({name: load_target(name).description for name in bundled_targets()})
