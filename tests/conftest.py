@@ -1,8 +1,11 @@
+import functools
 import os
 from pathlib import Path
 
 import pytest
 
+from kbench.errors import RunError
+from kbench.tools.install import ensure
 from support import ROOT, dense_graph, missing, save_model
 
 
@@ -21,6 +24,24 @@ def shared() -> Path:
     if not folder.is_dir():
         missing("../shared, which holds the real models and logs, is not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """`tool("bazel", "9.0.0")` gives that tool, which is installed in the cache if need be."""
+
+    @functools.cache
+    def attempt(name, version):
+        try:
+            return ensure(name, version)
+        except RunError as error:
+            return str(error)
+
+    def get(name, version=None):
+        found = attempt(name, version)
+        return missing(found) if isinstance(found, str) else found
+
+    return get
 
 
 @pytest.fixture

@@ -15,5 +15,12 @@ def detail(text: str) -> None:
     LOGGER.debug(text)
 
 
+def transferred(done: int, total: int) -> None:
+    """How many of the present step's bytes have arrived; a terminal shows this as a bar."""
+    if total:
+        done = min(done, total)
+        LOGGER.debug(f"{done >> 20} of {total >> 20} MiB", extra={"fraction": done / total})
+
+
 def warn(text: str) -> None:
     LOGGER.warning(text)

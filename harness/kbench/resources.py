@@ -8,6 +8,7 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the data folders inside the package; a checkout has them at its top.
 _DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parents[1]
 
+BAZEL = _DATA / "bazel"
 FIRMWARE = _DATA / "firmware"
 MODELS = _DATA / "models"
 TARGETS = _DATA / "targets"

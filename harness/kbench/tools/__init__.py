@@ -1,0 +1,1 @@
+"""Programs that kbench runs but does not carry: finding them, and installing them."""

@@ -1,0 +1,62 @@
+"""The tools that kbench can install, and their folders in its cache."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbench import resources
+from kbench.errors import InputError
+
+_VERSION = re.compile(r"[0-9][0-9A-Za-z._]{0,39}")
+_MARKER = ".installed"
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str  # on PyPI for Spike, on conda-forge for the others
+    default_version: str
+
+
+PACKAGES = {
+    "renode": Package("renode-cli", "1.16.1"),
+    "bazel": Package("bazel", "7.7.1"),
+    "spike": Package("spike", "0.0.5.dev20"),
+    "buildifier": Package("buildifier", "8.5.1"),
+}
+
+
+def package_of(name: str) -> Package:
+    if name not in PACKAGES:
+        raise InputError(f"there is no tool named {name!r}; choose from {', '.join(PACKAGES)}")
+    return PACKAGES[name]
+
+
+def prefix_of(name: str, version: str) -> Path:
+    if not _VERSION.fullmatch(version):
+        example = package_of(name).default_version
+        raise InputError(f"{version!r} is not a version of {name}; give one such as {example}")
+    return resources.cache_folder("tools", f"{name}-{version}")
+
+
+def cached_versions(name: str) -> list[str]:
+    """The default version first, and then the others from the newest down."""
+    folders = resources.cache_folder("tools").glob(f"{name}-*")
+    versions = (folder.name.removeprefix(f"{name}-") for folder in folders)
+    default = package_of(name).default_version
+    return sorted(
+        filter(_VERSION.fullmatch, versions),
+        key=lambda version: (version == default, [int(n) for n in re.findall(r"\d+", version)]),
+        reverse=True,
+    )
+
+
+def mark_complete(prefix: Path) -> None:
+    (prefix / _MARKER).write_bytes(bytes(prefix.resolve()))
+
+
+def is_complete(prefix: Path) -> bool:
+    """Conda writes the prefix into the files, so one that has been moved does not count."""
+    try:
+        return (prefix / _MARKER).read_bytes() == bytes(prefix.resolve())
+    except OSError:
+        return False

@@ -1,0 +1,41 @@
+"""Installs a conda-forge package. A child does the work, since rattler cannot be interrupted."""
+
+import importlib.util
+import platform
+import sys
+from pathlib import Path
+
+from kbench import progress, resources
+from kbench.errors import RunError
+from kbench.process import spawn
+
+_CHILD = Path(__file__).with_name("conda_child.py")
+
+
+def fetch(package: str, version: str, prefix: Path) -> None:
+    if importlib.util.find_spec("rattler") is None:
+        raise RunError("py-rattler is missing; run `pip install py-rattler`")
+    downloads = resources.cache_folder("conda")
+    stage, last_line = "starting", ""
+    with spawn([sys.executable, "-P", _CHILD, package, version, prefix, downloads]) as child:
+        assert child.stdout
+        for line in child.stdout:
+            text = line.decode(errors="replace").strip()
+            match text.split():
+                case ["stage", name]:
+                    stage = name
+                case ["bytes", done, total]:
+                    progress.transferred(int(done), int(total))
+                case _:
+                    last_line = text or last_line
+        status = child.wait()
+    if status and stage == "unsolvable":
+        raise RunError(
+            f"conda-forge does not offer it for {platform.system()} {platform.machine()}; "
+            "choose another --version, or put your own on PATH"
+        )
+    if status:
+        cause = last_line[:300] or f"exit status {status}"
+        raise RunError(
+            f"{stage} from conda-forge failed ({cause}); check the network and the free space"
+        )
