@@ -88,7 +88,7 @@ def rebuild(image, name, old, new):
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new))
-    env = {**os.environ, **find_toolchain(image.manifest.target).env}
+    env = {**os.environ, **find_toolchain(image.manifest.target, image.manifest.options).env}
     subprocess.run([Path(ninja.BIN_DIR, "ninja")], cwd=image.folder, env=env, check=True)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import kbench
 from kbench import resources
-from kbench.api.fresh_build import render
+from kbench.api.rendering import render
 from kbench.api.settings import resolve
 from kbench.model.writer import GraphBuilder
 from support import assert_refused, cli, dense_graph, save_model

@@ -1,5 +1,7 @@
 """How a model is to be built."""
 
+import shlex
+
 import msgspec
 
 from kbench.errors import InputError
@@ -7,8 +9,9 @@ from kbench.errors import InputError
 DEFAULT_ITERATIONS = 3
 MAX_INFERENCES = 1_000_000
 
-RUNTIMES = ("builtin",)
+RUNTIMES = ("builtin", "tflm")
 KERNELS = ("reference",)
+_LEVELS = ("0", "1", "2", "3", "s", "z", "g")
 
 
 class Options(msgspec.Struct, frozen=True, kw_only=True):
@@ -22,6 +25,12 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     seed: int = 0
     weights_in: str | None = None
     arena_in: str | None = None
+    max_events: int | None = None
+    tflm_lib: tuple[str, ...] = ()
+    tflm_include: tuple[str, ...] = ()
+    toolchain: str | None = None
+    opt: str = "2"
+    cflags: str = ""
 
     def check(self) -> None:
         _check_range("iterations", self.iterations, 1, MAX_INFERENCES)
@@ -31,6 +40,18 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
             _check_range("arena", self.arena, 1, 2**31 - 1)
         check_choice("runtime", self.runtime, RUNTIMES)
         check_choice("kernels", self.kernels, KERNELS)
+        check_choice("opt", self.opt, _LEVELS)
+        if self.max_events is not None:
+            _check_range("max-events", self.max_events, 1, 10**8)
+        try:
+            shlex.split(self.cflags)
+        except ValueError as error:
+            raise InputError(f"--cflags has a quote that is not closed: {self.cflags}") from error
+        if self.runtime == "tflm" and not (self.tflm_lib and self.tflm_include):
+            raise InputError(
+                "the tflm runtime needs your build of TFLM; give both --tflm-lib and "
+                "--tflm-include, or set KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE"
+            )
 
 
 def _check_range(name: str, value: int, low: int, high: int) -> None:

@@ -26,7 +26,8 @@ def built(settings: Settings) -> Iterator[Image]:
                 yield image
                 return
     # Imported here, because an unchanged build needs none of the libraries behind it.
-    from kbench.api.fresh_build import make_image, render
+    from kbench.api.fresh_build import make_image
+    from kbench.api.rendering import render
 
     rendered = render(settings)  # before the folder exists, so that bad input leaves nothing
     with locked(settings.folder):

@@ -1,4 +1,4 @@
-"""The steps of a build that has to be made: read, render, compile, place, link."""
+"""The steps of a build that has to be made: compile, place, link, record."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +13,6 @@ from kbench.builder.image import BIN, ELF, MANIFEST, Image, InputInfo, Manifest,
 from kbench.builder.toolchain import CXX_FLAGS
 from kbench.files import write_atomically
 from kbench.model.graph import Model
-from kbench.model.inputs import file_inputs, random_inputs
-from kbench.model.validate import check_runnable
-from kbench.render.benchmark import render_benchmark
-from kbench.render.builtin.emit import render_builtin
 from kbench.render.linker import render_linker_script, render_measuring_script
 from kbench.render.sources import Sources
 from kbench.target.placement import Placement, budget, place
@@ -30,23 +26,7 @@ _SCRIPT = "link.ld"
 class Rendered:
     model: Model
     sources: Sources
-
-
-def render(settings: Settings) -> Rendered:
-    target, options = settings.target, settings.options
-    model = settings.source.read()
-    check_runnable(model)
-    runtime = render_builtin(model, options)
-    # What is known already may not fit, and then there is no point in making inputs or code.
-    weights = {**runtime.files, "model.tflite": model.data}[runtime.weights_file]
-    constant_bytes = len(weights) + sum(tensor.nbytes for tensor in model.main.inputs)
-    place(target, options, {".weights": constant_bytes, ".arena": runtime.arena_size})
-    if settings.input_data is None:
-        inputs = random_inputs(model.main.inputs, options.seed)
-    else:
-        inputs = file_inputs(model.main.inputs, settings.input_data, Path(options.input or ""))
-    sources = render_benchmark(model, target, options, runtime, inputs, settings.build_id)
-    return Rendered(model, sources)
+    library_sha256: str | None = None
 
 
 def make_image(settings: Settings, rendered: Rendered) -> Image:
@@ -79,6 +59,7 @@ def make_image(settings: Settings, rendered: Rendered) -> Image:
         options=options,
         compiler=settings.toolchain.version(),
         flags=(*settings.toolchain.flags, *CXX_FLAGS, *sources.defines),
+        library_sha256=rendered.library_sha256,
         arena_size=sources.arena_size,
         placement=placement,
         sections=sections,
@@ -93,7 +74,7 @@ def make_image(settings: Settings, rendered: Rendered) -> Image:
 def _link(settings: Settings, sources: Sources) -> Placement:
     """Links once to learn the sizes, and again with each part in its place."""
     folder, target = settings.folder, settings.target
-    progress.step("Linking (a toolchain's first link also builds its support library)")
+    progress.step("Linking (a toolchain's first link also builds its libraries)")
     write_atomically(folder / "obj/measure.ld", render_measuring_script(target))
     compiler.link(folder, sources, settings.toolchain, "obj/measure.ld", "obj/measure.elf")
     placement = place(target, settings.options, Elf(folder / "obj/measure.elf").section_sizes())

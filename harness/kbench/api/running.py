@@ -1,6 +1,7 @@
 """`run`: an image is built if need be, run, parsed and checked."""
 
 import math
+import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 
 from kbench import progress, resources
 from kbench.api.building import built
-from kbench.api.settings import BuildArguments, resolve
+from kbench.api.settings import BuildArguments, normalised, resolve
 from kbench.builder.elf import Elf
 from kbench.builder.image import ELF, Image, open_image
 from kbench.check import oracle
@@ -34,6 +35,12 @@ from kbench.target.placement import budget
 from kbench.version import __version__
 
 
+class _ProfilerFull(RunError):
+    def __init__(self, message: str, log: Path, events: int) -> None:
+        super().__init__(message, log)
+        self.events = events
+
+
 def run(
     model: PathLike | Image,
     *,
@@ -54,18 +61,23 @@ def run(
         return _measure(image, choose_runner(runner, image.manifest.target), timeout)
     settings = resolve(model, arguments)
     chosen = choose_runner(runner, settings.target)
-    with built(settings) as image:
+    try:
+        with built(settings) as image:
+            return _measure(image, chosen, timeout)
+    except _ProfilerFull as full:  # only a run shows how often a WHILE turns
+        arguments["max_events"] = full.events
+    with built(resolve(model, arguments)) as image:
         return _measure(image, chosen, timeout)
 
 
 def _refuse_build_options(image: Image, arguments: BuildArguments) -> None:
     """An option that a built folder cannot honour must not be passed over in silence."""
     manifest = image.manifest
-    for name, value in arguments.items():
+    for name, value in normalised(arguments).items():
         built_with = (
             manifest.target.name if name == "target" else getattr(manifest.options, name, None)
         )
-        if value is not None and value != built_with:
+        if value != built_with:
             raise InputError(
                 f"{image.folder} is already built, and not with this --{name.replace('_', '-')}; "
                 "leave the option out, or give the model instead of the folder"
@@ -129,6 +141,8 @@ def _measurement(image: Image, model: Model, elf: Elf, capture: Capture) -> Meas
     if failure is None:
         said = f": {session.remarks[-1]}" if session.remarks else ""
         failure = f"{capture.runner} ended without a whole report{said}"
+    if full := re.fullmatch(r"events (\d+)", session.error or ""):
+        raise _ProfilerFull(failure, capture.log, int(full[1]))
     raise RunError(failure + _position(session, model), capture.log)
 
 
@@ -167,6 +181,10 @@ def _result(
     tools = {"kbench": __version__, **capture.tools}
     if version := oracle.oracle_version():
         tools["tflite-micro"] = version
+    if manifest.library_sha256:
+        tools["tflm-library"] = manifest.library_sha256
+    if seen.checked_operators == 0:
+        notes.append("The library has no profiling, so only the model's outputs were checked.")
     sections = elf.section_sizes()
     return replace(
         result,
@@ -182,7 +200,7 @@ def _result(
         isa=manifest.target.isa,
         runner=capture.runner,
         runtime=manifest.options.runtime,
-        kernels=manifest.options.kernels,
+        kernels=manifest.options.kernels if manifest.options.runtime == "builtin" else None,
         compiler=manifest.compiler,
         flags=manifest.flags,
         tools=tools,

@@ -1,12 +1,14 @@
 """Turns the keyword arguments of `build` and `run` into everything that decides a build."""
 
 import hashlib
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
-from kbench import progress, resources
+from kbench import progress, project, resources
 from kbench.builder.toolchain import Toolchain, find_toolchain
 from kbench.files import PathLike, read_limited
 from kbench.model.source import MAX_MODEL_BYTES, ModelSource, find_model
@@ -32,6 +34,12 @@ class BuildArguments(TypedDict, total=False):
     seed: int | None
     weights_in: str | None
     arena_in: str | None
+    max_events: int | None
+    tflm_lib: PathLike | Sequence[PathLike] | None
+    tflm_include: PathLike | Sequence[PathLike] | None
+    toolchain: PathLike | None
+    opt: str | int | None
+    cflags: str | None
     output: PathLike | None
 
 
@@ -58,9 +66,8 @@ class Settings:
         """By default one for each configuration, so that builds do not replace each other."""
         if self.output:
             return self.output.absolute()
-        words = [slug(self.source.name), slug(self.target.name)] + [
-            "profile"
-        ] * self.options.profile
+        words = [slug(self.source.name), slug(self.target.name)]
+        words += ["profile"] * self.options.profile
         configuration = _hash(self.source.path, self.target, self.options)[:6]
         return Path(_OUTPUT_ROOT, "-".join([*words, configuration])).absolute()
 
@@ -80,20 +87,37 @@ def _own_files() -> str:
     return total.hexdigest()
 
 
-def resolve(model: PathLike, arguments: BuildArguments) -> Settings:
+def normalised(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments that were given, in the form that `Options` holds them in."""
     if unknown := set(arguments) - set(BuildArguments.__annotations__):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    given: dict[str, Any] = {key: value for key, value in arguments.items() if value is not None}
+    given = {key: value for key, value in arguments.items() if value not in (None, (), [])}
+    for key in given.keys() & {"tflm_lib", "tflm_include"}:
+        items = [given[key]] if isinstance(given[key], str | os.PathLike) else given[key]
+        paths = (path for item in items for path in os.fspath(item).split(os.pathsep) if path)
+        given[key] = tuple(str(Path(path).absolute()) for path in paths)
+    for key in given.keys() & {"input", "toolchain"}:
+        given[key] = os.fspath(given[key])
+    if "opt" in given:
+        given["opt"] = str(given["opt"]).removeprefix("-").removeprefix("O")
+    return given
+
+
+def resolve(model: PathLike, arguments: BuildArguments) -> Settings:
+    explicit = normalised(arguments)
+    given = {**normalised(project.defaults()), **explicit}
     target = load_target(given.pop("target", "iss"))
     output = Path(given.pop("output")) if "output" in given else None
-    input_data = None
-    if "input" in given:
-        input_data = read_limited(Path(given["input"]), "input file", MAX_MODEL_BYTES)
-        given["input"] = str(given["input"])
+    wants_tflm = "tflm_lib" in given or "tflm_include" in explicit
+    if given.setdefault("runtime", "tflm" if wants_tflm else "builtin") != "tflm":
+        given |= {"tflm_lib": (), "tflm_include": ()}
     Options(**given).check()
     if given.get("profile"):
         if given.get("iterations", 1) != 1:
             progress.warn("--profile times one inference, so --iterations has no effect")
         given["iterations"] = 1
-    source = find_model(model)
-    return Settings(source, target, Options(**given), find_toolchain(target), input_data, output)
+    options, source = Options(**given), find_model(model)
+    data = (
+        read_limited(Path(options.input), "input file", MAX_MODEL_BYTES) if options.input else None
+    )
+    return Settings(source, target, options, find_toolchain(target, options), data, output)

@@ -52,7 +52,7 @@ def compile_units(folder: Path, sources: Sources, toolchain: Toolchain) -> None:
 
 def link(folder: Path, sources: Sources, toolchain: Toolchain, script: str, elf: str) -> None:
     objects = [unit.object for unit in sources.units]
-    command = [*toolchain.compiler, *toolchain.link_flags, f"-Wl,-T,{script}", *objects]
+    command = [*toolchain.compiler, *toolchain.link_flags, "-T", script, *objects]
     status, output = output_of([*command, *toolchain.libraries, "-o", elf], folder, toolchain.env)
     if status:
         raise _failure("linking", folder, output)
@@ -81,5 +81,10 @@ def _run_ninja(folder: Path, objects: list[str], toolchain: Toolchain) -> None:
 def _failure(activity: str, folder: Path, output: str) -> BuildError:
     write_atomically(folder / BUILD_LOG, output)
     lines = output.strip().splitlines() or ["no message"]
+    if re.search(r"fatal error: '?(new|cstd\w+)'?:? (file not found|No such file)", output):
+        return BuildError(
+            "this toolchain has no C++ library headers, which TFLM needs; use the toolchain that "
+            f"built the library (log: {folder / BUILD_LOG})"
+        )
     errors = (line for line in lines if re.search(r"\berror:|undefined reference", line))
     return BuildError(f"{activity} failed: {next(errors, lines[-1])} (log: {folder / BUILD_LOG})")

@@ -43,6 +43,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     options: Options
     compiler: str
     flags: tuple[str, ...]
+    library_sha256: str | None = None
     arena_size: int
     placement: Placement
     sections: dict[str, int]

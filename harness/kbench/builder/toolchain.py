@@ -1,13 +1,17 @@
 """The compiler, and the flags that it is given."""
 
 import importlib.util
+import os
+import shlex
+import shutil
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kbench import resources
-from kbench.errors import BuildError
+from kbench.errors import BuildError, InputError
+from kbench.options import Options
 from kbench.process import output_of
 from kbench.target.spec import Target
 
@@ -18,8 +22,13 @@ _CODE_FLAGS = (
     "-fdata-sections",
     "-fno-unwind-tables",
     "-fno-asynchronous-unwind-tables",
+    # Portable kernels stay scalar on a vector core, unless the user's flags say otherwise.
+    "-fno-tree-vectorize",
+    "-fno-tree-slp-vectorize",
     "-Ifirmware",
 )
+_LINK_FLAGS = ("-Wl,--gc-sections", "-Wl,-e,kbench_start")
+_LINK_ONLY = ("-l", "-L", "-Wl,", "-fuse-ld=", "-rtlib=", "--rtlib=")
 
 CXX_FLAGS = (
     "-std=c++20",
@@ -39,19 +48,24 @@ class Toolchain:
     flags: tuple[str, ...]
     link_flags: tuple[str, ...]  # before the objects
     libraries: tuple[str, ...]  # after them
-    env: Mapping[str, str]
+    env: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def stamp(self) -> str:
-        """Changes whenever the compiler does, and costs no process."""
-        status = Path(self.compiler[0]).stat()
-        return f"{self.compiler}:{status.st_size}:{status.st_mtime_ns}"
+        """Changes whenever the compiler or a library does, and costs no process."""
+        paths = [Path(word) for word in (self.compiler[0], *self.libraries)]
+        files = [(path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()]
+        return f"{self.compiler}:{files}"
 
     def version(self) -> str:
-        status, text = output_of([*self.compiler, "--version"], env=self.env)
-        if status or not text.strip():
-            raise BuildError(f"the compiler {self.compiler[0]} does not run: {text.strip()[:200]}")
-        return text.splitlines()[0].strip()
+        return _ask(*self.compiler, "--version", env=self.env).splitlines()[0].strip()
+
+
+def _ask(*command: str, env: Mapping[str, str] | None = None) -> str:
+    status, text = output_of(command, env=env)
+    if status or not text.strip():
+        raise BuildError(f"the compiler {command[0]} does not run: {text.strip()[:200]}")
+    return text.strip()
 
 
 def package_file(package: str, *parts: str) -> Path | None:
@@ -62,17 +76,96 @@ def package_file(package: str, *parts: str) -> Path | None:
     return next((path for path in candidates if path.is_file()), None)
 
 
-def find_toolchain(target: Target) -> Toolchain:
+def find_toolchain(target: Target, options: Options) -> Toolchain:
+    """The user's flags come last, so that they win."""
+    if options.toolchain is None:
+        base = _zig(target, options)
+    else:
+        compiler = find_compiler(options.toolchain)
+        is_clang = "clang" in _ask(compiler, "--version").lower()
+        base = (_clang if is_clang else _gcc)(compiler, target)
+    words = shlex.split(options.cflags)
+    for_linker = [word for word in words if word.startswith(_LINK_ONLY)]
+    for_both = [word for word in words if word not in for_linker]
+    level = f"-O{options.opt}"
+    archives = options.tflm_lib
+    if len(archives) > 1:
+        archives = ("-Wl,--start-group", *archives, "-Wl,--end-group")
+    return Toolchain(
+        base.compiler,
+        (*base.flags, level, *_CODE_FLAGS, *for_both),
+        (*base.link_flags, level, *_LINK_FLAGS, *for_both),
+        (*archives, *for_linker, *base.libraries),
+        base.env,
+    )
+
+
+def find_compiler(prefix: str) -> str:
+    """`prefix` is what comes before `gcc` or `clang`, a folder that has them, or the compiler."""
+    names = ("gcc", "clang", "")
+    candidates = [prefix + joint + name for name in names for joint in ("", "-")]
+    if Path(prefix).is_dir():
+        folders = (Path(prefix), Path(prefix, "bin"))
+        patterns = ("riscv*-gcc", "clang")
+        candidates = [
+            str(p) for f in folders for pattern in patterns for p in sorted(f.glob(pattern))
+        ]
+    for candidate in candidates:
+        if found := shutil.which(candidate):
+            return os.path.abspath(found)  # noqa: PTH100, since a compiler goes by its link's name
+    raise InputError(
+        f"--toolchain {prefix} names no GCC or Clang; give a prefix such as riscv64-unknown-elf-"
+    )
+
+
+def _zig(target: Target, options: Options) -> Toolchain:
     zig = package_file("ziglang", "zig.exe" if sys.platform == "win32" else "zig")
     if zig is None:
         raise BuildError("the compiler is missing; run `pip install ziglang`")
-    cpu = "+".join(["generic_rv32", *target.extensions])
-    machine = ("-target", "riscv32-freestanding-none", f"-mcpu={cpu}", f"-mabi={target.abi}", "-O2")
+
+    def machine(system: str, *more: str) -> tuple[str, ...]:
+        cpu = "+".join(["generic_rv32", *target.extensions, *more])
+        return ("-target", f"riscv32-{system}", f"-mcpu={cpu}", f"-mabi={target.abi}")
+
+    driver, flags = "cc", machine("freestanding-none")
+    link_flags = flags
+    if options.runtime == "tflm":
+        # TFLM needs C and C++ headers and maths. musl runs on bare metal while it makes no system
+        # call, and it builds only with atomics, which the parts in use do not contain.
+        driver, flags = "c++", machine("linux-musl")
+        link_flags = (*machine("linux-musl", "zalrsc"), "-static", "-nostdlib++")
     cache = str(resources.cache_folder("zig"))
     return Toolchain(
-        compiler=(str(zig), "cc"),
-        flags=(*machine, *_CODE_FLAGS, "-fno-sanitize=undefined", "-fdebug-compilation-dir=."),
-        link_flags=(*machine, "-Wl,--gc-sections", "-Wl,-e,kbench_start"),
-        libraries=(),
-        env={"ZIG_GLOBAL_CACHE_DIR": cache, "ZIG_LOCAL_CACHE_DIR": cache},
+        (str(zig), driver),
+        (*flags, "-fno-sanitize=undefined", "-fdebug-compilation-dir=."),
+        (*link_flags, "-fno-sanitize=undefined"),
+        (),
+        {"ZIG_GLOBAL_CACHE_DIR": cache, "ZIG_LOCAL_CACHE_DIR": cache},
+    )
+
+
+def _clang(compiler: str, target: Target) -> Toolchain:
+    machine = ("--target=riscv32-unknown-elf", f"-march={target.isa}", f"-mabi={target.abi}")
+    link_flags = (*machine, "-fuse-ld=lld", "-nostartfiles")
+    return Toolchain((compiler,), (*machine, "-mcmodel=medany"), link_flags, ("-lm",))
+
+
+def _gcc(compiler: str, target: Target) -> Toolchain:
+    abi = f"-mabi={target.abi}"
+
+    def has_file(name: str) -> bool:
+        return _ask(compiler, f"-print-file-name={name}") != name
+
+    specs = [f"--specs={name}" for name in ("picolibc.specs", "nosys.specs") if has_file(name)][:1]
+    # GCC 12 finds its libraries only by the exact ISA names that they were built for.
+    letters = "".join(name for name in target.extensions if len(name) == 1)
+    names = (target.isa, *(f"rv32i{letters[:n]}" for n in range(len(letters), -1, -1)))
+    built = (
+        n for n in names if _ask(compiler, f"-march={n}", abi, "-print-multi-directory") != "."
+    )
+    return Toolchain(
+        (compiler,),
+        (f"-march={target.isa}", abi, "-mcmodel=medany", *specs),
+        (f"-march={next(built, target.isa)}", abi, *specs, "-nostartfiles"),
+        ("-lm",),
     )

@@ -98,8 +98,8 @@ def _job(image: Image, model: Model, schedule: Schedule) -> dict[str, object]:
         "arena": min(arena, 2**31 - 1),
         "inferences": schedule.inferences,
         "checked_inference": schedule.checked,
-        "tensors": [tensor for _, tensor in image.manifest.watches],
-        "outputs": len(model.main.outputs),
+        "tensors": [(index, model.main.tensors[index].size) for _, index in image.manifest.watches],
+        "outputs": [(tensor.index, tensor.size) for tensor in model.main.outputs],
         "head_bytes": _HEAD_BYTES,
     }
 

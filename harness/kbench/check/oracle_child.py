@@ -32,6 +32,11 @@ def main(job: dict[str, Any]) -> None:
         arena_size=job["arena"],
         intrepreter_config=runtime.InterpreterConfig.kPreserveAllTensors,
     )
+
+    def tensor(index: int, size: int) -> Any:
+        # A few operators enlarge their outputs in set-up; the firmware knows the stored size.
+        return interpreter.GetTensor(index, 0)["tensor_data"].ravel()[:size]
+
     raw = Path(job["inputs"]).read_bytes()
     digests = []
     for inference in range(job["inferences"]):
@@ -42,8 +47,8 @@ def main(job: dict[str, Any]) -> None:
             offset += values.nbytes
         interpreter.invoke()
         if inference == job["checked_inference"]:
-            digests = [digest(interpreter.GetTensor(t, 0)["tensor_data"]) for t in job["tensors"]]
-    outputs = [interpreter.get_output(index) for index in range(job["outputs"])]
+            digests = [digest(tensor(*watched)) for watched in job["tensors"]]
+    outputs = [tensor(*output) for output in job["outputs"]]
     answer = {
         "digests": digests,
         "outputs": [(digest(o), o.tobytes()[: job["head_bytes"]].hex()) for o in outputs],

@@ -1,6 +1,7 @@
 """Says why a session ended without a measurement."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Sequence
 
 from kbench.parser.session import Session, Trap
 
@@ -17,6 +18,16 @@ _CAUSES = {
     11: ("environment call", False),
 }
 
+_NO_ROOM = re.compile(
+    r"(?:Failed to (?:resize buffer|allocate (?:tail|temp) memory)|Arena size is too small)"
+    r"(?:.{0,80}missing: (?P<missing>\d{1,12}))?"
+)
+_NO_OPERATOR = re.compile(
+    r"Didn't find op for builtin opcode '(?P<builtin>\w+)'"
+    r"|Failed to get registration from op code (?P<other>\S+)"
+)
+_NODE_FAILED = re.compile(r"Node (\S{1,80}) \(number (\d+)\w?\) failed to (prepare|invoke)")
+
 FunctionsAt = Callable[[int, int], list[str | None]]
 
 
@@ -28,15 +39,49 @@ def describe_trap(trap: Trap, functions_at: FunctionsAt) -> str:
     return f"the firmware trapped: {cause}{address} {where} (pc {trap.pc:#010x})"
 
 
+def is_arena_too_small(messages: Iterable[str]) -> bool:
+    return any(_NO_ROOM.search(message) for message in messages)
+
+
+def explain_messages(messages: Sequence[str]) -> str | None:
+    """The failure that TFLM's own messages tell of, if they tell of one."""
+    text = "\n".join(messages)
+    if found := _NO_ROOM.search(text):
+        short = f", by at least {int(found['missing']):,} bytes" if found["missing"] else ""
+        return f"arena too small{short}; make the tensor arena larger"
+    if found := _NO_OPERATOR.search(text):
+        name = found["builtin"] or found["other"]
+        return f"operator missing: {name} is not in the op resolver; add it, or replace it in the model"
+    if "hybrid models are not supported" in text.lower():
+        return (
+            "hybrid model: TFLM runs no float activations with integer weights; quantise it fully"
+        )
+    for index, message in enumerate(messages):
+        if found := _NODE_FAILED.search(message):
+            before = f" ({messages[index - 1]})" if index else ""
+            return f"operator {found[2]} ({found[1]}) failed to {found[3]}{before}"
+    return None
+
+
+def describe_error(session: Session) -> str:
+    kind, _, value = (session.error or "").partition(" ")
+    if kind == "stack":
+        return "the stack overflowed; raise `stack_bytes` in the target file"
+    if kind == "events":
+        return f"the model loops, and the profiler is full; build with --max-events {value}"
+    if kind == "missing":
+        return f"operator missing: the TFLM library gave no registration for {value}"
+    said = f": {session.remarks[-1]}" if session.remarks else ""
+    what = "called abort" if kind == "abort" else f"failed in {kind}"
+    return explain_messages(session.remarks) or f"the runtime {what}{said}"
+
+
 def describe_failure(session: Session, functions_at: FunctionsAt) -> str | None:
     """What the log itself says went wrong, if anything."""
-    if session.error == "stack":
-        return "the stack overflowed; raise `stack_bytes` in the target file"
-    if session.trap:
-        return describe_trap(session.trap, functions_at)
     if session.error:
-        said = f": {session.remarks[-1]}" if session.remarks else ""
-        return f"the runtime failed in {session.error}{said}"
+        return describe_error(session)
+    if session.trap:  # TFLM does not check every allocation, so a full arena can end in a trap
+        return explain_messages(session.remarks) or describe_trap(session.trap, functions_at)
     if session.damage:
         return f"the report in the log is damaged: {session.damage}"
     return None

@@ -70,7 +70,7 @@ class Session:
             self._finish(int(found[1]), int(found[2], 16))
         else:
             if key == "error":
-                self.error = value
+                self.error = self.error or value  # the first is the cause
             if found := _BEGIN.fullmatch(text):
                 self._report, self.phase, self.operator = [], "report", None
                 self.build_id = text.split()[-1]

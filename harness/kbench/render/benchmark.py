@@ -40,7 +40,7 @@ def render_benchmark(
             watches=watches,
             inputs=list(zip(model.main.inputs, offsets, strict=False)),
             outputs=[(tensor, _printed_bytes(tensor)) for tensor in model.main.outputs],
-            max_events=_max_events(model),
+            max_events=_max_events(model, options),
         ),
         "data.S": fill(
             "data.S",
@@ -74,7 +74,7 @@ def _log_bytes(model: Model, options: Options, watches: int) -> int:
     return (
         1536  # the fixed lines, and a few messages from the runtime
         + 40 * options.iterations
-        + (64 + longest_tag) * _max_events(model) * options.profile
+        + (64 + longest_tag) * _max_events(model, options) * options.profile
         + 8 * len(model.main.operators)
         + 21 * watches
         + sum(64 + 5 * _printed_bytes(tensor) // 2 for tensor in model.main.outputs)
@@ -96,8 +96,8 @@ def _printed_bytes(tensor: Tensor) -> int:
     return min(tensor.nbytes, _PRINTED_FLOAT_BYTES if is_float else _PRINTED_INTEGER_BYTES)
 
 
-def _max_events(model: Model) -> int:
-    """The events of an inference in which each call runs each of its subgraphs once."""
+def _max_events(model: Model, options: Options) -> int:
+    """Unless the options say more, enough for each call to run each of its subgraphs once."""
     counts: dict[int, int] = {}
 
     def events(index: int) -> int:
@@ -106,4 +106,4 @@ def _max_events(model: Model) -> int:
             counts[index] = sum(1 + sum(map(events, op.callees)) for op in operators)
         return counts[index]
 
-    return events(0)
+    return max(events(0), options.max_events or 0)

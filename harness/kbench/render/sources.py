@@ -17,6 +17,7 @@ class Unit:
     flags: tuple[str, ...] = ()
     embeds: tuple[str, ...] = ()  # files that it takes in by .incbin
     is_shared: bool = True  # whether other builds may want the same object
+    stamp: str = ""  # changes with any header that it takes from outside the folder
 
     @property
     def object(self) -> str:

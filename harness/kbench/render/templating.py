@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import string
 from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
@@ -18,6 +19,11 @@ def _comment(text: str) -> str:
     """Text that cannot end, continue or open a comment of any kind."""
     safe = re.sub(r"[^A-Za-z0-9 _.,:;/()+=-]", "_", text)
     return safe if len(safe) <= 60 else f"{safe[:57]}..."
+
+
+def _c_string(text: str) -> str:
+    plain = set(string.ascii_letters + string.digits + " _-.")
+    return '"' + "".join(chr(b) if chr(b) in plain else f"\\{b:03o}" for b in text.encode()) + '"'
 
 
 def _describe(tensor: "Tensor") -> str:
@@ -39,6 +45,7 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
+        c_string=_c_string,
         comment=_comment,
         describe=_describe,
         hex=hex,

@@ -1,0 +1,42 @@
+"""From settings to sources: read the model, check that it can run and fit, and render."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from kbench.api.fresh_build import Rendered
+from kbench.api.settings import Settings
+from kbench.model.inputs import file_inputs, random_inputs
+from kbench.model.validate import check_runnable
+from kbench.render.benchmark import render_benchmark
+from kbench.render.builtin.emit import render_builtin
+from kbench.render.tflm.emit import render_tflm
+from kbench.render.tflm.library import open_library
+from kbench.target.placement import place
+
+
+def render(settings: Settings) -> Rendered:
+    target, options = settings.target, settings.options
+    model = settings.source.read()
+    check_runnable(model)
+    library = open_library(options, target) if options.runtime == "tflm" else None
+    runtime = (
+        render_tflm(model, library, options.arena or 0)
+        if library
+        else render_builtin(model, options)
+    )
+
+    # What is known already may not fit, and then there is no point in making inputs or code.
+    weights = {**runtime.files, "model.tflite": model.data}[runtime.weights_file]
+    constant_bytes = len(weights) + sum(tensor.nbytes for tensor in model.main.inputs)
+    place(target, options, {".weights": constant_bytes, ".arena": runtime.arena_size})
+
+    if settings.input_data is None:
+        inputs = random_inputs(model.main.inputs, options.seed)
+    else:
+        inputs = file_inputs(model.main.inputs, settings.input_data, Path(options.input or ""))
+    if library:
+        from kbench.api.arena_search import find_arena_size
+
+        runtime = replace(runtime, arena_size=find_arena_size(settings, model, runtime))
+    sources = render_benchmark(model, target, options, runtime, inputs, settings.build_id)
+    return Rendered(model, sources, library.sha256 if library else None)
