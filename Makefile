@@ -6,8 +6,10 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 .PHONY: demo test lint clean
 
 demo: .venv/installed
+	$(BIN)/kbench install --if-missing spike
 	$(BIN)/kbench run --profile soundstream
 
+# The tests install the simulators and Bazel in kbench's cache as they need them.
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 

@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import os
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from kbench.errors import RunError
+from kbench.resources import cache_folder
 from kbench.tools.install import ensure
 from support import ROOT, dense_graph, missing, save_model
 
@@ -16,6 +18,17 @@ def _own_working_folder(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith("KBENCH_") and name != "KBENCH_CACHE":
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _spike_for_any_python():
+    """Where pip gives no Spike it goes on PATH, for the tests that have a cache of their own."""
+    with pytest.MonkeyPatch.context() as patch:
+        with contextlib.suppress(RunError):  # the tests that need it then say so
+            spike = ensure("spike").path
+            if spike.is_relative_to(cache_folder("tools")):
+                patch.setenv("PATH", str(spike.parent), prepend=os.pathsep)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Shows progress on stderr: a spinner on a terminal, plain lines elsewhere."""
+"""Shows progress on stderr: a spinner or a bar on a terminal, plain lines elsewhere."""
 
 import contextlib
 import logging
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _REPEAT_SECONDS = 10
+_BAR_WIDTH = 20
 
 
 class _Handler(logging.Handler):
@@ -33,12 +34,12 @@ class _Handler(logging.Handler):
         self._step = text if is_step else self._step
         line = self._step if is_step else f"{self._step}: {text}"
         if sys.stderr.isatty():
-            self._spin(line)
+            self._spin(line, getattr(record, "fraction", None))
         elif is_step or time.monotonic() >= self._next_line:
             print(line, file=sys.stderr, flush=True)
             self._next_line = time.monotonic() + _REPEAT_SECONDS
 
-    def _spin(self, line: str) -> None:
+    def _spin(self, line: str, fraction: float | None) -> None:
         if self._spinner is None:
             from rich import progress
             from rich.console import Console
@@ -46,14 +47,15 @@ class _Handler(logging.Handler):
             self._spinner = progress.Progress(
                 progress.SpinnerColumn("line"),
                 progress.TimeElapsedColumn(),
-                progress.TextColumn("{task.description}", markup=False),
+                progress.TextColumn("{task.fields[bar]}{task.description}", markup=False),
                 console=Console(stderr=True),
                 transient=True,
                 redirect_stdout=False,
             )
-            self._spinner.add_task(line, total=None)
+            self._spinner.add_task(line, total=None, bar="")
             self._spinner.start()
-        self._spinner.update(self._spinner.task_ids[0], description=line)
+        bar = "" if fraction is None else f"[{'#' * round(fraction * _BAR_WIDTH):{_BAR_WIDTH}}] "
+        self._spinner.update(self._spinner.task_ids[0], description=line, bar=bar)
 
     def stop(self) -> None:
         if self._spinner:

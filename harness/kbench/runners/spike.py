@@ -1,37 +1,21 @@
 """Runs an image on Spike, the reference RISC-V instruction-set simulator."""
 
-import shutil
-import sysconfig
 from pathlib import Path
 
 import fdt
 
 from kbench.builder.image import Image
-from kbench.builder.toolchain import package_file
-from kbench.errors import InputError, RunError
+from kbench.errors import InputError
 from kbench.files import write_atomically
-from kbench.process import output_of, spawn
+from kbench.process import spawn
 from kbench.render.templating import fill
 from kbench.runners.capture import Capture, Request, supervise
 from kbench.target.spec import Target
+from kbench.tools.locate import require
 
 _PAGE = 4096
 # Spike's debug module, boot ROM and interrupt controller.
 _RESERVED = ((0, 0x2000), (0x0C00_0000, 0x0D00_0000))
-
-
-def find_spike() -> Path | None:
-    """A Spike on PATH wins, unless it is only the wheel's slow Python launcher."""
-    wheel = package_file("riscv", "data", "bin", "spike")
-    found = shutil.which("spike")
-    if found and not (wheel and Path(found).parent == Path(sysconfig.get_path("scripts"))):
-        return Path(found)
-    return wheel
-
-
-def spike_version(spike: Path) -> str:
-    _, text = output_of([spike, "--help"])
-    return text.partition("\n")[0].removeprefix("Spike RISC-V ISA Simulator").strip()
 
 
 def check(target: Target) -> None:
@@ -43,11 +27,7 @@ def check(target: Target) -> None:
             f"Spike cannot run target {target.name}: it needs an ns16550 console, the htif halt "
             "and no memory below 0x2000 or at 0xc000000; choose another --runner or --target"
         )
-    if find_spike() is None:
-        raise RunError(
-            "Spike is missing, since its wheel is only for Linux x86-64 and Python up to 3.12; "
-            "put a `spike` on PATH"
-        )
+    require("spike")
 
 
 def command(image: Image, folder: Path) -> list[str]:
@@ -58,7 +38,7 @@ def command(image: Image, folder: Path) -> list[str]:
     pages = ((r.origin // _PAGE, -(-r.end // _PAGE)) for r in target.memory)
     memory = ",".join(f"{start * _PAGE:#x}:{(end - start) * _PAGE:#x}" for start, end in pages)
     return [
-        str(find_spike()),
+        str(require("spike").path),
         f"--isa={target.isa}",
         f"-m{memory}",
         f"--dtb={tree}",
@@ -70,5 +50,5 @@ def run(image: Image, request: Request) -> Capture:
     words = command(image, request.folder)
     with request.log.open("wb") as log, spawn(words, stdout=log) as child:
         failure = supervise(child, request)
-    tools = {"spike": spike_version(Path(words[0]))}
+    tools = {"spike": require("spike").version()}
     return Capture(request.log, "spike", "instructions", tools, failure)

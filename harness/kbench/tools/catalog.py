@@ -1,11 +1,14 @@
 """The tools that kbench can install, and their folders in its cache."""
 
+import platform
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from kbench import resources
-from kbench.errors import InputError
+from kbench.errors import InputError, RunError
+
+SPIKE_IN_WHEEL = ("riscv", "data", "bin", "spike")
 
 _VERSION = re.compile(r"[0-9][0-9A-Za-z._]{0,39}")
 _MARKER = ".installed"
@@ -29,6 +32,13 @@ def package_of(name: str) -> Package:
     if name not in PACKAGES:
         raise InputError(f"there is no tool named {name!r}; choose from {', '.join(PACKAGES)}")
     return PACKAGES[name]
+
+
+def not_offered(source: str) -> RunError:
+    return RunError(
+        f"{source} does not offer it for {platform.system()} {platform.machine()}; "
+        "choose another --version, or put your own on PATH"
+    )
 
 
 def prefix_of(name: str, version: str) -> Path:

@@ -1,13 +1,13 @@
 """Installs a conda-forge package. A child does the work, since rattler cannot be interrupted."""
 
 import importlib.util
-import platform
 import sys
 from pathlib import Path
 
 from kbench import progress, resources
 from kbench.errors import RunError
 from kbench.process import spawn
+from kbench.tools import catalog
 
 _CHILD = Path(__file__).with_name("conda_child.py")
 
@@ -30,10 +30,7 @@ def fetch(package: str, version: str, prefix: Path) -> None:
                     last_line = text or last_line
         status = child.wait()
     if status and stage == "unsolvable":
-        raise RunError(
-            f"conda-forge does not offer it for {platform.system()} {platform.machine()}; "
-            "choose another --version, or put your own on PATH"
-        )
+        raise catalog.not_offered("conda-forge")
     if status:
         cause = last_line[:300] or f"exit status {status}"
         raise RunError(

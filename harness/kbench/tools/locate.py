@@ -27,7 +27,7 @@ class Tool:
             return self.known_version
         flag = "--help" if self.name == "spike" else "--version"
         _, text = output_of([self.path, flag], env=self.env)
-        pattern = rf"^{self.name}\b.*?(\d+\.\d+\.\d+(-[\w.]+)?)"
+        pattern = rf"^{self.name}\b.*?(\d+\.\S*\w)"
         match = re.search(pattern, text, re.IGNORECASE | re.MULTILINE)
         return match[1] if match else "unknown"
 
@@ -56,7 +56,7 @@ def in_cache(name: str, version: str) -> Tool | None:
 
 
 def _outside_cache(name: str) -> Iterator[Tool]:
-    wheel = package_file("riscv", "data", "bin", "spike") if name == "spike" else None
+    wheel = package_file(*catalog.SPIKE_IN_WHEEL) if name == "spike" else None
     found = shutil.which(name)
     # The wheel's `spike` in the scripts folder is only a slow Python launcher.
     if found and not (wheel and Path(found).parent == Path(sysconfig.get_path("scripts"))):
@@ -67,7 +67,8 @@ def _outside_cache(name: str) -> Iterator[Tool]:
 
 def _tool_at(name: str, path: Path) -> Tool:
     """A program of a conda environment is given what activating that environment would set."""
-    prefix, package = path.resolve().parent.parent, catalog.package_of(name).name
+    program = path.resolve()  # Bazel's launcher looks beside itself, and not through a link
+    prefix, package = program.parent.parent, catalog.package_of(name).name
     record = next(prefix.glob(f"conda-meta/{package}-[0-9]*-*.json"), None)
     if record is None:
         return Tool(name, path)
@@ -77,4 +78,4 @@ def _tool_at(name: str, path: Path) -> Tool:
     elif name == "bazel":
         search_path = os.pathsep.join([str(prefix / "bin"), *os.get_exec_path()])
         env = {"JAVA_HOME": str(prefix / "lib/jvm"), "PATH": search_path}
-    return Tool(name, path, {"CONDA_PREFIX": str(prefix), **env}, record.name.split("-")[-2])
+    return Tool(name, program, {"CONDA_PREFIX": str(prefix), **env}, record.name.split("-")[-2])

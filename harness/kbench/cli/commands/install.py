@@ -6,14 +6,16 @@ from kbench.text import printable
 
 @click.command()
 @click.argument("name")
-@click.option("--version", metavar="V", help="[default: the one that kbench is tested with]")
-def install(name: str, version: str | None) -> None:
-    """Put renode, bazel, spike or buildifier in kbench's cache.
+@click.option("--version", metavar="V", help="Instead of the one that kbench is tested with.")
+@click.option("--if-missing", is_flag=True, help="Only if kbench finds it nowhere else.")
+def install(name: str, version: str | None, if_missing: bool) -> None:
+    """Install a simulator or Bazel in kbench's cache.
 
-    A tool on PATH still wins; `kbench doctor` shows which is used.
+    NAME is renode, bazel, spike or buildifier. A tool on PATH still wins; `kbench doctor` shows
+    which is used.
     """
-    from kbench.tools.install import install as install_tool
+    from kbench.tools import install as installer
 
-    tool = install_tool(name, version)
+    tool = (installer.ensure if if_missing else installer.install)(name, version)
     end_progress()
     click.echo(printable(f"{name} {tool.version()} is at {tool.path}"))
