@@ -6,6 +6,8 @@ extern "C" {
 [[gnu::section(".kbench_shared")]] volatile uint64_t fromhost;
 }
 
+void HaltInit() {}
+
 void PublishTotals(uint32_t, uint64_t) {}
 
 void Halt(int status) {

@@ -17,6 +17,9 @@ void ConsoleWrite(char byte);
 // Called once, after the report. It is for platforms whose host reads the totals from memory.
 void PublishTotals(uint32_t iterations, uint64_t cycles);
 
+// Called once, before any constructor.
+void HaltInit();
+
 // Ends the run. A status of 0 is success.
 [[noreturn]] void Halt(int status);
 

@@ -38,6 +38,7 @@ kbench_start:  // not _start, which a C library may bring
   li a2, KBENCH_STACK_PAINT
   jal fill_words
 
+  call HaltInit
   call ConsoleInit
   la s0, __init_array_start
   la s1, __init_array_end

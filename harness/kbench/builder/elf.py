@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
@@ -26,11 +27,16 @@ class Symbol:
 
 class Elf:
     def __init__(self, path: Path) -> None:
+        self._path = path
         try:
             self._file = ELFFile(io.BytesIO(read_limited(path, "image", _MAX_ELF_BYTES)))
             self._sections = list(self._file.iter_sections())
         except ELFError as error:
             raise InputError(f"{path} is not a whole ELF file; build it again") from error
+
+    @property
+    def entry(self) -> int:
+        return int(self._file["e_entry"])
 
     def section_sizes(self) -> dict[str, int]:
         return {
@@ -50,6 +56,10 @@ class Elf:
         return bytes(image)
 
     def symbols(self) -> list[Symbol]:
+        return self._symbols
+
+    @cached_property
+    def _symbols(self) -> list[Symbol]:
         return [
             Symbol(s.name, s["st_value"], s["st_size"], s["st_info"]["type"] == "STT_FUNC")
             for section in self._sections
@@ -57,8 +67,14 @@ class Elf:
             for s in section.iter_symbols()
         ]
 
+    def symbol(self, name: str) -> Symbol:
+        for symbol in self._symbols:
+            if symbol.name == name:
+                return symbol
+        raise InputError(f"{self._path} has no symbol {name}; build it again, and do not strip it")
+
     def functions_at(self, *addresses: int) -> list[str | None]:
-        functions = [symbol for symbol in self.symbols() if symbol.is_function]
+        functions = [symbol for symbol in self._symbols if symbol.is_function]
         return [
             next((_readable(f.name) for f in functions if 0 <= address - f.address < f.size), None)
             for address in addresses

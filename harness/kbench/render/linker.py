@@ -1,16 +1,30 @@
 """Renders linker scripts."""
 
+from collections.abc import Sequence
+
 from kbench.render.templating import fill
-from kbench.target.placement import Placement
+from kbench.target.placement import Placement, header_region
 from kbench.target.spec import Region, Target
 
 
 def render_linker_script(target: Target, placement: Placement) -> bytes:
-    return fill("link.ld", target=target, regions=target.memory, placement=placement)
+    return _script(target, target.memory, placement, target.header_address)
 
 
 def render_measuring_script(target: Target) -> bytes:
     """A script under which any image links, so that its sections can be measured."""
     everything = Region(name="all", origin=0x10000, size=0x7FFF0000)
-    placement = Placement(*[everything.name] * 4)
-    return fill("link.ld", target=target, regions=[everything], placement=placement)
+    return _script(target, [everything], Placement(*[everything.name] * 5), None)
+
+
+def _script(
+    target: Target, regions: Sequence[Region], placement: Placement, header_address: int | None
+) -> bytes:
+    return fill(
+        "link.ld",
+        target=target,
+        regions=regions,
+        placement=placement,
+        header_region=header_region(target, placement),
+        header_address=header_address,
+    )

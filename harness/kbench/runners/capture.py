@@ -10,9 +10,11 @@ from pathlib import Path
 
 from kbench import progress
 from kbench.measure import Measure
+from kbench.runners.decoration import undecorated
 
 _MAX_LOG_BYTES = 2**30
 _POLL_SECONDS = 0.1
+_TAIL_BYTES = 1024
 _POSITION = re.compile(rb"kbench: (phase \S+|operator)(?:[ \d]* (\d+) )?")
 
 
@@ -34,10 +36,14 @@ class Capture:
     tools: Mapping[str, str]
     failure: str | None = None  # why the run did not end by itself, where the runner knows
     totals: tuple[int, int] | None = None  # iterations and cycles, as read from memory
+    notes: tuple[str, ...] = ()  # what a reader of the numbers must know about this runner
 
 
-def supervise(child: subprocess.Popen[bytes], request: Request) -> str | None:
+def supervise(
+    child: subprocess.Popen[bytes], request: Request, log: Path | None = None
+) -> str | None:
     """Waits for `child` and shows its progress. Gives the reason if it had to be given up."""
+    log = log or request.log
     deadline = time.monotonic() + request.timeout
     while True:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -45,11 +51,11 @@ def supervise(child: subprocess.Popen[bytes], request: Request) -> str | None:
             return None
         if time.monotonic() > deadline:
             return timeout_message(request)
-        size = request.log.stat().st_size if request.log.exists() else 0
+        size = log.stat().st_size if log.exists() else 0
         if size >= _MAX_LOG_BYTES:
             return "the run was stopped when its log reached the limit of 1 GiB"
         if size:
-            _show_position(request.log, size)
+            _show_position(log, size)
 
 
 def timeout_message(request: Request) -> str:
@@ -58,8 +64,8 @@ def timeout_message(request: Request) -> str:
 
 def _show_position(log: Path, size: int) -> None:
     with log.open("rb") as stream:
-        stream.seek(max(0, size - 256))
-        found = _POSITION.findall(stream.read(256))
+        stream.seek(max(0, size - _TAIL_BYTES))
+        found = _POSITION.findall(undecorated(stream.read(_TAIL_BYTES)))
     if found:
         progress.detail(
             b" ".join(found[-1]).decode(errors="replace").removeprefix("phase ").strip()

@@ -1,11 +1,13 @@
-"""Picks a runner. Each is a module with `check(target)` and `run(image, request)`."""
+"""Picks a runner. Each has `check(target)` and `run(image, request)`."""
 
 from typing import Protocol
 
 from kbench.builder.image import Image
 from kbench.options import check_choice
-from kbench.runners import spike
+from kbench.runners import renode, spike
 from kbench.runners.capture import Capture, Request
+from kbench.runners.command import CommandRunner
+from kbench.runners.presets import PRESETS
 from kbench.target.spec import Target
 
 
@@ -16,7 +18,11 @@ class Runner(Protocol):
     def run(self, image: Image, request: Request) -> Capture: ...
 
 
-_RUNNERS: dict[str, Runner] = {"spike": spike}
+_RUNNERS: dict[str, Runner] = {
+    "spike": spike,
+    "renode": renode,
+    **{name: CommandRunner(name) for name in ("command", *PRESETS)},
+}
 
 
 def choose_runner(name: str | None, target: Target) -> Runner:

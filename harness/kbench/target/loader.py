@@ -1,12 +1,12 @@
 """Finds and reads target files."""
 
-import itertools
 import tomllib
 from pathlib import Path
 
 from kbench import resources, stored
 from kbench.errors import InputError
 from kbench.files import PathLike, read_limited
+from kbench.target.mistakes import find_mistake
 from kbench.target.spec import FORMAT_VERSION, Target
 
 _MAX_TOML_BYTES = 2**20
@@ -26,9 +26,9 @@ def load_target(name: PathLike) -> Target:
             f"there is no target {name}; give a TOML file or one of {', '.join(bundled_targets())}"
         )
     where = f"target file {path}"
-    document = {"name": path.stem, **read_toml(path, "target file")}
+    document = {"name": path.stem, **_with_base(read_toml(path, "target file"), where)}
     target = stored.convert(document, Target, FORMAT_VERSION, where)
-    if mistake := _mistake(target):
+    if mistake := find_mistake(target):
         raise InputError(f"{where}: {mistake}")
     return target
 
@@ -41,22 +41,19 @@ def read_toml(path: Path, what: str) -> dict[str, object]:
         raise InputError(f"{what} {path} is not valid TOML: {error}") from error
 
 
-def _mistake(target: Target) -> str | None:
-    """What is wrong between keys that are each well formed."""
-    names = [region.name for region in target.memory]
-    if len(set(names)) < len(names):
-        return "two regions share a `memory.name`; name them apart"
-    regions = sorted(target.memory, key=lambda region: region.origin)
-    for lower, upper in itertools.pairwise(regions):
-        if lower.end > upper.origin:
-            return f"regions {lower.name} and {upper.name} overlap; check `origin` and `size`"
-    if regions[-1].end > 2**32:
-        return f"region {regions[-1].name} ends past 4 GiB; check its `origin` and `size`"
-    for content in ("code", "data", "weights", "arena"):
-        if not any(content in region.holds for region in regions):
-            return f'no region holds "{content}"; add it to a `memory.holds`'
-    if "zicsr" not in target.extensions:
-        return "`isa` lacks zicsr, without which mcycle cannot be read; add `_zicsr`"
-    if target.console.address is None:
-        return f"a {target.console.kind} console needs `console.address`"
-    return None
+def _with_base(document: dict[str, object], where: str) -> dict[str, object]:
+    """Fills in the keys that `document` leaves to the bundled target that it names."""
+    if "base" not in document:
+        return document
+    name = document.pop("base")
+    if name not in bundled_targets():
+        raise InputError(f"{where}: `base` is {name!r}; choose from {', '.join(bundled_targets())}")
+    base = _with_base(read_toml(resources.TARGETS / f"{name}.toml", "target file"), where)
+    base["description"] = f"Based on {name}"
+    for key, own in document.items():
+        inherited = base.get(key)
+        # A table that names a `kind` starts afresh, since each kind has its own keys.
+        if isinstance(own, dict) and isinstance(inherited, dict) and "kind" not in own:
+            own = inherited | own
+        base[key] = own
+    return base

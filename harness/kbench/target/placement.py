@@ -16,6 +16,7 @@ class Placement(Struct, frozen=True):
     data: str
     weights: str
     arena: str
+    log: str | None = None  # where the console is a buffer
 
 
 class RegionUse(Struct, frozen=True):
@@ -52,26 +53,36 @@ def place(target: Target, options: Options, sizes: Mapping[str, int]) -> Placeme
     """Puts each part where the options say, or else in the fastest region that has room."""
     wishes = {"weights": options.weights_in, "arena": options.arena_in}
     choices = {content: _choices(target, content, wishes.get(content)) for content in _SECTIONS}
+    code, data = target.code_region.name, choices["data"][0].name
+    # The log is written outside the timed code, so it takes whatever room is left.
+    logs = [region.name for region in choices["data"] if target.console.kind == "buffer"]
     candidates = [
-        Placement(choices["code"][0].name, choices["data"][0].name, weights.name, arena.name)
+        Placement(code, data, weights.name, arena.name, log)
         for arena in choices["arena"]
         for weights in choices["weights"]
+        for log in logs or [None]
     ]
     best = min(candidates, key=lambda placement: _excess(budget(target, placement, sizes)))
     for use in budget(target, best, sizes):
         if use.used > use.size:
             parts = ", ".join(f"{name} {size:,}" for name, size in use.sections.items() if size)
             least = "" if ".text" in sizes else "at least "
+            forced = [f"--{part}-in" for part, wish in wishes.items() if wish == use.name]
+            cure = f"leave out {' and '.join(forced)}, or " if forced else ""
             raise InputError(
                 f"the model is too big for target {target.name}: region {use.name} has "
                 f"{use.size:,} bytes and is {least}{use.used - use.size:,} bytes short ({parts}); "
-                "use a smaller model or a target with more memory"
+                f"{cure}use a smaller model or a target with more memory"
             )
     return best
 
 
 def _excess(uses: tuple[RegionUse, ...]) -> int:
     return sum(max(0, use.used - use.size) for use in uses)
+
+
+def header_region(target: Target, placement: Placement) -> str | None:
+    return {"kelvin": placement.code, "mpause": placement.data}.get(target.halt)
 
 
 def budget(target: Target, placement: Placement, sizes: Mapping[str, int]) -> tuple[RegionUse, ...]:
@@ -84,6 +95,10 @@ def budget(target: Target, placement: Placement, sizes: Mapping[str, int]) -> tu
         }
         if region.name == placement.code != placement.data:
             found[".data image"] = sizes.get(".data", 0)
+        if region.name == placement.log:
+            found[".log"] = sizes.get(".log", 0)
+        if region.name == header_region(target, placement):
+            found[".output_header"] = sizes.get(".output_header", 0)
         return found
 
     return tuple(RegionUse(region.name, region.size, contents(region)) for region in target.memory)

@@ -1,0 +1,115 @@
+"""Runs an image on an outside simulator. Exit statuses lie, so the run is judged by its output."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbench.builder.elf import Elf
+from kbench.builder.image import BIN, Image
+from kbench.errors import InputError, RunError
+from kbench.files import write_atomically
+from kbench.process import spawn
+from kbench.runners.capture import Capture, Request, supervise
+from kbench.runners.decoration import undecorated
+from kbench.runners.presets import PRESETS, with_preset
+from kbench.target.spec import PLACEHOLDER, Command, Target
+from kbench.text import printable
+
+_RAW_LOG = "raw.log"
+_END_OF_REPORT = "kbench: end "
+
+
+@dataclass(frozen=True)
+class CommandRunner:
+    name: str  # `command`, or a preset
+
+    def check(self, target: Target) -> None:
+        command = self._command(target)
+        is_kelvin = target.console.kind == target.halt == "kelvin"
+        if command.preset and not (is_kelvin and target.code_region.origin == 0):
+            raise InputError(
+                f"{command.preset} cannot run target {target.name}: it needs Kelvin's console and "
+                "halt, and code at 0; use --target kelvin"
+            )
+        if target.console.kind == "buffer":
+            raise InputError(
+                f"a command cannot run target {target.name}, whose log stays in memory; "
+                "use --runner renode, or give the target a console that the simulator prints"
+            )
+        if not shutil.which(command.arguments[0]):
+            raise RunError(
+                f"the simulator {command.arguments[0]!r} is missing; put it on PATH, or give its "
+                "path as the first of `command.arguments` in the target file"
+            )
+
+    def run(self, image: Image, request: Request) -> Capture:
+        command, raw = self._command(image.manifest.target), request.folder / _RAW_LOG
+        words = _filled(command.arguments, image, request.folder)
+        try:
+            with raw.open("wb") as output, spawn(words, stdout=output) as child:
+                stopped = supervise(child, request, raw)
+        finally:
+            with raw.open("rb") as lines, request.log.open("wb") as log:
+                log.writelines(map(undecorated, lines))
+        program = command.preset or Path(words[0]).name
+        complaint = _complaint(command, request.log, None if stopped else child.returncode)
+        assert command.measure
+        return Capture(
+            request.log,
+            command.preset or "command",
+            command.measure,
+            tools={program: shutil.which(words[0]) or words[0]},
+            failure=f"{program} {complaint}" if complaint else stopped,
+            notes=(command.note,) if command.note else (),
+        )
+
+    def _command(self, target: Target) -> Command:
+        if target.command and self.name in ("command", target.command.preset):
+            return with_preset(target.command)
+        if self.name in PRESETS:
+            return PRESETS[self.name]
+        raise InputError(
+            f"target {target.name} has no `command` table; add one, or choose another --runner"
+        )
+
+
+def _filled(arguments: tuple[str, ...], image: Image, folder: Path) -> list[str]:
+    target, elf = image.manifest.target, Elf(image.elf)
+    if any("{bin}" in word for word in arguments):
+        # Made afresh, since a rebuild by hand renews only the ELF file.
+        write_atomically(folder / BIN, _flat_image(target, elf))
+    values = {
+        "elf": image.elf,
+        "bin": folder / BIN,
+        "entry": hex(elf.entry),
+        "isa": target.isa,
+        "folder": folder,
+    }
+    return [PLACEHOLDER.sub(lambda m: str(values.get(m[1], m[0])), word) for word in arguments]
+
+
+def _flat_image(target: Target, elf: Elf) -> bytes:
+    for region in target.memory:
+        if region != target.code_region and elf.flat_image(region):
+            raise InputError(
+                f"{{bin}} holds only region {target.code_region.name}, and the weights are in "
+                f"{region.name}; use {{elf}}, or --weights-in {target.code_region.name}"
+            )
+    return elf.flat_image(target.code_region)
+
+
+def _complaint(command: Command, log: Path, status: int | None) -> str | None:
+    """What the output shows to be wrong. `status` is None if the simulator had to be stopped."""
+    has_report, has_succeeded, last = False, command.success_line is None, "it printed nothing"
+    with log.open(encoding="utf-8", errors="replace") as lines:
+        for line in filter(None, map(str.strip, lines)):
+            for failure in command.failure_lines:
+                if failure in line:
+                    return f"reported a failure: {printable(line[-200:])}"
+            has_report |= _END_OF_REPORT in line
+            has_succeeded = has_succeeded or str(command.success_line) in line
+            last = line
+    if status is None or (has_report and has_succeeded):
+        return None
+    lack = f"printing {command.success_line!r}" if has_report else "a whole report"
+    return f"ended with status {status} and without {lack}: {printable(last[-200:])}"

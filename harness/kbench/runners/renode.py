@@ -1,0 +1,141 @@
+"""Runs an image on Renode, headless."""
+
+import contextlib
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import msgspec
+
+from kbench import progress
+from kbench.builder.elf import Elf
+from kbench.builder.image import Image
+from kbench.errors import InputError, RunError
+from kbench.files import write_atomically
+from kbench.process import spawn
+from kbench.runners.capture import Capture, Request, supervise
+from kbench.runners.memory_fence import MAX_SPANS, mapped_spans
+from kbench.runners.renode_files import IMAGE, OUTCOME, SCRIPT, renode_files
+from kbench.target.spec import Target
+from kbench.text import printable
+from kbench.tools.locate import require
+
+ARGUMENTS = ("--disable-gui", "--console", "--plain", "-e", f"include @{SCRIPT}")
+
+_OWN_OUTPUT = "renode.log"
+_START_UP_SECONDS = 180
+
+
+class _Outcome(msgspec.Struct, frozen=True):
+    """What the hooks saw when the core stopped."""
+
+    ending: str
+    pc: int
+    words: tuple[int, ...]  # the output header, or `tohost`
+
+
+def check(target: Target) -> None:
+    if len(mapped_spans(target)) > MAX_SPANS:
+        raise InputError(
+            f"Renode cannot run target {target.name}: its regions and console make more than "
+            f"{MAX_SPANS} separate address ranges; leave out a region"
+        )
+    require("renode")
+
+
+def run(image: Image, request: Request) -> Capture:
+    renode, elf, folder = require("renode"), Elf(image.elf), request.folder
+    for name, content in renode_files(image.manifest.target, elf, request.log.name).items():
+        write_atomically(folder / name, content)
+    try:
+        (folder / IMAGE).symlink_to(image.elf)
+    except OSError:
+        shutil.copyfile(image.elf, folder / IMAGE)
+
+    with (
+        tempfile.TemporaryDirectory(prefix="kbench-", ignore_cleanup_errors=True) as scratch,
+        (folder / _OWN_OUTPUT).open("wb") as output,
+    ):
+        env = {**renode.env, **environment(scratch)}
+        with spawn([renode.path, *ARGUMENTS], stdout=output, cwd=folder, env=env) as child:
+            _await_start(child, request)
+            failure = supervise(child, request)
+
+    totals = None
+    if outcome := _read_outcome(folder):
+        failure = _failure(outcome, image.manifest.target, elf)
+        if len(outcome.words) > 1:
+            _, iterations, low, high = outcome.words
+            totals = iterations, high << 32 | low
+    elif failure is None:
+        failure = f"Renode ended in mid-run: {_complaint(folder)} (see {_OWN_OUTPUT})"
+    tools = {"renode": _version(folder) or renode.version()}
+    return Capture(request.log, "renode", "instructions", tools, failure, totals)
+
+
+def environment(scratch: str) -> dict[str, str]:
+    """Keeps the user's settings out of the run, and leaves no litter if Renode is killed."""
+    return {"XDG_CONFIG_HOME": scratch, "TMPDIR": scratch, "DOTNET_EnableDiagnostics": "0"}
+
+
+def _await_start(child: subprocess.Popen[bytes], request: Request) -> None:
+    """Renode's start-up takes seconds, which are not the image's."""
+    progress.detail("starting Renode")
+    deadline = time.monotonic() + _START_UP_SECONDS
+    while child.poll() is None and not request.log.exists() and time.monotonic() < deadline:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child.wait(0.05)
+    if not request.log.exists():
+        is_stuck = child.poll() is None
+        why = (
+            f"it was not ready in {_START_UP_SECONDS} s" if is_stuck else _complaint(request.folder)
+        )
+        raise RunError(
+            f"Renode did not start the image: {why}; check the target file and `kbench doctor`",
+            request.folder / _OWN_OUTPUT,
+        )
+
+
+def _read_outcome(folder: Path) -> _Outcome | None:
+    try:
+        return msgspec.json.decode((folder / OUTCOME).read_bytes(), type=_Outcome)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def _failure(outcome: _Outcome, target: Target, elf: Elf) -> str | None:
+    if outcome.ending == "overflow":
+        size = target.console.size or elf.symbol("kbench_log").size - 4
+        return f"the log overflowed its {size:,} bytes; set a larger `console.size` in the target"
+    if outcome.ending == "halt":
+        status = outcome.words[0] >> 1 if target.halt == "htif" else outcome.words[0]
+        return f"the firmware halted with status {status:#x}" if status else None
+    cause = {
+        "ebreak": "the firmware trapped: ebreak",
+        "abort": "the core left its memory",
+        "bad log": "the firmware used a log instruction as Kelvin's simulators do not allow",
+    }[outcome.ending]
+    # After an instruction that the hooks handle, the pc has moved on.
+    pc = outcome.pc if outcome.ending == "abort" else outcome.pc - 4
+    [function] = elf.functions_at(pc)
+    return f"{cause}{f' in {function}' if function else ''} (pc {pc:#010x})"
+
+
+def _own_output(folder: Path) -> str:
+    with (folder / _OWN_OUTPUT).open(errors="replace") as stream:
+        return stream.read(2**20)
+
+
+def _version(folder: Path) -> str | None:
+    """From the banner, since asking would cost a second start-up."""
+    found = re.search(r"Renode, version (\d+\.\d+\.\d+)", _own_output(folder))
+    return found[1] if found else None
+
+
+def _complaint(folder: Path) -> str:
+    text = _own_output(folder).strip() or "it printed nothing"
+    found = re.search(r"(?i)^.*(error|exception).*(\n.*){0,3}", text, re.MULTILINE)
+    return printable(" ".join((found[0] if found else text.splitlines()[-1]).split())[:300])
