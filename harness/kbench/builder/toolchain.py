@@ -123,17 +123,19 @@ def _zig(target: Target, options: Options) -> Toolchain:
     if zig is None:
         raise BuildError("the compiler is missing; run `pip install ziglang`")
 
-    def machine(system: str, *more: str) -> tuple[str, ...]:
-        cpu = "+".join(["generic_rv32", *target.extensions, *more])
+    def machine(system: str, *extensions: str) -> tuple[str, ...]:
+        cpu = "+".join(["generic_rv32", *extensions])
         return ("-target", f"riscv32-{system}", f"-mcpu={cpu}", f"-mabi={target.abi}")
 
-    driver, flags = "cc", machine("freestanding-none")
-    link_flags = flags
+    # The link builds zig's libraries, and LLVM crashes on them when it has a vector unit.
+    scalar = [name for name in target.extensions if not name.startswith(("v", "zv"))]
+    driver, flags = "cc", machine("freestanding-none", *target.extensions)
+    link_flags = machine("freestanding-none", *scalar)
     if options.runtime == "tflm":
         # TFLM needs C and C++ headers and maths. musl runs on bare metal while it makes no system
         # call, and it builds only with atomics, which the parts in use do not contain.
-        driver, flags = "c++", machine("linux-musl")
-        link_flags = (*machine("linux-musl", "zalrsc"), "-static", "-nostdlib++")
+        driver, flags = "c++", machine("linux-musl", *target.extensions)
+        link_flags = (*machine("linux-musl", *scalar, "zalrsc"), "-static", "-nostdlib++")
     cache = str(resources.cache_folder("zig"))
     return Toolchain(
         (str(zig), driver),

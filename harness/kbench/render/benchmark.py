@@ -16,7 +16,9 @@ _PRINTED_INTEGER_BYTES = 4096
 _PRINTED_FLOAT_BYTES = 65536
 
 # The linker drops the profiler from an image that does not use it.
-_BENCH_UNITS = ("checker", "crc", "log", "profiler", "trap")
+# What is never timed is compiled small, for the sake of an 8 KiB instruction memory.
+_SMALL = ("-Os",)
+_BENCH_UNITS = {"checker": _SMALL, "crc": (), "log": _SMALL, "profiler": (), "trap": _SMALL}
 
 
 def render_benchmark(
@@ -54,7 +56,7 @@ def render_benchmark(
         Unit("data.S", embeds=(runtime.weights_file, "inputs.bin"), is_shared=False),
         *runtime.units,
         *platform_units(target, _log_bytes(model, options, len(watches))),
-        *(Unit(f"firmware/bench/{name}.cc") for name in _BENCH_UNITS),
+        *(Unit(f"firmware/bench/{name}.cc", flags) for name, flags in _BENCH_UNITS.items()),
     )
     for unit in units:
         files.update(with_includes(unit.source, files))
