@@ -1,8 +1,9 @@
-"""Prints how close kbench's counts are to real TFLM's, as the table in docs/accuracy.md.
+"""Prints how close kbench's counts are to real TFLM's, as the tables in the docs.
 
     python scripts/accuracy.py MODELS_FOLDER BASELINE.csv
 
 The baseline has the columns model, index, op and instructions, and a TOTAL row for each model.
+With KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE set, it measures the tflm runtime.
 """
 
 import sys

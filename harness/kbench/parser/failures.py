@@ -51,7 +51,7 @@ def explain_messages(messages: Sequence[str]) -> str | None:
         return f"arena too small{short}; make the tensor arena larger"
     if found := _NO_OPERATOR.search(text):
         name = found["builtin"] or found["other"]
-        return f"operator missing: {name} is not in the op resolver; add it, or replace it in the model"
+        return f"operator missing: {name} is not in the op resolver; add it, or replace it"
     if "hybrid models are not supported" in text.lower():
         return (
             "hybrid model: TFLM runs no float activations with integer weights; quantise it fully"
