@@ -52,7 +52,7 @@ async def _install(package: str, version: str, prefix: str, downloads: str) -> N
         prefix,
         cache_dir=Path(downloads, "packages"),
         show_progress=False,
-        reporter=_Reporter(records),
+        reporter=_Reporter(records),  # type: ignore[abstract]  # the other calls are optional
     )
 
 
