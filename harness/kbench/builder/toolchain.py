@@ -127,8 +127,11 @@ def _zig(target: Target, options: Options) -> Toolchain:
         cpu = "+".join(["generic_rv32", *extensions])
         return ("-target", f"riscv32-{system}", f"-mcpu={cpu}", f"-mabi={target.abi}")
 
-    # The link builds zig's libraries, and LLVM crashes on them when it has a vector unit.
-    scalar = [name for name in target.extensions if not name.startswith(("v", "zv"))]
+    # The link builds zig's libraries. LLVM crashes on them when it has a vector unit, and zig
+    # takes their ABI from the float extensions, whatever -mabi says.
+    floats = {"ilp32": ("f", "d", "zf", "zcf", "zcd"), "ilp32f": ("d", "zcd"), "ilp32d": ()}
+    unwanted = ("v", "zv", *floats[target.abi])
+    scalar = [name for name in target.extensions if not name.startswith(unwanted)]
     driver, flags = "cc", machine("freestanding-none", *target.extensions)
     link_flags = machine("freestanding-none", *scalar)
     if options.runtime == "tflm":
