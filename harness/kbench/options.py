@@ -31,6 +31,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     toolchain: str | None = None
     opt: str = "2"
     cflags: str = ""
+    name: str | None = None  # BENCHMARK_NAME, where a Bazel rule gives it; else the model's
 
     def check(self) -> None:
         _check_range("iterations", self.iterations, 1, MAX_INFERENCES)

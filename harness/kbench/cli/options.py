@@ -17,12 +17,19 @@ def _together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], 
     return apply
 
 
-def build_options(command: _Command) -> _Command:
+def basic_options(command: _Command) -> _Command:
     option = click.option
     return _together(
         option("--profile/--no-profile", default=None, help="Time each operator of one inference."),
         option("--target", metavar="T", help="A bundled name or a TOML file.  [default: iss]"),
         option("--iterations", type=int, metavar="N", help="Inferences to time.  [default: 3]"),
+    )(command)
+
+
+def build_options(command: _Command) -> _Command:
+    option = click.option
+    return _together(
+        basic_options,
         option("--warmup", type=int, metavar="N", help="Inferences before those.  [default: 1]"),
         option("--runtime", metavar="NAME", help="builtin, or tflm.  [default: tflm if it is set]"),
         option("--kernels", metavar="K", help="The builtin kernels.  [default: reference]"),

@@ -64,7 +64,7 @@ def render_benchmark(
         f"-DPROFILE={int(options.profile)}",
         f"-DITERATIONS={options.iterations}",
         f"-DWARMUP={options.warmup}",
-        f'-DBENCHMARK_NAME="{slug(model.name)}"',
+        f'-DBENCHMARK_NAME="{slug(options.name or model.name)}"',
     )
     indices = tuple((operator.index, tensor.index) for operator, tensor in watches)
     return Sources(files, units, defines, indices, runtime.arena_size)
