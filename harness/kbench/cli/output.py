@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kbench.cli.status import end_progress
+from kbench.text import printable
 
 if TYPE_CHECKING:
     from kbench import Result
@@ -24,6 +25,13 @@ def deliver(result: "Result", json_path: str | None) -> None:
             result.save(json_path)
     finally:  # a bad path must not cost the user the numbers
         print_result(result, Console())
+
+
+def exit_status(result: "Result") -> int:
+    """Says why, if it is not 0."""
+    if result.outputs == "mismatch":
+        click.echo(printable(f"error: output mismatch: {result.outputs_reason}"), err=True)
+    return int(result.outputs == "mismatch")
 
 
 def print_list(descriptions: dict[str, str]) -> None:

@@ -4,8 +4,7 @@ import click
 
 import kbench
 from kbench.cli.options import build_options, json_option
-from kbench.cli.output import deliver
-from kbench.text import printable
+from kbench.cli.output import deliver, exit_status
 
 
 @click.command()
@@ -21,6 +20,4 @@ def run(model: str, json_path: str | None, **options: Any) -> int:
     """
     result = kbench.run(model, **options)
     deliver(result, json_path)
-    if result.outputs == "mismatch":
-        click.echo(printable(f"error: output mismatch: {result.outputs_reason}"), err=True)
-    return int(result.outputs == "mismatch")
+    return exit_status(result)
