@@ -21,7 +21,9 @@ from kbench.render.tflm.library import open_library
 from support import assert_refused, cli
 
 PROFILING = 'const char* message = "Node %s (number %d) failed to invoke with status %d";'
-METHODS = "Add AssignVariable CallOnce Concatenation Conv2D DepthwiseConv2D LeakyRelu ReadVariable Reshape StridedSlice VarHandle Softmax Rfft"
+METHODS = """Add AssignVariable CallOnce Concatenation Conv2D DepthwiseConv2D LeakyRelu
+    ReadVariable Reshape StridedSlice VarHandle Softmax Rfft"""
+DOWNLOADS = "tensorflow/lite/micro/tools/make/downloads"
 
 
 def make_library(source=PROFILING, target="riscv32-freestanding", cpu="generic_rv32+m"):
@@ -30,7 +32,7 @@ def make_library(source=PROFILING, target="riscv32-freestanding", cpu="generic_r
             f"TfLiteStatus Add{name}();\n" for name in METHODS.split()
         ),
         "tensorflow/lite/micro/debug_log.h": "void DebugLog(const char*, va_list);",
-        "tensorflow/lite/micro/tools/make/downloads/flatbuffers/include/flatbuffers/flatbuffers.h": "",
+        f"{DOWNLOADS}/flatbuffers/include/flatbuffers/flatbuffers.h": "",
     }
     for name, text in headers.items():
         Path("tree", name).parent.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 _FILE = "kbench.toml"
 
 
-class _ProjectFile(Struct, forbid_unknown_fields=True):
+class ProjectFile(Struct, forbid_unknown_fields=True):
     format_version: Literal[1] = 1
     tflm_lib: str | list[str] | None = None
     tflm_include: str | list[str] | None = None
@@ -30,9 +30,13 @@ def _project_file() -> Path | None:
     return next((path for path in candidates if path.is_file()), None)
 
 
-def _from_file(path: Path) -> dict[str, Any]:
+def read_project_file(path: Path) -> ProjectFile:
     document = read_toml(path, "project file")
-    file = stored.convert(document, _ProjectFile, FORMAT_VERSION, f"project file {path}")
+    return stored.convert(document, ProjectFile, FORMAT_VERSION, f"project file {path}")
+
+
+def _from_file(path: Path) -> dict[str, Any]:
+    file = read_project_file(path)
     found = {key: value for key, value in structs.asdict(file).items() if value is not None}
     del found["format_version"]
     for key in found.keys() & {"tflm_lib", "tflm_include"}:
