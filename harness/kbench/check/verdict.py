@@ -8,12 +8,16 @@ from typing import Literal
 import numpy as np
 
 from kbench.check.oracle import Expectation, has_state
-from kbench.model.graph import Model, Operator, Tensor
+from kbench.model.graph import Model, Tensor
 from kbench.parser.measurement import Digest, Measurement, OutputSample
 
 # A float passes within this share of the largest expected magnitude in its tensor.
 FLOAT_TOLERANCE = 1e-4
 _FLOAT_FLOOR = 1e-6  # and within this much, for tensors that are all but zero
+
+# These can leave part of their output as the arena had it, and two arenas need not agree.
+_PARTIAL_WRITERS = ("SignalEnergy", "SignalFramer", "SignalStacker", "TFLite_Detection_PostProcess")
+_ROUNDING = "floats that agree within the tolerance round differently in"
 
 
 @dataclass(frozen=True)
@@ -31,32 +35,30 @@ def judge(
     if len(seen.digests) != len(expected.digests) or len(seen.outputs) != len(expected.outputs):
         return Verdict("unchecked", "the image did not report the tensors that its manifest lists")
     rounded: set[Tensor] = set()  # floats that differ only in their last bits
-    strayed: dict[Tensor, Operator] = {}  # what such bits changed, and where that began
+    strayed: dict[Tensor, str] = {}  # what differs though no kernel need be wrong, and why
     for (op, index), got, want in zip(watches, seen.digests, expected.digests, strict=True):
         operator, tensor = model.main.operators[op], model.main.tensors[index]
         if got.crc == want.crc:
             continue
         sources = [t for t in operator.inputs if t]
-        if origin := next((strayed[t] for t in sources if t in strayed), None):
-            strayed[tensor] = origin
+        name = f"operator {op} ({operator.type})"
+        if excuse := next((strayed[t] for t in sources if t in strayed), None):
+            strayed[tensor] = excuse
+        elif operator.type in _PARTIAL_WRITERS:
+            strayed[tensor] = f"{name} can leave part of its output unwritten"
         elif _is_close(got, want, tensor):
             rounded.add(tensor)
         elif tensor.dtype != "float32" and rounded.intersection(sources):
-            strayed[tensor] = operator
+            strayed[tensor] = f"{_ROUNDING} {name}"
         else:
             found = _differences(model, seen, expected).get(tensor)
-            reason = f"operator {op} ({operator.type}) is the first whose output differs"
+            reason = f"{name} is the first whose output differs"
             return Verdict("mismatch", reason + (f": {found}" if found else ""), op)
 
     for tensor, found in _differences(model, seen, expected).items():
         if tensor in strayed or (rounded and has_state(model)):
-            at = strayed.get(tensor)
-            where = f"operator {at.index} ({at.type})" if at else "the model's state"
-            return Verdict(
-                "unchecked",
-                f"floats that agree within the tolerance round differently in {where}, "
-                "so the outputs cannot be compared",
-            )
+            why = strayed.get(tensor, f"{_ROUNDING} the model's state")
+            return Verdict("unchecked", f"{why}, so the outputs cannot be compared")
         writer = next((op for op in model.main.operators if tensor in op.outputs), None)
         by = f" of operator {writer.index} ({writer.type})" if writer else ""
         reason = f"the output {tensor.name!r}{by} differs after the last inference: {found}"

@@ -15,7 +15,7 @@ from kbench.text import printable
 
 _MIN_WIDTH = 80
 _BAR_WIDTH = 5
-_MAX_NAME = 28
+_MIN_SHAPES = 8
 _LONG_TABLE = 30  # past this many rows, the hottest are listed again
 _HOTTEST = 5
 _OUTPUT_STYLES = {"match": "green", "mismatch": "bold red", "unchecked": "yellow"}
@@ -89,10 +89,10 @@ class _Layout:
         self._ascii_only = ascii_only
         self._has_macs = any(row.macs for row in rows)
         self._key = max(3, *(len(row.key) for row in rows))
-        self._name = min(_MAX_NAME, max(8, *(len(row.name) for row in rows)))
         self._count = max(len(result.measure), *(len(numbers.count(r.cycles)) for r in rows))
-        fixed = self._key + self._name + self._count + _BAR_WIDTH + 9 + 12 * self._has_macs
-        self._detail = max(1, min(width - fixed, max(6, *(len(row.detail) for row in rows))))
+        room = width - (self._key + self._count + _BAR_WIDTH + 10 + 12 * self._has_macs)
+        self._name = max(8, min(room - _MIN_SHAPES, max(len(row.name) for row in rows)))
+        self._detail = max(6, min(room - self._name, max(len(row.detail) for row in rows)))
 
     def _join(self, left: Sequence[str], right: Sequence[str], style: str) -> Text:
         (key, name, detail), (count, share, bar, macs, per_mac) = left, right
