@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -32,7 +33,13 @@ def baseline(shared, file, name):
 @pytest.mark.parametrize("name", REAL_MODELS)
 def test_matches_the_oracle_and_the_baselines(shared, name):
     result = kbench.run(shared / "models" / f"{name}.tflite", profile=True, **TFLM)
-    assert (result.runtime, result.outputs) == ("tflm", "match"), result.outputs_reason
+    assert result.runtime == "tflm"
+    if name == "seanet/sub0" and result.outputs == "mismatch":
+        # Before late 2026, TFLM works out SUB's multipliers in float, and the oracle in double.
+        got, due = map(int, re.search(r"is (-?\d+) where (-?\d+)", result.outputs_reason).groups())
+        assert abs(got - due) == 1
+        pytest.xfail("this library rounds SUB otherwise than the oracle does")
+    assert result.outputs == "match", result.outputs_reason
     total = int(baseline(shared, "tflm-rv32im.csv", name)[0]["instructions"])
     if total > 1_000_000:
         assert result.cycles == pytest.approx(total, rel=0.05)

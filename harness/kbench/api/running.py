@@ -185,6 +185,11 @@ def _result(
         tools["tflm-library"] = manifest.library_sha256
     if seen.checked_operators == 0:
         notes.append("The library has no profiling, so only the model's outputs were checked.")
+    if manifest.options.runtime == "tflm" and verdict.outputs == "mismatch":
+        notes.append(
+            "TFLM versions round a few operators differently (SUB, RELU, LEAKY_RELU), so a "
+            "difference of one step there may only mean that the library is not the oracle's version."
+        )
     sections = elf.section_sizes()
     return replace(
         result,
