@@ -188,7 +188,7 @@ def _result(
     if manifest.options.runtime == "tflm" and verdict.outputs == "mismatch":
         notes.append(
             "TFLM versions round a few operators differently (SUB, RELU, LEAKY_RELU), so a "
-            "difference of one step there may only mean that the library is not the oracle's version."
+            "difference of one step there may only mean that the oracle is another version."
         )
     sections = elf.section_sizes()
     return replace(

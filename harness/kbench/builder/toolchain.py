@@ -150,7 +150,11 @@ def _zig(target: Target, options: Options) -> Toolchain:
 
 
 def _clang(compiler: str, target: Target) -> Toolchain:
-    machine = ("--target=riscv32-unknown-elf", f"-march={target.isa}", f"-mabi={target.abi}")
+    triple, isa = "--target=riscv32-unknown-elf", target.isa
+    # Clang before 17 counts these two as part of the base ISA, and refuses their names.
+    if output_of([compiler, triple, f"-march={isa}", "-E", "-xc", os.devnull])[0]:
+        isa = isa.replace("_zicsr", "").replace("_zifencei", "")
+    machine = (triple, f"-march={isa}", f"-mabi={target.abi}")
     link_flags = (*machine, "-fuse-ld=lld", "-nostartfiles")
     return Toolchain((compiler,), (*machine, "-mcmodel=medany"), link_flags, ("-lm",))
 

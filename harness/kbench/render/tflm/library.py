@@ -104,7 +104,7 @@ def _defines(contents: bytes, options: Options) -> list[str]:
     if is_static != (choices[-1:] != ["U"]):
         built, cure = ("with", "drop -U") if is_static else ("without", "pass --cflags=-U")
         raise InputError(
-            f"the TFLM library was built {built} {_STATIC_MEMORY} and the benchmark would not be, "
+            f"the TFLM library was built {built} {_STATIC_MEMORY}, unlike the benchmark, "
             f"which corrupts tensors without a link error; rebuild it, or {cure}{_STATIC_MEMORY}"
         )
     if is_static and not choices:
