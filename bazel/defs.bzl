@@ -1,0 +1,109 @@
+"""kbench's macros. The other files of this repository are private."""
+
+load(":image.bzl", "image_targets", "image_test")
+load(":installation.bzl", "CORE_SIM")
+load(":tflm.bzl", _kbench_tflm = "kbench_tflm")
+
+kbench_tflm = _kbench_tflm
+
+# Upstream ignores the keywords that it does not know, and so must we, but for these of our own.
+_OWN_KEYWORDS = [
+    "cflags",
+    "core_sim",
+    "kernels",
+    "max_events",
+    "opt",
+    "runner",
+    "runtime",
+    "seed",
+    "tags",
+    "tflm",
+    "toolchain",
+    "visibility",
+    "warmup",
+]
+
+def kbench_benchmark(
+        name,
+        model,
+        *,
+        target = "iss",
+        runner = None,
+        core_sim = None,
+        hw_test_size = "medium",
+        hw_test_tags = [],
+        iss_test_size = "small",
+        iss_test_tags = [],
+        tags = [],
+        visibility = None,
+        **build_options):
+    """Gives N_elf.elf, N_elf.bin, the test N_iss, perhaps the test N_hw, and the suite N.
+
+    Args:
+      name: N, which is also BENCHMARK_NAME.
+      model: A .tflite file, or a bundled model such as "@kbench//models:kws".
+      target: A name from `kbench targets`, or the label of a target file.
+      runner: What runs N_iss, by default the target's runner.
+      core_sim: The RTL simulator that runs N_hw. For "kelvin" it defaults to the workspace's.
+      hw_test_size: The size of N_hw.
+      hw_test_tags: More tags for N_hw.
+      iss_test_size: The size of N_iss.
+      iss_test_tags: More tags for N_iss.
+      tags: Tags for every target.
+      visibility: The visibility of every target.
+      **build_options: `profile`, `iterations` and the rest; see `image_targets`.
+    """
+    image = name + "_elf"
+    image_targets(image, name, model, target, dict(tags = tags, visibility = visibility), **build_options)
+
+    tests = {name + "_iss": dict(runner = runner, size = iss_test_size, tags = ["iss"] + iss_test_tags)}
+    core_sim = core_sim or (CORE_SIM if target == "kelvin" else None)
+    if core_sim:
+        tests[name + "_hw"] = dict(
+            core_sim = core_sim,
+            runner = "core_sim",
+            size = hw_test_size,
+            tags = ["systemc"] + hw_test_tags,
+        )
+    for test, attributes in tests.items():
+        attributes["tags"] = depset(attributes["tags"] + tags).to_list()
+        image_test(name = test, image = image, visibility = visibility, **attributes)
+    native.test_suite(name = name, tests = tests.keys(), tags = tags, visibility = visibility)
+
+def kelvin_benchmark_simulator(
+        name,
+        model,
+        iterations,
+        profile = False,
+        hw_test_size = "medium",
+        hw_test_tags = [],
+        iss_test_size = "small",
+        iss_test_tags = [],
+        **kwargs):
+    """`kbench_benchmark` for the kelvin target, with the arguments of upstream's macro.
+
+    Args:
+      name: As for `kbench_benchmark`, like all but the last.
+      model: The model.
+      iterations: Inferences to time.
+      profile: Whether to time each operator of one inference instead.
+      hw_test_size: The size of N_hw.
+      hw_test_tags: More tags for N_hw.
+      iss_test_size: The size of N_iss.
+      iss_test_tags: More tags for N_iss.
+      **kwargs: `test_data_input`, `arena_size_bytes` and kbench's own; the rest are ignored.
+    """
+    kbench_benchmark(
+        name = name,
+        model = model,
+        target = "kelvin",
+        iterations = iterations,
+        profile = profile,
+        arena = kwargs.get("arena_size_bytes") or kwargs.get("arena"),
+        input = kwargs.get("test_data_input") or kwargs.get("input"),
+        hw_test_size = hw_test_size,
+        hw_test_tags = hw_test_tags,
+        iss_test_size = iss_test_size,
+        iss_test_tags = iss_test_tags,
+        **{key: kwargs[key] for key in _OWN_KEYWORDS if key in kwargs}
+    )

@@ -1,0 +1,55 @@
+"""Private to the Bazel rules. Users keep a copy of the file that calls `repository`."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kbench.cli.options import build_options
+from kbench.cli.output import deliver, exit_status
+from kbench.progress import LOGGER
+
+
+@click.group(name="bazel-action", hidden=True)
+def bazel_action() -> None:
+    """What kbench's Bazel rules run."""
+
+
+@bazel_action.command()
+@click.option("--tflm")
+@click.option("--core-sim")
+def repository(tflm: str | None, core_sim: str | None) -> None:
+    from kbench.api.bazel_repository import write_repository
+
+    watched = write_repository(Path.cwd(), tflm, core_sim)
+    click.echo(json.dumps([str(path) for path in watched], ensure_ascii=False))
+
+
+@bazel_action.command()
+@click.argument("model")
+@build_options
+@click.option("-D", "defines", multiple=True)
+@click.option("--library-define", "library_defines", multiple=True)
+@click.option("--library-include", "includes", multiple=True)
+@click.option("--headers", type=Path)
+@click.option("--elf", type=Path)
+@click.option("--bin", "flat", type=Path)
+def build(**arguments: Any) -> None:
+    from kbench.api.bazel_actions import build_image
+
+    LOGGER.setLevel(logging.WARNING)  # Bazel shows whatever an action prints
+    build_image(**arguments)
+
+
+@bazel_action.command()
+@click.argument("folder", type=Path)
+@click.option("--runner")
+@click.option("--core-sim", type=Path)
+def test(folder: Path, runner: str | None, core_sim: Path | None) -> int:
+    from kbench.api.bazel_actions import run_test
+
+    result = run_test(folder, runner, core_sim)
+    deliver(result, None)
+    return exit_status(result)
