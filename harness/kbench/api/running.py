@@ -175,7 +175,7 @@ def _result(
         result = assemble(seen, capture.measure, model)
     except GraphMismatch as error:
         raise RunError("the profile's rows are not the model's operators", capture.log) from error
-    notes = list(result.notes)
+    notes = [*result.notes, *capture.notes]
     if not image.is_intact(ELF):
         notes.append("The image was rebuilt by hand, so the recorded flags may not be its own.")
     tools = {"kbench": __version__, **capture.tools}

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import shutil
 import subprocess
 import tempfile
 import time
@@ -48,19 +47,22 @@ def check(target: Target) -> None:
 
 def run(image: Image, request: Request) -> Capture:
     renode, elf, folder = require("renode"), Elf(image.elf), request.folder
-    for name, content in renode_files(image.manifest.target, elf, request.log.name).items():
+    files = renode_files(image.manifest.target, elf, request.log.name)
+    for name, content in files.items():
         write_atomically(folder / name, content)
-    try:
+    with contextlib.suppress(OSError):  # only for repeating the run by hand
         (folder / IMAGE).symlink_to(image.elf)
-    except OSError:
-        shutil.copyfile(image.elf, folder / IMAGE)
 
     with (
         tempfile.TemporaryDirectory(prefix="kbench-", ignore_cleanup_errors=True) as scratch,
         (folder / _OWN_OUTPUT).open("wb") as output,
     ):
+        # Renode works among links, since it cannot start in a folder whose path has a semicolon.
+        for name in (*files, OUTCOME, request.log.name):
+            Path(scratch, name).symlink_to(folder / name)
+        Path(scratch, IMAGE).symlink_to(image.elf)
         env = {**renode.env, **environment(scratch)}
-        with spawn([renode.path, *ARGUMENTS], stdout=output, cwd=folder, env=env) as child:
+        with spawn([renode.path, *ARGUMENTS], stdout=output, cwd=Path(scratch), env=env) as child:
             _await_start(child, request)
             failure = supervise(child, request)
 

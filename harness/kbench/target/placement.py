@@ -1,6 +1,7 @@
 """Decides which memory region each part of an image goes to."""
 
 from collections.abc import Mapping
+from typing import get_args
 
 from msgspec import Struct
 
@@ -17,6 +18,7 @@ class Placement(Struct, frozen=True):
     weights: str
     arena: str
     log: str | None = None  # where the console is a buffer
+    constants: str | None = None  # where .rodata has no room beside the code
 
 
 class RegionUse(Struct, frozen=True):
@@ -29,9 +31,9 @@ class RegionUse(Struct, frozen=True):
         return sum(self.sections.values())
 
 
-# The arena comes before the weights because it is both read and written in every operator.
-_SECTIONS: dict[Content, tuple[str, ...]] = {
-    "code": (".text", ".rodata"),
+_SECTIONS = {
+    "code": (".text",),
+    "constants": (".rodata",),
     "data": (".data", ".bss", ".stack"),
     "arena": (".arena",),
     "weights": (".weights",),
@@ -52,12 +54,18 @@ def _choices(target: Target, content: Content, wish: str | None) -> list[Region]
 def place(target: Target, options: Options, sizes: Mapping[str, int]) -> Placement:
     """Puts each part where the options say, or else in the fastest region that has room."""
     wishes = {"weights": options.weights_in, "arena": options.arena_in}
-    choices = {content: _choices(target, content, wishes.get(content)) for content in _SECTIONS}
+    choices = {
+        content: _choices(target, content, wishes.get(content)) for content in get_args(Content)
+    }
     code, data = target.code_region.name, choices["data"][0].name
     # The log is written outside the timed code, so it takes whatever room is left.
-    logs = [region.name for region in choices["data"] if target.console.kind == "buffer"]
+    logs: list[str | None] = [
+        region.name for region in choices["data"] if target.console.kind == "buffer"
+    ]
+    # The arena comes before the weights because it is both read and written in every operator.
     candidates = [
-        Placement(code, data, weights.name, arena.name, log)
+        Placement(code, data, weights.name, arena.name, log, None if beside_code else weights.name)
+        for beside_code in (True, False)
         for arena in choices["arena"]
         for weights in choices["weights"]
         for log in logs or [None]
@@ -90,7 +98,7 @@ def budget(target: Target, placement: Placement, sizes: Mapping[str, int]) -> tu
         found = {
             section: sizes.get(section, 0)
             for content, sections in _SECTIONS.items()
-            if getattr(placement, content) == region.name
+            if (getattr(placement, content) or placement.code) == region.name
             for section in sections
         }
         if region.name == placement.code != placement.data:
