@@ -8,6 +8,7 @@ kbench_tflm = _kbench_tflm
 
 # Upstream ignores the keywords that it does not know, and so must we, but for these of our own.
 _OWN_KEYWORDS = [
+    "arena_in",
     "cflags",
     "core_sim",
     "kernels",
@@ -21,6 +22,7 @@ _OWN_KEYWORDS = [
     "toolchain",
     "visibility",
     "warmup",
+    "weights_in",
 ]
 
 def kbench_benchmark(

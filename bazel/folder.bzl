@@ -4,12 +4,12 @@
 _ON_THIS_MACHINE = {"no-remote-exec": "1", "no-sandbox": "1"}
 
 # The sources name their files from the folder, which need not be the top of the workspace.
-_IN_FOLDER = 'output="$PWD/$2" && cd "./$1" && shift 2 && exec "$@" -o "$output"'
+_IN_FOLDER = 'out="$PWD/bazel-out" && cd "./$1" && shift && exec "${@/#bazel-out/"$out"}"'
 
 def _run(ctx, mnemonic, words, inputs, output):
     ctx.actions.run_shell(
         command = _IN_FOLDER,
-        arguments = [ctx.file.script.dirname, output.path] + ctx.attr.compiler + words,
+        arguments = [ctx.file.script.dirname] + ctx.attr.compiler + words + ["-o", output.path],
         inputs = inputs,
         outputs = [output],
         env = ctx.attr.environment,
@@ -23,9 +23,8 @@ def _folder_image_impl(ctx):
     for source, flags in ctx.attr.units.items():
         objects.append(ctx.actions.declare_file("%s.objects/%s.o" % (ctx.label.name, source)))
         _run(ctx, "KbenchCompile", ctx.attr.flags + flags + ["-c", source], ctx.files.inputs, objects[-1])
-    top = "../" * len([part for part in ctx.file.script.dirname.split("/") if part not in ["", "."]])
     elf = ctx.actions.declare_file(ctx.label.name + ".elf")
-    words = ctx.attr.link_flags + ["-T", ctx.file.script.basename] + [top + each.path for each in objects]
+    words = ctx.attr.link_flags + ["-T", ctx.file.script.basename] + [each.path for each in objects]
     _run(ctx, "KbenchLink", words + ctx.attr.libraries, objects + [ctx.file.script], elf)
     return [DefaultInfo(files = depset([elf]))]
 
