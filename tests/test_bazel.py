@@ -214,14 +214,14 @@ def _impl(ctx):
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx, toolchain_identifier = "zig", compiler = "zig",
         target_system_name = "none", target_cpu = "riscv32", target_libc = "none",
-        tool_paths = [tool_path(name = n, path = "ar.sh" if n == "ar" else "cc.sh") for n in tools],
+        tool_paths = [tool_path(name = n, path = "bin/ar" if n == "ar" else "bin/cc") for n in tools],
     )
 config = rule(_impl, provides = [CcToolchainConfigInfo])
 """
 STAND_IN_LIBRARY = """
 load(":config.bzl", "config")
 config(name = "config")
-filegroup(name = "tools", srcs = ["ar.sh", "cc.sh"])
+filegroup(name = "tools", srcs = ["bin/ar", "bin/cc"])
 cc_toolchain(
     name = "zig", toolchain_config = ":config", supports_param_files = False,
     all_files = ":tools", ar_files = ":tools", compiler_files = ":tools", dwp_files = ":tools",
@@ -242,15 +242,16 @@ kbench_benchmark(name = "net", model = "@kbench//models:ad")
 
 @only_bazel_7  # Bazel 9 has cc_library only in rules_cc, which needs a network
 def test_a_cc_library_arrives_as_its_own_toolchain_built_it(bazel):
-    zig = f"#!/bin/sh\nZIG_GLOBAL_CACHE_DIR=.zig exec {package_file('ziglang', 'zig')}"
+    compiler = package_file("ziglang", "zig")
+    zig = f"#!/bin/sh\nZIG_GLOBAL_CACHE_DIR=.zig ZIG_LOCAL_CACHE_DIR=.zig exec {compiler}"
     tool_path = 'load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "tool_path")'
     files = {
         "MODULE.bazel": LOADER + 'kbench_repository(name = "kbench", tflm = "//:tflm")\n'
         'bazel_dep(name = "platforms")\nregister_toolchains("//:riscv")\n',
         "BUILD": MACROS + STAND_IN_LIBRARY,
         "config.bzl": tool_path + STAND_IN_TOOLCHAIN,
-        "cc.sh": f'{zig} cc -target riscv32-freestanding -mcpu=generic_rv32+m -O2 "$@"\n',
-        "ar.sh": f'{zig} ar "$@"\n',
+        "bin/cc": f'{zig} cc -target riscv32-freestanding -mcpu=generic_rv32+m -O2 "$@"\n',
+        "bin/ar": f'{zig} ar "$@"\n',
         "buffers.c": "int Buffers;\n",
         "micro.c": "int MicroInterpreter;\n",
         "vendor/flatbuffers/flatbuffers.h": "",
@@ -263,8 +264,9 @@ def test_a_cc_library_arrives_as_its_own_toolchain_built_it(bazel):
         assert f"--library-{word}" in shown
     assert shown.rindex("libmicro.a") < shown.rindex("libbuffers.a")
     # kbench accepts the archives and finds the declared headers, up to the one that is not.
-    failed = bazel("build", "//:net_elf", status=BUILD_FAILED, env=env)
-    assert "no TFLM include folder has tensorflow/lite/micro/debug_log.h" in failed.stderr
+    mount = f"--sandbox_add_mount_pair={compiler.parent}"  # the sandbox has a /tmp of its own
+    said = bazel("build", mount, "//:net_elf", status=BUILD_FAILED, env=env).stderr
+    assert "no TFLM include folder has tensorflow/lite/micro/debug_log.h" in said, said
 
 
 @pytest.mark.parametrize(
