@@ -214,7 +214,9 @@ def _impl(ctx):
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx, toolchain_identifier = "zig", compiler = "zig",
         target_system_name = "none", target_cpu = "riscv32", target_libc = "none",
-        tool_paths = [tool_path(name = n, path = "bin/ar" if n == "ar" else "bin/cc") for n in tools],
+        tool_paths = [
+            tool_path(name = n, path = "bin/" + ("ar" if n == "ar" else "cc")) for n in tools
+        ],
     )
 config = rule(_impl, provides = [CcToolchainConfigInfo])
 """
