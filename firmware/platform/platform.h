@@ -11,6 +11,9 @@ extern "C" {
 // All 64 bits of mcycle.
 uint64_t ReadCycles();
 
+// Whether mcycle only counts instructions, as it does on an instruction-set simulator.
+bool CountsInstructions();
+
 void ConsoleInit();
 void ConsoleWrite(char byte);
 

@@ -83,3 +83,27 @@ ReadCycles:
   bne a1, t0, ReadCycles
   ret
   .size ReadCycles, . - ReadCycles
+
+// Times a loop that no pipeline runs at exactly one instruction a cycle. Each read follows a jump,
+// because Renode gives the count at the start of a block.
+  .globl CountsInstructions
+  .type CountsInstructions, @function
+CountsInstructions:
+  li t1, 32
+  j 1f
+1:
+  csrr t0, mcycle
+2:
+#ifdef __riscv_div
+  divu t2, sp, t1
+#else
+  lw t2, -4(sp)
+#endif
+  addi t1, t1, -1
+  bnez t1, 2b
+  csrr a0, mcycle
+  sub a0, a0, t0
+  addi a0, a0, -(1 + 3 * 32)
+  seqz a0, a0
+  ret
+  .size CountsInstructions, . - CountsInstructions

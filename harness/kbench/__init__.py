@@ -11,6 +11,7 @@ from kbench.version import __version__
 
 if TYPE_CHECKING:
     from kbench.api.building import build
+    from kbench.api.parsing import parse
     from kbench.api.running import run
     from kbench.builder.image import Image
     from kbench.result.record import Op, Result, load
@@ -26,6 +27,7 @@ __all__ = [
     "__version__",
     "build",
     "load",
+    "parse",
     "run",
 ]
 
@@ -36,6 +38,7 @@ _HOMES = {
     "Result": "result.record",
     "build": "api.building",
     "load": "result.record",
+    "parse": "api.parsing",
     "run": "api.running",
 }
 

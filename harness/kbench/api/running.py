@@ -172,10 +172,14 @@ def _result(
 ) -> Result:
     manifest = image.manifest
     try:
-        result = assemble(seen, capture.measure, model)
+        result = assemble(seen, seen.measure or capture.measure, model)
     except GraphMismatch as error:
         raise RunError("the profile's rows are not the model's operators", capture.log) from error
     notes = [*result.notes, *capture.notes]
+    if result.measure != capture.measure:
+        notes.append(
+            f"mcycle advanced by one for each instruction, so these are not {capture.measure}."
+        )
     if not image.is_intact(ELF):
         notes.append("The image was rebuilt by hand, so the recorded flags may not be its own.")
     tools = {"kbench": __version__, **capture.tools}

@@ -56,11 +56,15 @@ def explain_messages(messages: Sequence[str]) -> str | None:
         return (
             "hybrid model: TFLM runs no float activations with integer weights; quantise it fully"
         )
+    if "MicroProfiler errored out" in text:
+        return "the profiler ran out of its 4,096 events; call ClearEvents() between inferences"
+    if "requires resource variables" in text:
+        return "the model has variables; give the interpreter a MicroResourceVariables"
     for index, message in enumerate(messages):
         if found := _NODE_FAILED.search(message):
             before = f" ({messages[index - 1]})" if index else ""
             return f"operator {found[2]} ({found[1]}) failed to {found[3]}{before}"
-    return None
+    return "AllocateTensors() failed" if "AllocateTensors() failed" in text else None
 
 
 def describe_error(session: Session) -> str:

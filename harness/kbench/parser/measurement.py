@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from kbench.measure import Measure
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
@@ -28,6 +30,10 @@ class OutputSample:
 class Measurement:
     iterations: tuple[int, ...] = ()
     events: tuple[Event, ...] = ()
+    events_are_types: bool = False  # each is the sum of all the operators of one type
+    total: int | None = None  # of one inference, where there is that but no samples
+    measure: Measure | None = None  # where the log shows it
+    mismatches: int = 0  # as the firmware itself counted them
     build_id: str | None = None
     model_name: str | None = None
     setup: int | None = None

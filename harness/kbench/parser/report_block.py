@@ -46,6 +46,7 @@ def read_report(lines: Sequence[str]) -> Measurement:
     return Measurement(
         iterations=tuple(map(int, fields["iteration"])),
         events=_nest(rows, nested, 0, len(rows)),
+        measure="instructions" if number("counts-instructions") else None,
         build_id=fields["begin"][0].split()[-1],
         model_name=next(iter(fields["model"]), None),
         setup=number("setup"),

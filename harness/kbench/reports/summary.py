@@ -45,6 +45,8 @@ def facts(result: Result) -> list[tuple[str, str]]:
 
 
 def outputs_sentence(result: Result) -> str:
+    if result.outputs == "unchecked" and not result.runner:
+        return "unchecked, since only a log was read"
     if result.outputs == "match":
         return "match Google's interpreter"
     return ": ".join(filter(None, [result.outputs, result.outputs_reason]))

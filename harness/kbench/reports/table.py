@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.console import Console
 from rich.text import Text
@@ -68,13 +68,16 @@ def _tables(result: Result, width: int, ascii_only: bool) -> Iterator[Text]:
     frame = type_frame(result).fillna({"macs": 0})
     columns = (frame[name].tolist() for name in ("count", "op", "cycles", "macs"))
     types = [_Row(str(n), printable(op), "", c, m) for n, op, c, m in zip(*columns, strict=True)]
-    if result.iterations:
+    if result.ops_are_types:  # how many operators each row sums is not known
+        types = [replace(row, key="?") for row in types]
+    if result.iterations or result.remainder:
         types.append(_Row("", "(no operator)", "", result.remainder))
-    total = _Row(str(len(result.ops)), "Total", "", result.cycles)
+    total = _Row("" if result.ops_are_types else str(len(result.ops)), "Total", "", result.cycles)
 
     layout = _Layout(result, [*operators, *types, total], width, ascii_only)
-    yield from layout.table("#", "Operator", "Shapes", operators)
-    if len(operators) > _LONG_TABLE:
+    if not result.ops_are_types:
+        yield from layout.table("#", "Operator", "Shapes", operators)
+    if len(operators) > _LONG_TABLE and not result.ops_are_types:
         hottest = sorted(result.ops, key=lambda op: -op.cycles)[:_HOTTEST]
         yield from layout.table("#", "Hottest", "Shapes", [row(op) for op in hottest])
     yield from layout.table("Ops", "By type", "", types)

@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, cycle
 
+from msgspec.structs import replace
+
 from kbench.measure import Measure
 from kbench.model.graph import Model, Operator, Tensor
+from kbench.model.lifetimes import live_bytes
 from kbench.model.macs import count_macs
 from kbench.parser.measurement import Event, Measurement
 from kbench.result.record import Op, ProfilerCost, Result, TensorInfo, median
@@ -16,14 +19,20 @@ class GraphMismatch(Exception):
 
 def assemble(measurement: Measurement, measure: Measure, model: Model | None) -> Result:
     events, cost = measurement.events, measurement.event_cost
-    ops = _matched(events, model.main.operators, model) if model and events else _bare(events)
+    ops = _bare(events)
+    if model and events and not measurement.events_are_types:
+        matched = _matched(events, model.main.operators, model)
+        ops = tuple(
+            replace(op, live_bytes=n) for op, n in zip(matched, live_bytes(model.main), strict=True)
+        )
     samples = measurement.iterations
     return Result(
         format_version=1,
         measure=measure,
-        cycles=median(samples) if samples else sum(op.cycles for op in ops),
+        cycles=median(samples) if samples else measurement.total or sum(op.cycles for op in ops),
         iterations=samples,
         ops=ops,
+        ops_are_types=measurement.events_are_types,
         arena_bytes=measurement.arena,
         stack_bytes=measurement.stack,
         setup_cycles=measurement.setup,

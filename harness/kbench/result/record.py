@@ -36,6 +36,7 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     op: str
     cycles: Count
     macs: Count | None = None
+    live_bytes: Count | None = None  # of the tensors that are alive during it
     inputs: tuple[TensorInfo, ...] = ()
     outputs: tuple[TensorInfo, ...] = ()
     children: tuple["Op", ...] = ()
@@ -71,6 +72,7 @@ class Result(Struct, frozen=True, kw_only=True):
     cycles: Count | Annotated[float, Meta(ge=0)]
     iterations: tuple[Count, ...] = ()
     ops: tuple[Op, ...] = ()
+    ops_are_types: bool = False  # the log had only a sum for each type of operator
     outputs: Literal["match", "mismatch", "unchecked"] = "unchecked"
     outputs_reason: str | None = None
     mismatch_index: Count | None = None
@@ -80,6 +82,7 @@ class Result(Struct, frozen=True, kw_only=True):
     setup_cycles: Count | None = None
     first_cycles: Count | None = None
     warmup: Count | None = None
+    clock_hz: Annotated[float, Meta(gt=0)] | None = None
     profiler_cost: ProfilerCost | None = None
     sections: dict[str, Count] = {}
     memory: tuple[RegionUse, ...] = ()

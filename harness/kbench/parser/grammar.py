@@ -1,0 +1,107 @@
+"""The shapes of the lines that profilers print. Each is sought anywhere in a line, or at its end,
+so that no list of loggers' prefixes is needed."""
+
+import re
+from dataclasses import dataclass
+
+# A quick test that spares noise the patterns below. Every line that they match passes it.
+MAY_MATTER = re.compile(
+    r"""[,;\t](?:(?<=[\d"].) ?"?[A-Za-z_]|(?<=[A-Za-z_"].) ?"?-?\d|(?<=[A-Za-z_]\d.) ?"?-?\d)"""
+    r"|kbench: |[Tt]icks| took |Benchmark|Iteration|[Cc]ycles|[Aa]rena|Total|Mismatch|imulation"
+    r"|Program exits|[Ff]ailed|find op|Hybrid|errored|returned an|dropped|Booting|rst:0x"
+    r"|Inference timings|Profiling Info|node type|\.c:\d"
+)
+
+_END = r"""[" \t,;]*$"""
+_NUMBER = r"-?\d[\d.,' \u00a0\u202f]{0,30}?(?:E[+-]?\d{1,3})?"
+_NAME = r"[A-Za-z_][\w-]{0,120}(?:::\w{1,60}){0,4}"
+
+BUILTIN_TAG = re.compile(r"[A-Z][A-Z0-9_]+")
+
+CSV_HEADER = re.compile(r""""?Event"* ?[,;\t] ?"*Tag"* ?[,;\t] ?"*Ticks\b""")
+# Tags are not escaped, so one may hold a comma; but not a whole field of digits, which would be
+# two rows run together.
+_CSV_ROW = re.compile(
+    r"""(?<![\w.,-])"?(\d{1,9})"?([,;\t]) ?"?([A-Za-z_](?:(?![,;\t] ?"?-?\d).){0,200}?)"?\2 ?("?)"""
+    rf"({_NUMBER}|l?u){_END}"
+)
+LOG_ROW = re.compile(
+    rf"(?<![\w-])((?:\w+::\w+ )?{_NAME}) took (-?\d{{1,20}}|l?u) ticks \((-?\d{{1,20}}|l?u) ms\)(\.?)"
+)
+TOTALS_HEADER = re.compile(r"Unique Tag")
+_TOTALS_ROW = re.compile(
+    rf"""(?<![\w-])(total number of ticks|(?:\w+::\w+ )?{_NAME})"*([,;\t]) ?("?) ?({_NUMBER}){_END}"""
+)
+TOTALS_FOOTER = "total number of ticks"
+
+BOOT = re.compile(r"\*\*\* Booting |Configured arena size|Starting simulation|\brst:0x[0-9a-f]")
+DROPPED = re.compile(r"--- \d+ messages dropped ---")
+LINE_COUNTER = re.compile(r"\b[IWEF](\d{5}) [\w./-]+:\d+\] ")  # OpenTitan's logger
+
+KELVIN_BEGIN = re.compile(r"=+ Begin Benchmark(?: \((.*)\) =)?")
+KELVIN_ITERATIONS = re.compile(rf"\bIterations: (\d{{1,9}}){_END}")
+KELVIN_TOTAL = re.compile(rf"\bTotal Cycles:(?: :)? (0x[0-9a-f]{{16}}|\d{{1,20}}){_END}")
+KELVIN_AVERAGE = re.compile(
+    rf"Cycles per Iteration:(?: :)? (0x[0-9a-f]{{16}}|[1-9]\d{{0,19}}){_END}"
+)
+KELVIN_MISMATCHES = re.compile(r"\bMismatch[ _]count: (\d{1,12})")
+KELVIN_FAULT = re.compile(r"Kelvin returned an error: -?\d+|Program exits with fault")
+
+CFU_TOTAL = re.compile(r"\( *(\d{1,20}) *\) +cycles total")
+ARENA_TOTAL = re.compile(r"Arena allocation total (\d{1,12}) bytes")
+ARENA_TABLE = re.compile(r"\[\[ (?:Table|CSV) \]\]: Arena")
+ARENA_TABLE_TOTAL = re.compile(r"""(?<![\w-])Total"? *[|,;\t] *"?(\d{1,12})"? *[|,;\t]""")
+
+BENCHMARK_MODEL = re.compile(r"Inference timings in us|Operator-wise Profiling Info|node type\W+")
+COUNTS_INSTRUCTIONS = re.compile(r"Starting simulation|Program exits properly|Simulation done: ")
+COUNTS_CYCLES = re.compile(r"Info: [\d,]+ cycles +@|\bbenchmark_smc\.c:\d+\].*Total Cycles")
+
+
+@dataclass(slots=True)
+class Row:
+    tag: str
+    ticks: int
+    index: int | None = None
+    flaw: str | None = None  # why `ticks` is not known
+
+
+LOST_BY_PRINTF = (
+    "the ticks were printed as `lu`, because the firmware's printf lacks the l modifier; "
+    "update TFLM, or print them with %u"
+)
+_ROUNDED = "a spreadsheet rounded the ticks to {}; use the original log, or a whole-number format"
+
+
+def _number(text: str, separator: str, is_quoted: bool) -> int | str | None:
+    """The value; or why it is lost; or None if `text` is no number."""
+    if text.removeprefix("-").isdecimal():
+        return int(text)
+    if text.endswith("u"):
+        return LOST_BY_PRINTF
+    if "E" in text:
+        return _ROUNDED.format(text)
+    if separator in text and not is_quoted:
+        return None
+    # Ticks are whole, so a mark before three digits groups them, and one before zeros is a point.
+    found = re.fullmatch(r"(-?\d{1,3}(\D)\d{3}(?:\2\d{3})*|-?\d+)(?:[.,]00?)?", text)
+    return int(re.sub(r"[^\d-]", "", found[1])) if found else None
+
+
+def _row(tag: str, value: int | str | None, index: int | None = None) -> Row | None:
+    if value is None:
+        return None
+    return Row(tag, 0, index, value) if isinstance(value, str) else Row(tag, value, index)
+
+
+def csv_row(line: str) -> Row | None:
+    if found := _CSV_ROW.search(line):
+        index, separator, tag, quote, value = found.groups()
+        return _row(tag, _number(value, separator, bool(quote)), int(index))
+    return None
+
+
+def totals_row(line: str) -> Row | None:
+    if found := _TOTALS_ROW.search(line):
+        tag, separator, quote, value = found.groups()
+        return _row(tag, _number(value, separator, bool(quote)))
+    return None
