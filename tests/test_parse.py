@@ -94,7 +94,7 @@ GIVES_NET = {
     "wrapped-by-the-app": (as_csv([("Invoke", TOTAL + 500), *NET]), "Invoke"),
     "set-up-event": (as_csv([("tflite::GetModel", 12), *NET]), "GetModel"),
     "decompression": (as_csv(NET) + as_csv([("DecompressToBufferWidth4_16", 99)]), None),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("case", GIVES_NET)
@@ -116,15 +116,33 @@ REFUSED = {
     "never-ended": (as_csv([*NET[:4], ("SOFTMAX", -1)]), "never ended"),
     "rounded": (as_csv(NET).replace("90000", "9.0E+04"), "spreadsheet rounded"),
     "totals-disagree": (as_csv(NET[:4]) + as_totals(NET), "does not add up"),
-    "messages-dropped": (as_log(NET[:2]) + "--- 1 messages dropped ---\n" + as_log(NET[3:]), "missing"),
-    "line-counter-gap": ("".join(f"I{n:05} a.c:1] {as_log([NET[n]])}" for n in (0, 1, 3, 4)), "missing"),
-    "new-image-failed": (as_csv(NET) + BOOT + "Failed to resize buffer. missing: 1000\n", "arena too small"),
-    "event-limit": ("MicroProfiler errored out because total number of events exceeded", "ClearEvents"),
-    "kelvin-error": (kelvin("F00001 a.c:1] Kelvin returned an error: -1\n", 5), "returned an error"),
+    "messages-dropped": (
+        as_log(NET[:2]) + "--- 1 messages dropped ---\n" + as_log(NET[3:]),
+        "missing",
+    ),
+    "line-counter-gap": (
+        "".join(f"I{n:05} a.c:1] {as_log([NET[n]])}" for n in (0, 1, 3, 4)),
+        "missing",
+    ),
+    "new-image-failed": (
+        as_csv(NET) + BOOT + "Failed to resize buffer. missing: 1000\n",
+        "arena too small",
+    ),
+    "event-limit": (
+        "MicroProfiler errored out because total number of events exceeded",
+        "ClearEvents",
+    ),
+    "kelvin-error": (
+        kelvin("F00001 a.c:1] Kelvin returned an error: -1\n", 5),
+        "returned an error",
+    ),
     "kelvin-bad-digit": (kelvin("", 0x1234).replace("1234", "1235", 1), "disagree"),
     "arena-only": ("[RecordingMicroAllocator] Arena allocation total 300 bytes\n", "300 bytes"),
-    "benchmark-model": ("INFO: Inference timings in us: Init: 900, First inference: 1500\n", "no cycles"),
-}  # fmt: skip
+    "benchmark-model": (
+        "INFO: Inference timings in us: Init: 900, First inference: 1500\n",
+        "no cycles",
+    ),
+}
 
 
 @pytest.mark.parametrize("case", REFUSED)

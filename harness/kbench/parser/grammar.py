@@ -14,7 +14,7 @@ MAY_MATTER = re.compile(
 
 _END = r"""[" \t,;]*$"""
 _NUMBER = r"-?\d[\d.,' \u00a0\u202f]{0,30}?(?:E[+-]?\d{1,3})?"
-_NAME = r"[A-Za-z_][\w-]{0,120}(?:::\w{1,60}){0,4}"
+_NAME = r"(?:\w{1,60}::\w{1,60} )?[A-Za-z_][\w-]{0,120}(?:::\w{1,60}){0,4}"
 
 BUILTIN_TAG = re.compile(r"[A-Z][A-Z0-9_]+")
 
@@ -26,11 +26,11 @@ _CSV_ROW = re.compile(
     rf"({_NUMBER}|l?u){_END}"
 )
 LOG_ROW = re.compile(
-    rf"(?<![\w-])((?:\w+::\w+ )?{_NAME}) took (-?\d{{1,20}}|l?u) ticks \((-?\d{{1,20}}|l?u) ms\)(\.?)"
+    rf"(?<![\w-])({_NAME}) took (-?\d{{1,20}}|l?u) ticks \((-?\d{{1,20}}|l?u) ms\)(\.?)"
 )
 TOTALS_HEADER = re.compile(r"Unique Tag")
 _TOTALS_ROW = re.compile(
-    rf"""(?<![\w-])(total number of ticks|(?:\w+::\w+ )?{_NAME})"*([,;\t]) ?("?) ?({_NUMBER}){_END}"""
+    rf"""(?<![\w-])(total number of ticks|{_NAME})"*([,;\t]) ?("?) ?({_NUMBER}){_END}"""
 )
 TOTALS_FOOTER = "total number of ticks"
 

@@ -80,12 +80,16 @@ def _nothing_found(log: Log) -> str:
     return "the log has no profiler output; capture what MicroProfiler's LogCsv() or Log() prints"
 
 
+def _operator_tables(boot: Boot) -> list[Table | None]:
+    return [table for table in boot.tables if not tables.is_side_table(table)]
+
+
 def _last_whole(boots: list[Boot], model: Model | None) -> tuple[Boot, Measurement]:
     candidates = [
         (boot, table)
         for boot in boots[-_MOST_TABLES_TRIED:]
         if not boot.failure
-        for table in [t for t in boot.tables if not tables.is_side_table(t)] or [None]
+        for table in _operator_tables(boot) or [None]
     ][-_MOST_TABLES_TRIED:]
     reasons: list[Unusable] = []
     for position in reversed(range(len(candidates))):
@@ -126,7 +130,7 @@ def _from_table(
     if scale := tables.cfu_scale(table, ticks):
         assert table.cfu_cycles is not None
         events = tables.scaled(inference.events, scale)
-        note = f"CFU Playground counts in units of {scale:,} cycles, so each row was scaled back and is that coarse."
+        note = f"CFU Playground's tick is {scale:,} cycles: rows are scaled back, and that coarse."
         found = replace(base, events=events, iterations=(table.cfu_cycles,), measure="cycles")
         return _noted(found, *[note] * (scale > 1))
     if boot.is_kelvin and inference.count == 1 and not model:

@@ -66,7 +66,7 @@ def _events(table: Table, notes: list[str]) -> list[Event | None]:
     if any(row and row.ticks < 0 for row in table.rows):
         notes.append("Ticks above 2^31 were printed as negative, and 2^32 was added to them.")
     return [
-        row and Event(row.tag, row.ticks % WRAP if row.ticks < 0 else row.ticks)
+        Event(row.tag, row.ticks % WRAP if row.ticks < 0 else row.ticks) if row else None
         for row in table.rows
     ]
 
@@ -160,7 +160,7 @@ def read_tag_totals(totals: TagTotals, model: Model | None) -> tuple[tuple[Event
         )
     since = "It covers every event since ClearEvents(), which may be more than one inference."
     if (total - totals.footer) % WRAP:
-        stale = "The per-tag rows are stale or missing: they do not add up, so only their total is used."
+        stale = "The per-tag rows do not add up (stale, or lost), so only their total is used."
         return (), totals.footer % WRAP, f"{stale} {since}"
     if model and (absent := {operator.type for operator in model.main.operators} - tags):
         raise OtherModel(f"the log is from another model: it has no {min(absent)}")
