@@ -39,7 +39,8 @@ def as_totals(rows, stale=1):
 
 def kelvin(body, total, iterations=1, prefix="INFO |", colon=": :"):
     return (
-        f"{prefix}========== Begin Benchmark (net) ==========\n{body}{prefix}Iterations: {iterations}\n"
+        f"{prefix}========== Begin Benchmark (net) ==========\n{body}"
+        f"{prefix}Iterations: {iterations}\n"
         f"{prefix}Total Cycles{colon} {total:#018x}\n"
         f"{prefix}Average Cycles per Iteration{colon} {total // iterations:#018x}\n"
     )
@@ -90,6 +91,12 @@ GIVES_NET = {
     "row-doubled": (as_csv(NET).replace("1,ADD,4000\n", "1,ADD,4000\n" * 2), None),
     "late-start": (as_csv(SLOWER * 2 + NET, lost=[0, 1]).partition("\n")[2], "3 inferences"),
     "csv-broken-log-whole": (as_log(NET) + as_csv(NET, lost=[1]), "row 1 is missing"),
+    "padded-cells": (as_csv(NET).replace(",", " , "), None),
+    "columns-moved-and-added": (
+        ";Ticks;Tag;Event;Share\n"
+        + "".join(f"{n};{c};{t};{n};0,5\n" for n, (t, c) in enumerate(NET)),
+        None,
+    ),
     "old-printf": ("".join(f"{t} took lu ticks ({n} ms).\n" for t, n in NET), "ms field"),
     "wrapped-by-the-app": (as_csv([("Invoke", TOTAL + 500), *NET]), "Invoke"),
     "set-up-event": (as_csv([("tflite::GetModel", 12), *NET]), "GetModel"),
@@ -113,6 +120,8 @@ REFUSED = {
     "late-start": (as_csv(NET, lost=[0, 1]).partition("\n")[2], "first rows are missing"),
     "bad-byte-in-a-number": (as_csv(NET).encode().replace(b"4000", b"40\xff0"), "row 1"),
     "rows-run-together": (as_csv(NET).replace("4000\n", "4000"), "row 1"),
+    "cut-in-a-tag": (as_csv(NET)[:-8], "row 4"),
+    "rounded-in-lower-case": (as_csv(NET).replace("1234", "1.2e3"), "spreadsheet rounded"),
     "never-ended": (as_csv([*NET[:4], ("SOFTMAX", -1)]), "never ended"),
     "rounded": (as_csv(NET).replace("90000", "9.0E+04"), "spreadsheet rounded"),
     "totals-disagree": (as_csv(NET[:4]) + as_totals(NET), "does not add up"),

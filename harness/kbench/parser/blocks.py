@@ -26,6 +26,10 @@ class Table:
     totals: "TagTotals | None" = None  # printed straight after it
     cfu_cycles: int | None = None
 
+    @property
+    def next_index(self) -> int:
+        return (self.start or 0) + len(self.rows)
+
 
 @dataclass
 class TagTotals:
@@ -80,6 +84,7 @@ class _Reader:
         self._messages: list[str] = []
         self._is_cut = False
         self._missing = 0
+        self._columns: grammar.Columns | None = None
         self._handlers: list[tuple[re.Pattern[str], Callable[[re.Match[str]], object]]] = [
             (grammar.CSV_HEADER, lambda _: self._open(Table(is_numbered=True, start=0))),
             (grammar.LOG_ROW, self._log_row),
@@ -106,8 +111,13 @@ class _Reader:
         self._is_cut = is_cut
         if "] " in line and (found := grammar.LINE_COUNTER.search(line)):
             self._count_line(int(found[1]))
-        if " took " not in line and (row := grammar.csv_row(line)):
+        read_row = self._columns.row if self._columns else grammar.csv_row
+        if " took " not in line and (row := read_row(line)):
             self._numbered_row(row)
+            return
+        if "icks" in line and (columns := grammar.Columns.of(line)):
+            self._open(Table(is_numbered=True, start=0))
+            self._columns = columns
             return
         for pattern, handle in self._handlers:
             if found := pattern.search(line):
@@ -132,6 +142,12 @@ class _Reader:
                 self._totals.footer, self._totals = row.ticks, None
         elif " took " in line and "ticks" in line and self._table and not self._table.is_numbered:
             self._table.rows.append(None)  # a damaged row
+        elif (
+            self._table
+            and self._table.is_numbered
+            and grammar.begins_row(line, self._table.next_index)
+        ):
+            self._table.rows.append(None)
         elif re.search(r"[Ff]ailed|find op|Hybrid|errored|too small", line):
             self._messages = [*self._messages[-8:], line.strip(' \t,;"')]
             if cause := explain_messages(self._messages):
@@ -216,10 +232,13 @@ class _Reader:
 
     def _numbered_row(self, row: Row) -> None:
         table = self._table
-        if table and table.is_numbered and row.index == (table.start or 0) + len(table.rows):
+        if table and table.is_numbered and row.index == table.next_index:
             self._strays.clear()
             table.rows.append(row)
             table.ends_in_mid_line = self._is_cut
+            return
+        if table and table.rows[-1:] == [None] and row.index == table.next_index - 1:
+            table.rows[-1] = row  # what looked like its remains was noise
             return
         if self._strays and row.index != (self._strays[-1].index or 0) + 1:
             self._strays.clear()
@@ -230,7 +249,7 @@ class _Reader:
     def _adopt_strays(self) -> None:
         rows, self._strays, table = self._strays, [], self._table
         first = rows[0].index or 0
-        gap = first - (table.start or 0) - len(table.rows) if table and table.is_numbered else -1
+        gap = first - table.next_index if table and table.is_numbered else -1
         if table and gap > 0 and len(table.rows) + gap < MAX_LINES and self._may_be_missing(gap):
             table.rows += [None] * gap
         else:
@@ -249,5 +268,5 @@ class _Reader:
         table, last = self._table, self._strays[-1] if self._strays else None
         # One row past a gap, at the very end, still shows that rows are missing.
         if table and table.is_numbered and last and grammar.BUILTIN_TAG.fullmatch(last.tag):
-            table.is_broken_off |= (last.index or 0) > (table.start or 0) + len(table.rows)
+            table.is_broken_off |= (last.index or 0) > table.next_index
         self._table, self._strays = None, []

@@ -1,20 +1,23 @@
 """The shapes of the lines that profilers print. Each is sought anywhere in a line, or at its end,
 so that no list of loggers' prefixes is needed."""
 
+import csv
 import re
 from dataclasses import dataclass
 
 # A quick test that spares noise the patterns below. Every line that they match passes it.
 MAY_MATTER = re.compile(
-    r"""[,;\t](?:(?<=[\d"].) ?"?[A-Za-z_]|(?<=[A-Za-z_"].) ?"?-?\d|(?<=[A-Za-z_]\d.) ?"?-?\d)"""
+    r"""[,;\t](?:(?<=[\d" ].) ?"? ?[^\W\d]|(?<=[A-Za-z_" ].) ?"?-?\d|(?<=[A-Za-z_]\d.) ?"?-?\d)"""
     r"|kbench: |[Tt]icks| took |Benchmark|Iteration|[Cc]ycles|[Aa]rena|Total|Mismatch|imulation"
     r"|Program exits|[Ff]ailed|find op|Hybrid|errored|returned an|dropped|Booting|rst:0x"
     r"|Inference timings|Profiling Info|node type|\.c:\d"
 )
 
 _END = r"""[" \t,;]*$"""
-_NUMBER = r"-?\d[\d.,' \u00a0\u202f]{0,30}?(?:E[+-]?\d{1,3})?"
+_NUMBER = r"-?\d[\d.,' \u00a0\u202f]{0,30}?(?:[Ee][+-]?\d{1,3})?"
 _NAME = r"(?:\w{1,60}::\w{1,60} )?[A-Za-z_][\w-]{0,120}(?:::\w{1,60}){0,4}"
+
+_COLUMNS = ("event", "tag", "ticks")
 
 BUILTIN_TAG = re.compile(r"[A-Z][A-Z0-9_]+")
 
@@ -22,9 +25,11 @@ CSV_HEADER = re.compile(r""""?Event"* ?[,;\t] ?"*Tag"* ?[,;\t] ?"*Ticks\b""")
 # Tags are not escaped, so one may hold a comma; but not a whole field of digits, which would be
 # two rows run together.
 _CSV_ROW = re.compile(
-    r"""(?<![\w.,-])"?(\d{1,9})"?([,;\t]) ?"?([A-Za-z_](?:(?![,;\t] ?"?-?\d).){0,200}?)"?\2 ?("?)"""
+    r"""(?<![\w.,+-])"?(\d{1,9})(?:\.0)?"? ?([,;\t]) ?"? ?"""
+    r"""([^\W\d](?:(?![,;\t] ?"?-?\d).){0,200}?) ?"? ?\2 ?("?) ?"""
     rf"({_NUMBER}|l?u){_END}"
 )
+_ROW_START = re.compile(r"""(?<![\w.,+-])"?(\d{1,9})"?[,;\t]"?[A-Z]""")
 LOG_ROW = re.compile(
     rf"(?<![\w-])({_NAME}) took (-?\d{{1,20}}|l?u) ticks \((-?\d{{1,20}}|l?u) ms\)(\.?)"
 )
@@ -78,7 +83,7 @@ def _number(text: str, separator: str, is_quoted: bool) -> int | str | None:
         return int(text)
     if text.endswith("u"):
         return LOST_BY_PRINTF
-    if "E" in text:
+    if "E" in text.upper():
         return _ROUNDED.format(text)
     if separator in text and not is_quoted:
         return None
@@ -98,6 +103,41 @@ def csv_row(line: str) -> Row | None:
         index, separator, tag, quote, value = found.groups()
         return _row(tag, _number(value, separator, bool(quote)), int(index))
     return None
+
+
+def begins_row(line: str, index: int) -> bool:
+    """Whether a line that is no row is what is left of this one."""
+    return any(int(found[1]) == index for found in _ROW_START.finditer(line))
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where a spreadsheet has put the three columns, among others of the user's."""
+
+    separator: str
+    positions: tuple[int, ...]
+
+    @staticmethod
+    def of(header: str) -> "Columns | None":
+        """None for TFLM's own layout, and for a line that is no header."""
+        for separator in ",;\t":
+            names = [name.lower() for name in _cells(header.rstrip('", ;\t') + '"', separator)]
+            if set(_COLUMNS) <= set(names) and tuple(names) != _COLUMNS:
+                return Columns(separator, tuple(map(names.index, _COLUMNS)))
+        return None
+
+    def row(self, line: str) -> Row | None:
+        cells = _cells(line, self.separator)
+        if len(cells) <= max(self.positions):
+            return None
+        index, tag, ticks = (cells[position] for position in self.positions)
+        if not (re.fullmatch(r"\d{1,9}(\.0)?", index) and tag and re.fullmatch(_NUMBER, ticks)):
+            return None
+        return _row(tag, _number(ticks, self.separator, is_quoted=True), int(float(index)))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return [cell.strip(' "') for cell in next(csv.reader([line], delimiter=separator))]
 
 
 def totals_row(line: str) -> Row | None:

@@ -34,8 +34,8 @@ def read_table(table: Table, model: Model | None, total: int | None) -> Inferenc
     kept = _operators_only(events, model, notes)
     if not any(kept):
         raise (OtherModel if model and any(events) else Unusable)(
-            "the table has no row of the model's operators; give the interpreter the profiler, "
-            "and build without TF_LITE_STRIP_ERROR_STRINGS"
+            "the table has no row of an operator that can be read; give the interpreter the "
+            "profiler, and build without TF_LITE_STRIP_ERROR_STRINGS"
         )
     rows = Rows(kept, table.start, table.is_numbered, table.is_broken_off, table.ends_in_mid_line)
     found = matching.last_inference(rows, model) if model else folding.last_inference(rows, total)
