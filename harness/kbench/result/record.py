@@ -35,6 +35,7 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     index: Count
     op: str
     cycles: Count
+    samples: tuple[Count, ...] = ()  # its count in each of several profiled inferences
     macs: Count | None = None
     live_bytes: Count | None = None  # of the tensors that are alive during it
     inputs: tuple[TensorInfo, ...] = ()

@@ -1,0 +1,1 @@
+"""The compare stage: what changed between two results, and whether that is allowed."""

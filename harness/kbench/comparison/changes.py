@@ -1,0 +1,104 @@
+"""Sets two results side by side."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from kbench.comparison.alignment import Alignment, align, shapes_of
+from kbench.comparison.record import Change, Comparison, MemoryChange, OperatorChange, TypeChange
+from kbench.comparison.setup import setup_differences
+from kbench.comparison.significance import tested
+from kbench.result.record import Op, Result
+
+# Where a simulator's samples vary, the model's state is the cause, and every run repeats it.
+_EXACT_MEASURES = ("instructions", "modelled cycles")
+
+
+def compare_results(base: Result, new: Result) -> Comparison:
+    same_measure = base.measure == new.measure
+    scale = new.cycles / base.cycles if base.cycles and not same_measure else 1
+    is_noisy = same_measure and new.measure not in _EXACT_MEASURES
+
+    def largest_first(row: TypeChange | OperatorChange) -> float:
+        # Across measures, this is how far a row is from the ratio of the totals.
+        return -abs((row.change.new or 0) - (row.change.base or 0) * scale)
+
+    has_types = bool(base.ops and new.ops)
+    has_operators = has_types and not (base.ops_are_types or new.ops_are_types)
+    alignment = align(base.ops, new.ops, scale) if has_operators else None
+    operators = _operators(base.ops, new.ops, alignment, is_noisy) if alignment else ()
+    samples = (base.iterations, new.iterations) if is_noisy else ((), ())
+    return Comparison(
+        base=base,
+        new=new,
+        setup=setup_differences(base, new),
+        total=tested(base.cycles, new.cycles, *samples),
+        types=tuple(sorted(_types(base, new) if has_types else (), key=largest_first)),
+        operators=tuple(sorted(operators, key=largest_first)),
+        memory=tuple(_memory(base, new)),
+        notes=tuple(_notes(base, new, alignment)),
+    )
+
+
+def _operators(
+    base: Sequence[Op], new: Sequence[Op], alignment: Alignment, is_noisy: bool
+) -> Iterator[OperatorChange]:
+    for position, op in enumerate(new):
+        if position not in alignment.partners:
+            yield OperatorChange(op.op, "inserted", None, op, Change(None, op.cycles))
+            continue
+        old = base[alignment.partners[position]]
+        is_reshaped = old.outputs and op.outputs and shapes_of(old) != shapes_of(op)
+        samples = (old.samples, op.samples) if is_noisy else ((), ())
+        change = tested(old.cycles, op.cycles, *samples)
+        yield OperatorChange(op.op, "reshaped" if is_reshaped else "kept", old, op, change)
+    kept = set(alignment.partners.values())
+    for position, op in enumerate(base):
+        if position not in kept:
+            yield OperatorChange(op.op, "removed", op, None, Change(op.cycles, None))
+
+
+def _types(base: Result, new: Result) -> Iterator[TypeChange]:
+    def totals(result: Result) -> tuple[Counter[str], Counter[str] | None]:
+        sums: Counter[str] = Counter()
+        for op in result.ops:
+            sums[op.op] += op.cycles
+        return sums, None if result.ops_are_types else Counter(op.op for op in result.ops)
+
+    (before, before_counts), (after, after_counts) = totals(base), totals(new)
+    for name in dict.fromkeys([*after, *before]):
+        yield TypeChange(
+            name,
+            before_counts[name] if before_counts else None,
+            after_counts[name] if after_counts else None,
+            Change(before.get(name), after.get(name)),
+        )
+
+
+def _memory(base: Result, new: Result) -> Iterator[MemoryChange]:
+    before, after = (
+        {"arena": result.arena_bytes, "stack": result.stack_bytes, **result.sections}
+        for result in (base, new)
+    )
+    for name in before | after:
+        if before.get(name) is not None or after.get(name) is not None:
+            yield MemoryChange(name, Change(before.get(name), after.get(name)))
+
+
+def _notes(base: Result, new: Result, alignment: Alignment | None) -> Iterator[str]:
+    if base.measure != new.measure:
+        yield f"The measures differ, so each ratio is {new.measure} over {base.measure}."
+    if bool(base.ops) != bool(new.ops):
+        yield (
+            f"Only {'BASE' if base.ops else 'NEW'} has a profile, so only the totals are compared. "
+            "A profiled total includes the profiler's cost."
+        )
+    if alignment and not alignment.is_best:
+        yield "The graphs are large and differ widely, so a closer pairing of operators may exist."
+    for side, result in (("BASE", base), ("NEW", new)):
+        if result.ops_are_types and base.ops and new.ops:
+            yield f"{side} has only a sum for each type, so single operators are not compared."
+        if result.outputs == "mismatch":
+            yield f"{side} computed wrong outputs: {result.outputs_reason or 'no reason is given'}."
+    for note in dict.fromkeys([*base.notes, *new.notes]):
+        side = "NEW" if note not in base.notes else "BASE" if note not in new.notes else "Both"
+        yield f"{side}: {note}"

@@ -1,0 +1,70 @@
+"""What differs in how two results were made."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from kbench.comparison.record import SetupDifference
+from kbench.result.record import Result
+
+_HASH_DIGITS = 12
+_FLAGS_SHOWN_ELSEWHERE = ("-DBENCHMARK_NAME=", "-DPROFILE=")
+
+
+def setup_differences(base: Result, new: Result) -> tuple[SetupDifference, ...]:
+    before, after = _settings(base), _settings(new)
+    found = [
+        *(SetupDifference(name, before[name], after[name]) for name in before),
+        *_contents(base, new),
+        _flags(base, new),
+        *(
+            SetupDifference(tool, version, new.tools[tool])
+            for tool, version in base.tools.items()
+            if tool in new.tools
+        ),
+    ]
+    return tuple(item for item in found if item.base != item.new)
+
+
+def _settings(result: Result) -> dict[str, str | None]:
+    regions = {name: use.name for use in result.memory for name in use.sections}
+    return {
+        "measure": result.measure,
+        "target": result.target,
+        "isa": result.isa,
+        "runner": result.runner,
+        "runtime": result.runtime,
+        "kernels": result.kernels or (result.runtime and "the library's"),
+        # A log with no rows may still come from a firmware that profiles.
+        "profile": "on" if result.ops else "off" if result.runner else None,
+        "total": "whole inference" if result.iterations or result.remainder else "sum of the rows",
+        "compiler": result.compiler,
+        "weights in": regions.get(".weights"),
+        "arena in": regions.get(".arena"),
+    }
+
+
+def _contents(base: Result, new: Result) -> Iterator[SetupDifference]:
+    """Files are the same if their hashes are, whatever they are called."""
+    models = [(r.model.name, r.model.sha256) if r.model else (None, None) for r in (base, new)]
+    inputs = [(r.input.source, r.input.sha256) if r.input else (None, None) for r in (base, new)]
+    for name, sides in (("model", models), ("input", inputs)):
+        if sides[0][1] != sides[1][1]:
+            texts = (sha and f"{label} ({sha[:_HASH_DIGITS]})" for label, sha in sides)
+            yield SetupDifference(name, *texts)
+        elif sides[0][1] is None:
+            yield SetupDifference(name, sides[0][0], sides[1][0])
+
+
+def _flags(base: Result, new: Result) -> SetupDifference:
+    before, after = (
+        [flag for flag in result.flags if not flag.startswith(_FLAGS_SHOWN_ELSEWHERE)]
+        for result in (base, new)
+    )
+    if not before or not after:
+        return SetupDifference("flags", " ".join(before) or None, " ".join(after) or None)
+    lost, gained = Counter(before) - Counter(after), Counter(after) - Counter(before)
+    if lost or gained:
+        return SetupDifference("flags", " ".join(lost) or "(none)", " ".join(gained) or "(none)")
+    # Order matters: the last -O wins.
+    moved = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
+    return SetupDifference("flags", " ".join(a for a, _ in moved), " ".join(b for _, b in moved))
