@@ -21,16 +21,25 @@ from kbench.parser.reading import read_log
 from kbench.result.assemble import GraphMismatch, assemble
 from kbench.result.record import Result
 from kbench.text import printable
+from kbench.units import Quantity, parse_clock
 from kbench.version import __version__
 
 _LONG_LOG_BYTES = 2**24
 
 
-def parse(log: PathLike, model: PathLike | None = None, *, measure: str | None = None) -> Result:
+def parse(
+    log: PathLike,
+    model: PathLike | None = None,
+    *,
+    measure: str | None = None,
+    clock: Quantity | None = None,
+) -> Result:
     """Reads a console capture; `-` is standard input.
 
-    With `model`, rows are matched to its graph. `measure` says what the ticks counted.
+    With `model`, rows are matched to its graph. `measure` says what the ticks counted, and
+    `clock` how fast: in hertz, or as text such as `50MHz`.
     """
+    clock_hz = None if clock is None else parse_clock(clock)
     if measure is not None:
         check_choice("measure", measure, get_args(Measure))
     source = None if model is None else find_model(model)
@@ -55,6 +64,7 @@ def parse(log: PathLike, model: PathLike | None = None, *, measure: str | None =
         reason = f"the firmware counted {seen.mismatches:,} bytes that differ from its reference"
         result = replace(result, outputs="mismatch", outputs_reason=reason)
     path = None if log == "-" else str(Path(log).absolute())
+    result = replace(result, clock_hz=clock_hz)
     return replace(result, model=info, log=path, tools={"kbench": __version__}, notes=tuple(notes))
 
 

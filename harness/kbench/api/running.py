@@ -32,6 +32,7 @@ from kbench.result.record import Result
 from kbench.runners.capture import Capture, Request
 from kbench.runners.choice import Runner, choose_runner
 from kbench.target.placement import budget
+from kbench.units import Quantity, parse_clock
 from kbench.version import __version__
 
 
@@ -46,28 +47,30 @@ def run(
     *,
     runner: str | None = None,
     timeout: float | None = None,
+    clock: Quantity | None = None,
     **arguments: Unpack[BuildArguments],
 ) -> Result:
     """Measures a model, a built folder or an `Image`.
 
     Wrong outputs do not raise: see `Result.outputs`. `timeout` is in seconds, and by default
-    grows with the model.
+    grows with the model. `clock` is in hertz, or text such as `50MHz`.
     """
+    clock_hz = None if clock is None else parse_clock(clock)
     if timeout is not None and not 0 < timeout < math.inf:
         raise InputError(f"--timeout is {timeout:g}; give a number of seconds above 0")
     if isinstance(model, Image) or (model not in bundled_models() and Path(model).is_dir()):
         image = model if isinstance(model, Image) else open_image(Path(model))
         _refuse_build_options(image, arguments)
-        return _measure(image, choose_runner(runner, image.manifest.target), timeout)
+        return _measure(image, choose_runner(runner, image.manifest.target), timeout, clock_hz)
     settings = resolve(model, arguments)
     chosen = choose_runner(runner, settings.target)
     try:
         with built(settings) as image:
-            return _measure(image, chosen, timeout)
+            return _measure(image, chosen, timeout, clock_hz)
     except _ProfilerFull as full:  # only a run shows how often a WHILE turns
         arguments["max_events"] = full.events
     with built(resolve(model, arguments)) as image:
-        return _measure(image, chosen, timeout)
+        return _measure(image, chosen, timeout, clock_hz)
 
 
 def _refuse_build_options(image: Image, arguments: BuildArguments) -> None:
@@ -84,7 +87,7 @@ def _refuse_build_options(image: Image, arguments: BuildArguments) -> None:
             )
 
 
-def _measure(image: Image, runner: Runner, timeout: float | None) -> Result:
+def _measure(image: Image, runner: Runner, timeout: float | None, clock_hz: float | None) -> Result:
     manifest, options = image.manifest, image.manifest.options
     for name in ("model.tflite", "inputs.bin"):
         if not image.is_intact(name):
@@ -107,7 +110,7 @@ def _measure(image: Image, runner: Runner, timeout: float | None) -> Result:
             with oracle.consult(image, model, schedule) as second_answer:
                 verdict = _verdict(image, model, seen, second_answer)
 
-    result = _result(image, model, elf, capture, seen, verdict)
+    result = replace(_result(image, model, elf, capture, seen, verdict), clock_hz=clock_hz)
     result.save(request.folder / "result.json")
     return result
 
