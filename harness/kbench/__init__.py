@@ -11,9 +11,11 @@ from kbench.version import __version__
 
 if TYPE_CHECKING:
     from kbench.api.building import build
+    from kbench.api.comparing import compare
     from kbench.api.parsing import parse
     from kbench.api.running import run
     from kbench.builder.image import Image
+    from kbench.comparison.outcome import Outcome
     from kbench.result.record import Op, Result, load
 
 __all__ = [
@@ -22,10 +24,12 @@ __all__ = [
     "InputError",
     "KbenchError",
     "Op",
+    "Outcome",
     "Result",
     "RunError",
     "__version__",
     "build",
+    "compare",
     "load",
     "parse",
     "run",
@@ -35,8 +39,10 @@ __all__ = [
 _HOMES = {
     "Image": "builder.image",
     "Op": "result.record",
+    "Outcome": "comparison.outcome",
     "Result": "result.record",
     "build": "api.building",
+    "compare": "api.comparing",
     "load": "result.record",
     "parse": "api.parsing",
     "run": "api.running",

@@ -5,6 +5,8 @@ from typing import TypeVar
 
 import click
 
+from kbench import units
+
 _Command = TypeVar("_Command", bound=Callable[..., object])
 
 
@@ -15,6 +17,19 @@ def _together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], 
         return command
 
     return apply
+
+
+class _Quantity(click.ParamType[int]):
+    name = "quantity"
+
+    def __init__(self, parse: Callable[[str, str], int]) -> None:
+        self._parse = parse
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        return self._parse(param.opts[0].lstrip("-") if param else "", value)
+
+
+_COUNT, _SIZE = _Quantity(units.parse_count), _Quantity(units.parse_size)
 
 
 def basic_options(command: _Command) -> _Command:
@@ -33,7 +48,7 @@ def build_options(command: _Command) -> _Command:
         option("--warmup", type=int, metavar="N", help="Inferences before those.  [default: 1]"),
         option("--runtime", metavar="NAME", help="builtin, or tflm.  [default: tflm if it is set]"),
         option("--kernels", metavar="K", help="The builtin kernels.  [default: reference]"),
-        option("--arena", type=int, metavar="BYTES", help="Arena size.  [default: what is needed]"),
+        option("--arena", type=_SIZE, metavar="BYTES", help="Its size.  [default: what is needed]"),
         option("--input", metavar="FILE", help="A .npy, .npz or raw file.  [default: random]"),
         option("--seed", type=int, metavar="N", help="Seed of the random input.  [default: 0]"),
         option("--weights-in", metavar="REGION", help="[default: the fastest that has room]"),
@@ -45,6 +60,23 @@ def build_options(command: _Command) -> _Command:
         option("--opt", metavar="LEVEL", help="Optimisation: 0 to 3, s, z or g.  [default: 2]"),
         option("--cflags", metavar="FLAGS", help="More flags for the compiler and the linker."),
         option("-o", "--output", metavar="DIR", help="Build folder.  [default: in kbench-out/]"),
+    )(command)
+
+
+def log_options(command: _Command) -> _Command:
+    option = click.option
+    return _together(
+        option("--model", metavar="MODEL", help="Adds shapes and MACs, and proves a log whole."),
+        option("--measure", metavar="M", help="A log's: cycles, instructions.  [default: ticks]"),
+    )(command)
+
+
+def budget_options(command: _Command) -> _Command:
+    option = click.option
+    return _together(
+        option("--max-cycles", type=_COUNT, metavar="N", help="Exit 1 above this count: 40M."),
+        option("--max-arena", type=_SIZE, metavar="BYTES", help="Exit 1 above this arena: 64KiB."),
+        option("--clock", metavar="HZ", help="Shows the time per inference at this clock: 50MHz."),
     )(command)
 
 

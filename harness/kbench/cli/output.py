@@ -1,14 +1,18 @@
-"""Prints or saves a result, as `--json` asks."""
+"""Prints or saves a result or a comparison, as the options ask."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from kbench import progress
 from kbench.cli.status import end_progress
+from kbench.errors import InputError
+from kbench.files import write_atomically
 from kbench.text import printable
 
 if TYPE_CHECKING:
-    from kbench import Result
+    from kbench import Outcome, Result
 
 
 def deliver(result: "Result", json_path: str | None) -> None:
@@ -27,11 +31,47 @@ def deliver(result: "Result", json_path: str | None) -> None:
         print_result(result, Console())
 
 
-def exit_status(result: "Result") -> int:
+def exit_status(
+    result: "Result", max_cycles: int | None = None, max_arena: int | None = None
+) -> int:
     """Says why, if it is not 0."""
-    if result.outputs == "mismatch":
-        click.echo(printable(f"error: output mismatch: {result.outputs_reason}"), err=True)
-    return int(result.outputs == "mismatch")
+    from kbench.comparison.budgets import Budget
+
+    mismatch = [f"output mismatch: {result.outputs_reason}"] * (result.outputs == "mismatch")
+    overruns = Budget(max_cycles, max_arena).overruns(result)
+    return _complain([*mismatch, *(f"over budget: {overrun}" for overrun in overruns)])
+
+
+def deliver_outcome(
+    outcome: "Outcome", form: str, output: str | None, junit: str | None, json_path: str | None
+) -> int:
+    """Gives the exit status. A file that is `-` takes the report's place on stdout."""
+    from kbench.reports.comparison_layout import MOST_ROWS
+    from kbench.reports.comparison_markdown import format_markdown
+    from kbench.reports.comparison_table import format_table
+    from kbench.reports.junit import format_junit
+
+    end_progress()
+    if [output, junit, json_path].count("-") > 1:
+        raise InputError("only one of -o, --junit and --json can be -; give the others a file")
+    report = format_markdown if form == "markdown" else format_table
+    report_path = output or (None if "-" in (junit, json_path) else "-")
+    writers = (report_path, report), (junit, format_junit), (json_path, type(outcome).to_json)
+    for path, render in writers:
+        if path == "-":
+            click.echo(render(outcome).encode(errors="replace"), nl=False)
+        elif path:
+            write_atomically(Path(path), render(outcome))
+    for doubt in outcome.messages("inconclusive")[:MOST_ROWS]:
+        progress.warn(doubt)
+    rest = len(outcome.failures) - MOST_ROWS
+    return _complain([*outcome.failures[:MOST_ROWS], *[f"and {rest:,} more"] * (rest > 0)])
+
+
+def _complain(failures: list[str]) -> int:
+    for failure in failures:
+        click.echo(printable(f"error: {failure}"), err=True)
+    return int(bool(failures))
 
 
 def print_list(descriptions: dict[str, str]) -> None:

@@ -7,6 +7,12 @@ from kbench.result.record import Result
 from kbench.text import plural
 
 _RUNNER_NAMES = {"spike": "Spike", "renode": "Renode"}
+_TIME_ASSUMES = {
+    "instructions": ", if every instruction took one cycle; a real core will differ",
+    "modelled cycles": ", by the timing model",
+    "cycles": "",
+    "ticks": ", if the log's timer ticks at that rate",
+}
 
 
 def title(result: Result) -> str:
@@ -32,6 +38,7 @@ def facts(result: Result) -> list[tuple[str, str]]:
         ("Set-up", counted(result.setup_cycles)),
         ("First inference", counted(result.first_cycles)),
         ("Inference" if result.warmup in (None, 0) else "Steady state", counted(result.cycles)),
+        ("Time", _time(result)),
         ("Samples", _samples(result)),
         ("Profiler cost", _profiler_cost(result)),
         ("Arena", _arena(result)),
@@ -50,6 +57,20 @@ def outputs_sentence(result: Result) -> str:
     if result.outputs == "match":
         return "match Google's interpreter"
     return ": ".join(filter(None, [result.outputs, result.outputs_reason]))
+
+
+def _time(result: Result) -> str | None:
+    if not result.clock_hz:
+        return None
+    seconds = _scaled(result.cycles / result.clock_hz, {"s": 1, "ms": 1e-3, "us": 1e-6}, 4)
+    clock = _scaled(result.clock_hz, {"GHz": 1e9, "MHz": 1e6, "kHz": 1e3, "Hz": 1}, 9)
+    return f"{seconds} per inference at {clock}{_TIME_ASSUMES[result.measure]}"
+
+
+def _scaled(value: float, units: dict[str, float], digits: int) -> str:
+    """In the largest of `units` that gives at least 1."""
+    unit = next((name for name, size in units.items() if value >= size), [*units][-1])
+    return f"{float(f'{value / units[unit]:.{digits}g}'):,.12g} {unit}"
 
 
 def _samples(result: Result) -> str | None:

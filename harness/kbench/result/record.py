@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas
 
 FORMAT_VERSION = 1
-_MAX_RESULT_BYTES = 2**30
+MAX_RESULT_BYTES = 2**30
 
 Count = Annotated[int, Meta(ge=0)]
 
@@ -135,5 +135,5 @@ def median(samples: tuple[int, ...]) -> int | float:
 
 def load(path: PathLike) -> Result:
     """Opens a result file that `--json` or `Result.save` wrote."""
-    data = read_limited(Path(path), "result file", _MAX_RESULT_BYTES)
+    data = read_limited(Path(path), "result file", MAX_RESULT_BYTES)
     return stored.from_json(data, Result, FORMAT_VERSION, f"result file {path}")

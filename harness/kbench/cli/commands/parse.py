@@ -1,19 +1,21 @@
+from typing import Any
+
 import click
 
 import kbench
-from kbench.cli.options import json_option
+from kbench.cli.options import budget_options, json_option, log_options
 from kbench.cli.output import deliver, exit_status
 
 
 @click.command()
 @click.argument("log", metavar="LOG|-")
-@click.option("--model", metavar="MODEL", help="Adds shapes and MACs, and proves the table whole.")
-@click.option(
-    "--measure", metavar="M", help="What a tick is: cycles, instructions.  [default: ticks]"
-)
+@log_options
+@budget_options
 @json_option
-def parse(log: str, model: str | None, measure: str | None, json_path: str | None) -> int:
+def parse(
+    json_path: str | None, max_cycles: int | None, max_arena: int | None, **options: Any
+) -> int:
     """Read a console capture of TFLM's MicroProfiler."""
-    result = kbench.parse(log, model, measure=measure)
+    result = kbench.parse(**options)
     deliver(result, json_path)
-    return exit_status(result)
+    return exit_status(result, max_cycles, max_arena)

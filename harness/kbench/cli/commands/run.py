@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import kbench
-from kbench.cli.options import build_options, json_option
+from kbench.cli.options import budget_options, build_options, json_option
 from kbench.cli.output import deliver, exit_status
 
 
@@ -12,12 +12,15 @@ from kbench.cli.output import deliver, exit_status
 @build_options
 @click.option("--runner", metavar="R", help="What runs the image.  [default: the target's]")
 @click.option("--timeout", type=float, metavar="S", help="Seconds before the run is stopped.")
+@budget_options
 @json_option
-def run(model: str, json_path: str | None, **options: Any) -> int:
+def run(
+    model: str, json_path: str | None, max_cycles: int | None, max_arena: int | None, **options: Any
+) -> int:
     """Build if needed, run, check the outputs and report.
 
     MODEL is a .tflite file or a name from `kbench models`; DIR is a folder from `kbench build`.
     """
     result = kbench.run(model, **options)
     deliver(result, json_path)
-    return exit_status(result)
+    return exit_status(result, max_cycles, max_arena)

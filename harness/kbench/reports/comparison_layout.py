@@ -1,0 +1,175 @@
+"""What a comparison report says, before it is drawn for a terminal or as Markdown."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kbench.comparison.outcome import Outcome, Pair
+from kbench.comparison.record import Change, Comparison, OperatorChange, TypeChange
+from kbench.comparison.wording import growth
+from kbench.reports.numbers import count
+from kbench.reports.summary import measure_sentence
+from kbench.text import plural
+
+MOST_ROWS = 15
+_VERDICTS = {"failed": "FAILED", "inconclusive": "Inconclusive", "passed": "Passed"}
+
+Row = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Row
+    rows: Sequence[Row]
+    text_columns: int = 1  # the rest hold numbers
+
+
+Block = Heading | Table | str
+
+
+def verdict_blocks(outcome: Outcome) -> Iterator[Block]:
+    if outcome.passed is None:
+        return
+    yield Heading("The gate passed" if outcome.passed else "The gate failed")
+    for status, word in _VERDICTS.items():
+        messages = outcome.messages(status)
+        yield from (f"{word}: {message}." for message in messages[:MOST_ROWS])
+        if len(messages) > MOST_ROWS:
+            yield f"{word}: {len(messages) - MOST_ROWS:,} more, which --json lists."
+
+
+def overview_blocks(outcome: Outcome) -> Iterator[Block]:
+    if len(outcome.pairs) == 1:
+        return
+
+    def size(pair: Pair) -> float:
+        return -abs((pair.comparison.total.ratio or 0) - 1) if pair.comparison else -float("inf")
+
+    yield Heading(plural(len(outcome.pairs), "result"))
+    rows = [_overview_row(pair) for pair in sorted(outcome.pairs, key=size)]
+    yield Table(("Result", "Measure", "BASE", "NEW", "Change"), rows, text_columns=2)
+    if same := sum(_is_unchanged(pair) for pair in outcome.pairs):
+        yield f"Not shown in detail: {plural(same, 'result')} with no difference at all."
+
+
+def detail_blocks(outcome: Outcome) -> Iterator[Block]:
+    for pair in outcome.pairs:
+        if pair.comparison and not (len(outcome.pairs) > 1 and _is_unchanged(pair)):
+            yield Heading(f"{pair.base_name} (BASE) against {pair.new_name} (NEW)")
+            yield from _setup(pair.comparison)
+            yield from _counts(pair.comparison)
+            yield from _memory(pair.comparison)
+            sides = pair.comparison.base, pair.comparison.new
+            yield from dict.fromkeys(map(measure_sentence, sides))
+            yield from pair.comparison.notes
+
+
+def _is_unchanged(pair: Pair) -> bool:
+    if not (found := pair.comparison) or found.setup or found.notes:
+        return False
+    changes = found.total, *(row.change for row in found.memory)
+    rows = *map(_differs, found.types), *map(_differs, found.operators)
+    return all(change.base == change.new for change in changes) and not any(rows)
+
+
+def _overview_row(pair: Pair) -> Row:
+    if not (found := pair.comparison):
+        return pair.name, "", "", "", "only in BASE" if pair.base_name else "only in NEW"
+    measures = " / ".join(dict.fromkeys([found.base.measure, found.new.measure]))
+    base, new, *_, relative = _cells(found.total, found.same_measure)
+    return pair.name, measures, base, new, relative + " (noise)" * found.total.is_noise
+
+
+def _setup(comparison: Comparison) -> Iterator[Block]:
+    known = [(d.name, d.base or "", d.new or "") for d in comparison.setup if d.is_known]
+    if known:
+        yield Table(("Set-up", "BASE", "NEW"), known, text_columns=3)
+    elif comparison.base.runner and comparison.new.runner and not comparison.setup:
+        yield "The set-up is the same."
+    else:
+        yield "No difference is known in the set-up, but a log says little about it."
+    for side in ("base", "new"):
+        if unknown := [d.name for d in comparison.setup if getattr(d, side) is None]:
+            yield f"Unknown for {side.upper()}: {', '.join(unknown)}."
+
+
+def _cells(change: Change, same_measure: bool = True) -> Row:
+    figures = ["-" if value is None else count(value) for value in (change.base, change.new)]
+    if not same_measure:
+        return *figures, "" if change.ratio is None else f"{change.ratio:,.3f}x"
+    return *figures, "+" * (change.delta > 0) + count(change.delta), growth(change)
+
+
+def _counts(comparison: Comparison) -> Iterator[Block]:
+    base, new, total = comparison.base, comparison.new, comparison.total
+    columns: Row = (f"BASE {base.measure}", f"NEW {new.measure}", "Ratio")
+    if comparison.same_measure:
+        columns = ("BASE", "NEW", "Change", "%")
+
+    def title(subject: str) -> str:
+        return f"{subject} ({new.measure})" if comparison.same_measure else subject
+
+    yield Table(
+        (title("Total"), *columns), [("Inference", *_cells(total, comparison.same_measure))]
+    )
+    if total.p_value is not None:
+        finding = "may be noise" if total.is_noise else "is significant"
+        sizes = f"{len(base.iterations):,} and {len(new.iterations):,} samples"
+        yield f"The change {finding}: p = {total.p_value:.2g}, from {sizes}."
+    tables: list[tuple[str, Sequence[TypeChange | OperatorChange]]] = [
+        ("type", comparison.types),
+        ("operator", comparison.operators),
+    ]
+    for noun, rows in tables:
+        changed = [row for row in rows if not comparison.same_measure or _differs(row)]
+        if changed:
+            cells = [
+                (_label(row), *_cells(row.change, comparison.same_measure))
+                for row in changed[:MOST_ROWS]
+            ]
+            yield Table((title(noun.capitalize()), *columns), cells)
+        hidden = [f"{plural(len(rows) - len(changed), noun)} with no change"] * (changed != [*rows])
+        if rest := changed[MOST_ROWS:]:
+            net = f" ({sum(row.change.delta for row in rest):+,.0f} in all)"
+            hidden.append(f"{len(rest):,} that changed less" + net * comparison.same_measure)
+        if hidden:
+            yield f"Not shown: {', and '.join(hidden)}."
+
+
+def _differs(row: TypeChange | OperatorChange) -> bool:
+    return row.change.base != row.change.new or bool(_remarks(row))
+
+
+def _remarks(row: TypeChange | OperatorChange) -> list[str]:
+    if isinstance(row, TypeChange):
+        counts = row.base_count, row.new_count
+        is_recounted = None not in counts and row.base_count != row.new_count
+        return [f"{row.base_count} to {row.new_count} ops"] * is_recounted
+    return [row.status] * (row.status != "kept") + ["noise"] * row.change.is_noise
+
+
+def _label(row: TypeChange | OperatorChange) -> str:
+    name, remarks = row.op, _remarks(row)
+    if isinstance(row, OperatorChange):
+        name = f"{row.latest.index} {name}"
+        if row.base and row.base.index != row.latest.index:
+            remarks.insert(0, f"was {row.base.index}")
+    return f"{name} ({', '.join(remarks)})" if remarks else name
+
+
+def _memory(comparison: Comparison) -> Iterator[Block]:
+    known = [row for row in comparison.memory if row.change.ratio is not None]
+    shown = [row for row in known if row.change.delta or row.name == "arena"]
+    if shown:
+        rows = [
+            (r.name, *_cells(r.change)) for r in sorted(shown, key=lambda r: -abs(r.change.delta))
+        ]
+        yield Table(("Memory (bytes)", "BASE", "NEW", "Change", "%"), rows)
+    if same := [row.name for row in known if row not in shown]:
+        yield f"The same size: {', '.join(same)}."
+    if lone := [row.name for row in comparison.memory if row not in known]:
+        yield f"Sizes that only one side gives: {', '.join(lone)}."
