@@ -15,9 +15,9 @@ from kbench.comparison.gate import TRIVIAL_SHARE, Limits
 from kbench.comparison.outcome import Outcome, judge
 from kbench.comparison.pairing import pair_names
 from kbench.errors import InputError, KbenchError
-from kbench.files import PathLike
+from kbench.files import PathLike, read_limited
 from kbench.parser.lines import check_size
-from kbench.result.record import Result, load
+from kbench.result.record import FORMAT_VERSION, MAX_RESULT_BYTES, Result
 from kbench.units import Quantity, parse_percent
 
 _SNIFFED_BYTES = 256
@@ -106,7 +106,8 @@ def _file(label: str, name: str, path: Path, model: PathLike | None, measure: st
     with path.open("rb") as stream:
         start = stored.decode_text(stream.read(_SNIFFED_BYTES))
     if path.suffix.lower() == ".json" or re.match(r'\s*\{\s*"', start):
-        return _Side({name: load(path)})
+        data = read_limited(path, "result file", MAX_RESULT_BYTES)
+        return _Side({name: stored.from_json(data, Result, FORMAT_VERSION, f"result file {name}")})
     from kbench.api.parsing import parse
 
     try:

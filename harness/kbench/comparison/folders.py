@@ -37,7 +37,8 @@ def read_folder(folder: Path) -> dict[str, Result]:
 
 
 def is_build(folder: Path) -> bool:
-    return (folder / MANIFEST).is_file() and (folder / ELF).is_file()
+    """Any two signs will do, since a build that failed or was archived lacks some."""
+    return sum((folder / name).exists() for name in (MANIFEST, ELF, "build.ninja", "runs")) >= 2
 
 
 def _walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:

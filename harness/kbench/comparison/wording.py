@@ -3,7 +3,7 @@
 import math
 
 from kbench.comparison.record import Change, OperatorChange
-from kbench.reports.numbers import count, ratio
+from kbench.reports.numbers import count
 from kbench.text import printable
 
 
@@ -16,7 +16,7 @@ def growth(change: Change) -> str:
     if not change.delta:
         return "0%"
     if change.ratio >= 11:
-        return f"{ratio(change.ratio)}x"
+        return f"{change.ratio:,.1f}x"
     share = change.ratio - 1
     if abs(share) < 0.00005:
         return "+<0.01%" if change.delta > 0 else "-<0.01%"

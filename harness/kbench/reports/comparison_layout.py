@@ -100,7 +100,8 @@ def _setup(comparison: Comparison) -> Iterator[Block]:
 def _cells(change: Change, same_measure: bool = True) -> Row:
     figures = ["-" if value is None else count(value) for value in (change.base, change.new)]
     if not same_measure:
-        return *figures, "" if change.ratio is None else f"{change.ratio:,.3f}x"
+        spec = ",.3f" if (change.ratio or 0) >= 0.1 else ".3g"
+        return *figures, "" if change.ratio is None else f"{change.ratio:{spec}}x"
     return *figures, "+" * (change.delta > 0) + count(change.delta), growth(change)
 
 
