@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kbench.api.building import build
     from kbench.api.comparing import compare
     from kbench.api.parsing import parse
+    from kbench.api.reporting import report
     from kbench.api.running import run
     from kbench.builder.image import Image
     from kbench.comparison.outcome import Outcome
@@ -32,6 +33,7 @@ __all__ = [
     "compare",
     "load",
     "parse",
+    "report",
     "run",
 ]
 
@@ -45,6 +47,7 @@ _HOMES = {
     "compare": "api.comparing",
     "load": "result.record",
     "parse": "api.parsing",
+    "report": "api.reporting",
     "run": "api.running",
 }
 

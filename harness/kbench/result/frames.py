@@ -4,8 +4,27 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from kbench.errors import InputError
+
 if TYPE_CHECKING:
     from kbench.result.record import Op, Result
+
+_COLUMNS = {
+    "index": "Int64",
+    "op": "str",
+    "kind": "str",
+    "name": "str",
+    "input_shape": "str",
+    "output_shape": "str",
+    "cycles": "int64",
+    "macs": "Int64",
+    "live_bytes": "Int64",
+}
+
+
+def tensor_name(op: "Op") -> str:
+    """An operator has no name of its own, so it goes by its first output's."""
+    return op.outputs[0].name if op.outputs else ""
 
 
 def shapes(op: "Op") -> tuple[str, str]:
@@ -29,18 +48,34 @@ def _with_ratios(frame: pd.DataFrame, result: "Result") -> pd.DataFrame:
 
 
 def operator_frame(result: "Result") -> pd.DataFrame:
+    """A sum over a type of operator has the `kind` "type", and no index."""
+    kind = "type" if result.ops_are_types else "operator"
     rows = [
-        (op.index, op.op, op.outputs[0].name if op.outputs else "", *shapes(op), op.cycles, op.macs)
+        (
+            None if result.ops_are_types else op.index,
+            op.op,
+            kind,
+            tensor_name(op),
+            *shapes(op),
+            op.cycles,
+            op.macs,
+            op.live_bytes,
+        )
         for op in result.ops
     ]
-    columns = ["index", "op", "name", "input_shape", "output_shape", "cycles", "macs"]
-    return _with_ratios(pd.DataFrame(rows, columns=columns).astype({"macs": "Int64"}), result)
+    # As objects first, since a column with gaps would pass through floats and lose digits.
+    frame = pd.DataFrame(rows, columns=list(_COLUMNS), dtype=object)
+    try:
+        return _with_ratios(frame.astype(_COLUMNS), result)
+    except (OverflowError, TypeError) as error:
+        raise InputError("the result has a count past 63 bits; measure it again") from error
 
 
 def type_frame(result: "Result") -> pd.DataFrame:
     """Totals for each type of operator, largest first."""
     groups = operator_frame(result).groupby("op", sort=False)
     totals = groups.agg(count=("index", "size"), cycles=("cycles", "sum"))
-    totals["macs"] = groups["macs"].sum(min_count=1)
+    # The MACs of only some operators, under the count of all, would give a false ratio.
+    totals["macs"] = groups["macs"].sum().where(groups["macs"].count() == totals["count"])
     ordered = totals.sort_values("cycles", ascending=False, kind="stable")
     return _with_ratios(ordered.reset_index(), result)

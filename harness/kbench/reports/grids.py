@@ -1,0 +1,100 @@
+"""The tables of a result, as cells that HTML and Markdown both show."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from kbench.reports import numbers, timeline
+from kbench.result.frames import shapes, tensor_name, type_frame
+from kbench.result.record import Result
+from kbench.text import printable
+
+NESTING = "A row such as 3/0 is called by operator 3, whose count already includes it."
+
+
+class Column(NamedTuple):
+    title: str
+    numeric: bool = True
+
+
+class Cell(NamedTuple):
+    text: str
+    value: float | None = None  # what a numeric column sorts by
+    style: str = ""
+
+
+class Grid(NamedTuple):
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+
+
+class TypeTotal(NamedTuple):
+    op: str
+    operators: int | None
+    cycles: float
+    macs: int | None
+
+
+def figure(value: float | None, wording: Callable[[float], str] = numbers.count) -> Cell:
+    return Cell("") if value is None else Cell(wording(value), value)
+
+
+def filled(columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Grid:
+    """Without the columns that no row has anything for."""
+    kept = [at for at in range(len(columns)) if any(row[at].text for row in rows)]
+    return Grid([columns[at] for at in kept], [[row[at] for at in kept] for row in rows])
+
+
+def share(cycles: float, result: Result) -> str:
+    return numbers.percent(cycles / (result.cycles or math.nan))
+
+
+def type_totals(result: Result) -> list[TypeTotal]:
+    frame = type_frame(result).fillna({"macs": 0})
+    columns = (frame[name].tolist() for name in ("op", "count", "cycles", "macs"))
+    return [
+        TypeTotal(op, None if result.ops_are_types else operators, cycles, macs)
+        for op, operators, cycles, macs in zip(*columns, strict=True)
+    ]
+
+
+def _cost_columns(result: Result) -> list[Column]:
+    unit = result.measure.capitalize()
+    return [Column(title) for title in (unit, "Share", "MACs", f"{unit} / MAC")]
+
+
+def _cost_cells(cycles: float, macs: int | None, result: Result) -> list[Cell]:
+    return [
+        figure(cycles),
+        Cell(share(cycles, result), cycles / result.cycles if result.cycles else None, "share"),
+        figure(macs or None),
+        figure(cycles / macs if macs else None, numbers.ratio),
+    ]
+
+
+def type_grid(result: Result) -> Grid:
+    totals = type_totals(result)
+    if result.remainder:
+        totals.append(TypeTotal("(no operator)", None, result.remainder, None))
+    rows = [
+        [Cell(printable(op)), figure(operators), *_cost_cells(cycles, macs, result)]
+        for op, operators, cycles, macs in totals
+    ]
+    return filled([Column("Type", False), Column("Operators"), *_cost_columns(result)], rows)
+
+
+def operator_grid(result: Result) -> Grid:
+    rows = [
+        [
+            Cell(piece.number, position),
+            Cell(printable(piece.op.op), style="nested" if piece.depth else ""),
+            Cell(" → ".join(filter(None, shapes(piece.op)))),
+            *_cost_cells(piece.op.cycles, piece.op.macs, result),
+            figure(piece.op.live_bytes),
+            Cell(printable(tensor_name(piece.op)), style="name"),
+        ]
+        for position, piece in enumerate(timeline.slices(result))
+    ]
+    head = [Column("#"), Column("Operator", False), Column("Shapes", False)]
+    tail = [Column("Live bytes"), Column("Output tensor", False)]
+    return filled([*head, *_cost_columns(result), *tail], rows)

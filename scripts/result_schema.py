@@ -1,0 +1,96 @@
+"""Prints the JSON Schema of the result file.
+
+python scripts/result_schema.py > docs/result.schema.json
+"""
+
+import json
+
+import msgspec
+
+from kbench import Result
+
+# A key that is not described here stops the script.
+DESCRIPTIONS = {
+    "Result": {
+        "format_version": "A file from a newer version is refused.",
+        "measure": "What was counted. It is the unit of every count in the file.",
+        "cycles": "One inference: the median of iterations, or else a log's total or sum of ops.",
+        "iterations": "The count of each timed inference.",
+        "ops": "The operators of one inference, in order. Summing them counts nothing twice.",
+        "ops_are_types": "Each of ops is the sum for a type of operator, not one operator.",
+        "outputs": "Whether the outputs equal those of the reference interpreter.",
+        "outputs_reason": "Why outputs is not match.",
+        "mismatch_index": "The first operator whose output differs.",
+        "arena_bytes": "The bytes of the tensor arena that were used.",
+        "arena_size": "The bytes of the arena that the model ran in.",
+        "stack_bytes": "The stack's high-water mark.",
+        "setup_cycles": "The count of setting the model up.",
+        "first_cycles": "The count of the first inference.",
+        "warmup": "The number of inferences before the timed ones.",
+        "clock_hz": "The clock that turns counts into time.",
+        "profiler_cost": "What profiling adds. It is not subtracted from any count.",
+        "sections": "The bytes of each section of the image.",
+        "memory": "What each memory region holds.",
+        "model": "The model that was measured.",
+        "input": "The data that it was given.",
+        "target": "What the image was built for.",
+        "isa": "The instruction set that it was compiled for.",
+        "runner": "What executed the image.",
+        "runtime": "What executed the model inside the image.",
+        "kernels": "The builtin runtime's set of kernels.",
+        "compiler": "The compiler and its version.",
+        "flags": "The compiler's flags.",
+        "tools": "The version of each tool.",
+        "build_id": "Identifies the image.",
+        "log": "The path of the raw log.",
+        "notes": "What a reader of the numbers should know.",
+    },
+    "Op": {
+        "index": "Its position in its subgraph.",
+        "op": "Its type, as TFLM tags it: CONV_2D.",
+        "cycles": "Its count, with that of its children.",
+        "samples": "Its count in each of several profiled inferences.",
+        "macs": "Its multiply-accumulates, with those of its children. Absent where not known.",
+        "live_bytes": "The bytes of the main graph's tensors that are alive during it.",
+        "inputs": "The tensors that it reads.",
+        "outputs": "The tensors that it writes.",
+        "children": "The operators of the subgraphs that it called.",
+    },
+    "TensorInfo": {
+        "name": "Its name in the model.",
+        "dtype": "The type of its elements.",
+        "shape": "Its dimensions.",
+        "constant": "Whether the model holds its data.",
+    },
+    "ProfilerCost": {
+        "per_operator": "The count that timing one operator adds to the inference.",
+        "inside_operator": "The part of that which is inside the operator's own count.",
+    },
+    "RegionUse": {
+        "name": "Its name in the target file.",
+        "size": "Its size in bytes.",
+        "sections": "The bytes of each section in it.",
+    },
+    "ModelInfo": {
+        "name": "Its bundled name, or its file's.",
+        "sha256": "The hash of its file.",
+        "description": "What a bundled model is.",
+    },
+    "InputInfo": {
+        "source": "A file's name, or the seed of random data.",
+        "sha256": "The hash of the data.",
+    },
+}
+
+
+def main() -> None:
+    schema = msgspec.json.schema(Result)
+    for name, definition in schema["$defs"].items():
+        for key, entry in definition["properties"].items():
+            entry["description"] = DESCRIPTIONS[name][key]
+    head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "kbench result"}
+    print(json.dumps(head | schema, indent=2))
+
+
+if __name__ == "__main__":
+    main()
