@@ -142,7 +142,7 @@ def _by_type(result: Result, colours: dict[str, str]) -> Section:
     figure = chart(
         [trace],
         _HALF_HEIGHT,
-        xaxis=axis(result.measure, range=[0, 1.2 * bars[0][1] or 1]),
+        xaxis=axis(result.measure, range=[0, 1.2 * max(cycles for _, cycles in bars) or 1]),
         yaxis=label_axis([op for op, _ in bars]),
     )
     return Section("types", f"{result.measure.capitalize()} by type", caption, figure, half=True)
