@@ -282,6 +282,14 @@ def test_only_the_end_of_a_long_log_is_needed(form, model, monkeypatch):
     assert "log is long" in result.notes[-1]
 
 
+@pytest.mark.parametrize("chatter", ["wifi: channel 11, rssi -67", "12,temp,45", "Total 3 cycles"])
+def test_noise_does_not_crowd_out_the_table(chatter, model, monkeypatch):
+    monkeypatch.setattr(lines, "MAX_LINES", 5000)
+    monkeypatch.setattr(lines, "_CHUNK_BYTES", 2**16)
+    text = as_csv(NET).replace("\n", f"\n{chatter}" * 20_000 + "\n")
+    assert rows_of(parse(text, model).ops) == NET
+
+
 def test_a_log_past_the_limit():
     with Path("huge.log").open("wb") as stream:
         stream.truncate(2**30)

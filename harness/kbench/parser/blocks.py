@@ -178,12 +178,9 @@ class _Reader:
 
     def _lose_lines(self) -> None:
         """Numbered rows show for themselves what is missing; others do not."""
-        if self._table and self._table.is_numbered:
-            return
-        if self._table:
-            self._table.is_broken_off = True
+        if self._table and not self._table.is_numbered:
+            self._table.is_broken_off = self._after_loss = True
             self.close_table()
-        self._after_loss = True
 
     def _reboot(self) -> None:
         self.close_table()

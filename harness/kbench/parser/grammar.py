@@ -13,6 +13,13 @@ MAY_MATTER = re.compile(
     r"|Inference timings|Profiling Info|node type|\.c:\d"
 )
 
+# For a stretch where much noise passes that test. This one misses rows with odd custom tags.
+SURELY_MATTERS = re.compile(
+    r"""[,;\t](?:"?[A-Z](?:[A-Z0-9_]{2,}|F|ignal\w+)"?[,;\t]"?-?\d| \d+$)| ticks \(|kbench: """
+    r"|Ticks|Unique Tag|cycles total|Begin Benchmark|Iterations?: |Total Cycles|Arena a|Booting Z"
+    r"|Failed to (?:resize|allocate|get reg)|failed to (?:prepare|invoke)|Hybrid m|messages dropped"
+)
+
 _END = r"""[" \t,;]*$"""
 _NUMBER = r"-?\d[\d.,' \u00a0\u202f]{0,30}?(?:[Ee][+-]?\d{1,3})?"
 _NAME = r"(?:\w{1,60}::\w{1,60} )?[A-Za-z_][\w-]{0,120}(?:::\w{1,60}){0,4}"

@@ -1,6 +1,7 @@
 """Turns the bytes of a capture, however it was saved, into lines. Memory stays bounded."""
 
 import codecs
+import itertools
 import re
 import tempfile
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ MAX_LOG_BYTES = 2**30
 MAX_LINES = 310_000
 
 _CHUNK_BYTES = 2**20
+_NOISE_SAMPLE = 2000
 _LONGEST_LINE = 1000  # anything longer is noise with, at most, something of use at its end
 _BLOCK_START, _BLOCK_END = "kbench: begin ", "kbench: end "
 
@@ -74,6 +76,15 @@ def read_lines(path: Path) -> Iterator[str]:
             yield from (line[-_LONGEST_LINE:] for line in _split(chunk))
 
 
+def _what_matters(chunk: str) -> list[str]:
+    lines = filter(grammar.MAY_MATTER.search, _split(chunk))
+    sample = list(itertools.islice(lines, _NOISE_SAMPLE))
+    sure = sum(1 for _ in filter(grammar.SURELY_MATTERS.search, sample))
+    if len(sample) == _NOISE_SAMPLE and sure < _NOISE_SAMPLE / 4:
+        lines, sample = filter(grammar.SURELY_MATTERS.search, _split(chunk)), []
+    return [line[-_LONGEST_LINE:] for line in itertools.chain(sample, lines)]
+
+
 def read_excerpt(stream: BinaryIO) -> Excerpt:
     """Spools the text, then works backwards until it has enough: the answer is at the end."""
     with tempfile.SpooledTemporaryFile(16 * _CHUNK_BYTES) as spool:
@@ -84,8 +95,7 @@ def read_excerpt(stream: BinaryIO) -> Excerpt:
             start, size = spans.pop()
             spool.seek(start)
             chunk = spool.read(size).decode()
-            lines = filter(grammar.MAY_MATTER.search, _split(chunk))
-            found.append([line[-_LONGEST_LINE:] for line in lines])
+            found.append(_what_matters(chunk))
             count += len(found[-1])
             # kbench's own report is summed, so it is of use only whole.
             in_block = _BLOCK_START not in chunk and (
