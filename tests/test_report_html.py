@@ -106,6 +106,8 @@ def test_two_results(show):
     page = show(base, new)
     assert "+10.0%\n+169 ticks" in page.inner_text("#headlines")
     expect(page.locator("#changes .point")).to_have_count(1)
-    page = show(base, replace(new, measure="cycles"))
+    page = show(base, replace(new, measure="cycles", target="fpga"))
+    assert page.locator("#differences dd").all_inner_texts() == ["ticks → cycles"]
+    assert "BASE does not record: target." in page.inner_text("#differences")
     assert "1.10\nNEW cycles / BASE ticks" in page.inner_text("#headlines")
     assert "+169" not in page.inner_text("body")

@@ -66,13 +66,17 @@ def _headlines(comparison: Comparison, labels: Sequence[str]) -> Iterator[Headli
         yield outputs_headline(result, f"Outputs of {side}")
 
 
+def _differences(comparison: Comparison) -> Section:
+    known = [(item.name, f"{item.base} → {item.new}") for item in comparison.setup if item.is_known]
+    sentences = [] if known else ["Nothing that both results record."]
+    for side in ("base", "new"):
+        if names := [item.name for item in comparison.setup if getattr(item, side) is None]:
+            sentences.append(f"{side.upper()} does not record: {', '.join(names)}.")
+    return Section("differences", "What differs in the set-up", " ".join(sentences), facts=known)
+
+
 def _sections(comparison: Comparison) -> Iterator[Section]:
-    differences = [
-        (item.name, f"{item.base or '(not recorded)'} → {item.new or '(not recorded)'}")
-        for item in comparison.setup
-    ]
-    caption = "" if differences else "Nothing that the two results record."
-    yield Section("differences", "What differs in the set-up", caption, facts=differences)
+    yield _differences(comparison)
     if comparison.types:
         yield _bars("types", "type", [(row.op, row.change) for row in comparison.types], comparison)
     if comparison.operators:
