@@ -36,6 +36,15 @@ def test_opt_and_cflags_pass_through_and_are_recorded(dense):
     assert {"-O0", "-DNOTE=a b"} <= set(slow.flags)
 
 
+def test_every_level_runs_and_is_really_used(dense):
+    results = {level: kbench.run(dense, opt=level) for level in "123szg"}
+    assert {result.outputs for result in results.values()} == {"match"}
+    assert (
+        len({(results[level].cycles, results[level].sections[".text"]) for level in "123sz"}) == 5
+    )
+    assert kbench.run(dense, cflags="-O3").cycles == results["3"].cycles
+
+
 def test_bad_toolchain_options(dense):
     assert_refused(cli("build", dense, "--toolchain", "nowhere-"), 2, "names no GCC or Clang")
     assert_refused(cli("build", dense, "--opt", "9"), 2, "--opt")

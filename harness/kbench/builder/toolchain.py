@@ -30,6 +30,9 @@ _CODE_FLAGS = (
 _LINK_FLAGS = ("-Wl,--gc-sections", "-Wl,-e,kbench_start")
 _LINK_ONLY = ("-l", "-L", "-Wl,", "-fuse-ld=", "-rtlib=", "--rtlib=")
 
+# zig rounds any other level to one of these, unless Clang is told directly.
+_ZIG_LEVELS = ("-O0", "-O2", "-Os")
+
 CXX_FLAGS = (
     "-std=c++20",
     "-fno-exceptions",
@@ -86,15 +89,18 @@ def find_toolchain(target: Target, options: Options) -> Toolchain:
         base = (_clang if is_clang else _gcc)(compiler, target)
     words = shlex.split(options.cflags)
     for_linker = [word for word in words if word.startswith(_LINK_ONLY)]
-    for_both = [word for word in words if word not in for_linker]
-    level = f"-O{options.opt}"
+    levels = [f"-O{options.opt}", *(word for word in words if word.startswith("-O"))]
+    for_both = [word for word in words if word not in for_linker and word not in levels]
+    level = levels[-1:]
+    if options.toolchain is None and level[0] not in _ZIG_LEVELS:
+        level += ["-Xclang", level[0]]
     archives = options.tflm_lib
     if len(archives) > 1:
         archives = ("-Wl,--start-group", *archives, "-Wl,--end-group")
     return Toolchain(
         base.compiler,
-        (*base.flags, level, *_CODE_FLAGS, *for_both),
-        (*base.link_flags, level, *_LINK_FLAGS, *for_both),
+        (*base.flags, *level, *_CODE_FLAGS, *for_both),
+        (*base.link_flags, *_LINK_FLAGS, *for_both),
         (*archives, *for_linker, *base.libraries),
         base.env,
     )
@@ -143,7 +149,8 @@ def _zig(target: Target, options: Options) -> Toolchain:
     return Toolchain(
         (str(zig), driver),
         (*flags, "-fno-sanitize=undefined", "-fdebug-compilation-dir=."),
-        (*link_flags, "-fno-sanitize=undefined"),
+        # The level of a link picks zig's build of its libraries, and -Os would strip the symbols.
+        (*link_flags, "-O2", "-fno-sanitize=undefined"),
         (),
         {"ZIG_GLOBAL_CACHE_DIR": cache, "ZIG_LOCAL_CACHE_DIR": cache},
     )

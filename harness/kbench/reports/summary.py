@@ -23,6 +23,8 @@ def title(result: Result) -> str:
 
 
 def measure_sentence(result: Result) -> str:
+    if result.runner is None and result.measure == "instructions":
+        return "The simulator behind the log " + MEANINGS[result.measure] + "."
     source = _RUNNER_NAMES.get(result.runner or "", f"The {result.runner or 'log'}")
     return f"{source} {MEANINGS[result.measure]}."
 
