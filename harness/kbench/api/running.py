@@ -24,6 +24,7 @@ from kbench.model.macs import count_macs
 from kbench.model.reader import read_model
 from kbench.model.source import bundled_models
 from kbench.parser.failures import describe_failure
+from kbench.parser.follower import Follower
 from kbench.parser.lines import read_lines
 from kbench.parser.measurement import Measurement
 from kbench.parser.session import Session, read_session
@@ -95,7 +96,7 @@ def _measure(image: Image, runner: Runner, timeout: float | None, clock_hz: floa
     elf = Elf(image.elf)
     model = read_model((image.folder / "model.tflite").read_bytes(), manifest.model.name)
     limit = timeout or _default_timeout(model, options.warmup + options.iterations + 1)
-    request = Request(_new_run_folder(image), limit)
+    request = Request(_new_run_folder(image), limit, Follower(manifest.build_id))
 
     planned = oracle.Schedule.of(model, options.warmup, options.iterations)
     with oracle.consult(image, model, planned) as answer:  # it works while the image runs

@@ -7,10 +7,13 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from kbench import progress
 from kbench.measure import Measure
 from kbench.runners.decoration import undecorated
+from kbench.target.spec import LoadMethod
+from kbench.wire import Reply
 
 _MAX_LOG_BYTES = 2**30
 _POLL_SECONDS = 0.1
@@ -18,10 +21,33 @@ _TAIL_BYTES = 1024
 _POSITION = re.compile(rb"kbench: (phase \S+|operator)(?:[ \d]* (\d+) )?")
 
 
+class Follower(Protocol):
+    """What the parser, a later stage, tells a runner about the output so far."""
+
+    other_builds: set[str]
+    restarts: int
+    was_reset: bool
+    halt: Reply | None
+    reports_ended: int
+
+    def feed(self, line: str) -> None: ...
+    @property
+    def has_started(self) -> bool: ...
+    @property
+    def has_report(self) -> bool: ...
+    @property
+    def has_failed(self) -> bool: ...
+    @property
+    def position(self) -> str: ...
+
+
 @dataclass(frozen=True)
 class Request:
     folder: Path  # new, and this run's own
     timeout: float
+    follower: "Follower"  # for a runner that must act on what it hears
+    port: str | None = None
+    load: LoadMethod | None = None
 
     @property
     def log(self) -> Path:
@@ -50,7 +76,7 @@ def supervise(
             child.wait(min(_POLL_SECONDS, request.timeout))
             return None
         if time.monotonic() > deadline:
-            return timeout_message(request)
+            return timeout_message(request.timeout)
         size = log.stat().st_size if log.exists() else 0
         if size >= _MAX_LOG_BYTES:
             return "the run was stopped when its log reached the limit of 1 GiB"
@@ -58,8 +84,8 @@ def supervise(
             _show_position(log, size)
 
 
-def timeout_message(request: Request) -> str:
-    return f"the run was stopped after {request.timeout:g} s (--timeout allows more)"
+def timeout_message(seconds: float) -> str:
+    return f"the run was stopped after {seconds:g} s (--timeout allows more)"
 
 
 def _show_position(log: Path, size: int) -> None:

@@ -12,6 +12,8 @@ PLACEHOLDERS = ("elf", "bin", "entry", "isa", "folder")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 Address = Annotated[int, Meta(ge=0, lt=2**32)]
+Hertz = Annotated[int, Meta(gt=0, lt=2**32)]
+LoadMethod = Literal["serial", "command", "manual"]
 Content = Literal["code", "data", "weights", "arena"]
 Preset = Literal["kelvin_sim", "core_sim"]
 Text = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
@@ -33,9 +35,36 @@ class Region(_Table, frozen=True, kw_only=True):
 
 
 class Console(_Table, frozen=True, kw_only=True):
-    kind: Literal["ns16550", "kelvin", "buffer"]
+    kind: Literal["ns16550", "opentitan", "sifive", "litex", "kelvin", "buffer"]
     address: Address | None = None  # of a UART
     size: Annotated[int, Meta(ge=256, lt=2**30)] | None = None  # of a buffer
+    baud: Annotated[int, Meta(ge=50, le=2**24)] = 115200
+    clock_hz: Hertz | None = None  # the UART's own; without it the divisor is left as it is
+    two_way: bool = True  # whether the board hears the host
+
+
+class Relay(_Table, frozen=True, kw_only=True):
+    """A host core that starts the benchmarked one, and forwards its log to a UART."""
+
+    console: Console
+    core_memory: Address  # where the host core sees the other's memory
+    control: Address  # the other's control block
+
+
+class Loader(_Table, frozen=True, kw_only=True):
+    """Where the resident loader lives on a board that has no relay."""
+
+    origin: Annotated[int, Meta(ge=0, lt=2**32, multiple_of=16)]
+    size: Annotated[int, Meta(gt=0, le=2**20, multiple_of=16)]
+
+
+class Load(_Table, frozen=True, kw_only=True):
+    """How an image gets onto the board."""
+
+    method: LoadMethod | None = None
+    preset: Literal["nexus_loader", "opentitantool", "openocd"] | None = None
+    arguments: tuple[Text, ...] = ()
+    values: dict[str, Text] = {}  # for placeholders of the user's or the preset's own
 
 
 class Command(_Table, frozen=True, kw_only=True):
@@ -56,12 +85,27 @@ class Target(_Table, frozen=True, kw_only=True):
     isa: Annotated[str, Meta(pattern=r"^rv32[ig][a-z]*(_[a-z][a-z0-9]*)*$(?!\n)")]
     abi: Literal["ilp32", "ilp32f", "ilp32d"] = "ilp32"
     vlen: Literal[64, 128, 256, 512, 1024] = 128
-    runner: Literal["spike", "renode", "command", Preset]
+    runner: Literal["spike", "renode", "serial", "command", Preset]
     halt: Literal["htif", "kelvin", "mpause"]
     stack_bytes: Annotated[int, Meta(ge=512, le=2**30, multiple_of=16)] = 16384
     console: Console
     memory: Annotated[tuple[Region, ...], Meta(min_length=1)]  # fastest first
     command: Command | None = None
+    relay: Relay | None = None
+    loader: Loader | None = None
+    load: Load = Load()
+    clock_hz: Hertz | None = None  # the core's
+    unconfirmed: tuple[Text, ...] = ()  # keys, such as `relay.control`, whose values are guesses
+
+    @property
+    def uart(self) -> Console | None:
+        """The UART at which a host computer hears this target, if there is one."""
+        console = self.relay.console if self.relay else self.console
+        return None if console.address is None else console
+
+    @property
+    def known_clock_hz(self) -> int | None:
+        return None if "clock_hz" in self.unconfirmed else self.clock_hz
 
     @property
     def code_region(self) -> Region:
