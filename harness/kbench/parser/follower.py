@@ -43,6 +43,18 @@ class Follower:
         phase, operator = self.session.phase, self.session.operator
         return (phase or "starting") + ("" if operator is None else f", operator {operator}")
 
+    def forget(self) -> None:
+        """An image is about to be started, so all that was heard is from an earlier run."""
+        self._is_ours, self._has_ended, self.was_reset = None, False, False
+        self.session, self.halt = Session(), None
+        self.restarts = self.reports_ended = 0
+
+    def read(self, lines: Iterable[str]) -> None:
+        """A simulator's whole log, which is the image's from its first line."""
+        self._is_ours = True
+        for line in lines:
+            self.feed(line)
+
     def feed(self, line: str) -> None:
         if reply := wire.parse_reply(line):
             self._news(reply)
@@ -63,7 +75,8 @@ class Follower:
 
     def _news(self, reply: wire.Reply) -> None:
         if reply.word == "started":  # whatever came before is stale, even from the same build
-            self._is_ours, self.session, self.halt, self.was_reset = True, Session(), None, False
+            self.forget()
+            self._is_ours = True
         elif reply.word == "ready":
             self.was_reset = self.has_started and not self.has_report
         elif reply.word in ("halted", "fault") and self._is_ours:
@@ -80,10 +93,3 @@ class Follower:
             is_under_way = self.session.phase not in (None, "report") and not self._has_ended
             self.restarts += is_under_way
             self.session, self.halt, self.was_reset = Session(), None, False
-
-
-def follow(lines: Iterable[str], build_id: str) -> Follower:
-    follower = Follower(build_id)
-    for line in lines:
-        follower.feed(line)
-    return follower

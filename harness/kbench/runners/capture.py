@@ -12,7 +12,6 @@ from typing import Protocol
 from kbench import progress
 from kbench.measure import Measure
 from kbench.runners.decoration import undecorated
-from kbench.target.spec import LoadMethod
 from kbench.wire import Reply
 
 _MAX_LOG_BYTES = 2**30
@@ -31,6 +30,7 @@ class Follower(Protocol):
     reports_ended: int
 
     def feed(self, line: str) -> None: ...
+    def forget(self) -> None: ...
     @property
     def has_started(self) -> bool: ...
     @property
@@ -46,8 +46,6 @@ class Request:
     folder: Path  # new, and this run's own
     timeout: float
     follower: "Follower"  # for a runner that must act on what it hears
-    port: str | None = None
-    load: LoadMethod | None = None
 
     @property
     def log(self) -> Path:
@@ -63,6 +61,7 @@ class Capture:
     failure: str | None = None  # why the run did not end by itself, where the runner knows
     totals: tuple[int, int] | None = None  # iterations and cycles, as read from memory
     notes: tuple[str, ...] = ()  # what a reader of the numbers must know about this runner
+    was_followed: bool = False  # whether the request's follower has heard the log already
 
 
 def supervise(

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from kbench.builder.image import Image
+from kbench.errors import InputError
 from kbench.options import check_choice
 from kbench.runners import renode, spike
 from kbench.runners.capture import Capture, Request
@@ -25,8 +26,19 @@ _RUNNERS: dict[str, Runner] = {
 }
 
 
-def choose_runner(name: str | None, target: Target) -> Runner:
-    check_choice("runner", name or target.runner, tuple(_RUNNERS))
-    runner = _RUNNERS[name or target.runner]
+def choose_runner(
+    name: str | None, target: Target, port: str | None = None, load: str | None = None
+) -> Runner:
+    name = name or ("serial" if port else target.runner)
+    check_choice("runner", name, (*_RUNNERS, "serial"))
+    runner: Runner
+    if name == "serial":
+        from kbench.runners.board import BoardRunner
+
+        runner = BoardRunner(port, load)
+    elif port or load:
+        raise InputError(f"--port and --load are for a board, and the runner is {name}; drop them")
+    else:
+        runner = _RUNNERS[name]
     runner.check(target)
     return runner

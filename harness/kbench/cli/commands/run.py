@@ -12,6 +12,8 @@ from kbench.cli.output import deliver, exit_status
 @build_options
 @click.option("--runner", metavar="R", help="What runs the image.  [default: the target's]")
 @click.option("--timeout", type=float, metavar="S", help="Seconds before the run is stopped.")
+@click.option("--port", metavar="URL", help="A board's serial device, or any pyserial URL.")
+@click.option("--load", metavar="HOW", help="serial, command or manual.  [default: the target's]")
 @budget_options
 @json_option
 def run(

@@ -4,9 +4,8 @@ from kbench import progress, wire
 from kbench.runners.capture import Follower, timeout_message
 from kbench.runners.link.loader import garbled
 from kbench.runners.link.port import Line
-from kbench.text import plural
 
-MOST_RESENDS = 5
+_MOST_RESENDS = 5
 _MOST_RESTARTS = 3
 _SETTLE_SECONDS = 0.3  # of silence, after which nothing more of a message is on its way
 _QUIET_SECONDS = 5  # of silence, after which the end of a report may have been lost
@@ -82,8 +81,8 @@ class Listener:
             return (
                 "the link damaged the report, and is one-way, so it cannot be asked for; run again"
             )
-        if self.resends == MOST_RESENDS:
-            return f"the link damaged the report {plural(self.resends + 1, 'time')}; check the cable, or lower `baud`"
+        if self.resends == _MOST_RESENDS:
+            return "the link damages the report again and again; check the cable, or lower `baud`"
         self.resends += 1
         self._follower.halt = None
         self._send_request()

@@ -124,7 +124,7 @@ class Loader:
 
     @staticmethod
     def _why_lost() -> str:
-        return f"the loader stopped answering after {_TRIES} tries; check the cable, and reset the board"
+        return "the loader stopped answering; check the cable, and reset the board"
 
 
 def garbled(line: Line) -> str:

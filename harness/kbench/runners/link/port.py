@@ -21,7 +21,7 @@ _PLAIN = bytes(range(32, 127)) + b"\r\n\t"
 
 _CURES = {
     errno.ENOENT: "there is no such device; check the cable, and {candidates}",
-    errno.EACCES: "permission is denied; join its group (`sudo usermod -aG dialout $USER`) and log in again",
+    errno.EACCES: "permission denied; run `sudo usermod -aG dialout $USER`, and log in again",
     errno.EBUSY: "it is busy; close the program that has it open, such as minicom or screen",
     errno.EAGAIN: "it is busy; close the program that has it open, such as another kbench",
 }
