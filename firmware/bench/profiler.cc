@@ -4,6 +4,30 @@
 #include "platform/platform.h"
 
 namespace kbench {
+namespace {
+
+[[gnu::always_inline]] inline void PrintTable(const Profiler::Event* events, uint32_t count) {
+  log::Text("\"Event\",\"Tag\",\"Ticks\"");
+  log::EndLine();
+  for (uint32_t i = 0; i < count; ++i) {
+    log::Decimal(i);
+    log::Char(',');
+    log::Text(events[i].tag);
+    log::Char(',');
+    log::Decimal(events[i].ticks);
+    log::EndLine();
+  }
+  for (uint32_t i = 0; i < count; ++i) {
+    if (!events[i].link) continue;
+    log::Key("nested ");
+    log::Decimal(i);
+    log::Char(' ');
+    log::Decimal(events[i].link);
+    log::EndLine();
+  }
+}
+
+}  // namespace
 
 // The clock is read last here and first in End, to keep the book-keeping outside the event.
 void Profiler::Begin(const char* tag) {
@@ -41,31 +65,25 @@ void Profiler::Calibrate() {
   cost_inside_ = static_cast<uint32_t>(events_[0].ticks);
 }
 
-void Profiler::Print() const {
+// Inlined, so that an image with one profile carries no code for several.
+[[gnu::always_inline]] inline void Profiler::PrintAll(const uint32_t* ends,
+                                                      uint32_t inferences) const {
   if (count_ > capacity_) {
-    log::Number("error events", count_);
+    log::Number("error events", (count_ + inferences - 1) / inferences);
     return;
   }
-  log::Text("\"Event\",\"Tag\",\"Ticks\"");
-  log::EndLine();
-  for (uint32_t i = 0; i < count_; ++i) {
-    log::Decimal(i);
-    log::Char(',');
-    log::Text(events_[i].tag);
-    log::Char(',');
-    log::Decimal(events_[i].ticks);
-    log::EndLine();
-  }
-  for (uint32_t i = 0; i < count_; ++i) {
-    if (!events_[i].link) continue;
-    log::Key("nested ");
-    log::Decimal(i);
-    log::Char(' ');
-    log::Decimal(events_[i].link);
-    log::EndLine();
+  uint32_t first = 0;
+  for (uint32_t i = 0; i < inferences; first = ends[i++]) {
+    PrintTable(events_ + first, ends[i] - first);
   }
   log::Number("event-cost", cost_);
   log::Number("event-cost-inside", cost_inside_);
+}
+
+void Profiler::Print() const { PrintAll(&count_, 1); }
+
+void Profiler::Print(const uint32_t* ends, uint32_t inferences) const {
+  PrintAll(ends, inferences);
 }
 
 }  // namespace kbench

@@ -1,4 +1,4 @@
-// Counts mcycle for each operator of one inference, in 64 bits.
+// Counts mcycle for each operator of one inference or several, in 64 bits.
 #ifndef KBENCH_BENCH_PROFILER_H_
 #define KBENCH_BENCH_PROFILER_H_
 
@@ -23,10 +23,17 @@ class Profiler final : public Observer {
   // Measures what one event costs, then forgets all events. Leaves the runtime observed by this.
   void Calibrate();
 
+  uint32_t count() const { return count_; }
+
   // Prints TFLM's MicroProfiler CSV, then how its rows nest and what each of them cost.
   void Print() const;
 
+  // The same with a CSV for each inference. `ends` holds count() as it was after each.
+  void Print(const uint32_t* ends, uint32_t inferences) const;
+
  private:
+  void PrintAll(const uint32_t* ends, uint32_t inferences) const;
+
   Event* const events_;
   const uint32_t capacity_;
   uint32_t count_ = 0;  // goes on counting past the capacity

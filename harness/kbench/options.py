@@ -4,6 +4,7 @@ import shlex
 
 import msgspec
 
+from kbench import progress
 from kbench.errors import InputError
 
 DEFAULT_ITERATIONS = 3
@@ -33,6 +34,11 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     cflags: str = ""
     name: str | None = None  # BENCHMARK_NAME, where a Bazel rule gives it; else the model's
 
+    @property
+    def repeat(self) -> int:
+        """`--repeat` sets `iterations`, and is the only way to do so for a profile."""
+        return self.iterations
+
     def check(self) -> None:
         _check_range("iterations", self.iterations, 1, MAX_INFERENCES)
         _check_range("warmup", self.warmup, 0, MAX_INFERENCES)
@@ -53,6 +59,18 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
                 "the tflm runtime needs your build of TFLM; give both --tflm-lib and "
                 "--tflm-include, or set KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE"
             )
+
+
+def timed_inferences(profile: bool, iterations: int | None, repeat: int | None) -> int:
+    if repeat is not None:
+        _check_range("repeat", repeat, 1, MAX_INFERENCES)
+    if profile:
+        if iterations not in (None, repeat or 1):
+            progress.warn("--iterations has no effect with --profile; --repeat N profiles N times")
+        return repeat or 1
+    if repeat and iterations not in (None, repeat):
+        raise InputError("without --profile, --repeat is the same as --iterations; give only one")
+    return repeat or iterations or DEFAULT_ITERATIONS
 
 
 def _check_range(name: str, value: int, low: int, high: int) -> None:

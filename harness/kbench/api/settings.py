@@ -8,11 +8,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
-from kbench import progress, project, resources
+from kbench import project, resources
 from kbench.builder.toolchain import Toolchain, find_toolchain
 from kbench.files import PathLike, read_limited
 from kbench.model.source import MAX_MODEL_BYTES, ModelSource, find_model
-from kbench.options import Options
+from kbench.options import Options, timed_inferences
 from kbench.target.loader import load_target
 from kbench.target.spec import Target
 from kbench.text import slug
@@ -26,6 +26,7 @@ class BuildArguments(TypedDict, total=False):
     target: PathLike | None
     profile: bool | None
     iterations: int | None
+    repeat: int | None
     warmup: int | None
     runtime: str | None
     kernels: str | None
@@ -111,11 +112,11 @@ def resolve(model: PathLike, arguments: BuildArguments) -> Settings:
     wants_tflm = "tflm_lib" in given or "tflm_include" in explicit
     if given.setdefault("runtime", "tflm" if wants_tflm else "builtin") != "tflm":
         given |= {"tflm_lib": (), "tflm_include": ()}
+    repeat = given.pop("repeat", None)
     Options(**given).check()
-    if given.get("profile"):
-        if given.get("iterations", 1) != 1:
-            progress.warn("--profile times one inference, so --iterations has no effect")
-        given["iterations"] = 1
+    given["iterations"] = timed_inferences(
+        given.get("profile", False), given.get("iterations"), repeat
+    )
     options, source = Options(**given), find_model(model)
     data = (
         read_limited(Path(options.input), "input file", MAX_MODEL_BYTES) if options.input else None

@@ -45,6 +45,7 @@ def build_options(command: _Command) -> _Command:
     option = click.option
     return _together(
         basic_options,
+        option("--repeat", type=int, metavar="N", help="Inferences to profile.  [default: 1]"),
         option("--warmup", type=int, metavar="N", help="Inferences before those.  [default: 1]"),
         option("--runtime", metavar="NAME", help="builtin, or tflm.  [default: tflm if it is set]"),
         option("--kernels", metavar="K", help="The builtin kernels.  [default: reference]"),
@@ -79,6 +80,10 @@ def budget_options(command: _Command) -> _Command:
         option("--clock", metavar="HZ", help="Shows the time per inference at this clock: 50MHz."),
     )(command)
 
+
+expect_option = click.option(
+    "--expect", metavar="RESULT", help="A simulator's result: shows cycles per instruction."
+)
 
 json_option = click.option(
     "--json", "json_path", metavar="FILE", help="Write the result; - makes it all of stdout."

@@ -12,6 +12,7 @@ class Event:
     tag: str
     ticks: int
     children: tuple["Event", ...] = ()
+    samples: tuple[int, ...] = ()  # of several inferences; `ticks` is then their median
 
 
 @dataclass(frozen=True)

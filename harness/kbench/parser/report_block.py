@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from kbench.parser.measurement import Digest, Event, Measurement, OutputSample
+from kbench.parser.repeats import merged
 
 PREFIX = "kbench: "
 FORMAT_VERSION = 1
@@ -24,7 +25,7 @@ def damage(lines: Sequence[str], count: int, crc: int) -> str | None:
 def read_report(lines: Sequence[str]) -> Measurement:
     """Raises ValueError on a line that no firmware prints."""
     fields: dict[str, list[str]] = defaultdict(list)
-    rows: list[tuple[str, int]] = []
+    tables: list[tuple[list[tuple[str, int]], dict[int, int]]] = []  # rows, and how they nest
     outputs: list[tuple[Digest, bytearray]] = []
     for line in lines:
         if line.startswith(PREFIX):
@@ -33,19 +34,27 @@ def read_report(lines: Sequence[str]) -> Measurement:
                 outputs.append((_digest(value), bytearray()))
             elif key == "data" and outputs:
                 outputs[-1][1].extend(bytes.fromhex(value))
+            elif key == "nested" and tables:
+                row, count = map(int, value.split())
+                tables[-1][1][row] = count
             else:
                 fields[key].append(value)
-        elif line != CSV_HEADER:
+        elif line == CSV_HEADER:
+            tables.append(([], {}))
+        elif not tables:
+            raise ValueError("a row has no header")
+        else:
             tag, _, ticks = line.partition(",")[2].rpartition(",")
-            rows.append((tag, int(ticks)))
+            tables[-1][0].append((tag, int(ticks)))
 
     def number(key: str) -> int | None:
         return int(fields[key][0]) if fields[key] else None
 
-    nested = {int(row): int(count) for row, count in map(str.split, fields["nested"])}
+    if len(tables) not in (0, len(fields["iteration"])):
+        raise ValueError("there is not one profile for each inference")
     return Measurement(
         iterations=tuple(map(int, fields["iteration"])),
-        events=_nest(rows, nested, 0, len(rows)),
+        events=merged([_nest(rows, nested, 0, len(rows)) for rows, nested in tables]),
         measure="instructions" if number("counts-instructions") else None,
         build_id=fields["begin"][0].split()[-1],
         model_name=next(iter(fields["model"]), None),

@@ -57,6 +57,7 @@ class Session:
     def _as_printed(self, line: str) -> str | None:
         """A line of the CSV without what loggers and spreadsheets have done to it."""
         if grammar.CSV_HEADER.search(line):
+            self._rows = 0
             return report_block.CSV_HEADER
         if not _PLAIN_ROW.fullmatch(line) and (row := grammar.csv_row(line)):
             line = f"{row.index},{row.tag},{row.ticks}"

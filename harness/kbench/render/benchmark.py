@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
+from kbench.errors import InputError
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.options import Options
 from kbench.render.platform import platform_units
@@ -14,6 +15,9 @@ from kbench.text import slug
 # How much of each output is printed. Checksums cover all of it; floats need the values as well.
 _PRINTED_INTEGER_BYTES = 4096
 _PRINTED_FLOAT_BYTES = 65536
+
+# In all the profiles of one report, which `kbench parse` must be able to hold whole.
+_MAX_REPEATED_ROWS = 500_000
 
 # The linker drops the profiler from an image that does not use it.
 # What is never timed is compiled small, for the sake of an 8 KiB instruction memory.
@@ -29,6 +33,7 @@ def render_benchmark(
     inputs: Sequence[bytes],
     build_id: str,
 ) -> Sources:
+    _check_repeat(model, options)
     watches = _watches(model)
     offsets = itertools.accumulate(map(len, inputs), initial=0)
     files = {
@@ -63,6 +68,7 @@ def render_benchmark(
     defines = (
         f"-DPROFILE={int(options.profile)}",
         f"-DITERATIONS={options.iterations}",
+        *[f"-DREPEAT={options.repeat}"] * (options.profile and options.repeat > 1),
         f"-DWARMUP={options.warmup}",
         f'-DBENCHMARK_NAME="{slug(options.name or model.name)}"',
     )
@@ -70,13 +76,23 @@ def render_benchmark(
     return Sources(files, units, defines, indices, runtime.arena_size)
 
 
+def _check_repeat(model: Model, options: Options) -> None:
+    most = max(1, _MAX_REPEATED_ROWS // (_max_events(model, options) + 1))
+    if options.profile and options.repeat > most:
+        raise InputError(
+            f"--repeat is {options.repeat:,}, and the profiles would have more than "
+            f"{_MAX_REPEATED_ROWS:,} rows; give at most {most:,}"
+        )
+
+
 def _log_bytes(model: Model, options: Options, watches: int) -> int:
     """An upper bound on the log, from the longest form of each kind of line."""
     longest_tag = max(len(operator.type.encode()) for _, operator in model.operators())
+    profile = 24 + (64 + longest_tag) * _max_events(model, options)
     return (
         1536  # the fixed lines, and a few messages from the runtime
         + 40 * options.iterations
-        + (64 + longest_tag) * _max_events(model, options) * options.profile
+        + profile * options.repeat * options.profile
         + 8 * len(model.main.operators)
         + 21 * watches
         + sum(64 + 5 * _printed_bytes(tensor) // 2 for tensor in model.main.outputs)

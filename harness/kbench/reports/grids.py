@@ -90,11 +90,12 @@ def operator_grid(result: Result) -> Grid:
             Cell(printable(piece.op.op), style="nested" if piece.depth else ""),
             Cell(" → ".join(filter(None, shapes(piece.op)))),
             *_cost_cells(piece.op.cycles, piece.op.macs, result),
+            figure(numbers.spread_of(piece.op.samples), numbers.spread),
             figure(piece.op.live_bytes),
             Cell(printable(tensor_name(piece.op)), style="name"),
         ]
         for position, piece in enumerate(timeline.slices(result))
     ]
     head = [Column("#"), Column("Operator", False), Column("Shapes", False)]
-    tail = [Column("Live bytes"), Column("Output tensor", False)]
+    tail = [Column("Spread"), Column("Live bytes"), Column("Output tensor", False)]
     return filled([*head, *_cost_columns(result), *tail], rows)

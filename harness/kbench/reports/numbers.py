@@ -1,6 +1,8 @@
 """How numbers are written in every report."""
 
 import math
+import statistics
+from collections.abc import Sequence
 
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 
@@ -31,6 +33,21 @@ def percent(share: float) -> str:
     if 0 < share < 0.0005:
         return "<0.1%"
     return f"{share:.1%}" if share < 0.9995 else f"{share:.0%}"
+
+
+def spread_of(samples: Sequence[int]) -> float | None:
+    """The range of the samples over their median."""
+    if len(samples) < 2:
+        return None
+    extent, middle = max(samples) - min(samples), abs(statistics.median(samples))
+    return extent / middle if middle else None if extent else 0
+
+
+def spread(value: float | None) -> str:
+    """In at most six characters, and 0% only if nothing varied."""
+    if value is None:
+        return ""
+    return "0%" if not value else percent(value) if value < 10 else f"{brief(value)}x"
 
 
 def bar(fraction: float, width: int, ascii_only: bool) -> str:

@@ -10,11 +10,12 @@ from rich.console import Console
 from rich.text import Text
 
 from kbench.reports import numbers, summary
-from kbench.result.record import Op, Result
+from kbench.result.record import Op, Result, summed_samples
 from kbench.text import printable
 
 _MIN_WIDTH = 80
 _BAR_WIDTH = 5
+_SPREAD = "Spread"
 _MIN_SHAPES = 8
 _LONG_TABLE = 30  # past this many rows, the hottest are listed again
 _HOTTEST = 5
@@ -28,6 +29,7 @@ class _Row:
     detail: str
     cycles: float
     macs: int | None = None
+    samples: Sequence[int] = ()
 
 
 def print_result(result: Result, console: Console) -> None:
@@ -62,17 +64,24 @@ def _tables(result: Result, width: int, ascii_only: bool) -> Iterator[Text]:
         ends = [re.sub(r"^(1x)+", "", shape) for shape in shapes(op) if shape]
         detail = (">" if ascii_only else "→").join(dict.fromkeys(ends))
         key = "" if depth else str(op.index)
-        return _Row(key, " " * depth + printable(op.op), detail, op.cycles, op.macs)
+        return _Row(key, " " * depth + printable(op.op), detail, op.cycles, op.macs, op.samples)
+
+    def type_row(count: int, name: str, cycles: int, macs: int) -> _Row:
+        samples = summed_samples([op for op in result.ops if op.op == name])
+        return _Row(str(count), printable(name), "", cycles, macs, samples)
 
     operators = [row(op, depth) for top in result.ops for depth, op in top.walk()]
     frame = type_frame(result).fillna({"macs": 0})
     columns = (frame[name].tolist() for name in ("count", "op", "cycles", "macs"))
-    types = [_Row(str(n), printable(op), "", c, m) for n, op, c, m in zip(*columns, strict=True)]
+    types = [type_row(*cells) for cells in zip(*columns, strict=True)]
     if result.ops_are_types:  # how many operators each row sums is not known
         types = [replace(row, key="?") for row in types]
     if result.iterations or result.remainder:
-        types.append(_Row("", "(no operator)", "", result.remainder))
-    total = _Row("" if result.ops_are_types else str(len(result.ops)), "Total", "", result.cycles)
+        types.append(
+            _Row("", "(no operator)", "", result.remainder, None, result.remainder_samples)
+        )
+    key = "" if result.ops_are_types else str(len(result.ops))
+    total = _Row(key, "Total", "", result.cycles, None, result.iterations)
 
     layout = _Layout(result, [*operators, *types, total], width, ascii_only)
     if not result.ops_are_types:
@@ -91,9 +100,11 @@ class _Layout:
         self._result = result
         self._ascii_only = ascii_only
         self._has_macs = any(row.macs for row in rows)
+        self._has_spread = any(op.samples for op in result.ops)  # it takes the bars' place
+        self._bar = len(_SPREAD) if self._has_spread else _BAR_WIDTH
         self._key = max(3, *(len(row.key) for row in rows))
         self._count = max(len(result.measure), *(len(numbers.count(r.cycles)) for r in rows))
-        room = width - (self._key + self._count + _BAR_WIDTH + 10 + 12 * self._has_macs)
+        room = width - (self._key + self._count + self._bar + 10 + 12 * self._has_macs)
         self._name = max(8, min(room - _MIN_SHAPES, max(len(row.name) for row in rows)))
         self._detail = max(6, min(room - self._name, max(len(row.detail) for row in rows)))
 
@@ -102,13 +113,19 @@ class _Layout:
         head = f"{key:>{self._key}} {name:<{self._name}} {detail:<{self._detail}} "
         tail = f" {macs:>5} {per_mac:>5}" if self._has_macs else ""
         line = Text(f"{head}{count:>{self._count}} {share:>5} ", style)
-        line.append(f"{bar:<{_BAR_WIDTH}}", "cyan").append(tail)
+        line.append(f"{bar:<{self._bar}}", "cyan").append(tail)
         line.rstrip()
         return line
 
     def table(self, key: str, name: str, detail: str, rows: Sequence[_Row]) -> Iterator[Text]:
         yield Text()
-        right = (self._result.measure.capitalize(), "Share", "", "MACs", "/MAC")
+        right = (
+            self._result.measure.capitalize(),
+            "Share",
+            _SPREAD * self._has_spread,
+            "MACs",
+            "/MAC",
+        )
         has_detail = any(row.detail for row in rows)
         yield self._join((key, name, detail[: self._detail] * has_detail), right, "bold")
         largest = max(row.cycles for row in rows)
@@ -120,7 +137,9 @@ class _Layout:
         right = (
             numbers.count(row.cycles),
             numbers.percent(row.cycles / (self._result.cycles or math.nan)),
-            numbers.bar(row.cycles / largest if largest else 0, _BAR_WIDTH, self._ascii_only),
+            numbers.spread(numbers.spread_of(row.samples)).rjust(self._bar)
+            if self._has_spread
+            else numbers.bar(row.cycles / largest if largest else 0, self._bar, self._ascii_only),
             numbers.brief(row.macs) if row.macs else "",
             numbers.ratio(row.cycles / row.macs) if row.macs else "",
         )

@@ -42,14 +42,29 @@ def assemble(measurement: Measurement, measure: Measure, model: Model | None) ->
         if cost is None
         else ProfilerCost(cost, measurement.event_cost_inside or 0),
         build_id=measurement.build_id,
-        notes=measurement.notes,
+        notes=(*measurement.notes, *_notes_on_samples(ops)),
     )
+
+
+def _notes_on_samples(ops: Sequence[Op]) -> Iterator[str]:
+    if not (ops and ops[0].samples):
+        return
+    yield (
+        f"Operators, the remainder and the total are each the median of {len(ops[0].samples):,} "
+        "inferences, so they need not add up. Spread is the largest sample less the smallest, "
+        "over the median."
+    )
+    if varied := [str(top.index) for top in ops if any(not op.samples for _, op in top.walk())]:
+        yield (
+            f"What operator {', '.join(varied)} called differed between inferences, "
+            "so those rows are from one inference, in which the caller's count was the middle one."
+        )
 
 
 def _bare(events: Sequence[Event]) -> tuple[Op, ...]:
     return tuple(
-        Op(index=index, op=event.tag, cycles=event.ticks, children=_bare(event.children))
-        for index, event in enumerate(events)
+        Op(index=index, op=e.tag, cycles=e.ticks, samples=e.samples, children=_bare(e.children))
+        for index, e in enumerate(events)
     )
 
 
@@ -72,6 +87,7 @@ def _op(event: Event, operator: Operator, model: Model) -> Op:
         index=operator.index,
         op=event.tag,
         cycles=event.ticks,
+        samples=event.samples,
         macs=None if None in macs else sum(filter(None, macs)),
         inputs=_infos(operator.inputs),
         outputs=_infos(operator.outputs),

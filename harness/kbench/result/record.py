@@ -1,7 +1,7 @@
 """The result file. It keeps raw samples; statistics are derived on reading."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -113,7 +113,17 @@ class Result(Struct, frozen=True, kw_only=True):
     @property
     def remainder(self) -> float:
         """The part of the inference that no operator accounts for."""
+        if samples := self.remainder_samples:  # medians do not add up
+            return median(samples)
         return self.cycles - sum(op.cycles for op in self.ops)
+
+    @property
+    def remainder_samples(self) -> tuple[int, ...]:
+        """The remainder of each inference, where several were profiled."""
+        sums = summed_samples(self.ops)
+        if len(sums) != len(self.iterations):
+            return ()
+        return tuple(total - part for total, part in zip(self.iterations, sums, strict=True))
 
     def to_dataframe(self) -> "pandas.DataFrame":
         """One row for each of `ops`, so that the `cycles` column counts nothing twice."""
@@ -126,6 +136,13 @@ class Result(Struct, frozen=True, kw_only=True):
 
     def save(self, path: PathLike) -> None:
         write_atomically(Path(path), self.to_json())
+
+
+def summed_samples(ops: Sequence[Op]) -> tuple[int, ...]:
+    """What the operators took together in each inference, if all have as many samples."""
+    if len({len(op.samples) for op in ops}) != 1:
+        return ()
+    return tuple(map(sum, zip(*(op.samples for op in ops), strict=True)))
 
 
 def median(samples: tuple[int, ...]) -> int | float:
