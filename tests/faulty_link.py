@@ -17,7 +17,7 @@ class FaultyPort:
         self.now = 0.0
         self._capture, self._is_two_way = capture, is_two_way
         self._report = capture[capture.index(b"kbench: begin") :]
-        self._severity = self.random.choice([0.3, 0.6, 1])
+        self._severity = self.random.choice([0, 0.4, 1])  # how often a repeat is damaged too
         self._pending = deque()  # bytes to deliver, seconds to stall, or None to hang up
         first = self._damaged(capture, 1)
         if "reset" in self.faults:
@@ -29,6 +29,14 @@ class FaultyPort:
         for fault, event in (("stall", self.random.choice([0.5, 7, 1000])), ("hang-up", None)):
             if fault in self.faults:
                 self._pending.insert(self.random.randrange(len(self._pending) + 1), event)
+
+    @property
+    def must_recover(self):
+        """Whether a whole report comes, or would if it were asked for."""
+        is_mendable = self._is_two_way and not self._severity
+        return self.faults == ["stale"] or (
+            is_mendable and not {"stall", "reset", "hang-up"}.intersection(self.faults)
+        )
 
     def _damaged(self, data, chance):
         data = bytearray(data)

@@ -60,12 +60,11 @@ def test_a_faulty_link_gives_the_right_result_or_an_error(dense, is_two_way):
             endings["right"] += 1
         except kbench.RunError as error:
             assert any(w in str(error) for w in ("link", "port", "board", "stopped")), seed
-            assert port.faults != ["stale"], seed
+            assert not port.must_recover, (seed, str(error))
             endings["error"] += 1
         assert port.now < 2 * TIMEOUT + 1, seed
     print(f"two-way {is_two_way}: {dict(endings)}")
-    assert endings["error"] > 50
-    assert endings["right"] > (400 if is_two_way else 100)
+    assert min(endings["right"], endings["error"]) > 50
 
 
 def test_soundstreams_profile_takes_under_a_second_of_line_time():
