@@ -66,10 +66,12 @@ class Listener:
         if follower.halt and follower.halt.word == "fault":
             return f"the core stopped with a fault, and return code {follower.halt.values[0]:#x}"
         has_ended = follower.reports_ended > self._ends_answered or bool(follower.halt)
-        is_stalled = silence > _QUIET_SECONDS and follower.has_started
-        if has_ended or (is_stalled and (follower.position == "report" or self.resends)):
+        is_stalled = silence > _QUIET_SECONDS and line.received > 0
+        if has_ended or (
+            is_stalled and follower.has_started and (follower.position == "report" or self.resends)
+        ):
             return self._ask_again()
-        if is_stalled and self._is_two_way:  # the whole report may have been lost
+        if is_stalled and self._is_two_way:  # all that marks the report may have been lost
             self._send_request()
         return None
 
