@@ -48,7 +48,7 @@ DESCRIPTIONS = {
     "Op": {
         "index": "Its position in its subgraph.",
         "op": "Its type, as TFLM tags it: CONV_2D.",
-        "cycles": "Its count, with that of its children.",
+        "cycles": "Its count, with that of its children: the median of any samples, rounded down.",
         "samples": "Its count in each of several profiled inferences.",
         "macs": "Its multiply-accumulates, with those of its children. Absent where not known.",
         "live_bytes": "The bytes of the main graph's tensors that are alive during it.",

@@ -6,11 +6,10 @@ from typing import Unpack
 
 from kbench.api.building import built
 from kbench.api.measuring import ProfilerFull, measure
-from kbench.api.settings import BuildArguments, normalised, resolve
+from kbench.api.settings import BuildArguments, names_a_folder, normalised, resolve
 from kbench.builder.image import Image, open_image
 from kbench.errors import InputError
 from kbench.files import PathLike
-from kbench.model.source import bundled_models
 from kbench.result.record import Result
 from kbench.runners.choice import choose_runner
 from kbench.units import Quantity, parse_clock
@@ -34,7 +33,7 @@ def run(
     clock_hz = None if clock is None else parse_clock(clock)
     if timeout is not None and not 0 < timeout < math.inf:
         raise InputError(f"--timeout is {timeout:g}; give a number of seconds above 0")
-    if isinstance(model, Image) or (model not in bundled_models() and Path(model).is_dir()):
+    if isinstance(model, Image) or names_a_folder(model):
         image = model if isinstance(model, Image) else open_image(Path(model))
         _refuse_build_options(image, arguments)
         return measure(

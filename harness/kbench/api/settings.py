@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 from kbench import project, resources
 from kbench.builder.toolchain import Toolchain, find_toolchain
 from kbench.files import PathLike, read_limited
-from kbench.model.source import MAX_MODEL_BYTES, ModelSource, find_model
+from kbench.model.source import MAX_MODEL_BYTES, ModelSource, bundled_models, find_model
 from kbench.options import Options, timed_inferences
 from kbench.target.loader import load_target
 from kbench.target.spec import Target
@@ -86,6 +86,11 @@ def _own_files() -> str:
             if path.suffix in (".py", ".j2", ".h", ".cc", ".c", ".S"):
                 total.update(path.read_bytes())
     return total.hexdigest()
+
+
+def names_a_folder(model: PathLike) -> bool:
+    """A bundled model's name wins over a folder that has it too."""
+    return model not in bundled_models() and Path(model).is_dir()
 
 
 def normalised(arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from kbench.text import printable
 
 if TYPE_CHECKING:
     from kbench import Outcome, Result
+    from kbench.api.expecting import Expected
 
 
 def deliver(result: "Result", json_path: str | None) -> None:
@@ -29,6 +30,17 @@ def deliver(result: "Result", json_path: str | None) -> None:
             result.save(json_path)
     finally:  # a bad path must not cost the user the numbers
         print_result(result, Console())
+
+
+def deliver_ratios(expected: "Expected | None", result: "Result", json_path: str | None) -> None:
+    """On stderr if the JSON is all of stdout."""
+    if not expected:
+        return
+    from kbench.reports.comparison_table import format_blocks
+    from kbench.reports.expectation_layout import expectation_blocks
+
+    text = format_blocks(expectation_blocks(expected.beside(result)))
+    click.echo(f"\n{text}".encode(errors="replace"), nl=False, err=json_path == "-")
 
 
 def exit_status(

@@ -25,8 +25,12 @@ def setup_differences(base: Result, new: Result) -> tuple[SetupDifference, ...]:
     return tuple(item for item in found if item.base != item.new)
 
 
+def section_regions(result: Result) -> dict[str, str]:
+    return {name: use.name for use in result.memory for name in use.sections}
+
+
 def _settings(result: Result) -> dict[str, str | None]:
-    regions = {name: use.name for use in result.memory for name in use.sections}
+    regions = section_regions(result)
     return {
         "measure": result.measure,
         "target": result.target,

@@ -1,7 +1,7 @@
 """A comparison in the terminal, in 80 columns. The verdict comes last."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 
 from kbench.comparison.outcome import Outcome
@@ -15,8 +15,12 @@ _MIN_TEXT = 12
 
 def format_table(outcome: Outcome) -> str:
     parts = layout.detail_blocks, layout.overview_blocks, layout.verdict_blocks
+    return format_blocks(chain.from_iterable(part(outcome) for part in parts))
+
+
+def format_blocks(blocks: Iterable[layout.Block]) -> str:
     lines: list[str] = []
-    for block in chain.from_iterable(part(outcome) for part in parts):
+    for block in blocks:
         if isinstance(block, layout.Table):
             lines += ["", *_table(block)]
         elif isinstance(block, layout.Heading):

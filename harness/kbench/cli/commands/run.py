@@ -3,8 +3,8 @@ from typing import Any
 import click
 
 import kbench
-from kbench.cli.options import budget_options, build_options, json_option
-from kbench.cli.output import deliver, exit_status
+from kbench.cli.options import budget_options, build_options, expect_option, json_option
+from kbench.cli.output import deliver, deliver_ratios, exit_status
 
 
 @click.command()
@@ -15,14 +15,24 @@ from kbench.cli.output import deliver, exit_status
 @click.option("--port", metavar="URL", help="A board's serial device, or any pyserial URL.")
 @click.option("--load", metavar="HOW", help="serial, command or manual.  [default: the target's]")
 @budget_options
+@expect_option
 @json_option
 def run(
-    model: str, json_path: str | None, max_cycles: int | None, max_arena: int | None, **options: Any
+    model: str,
+    json_path: str | None,
+    expect: str | None,
+    max_cycles: int | None,
+    max_arena: int | None,
+    **options: Any,
 ) -> int:
     """Build if needed, run, check the outputs and report.
 
     MODEL is a .tflite file or a name from `kbench models`; DIR is a folder from `kbench build`.
     """
+    from kbench.api.expecting import expected_of_run
+
+    expected = expected_of_run(expect, model, options["profile"])
     result = kbench.run(model, **options)
     deliver(result, json_path)
+    deliver_ratios(expected, result, json_path)
     return exit_status(result, max_cycles, max_arena)
