@@ -20,9 +20,9 @@ def build(model: PathLike, **arguments: Unpack[BuildArguments]) -> Image:
 @contextlib.contextmanager
 def built(settings: Settings) -> Iterator[Image]:
     """The image, which no other kbench will change before the block ends."""
-    if _current(settings):
+    if current_image(settings):
         with locked(settings.folder):
-            if image := _current(settings):
+            if image := current_image(settings):
                 yield image
                 return
     # Imported here, because an unchanged build needs none of the libraries behind it.
@@ -31,10 +31,10 @@ def built(settings: Settings) -> Iterator[Image]:
 
     rendered = render(settings)  # before the folder exists, so that bad input leaves nothing
     with locked(settings.folder):
-        yield _current(settings) or make_image(settings, rendered)
+        yield current_image(settings) or make_image(settings, rendered)
 
 
-def _current(settings: Settings) -> Image | None:
+def current_image(settings: Settings) -> Image | None:
     try:
         image = open_image(settings.folder)
     except InputError:

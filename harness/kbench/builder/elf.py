@@ -45,6 +45,16 @@ class Elf:
             if section["sh_flags"] & SH_FLAGS.SHF_ALLOC
         }
 
+    def occupied(self) -> list[tuple[int, int]]:
+        """The start and end of each range that the image is loaded to or runs in."""
+        ranges = [
+            (section["sh_addr"], section["sh_size"])
+            for section in self._sections
+            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC
+        ]
+        ranges += [(s["p_paddr"], s["p_filesz"]) for s in self._file.iter_segments("PT_LOAD")]
+        return [(start, start + size) for start, size in ranges if size]
+
     def flat_image(self, region: Region) -> bytes:
         """What a loader must put at the start of `region`."""
         image = bytearray()

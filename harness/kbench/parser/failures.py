@@ -31,8 +31,12 @@ _NODE_FAILED = re.compile(r"Node (\S{1,80}) \(number (\d+)\w?\) failed to (prepa
 FunctionsAt = Callable[[int, int], list[str | None]]
 
 
+def trap_cause(mcause: int) -> str:
+    return _CAUSES[mcause][0] if mcause in _CAUSES else f"mcause {mcause:#x}"
+
+
 def describe_trap(trap: Trap, functions_at: FunctionsAt) -> str:
-    cause, has_address = _CAUSES.get(trap.cause, (f"mcause {trap.cause:#x}", False))
+    cause, has_address = trap_cause(trap.cause), trap.cause in _CAUSES and _CAUSES[trap.cause][1]
     address = f" at address {trap.value:#010x}" if has_address else ""
     function, caller = functions_at(trap.pc, trap.return_address - 1)
     where = f"in {function}" if function else f"after a call from {caller}" if caller else "at"

@@ -16,6 +16,10 @@ class LoaderError(Exception):
     """The text names the cause and the cure."""
 
 
+class LoaderRefusal(LoaderError):
+    """The link works, but the loader cannot do what it was asked."""
+
+
 class Loader:
     def __init__(self, line: Line, overhear: Callable[[str], object] = lambda _: None) -> None:
         """`overhear` is given every line, since the loader shares them with the images."""
@@ -28,7 +32,7 @@ class Loader:
         if reply is None:
             raise LoaderError(self._why_no_answer())
         if reply.values[:1] != (wire.VERSION,):
-            raise LoaderError("the board's loader is of another version; flash this kbench's own")
+            raise LoaderRefusal("the board's loader is of another version; flash this kbench's own")
 
     def load(self, images: Mapping[int, bytes]) -> tuple[int, int]:
         """Makes memory hold `images`, by address. Gives the blocks sent, and how many there are."""
@@ -41,7 +45,7 @@ class Loader:
             self._command(wire.WRITE, address, len(block), block)
         # Each block read back well when it was written, but a later one can land on it.
         if changed and (wrong := self._changed(images)):
-            raise LoaderError(
+            raise LoaderRefusal(
                 f"memory at {min(wrong):#x} did not keep what was loaded; check the target's "
                 "regions with `kbench doctor`"
             )
@@ -102,11 +106,11 @@ class Loader:
     @staticmethod
     def _accepted(reply: wire.Reply, address: int) -> wire.Reply:
         if reply.word == "refused":
-            raise LoaderError(
+            raise LoaderRefusal(
                 f"the loader may not touch {address:#x}; build for the target that the board runs"
             )
         if reply.word == "failed":
-            raise LoaderError(
+            raise LoaderRefusal(
                 f"memory at {address:#x} does not hold what is written to it; check the target's "
                 "regions with `kbench doctor`"
             )
