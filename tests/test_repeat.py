@@ -55,7 +55,7 @@ def test_one_profile_has_no_samples(dense):
 
 def test_many_profiles_fit_a_log_in_memory(dense, tool):
     tool("renode")
-    result = kbench.run(dense, profile=True, repeat=50, target="coralnpu-mini")
+    result = kbench.run(dense, profile=True, repeat=50, target="coralnpu")
     assert [len(op.samples) for op in result.ops] == [50] * 3
 
 

@@ -93,6 +93,8 @@ def test_a_loop_is_nested_and_the_profiler_grows_to_hold_it(tmp_path):
     [loop] = assert_matches_oracle(graphs, tmp_path, **TFLM).ops
     assert [child.op for child in loop.children] == ["LESS", "ADD"] * 7 + ["LESS"]
     assert sum(child.cycles for child in loop.children) < loop.cycles
+    [thrice] = assert_matches_oracle(graphs, tmp_path, repeat=3, **TFLM).ops
+    assert [len(op.samples) for _, op in thrice.walk()] == [3] * 16
 
 
 def test_a_custom_operator_comes_through_the_hook(tmp_path, dense):
