@@ -15,6 +15,8 @@ from typing import Any
 from kbench import project, resources
 from kbench.builder.toolchain import Toolchain, find_compiler, package_file
 from kbench.errors import KbenchError
+from kbench.target.loader import load_target
+from kbench.target.spec import Target
 from kbench.tools.locate import find
 
 
@@ -31,7 +33,8 @@ class Finding:
         return self.is_needed and bool(self.problem)
 
 
-def survey() -> list[Finding]:
+def survey(target_name: str | None = None) -> list[Finding]:
+    """With a target, what its runner needs takes the place of the simulators and Bazel."""
     settings = project.defaults()
     zig = package_file("ziglang", "zig.exe" if sys.platform == "win32" else "zig")
     ninja = shutil.which("ninja", path=sysconfig.get_path("scripts")) or shutil.which("ninja")
@@ -40,13 +43,37 @@ def survey() -> list[Finding]:
         _from_pip("zig", "ziglang", zig, is_needed="toolchain" not in settings),
         *([_compiler(settings["toolchain"])] if "toolchain" in settings else []),
         _from_pip("ninja", "ninja", Path(ninja) if ninja else None, is_needed=True),
-        _tool("Spike", is_needed=True),
-        _tool("Renode"),
-        _tool("Bazel"),
+        *(_simulators() if target_name is None else _runner(load_target(target_name))),
         _from_pip("tflite-micro", "tflite-micro", package_file("tflite_micro", "__init__.py")),
         *_tflm(settings),
         _cache(),
     ]
+
+
+def _simulators() -> list[Finding]:
+    return [_tool("Spike", is_needed=True), _tool("Renode"), _tool("Bazel")]
+
+
+def _runner(target: Target) -> Iterator[Finding]:
+    from kbench.runners.choice import choose_runner
+    from kbench.runners.link.loading import choose_method
+    from kbench.runners.link.port import candidates
+
+    if target.runner in ("spike", "renode"):
+        yield (tool := _tool(target.runner.title(), is_needed=True))
+        if tool.problem:
+            return
+    try:
+        if target.runner == "serial":
+            yield Finding("Runner", f"serial, with --load {choose_method(target, None)}")
+        else:
+            choose_runner(None, target)
+            yield Finding("Runner", target.runner)
+    except KbenchError as error:
+        yield Finding("Runner", problem=str(error), is_needed=True)
+    if target.runner == "serial":
+        yield Finding("Ports", candidates())
+        yield _tool("Renode")
 
 
 def _from_pip(name: str, package: str, file: Path | None, is_needed: bool = False) -> Finding:

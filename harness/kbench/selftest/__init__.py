@@ -1,0 +1,1 @@
+"""The host's side of the self-test that `kbench doctor` runs on a board."""
