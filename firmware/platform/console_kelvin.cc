@@ -19,7 +19,7 @@ void Send() {
 
 }  // namespace
 
-void ConsoleInit() {}
+void ConsoleInit(uint32_t, void (*)()) {}
 
 // A word at a time: bytes would be slow to simulate, and lines would hide which operator hangs.
 void ConsoleWrite(char byte) {

@@ -12,6 +12,7 @@ void PublishTotals(uint32_t, uint64_t) {}
 
 void Halt(int status) {
   tohost = static_cast<uint32_t>(status) << 1 | 1;
+  if (KBENCH_LINGERS) Linger(status);
   for (;;) {
   }
 }

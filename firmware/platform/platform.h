@@ -14,8 +14,13 @@ uint64_t ReadCycles();
 // Whether mcycle only counts instructions, as it does on an instruction-set simulator.
 bool CountsInstructions();
 
-void ConsoleInit();
+// The arguments are a0 and a1 as the image found them: see loader_key.h.
+void ConsoleInit(uint32_t key, void (*loader)());
 void ConsoleWrite(char byte);
+
+// What Halt does on a board that hears its host: it answers `?` by calling the image's
+// `ReportAgain`, if it has one and has succeeded, and hands back to the loader when a frame begins.
+[[noreturn]] void Linger(int status);
 
 // Called once, after the report. It is for platforms whose host reads the totals from memory.
 void PublishTotals(uint32_t iterations, uint64_t cycles);

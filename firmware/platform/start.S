@@ -9,6 +9,8 @@ kbench_start:  // not _start, which a C library may bring
   .option norelax
   la gp, __global_pointer$
   .option pop
+  mv s0, a0
+  mv s1, a1
   la sp, __stack_end
   la tp, __thread_pointer
   la t0, trap_entry
@@ -39,6 +41,8 @@ kbench_start:  // not _start, which a C library may bring
   jal fill_words
 
   call HaltInit
+  mv a0, s0
+  mv a1, s1
   call ConsoleInit
   la s0, __init_array_start
   la s1, __init_array_end

@@ -7,9 +7,10 @@ from kbench import progress, stored
 from kbench.api.settings import Settings
 from kbench.builder import compile as compiler
 from kbench.builder.bazel_files import bazel_files
+from kbench.builder.board_files import image_files, image_names, resident_files
 from kbench.builder.elf import Elf
 from kbench.builder.folder import replace_files
-from kbench.builder.image import BIN, ELF, MANIFEST, Image, InputInfo, Manifest, ModelInfo, digest
+from kbench.builder.image import ELF, MANIFEST, Image, InputInfo, Manifest, ModelInfo, digest
 from kbench.builder.toolchain import CXX_FLAGS
 from kbench.files import write_atomically
 from kbench.model.graph import Model
@@ -33,18 +34,16 @@ def make_image(settings: Settings, rendered: Rendered) -> Image:
     folder, target, sources = settings.folder, settings.target, rendered.sources
     files = {**sources.files, "build.ninja": compiler.ninja_file(sources, settings.toolchain)}
     files |= bazel_files(sources, settings.toolchain)
-    flat_names = {region: f"benchmark.{region.name}.bin" for region in target.memory}
-    products = (_SCRIPT, ELF, BIN, "obj", compiler.BUILD_LOG, *flat_names.values())
+    files |= resident_files(target)
+    products = (_SCRIPT, ELF, "obj", compiler.BUILD_LOG, *image_names(target))
     replace_files(folder, files, products)
     compiler.compile_units(folder, sources, settings.toolchain)
     placement = _link(settings, sources)
 
     elf = Elf(folder / ELF)
-    for region, name in flat_names.items():
-        if contents := elf.flat_image(region):
-            name = BIN if region.name == placement.code else name
-            write_atomically(folder / name, contents)
-            files[name] = contents
+    for name, contents in image_files(target, elf).items():
+        write_atomically(folder / name, contents)
+        files[name] = contents
     files.update({name: (folder / name).read_bytes() for name in (_SCRIPT, ELF)})
     options, sections = settings.options, elf.section_sizes()
     origin = (

@@ -1,26 +1,39 @@
 """The firmware that differs from one target to the next."""
 
 from kbench.render.sources import Unit
+from kbench.target.baud import divisor
 from kbench.target.spec import Target
+
+_FOLDER = "firmware/platform"
 
 
 def platform_units(target: Target, log_bytes: int) -> list[Unit]:
     """`log_bytes` is the most that a run can print, for consoles that must store it."""
-    return [Unit("firmware/platform/start.S"), _console(target, log_bytes), _halt(target)]
+    flags = (
+        f"-DKBENCH_FLUSHES={int(target.halt == 'kelvin')}",
+        f"-DKBENCH_LINGERS={int(target.lingers)}",
+    )
+    halt = Unit(f"{_FOLDER}/halt_{'htif' if target.halt == 'htif' else 'mpause'}.cc", flags)
+    return [Unit(f"{_FOLDER}/start.S"), *_console(target, log_bytes, flags), halt]
 
 
-def _console(target: Target, log_bytes: int) -> Unit:
+def uart_unit(target: Target) -> Unit:
+    uart = target.uart
+    assert uart and uart.address is not None
+    flags = (
+        f"-DKBENCH_UART_ADDRESS={uart.address:#x}",
+        f"-DKBENCH_UART_DIVISOR={divisor(target) or 0}",
+        f"-DKBENCH_UART_STRIDE={uart.stride}",
+    )
+    return Unit(f"{_FOLDER}/uart_{uart.kind}.cc", flags)
+
+
+def _console(target: Target, log_bytes: int, flags: tuple[str, ...]) -> list[Unit]:
     console = target.console
-    source = f"firmware/platform/console_{console.kind}.cc"
     if console.kind == "buffer":
-        return Unit(source, (f"-DKBENCH_LOG_BYTES={console.size or log_bytes}",), is_shared=False)
-    if console.address is None:
-        return Unit(source)
-    return Unit(source, (f"-DKBENCH_CONSOLE_ADDRESS={console.address:#x}",))
-
-
-def _halt(target: Target) -> Unit:
-    if target.halt == "htif":
-        return Unit("firmware/platform/halt_htif.cc")
-    has_cache = target.halt == "kelvin"
-    return Unit("firmware/platform/halt_mpause.cc", (f"-DKBENCH_FLUSHALL={int(has_cache)}",))
+        size = f"-DKBENCH_LOG_BYTES={console.size or log_bytes}"
+        return [Unit(f"{_FOLDER}/console_buffer.cc", (*flags, size), is_shared=False)]
+    if console.kind == "kelvin":
+        return [Unit(f"{_FOLDER}/console_kelvin.cc")]
+    uart = uart_unit(target)
+    return [Unit(f"{_FOLDER}/console_uart.cc", (*flags, *uart.flags)), uart]

@@ -5,16 +5,17 @@ Renode by itself reads 0 from such an address and drops writes to it.
 
 from collections.abc import Iterable
 
+from kbench.errors import InputError
 from kbench.target.spec import UART_BYTES, Target
 
 Span = tuple[int, int]  # start, end
 
-MAX_SPANS = 7  # with the gaps around them they fill the 16 entries
+_MAX_SPANS = 7  # with the gaps around them they fill the 16 entries
 
 _PMPCFG0, _PMPADDR0 = 0x3A0, 0x3B0
 _LOCKED_TOP_OF_RANGE, _READ_WRITE_EXECUTE = 0x88, 0x07
-_T0 = 5
-_JUMP_TO_T0 = _T0 << 15 | 0x67
+_T0, _T1 = 5, 6
+_JUMP_TO_T1 = _T1 << 15 | 0x67
 
 
 def merged(spans: Iterable[Span], grain: int) -> list[Span]:
@@ -28,18 +29,26 @@ def merged(spans: Iterable[Span], grain: int) -> list[Span]:
     return joined
 
 
-def mapped_spans(target: Target) -> list[Span]:
-    spans = [(region.origin, region.end) for region in target.memory]
+def mapped_spans(target: Target, more: Iterable[Span] = ()) -> list[Span]:
+    spans = [*((region.origin, region.end) for region in target.memory), *more]
     if target.console.address is not None:
         spans.append((target.console.address, target.console.address + UART_BYTES))
     return merged(spans, 4)
 
 
-def fence_code(target: Target, entry: int) -> list[int]:
-    """The instructions, which end in a jump to `entry`."""
+def check_spans(target: Target, spans: list[Span]) -> None:
+    if len(spans) > _MAX_SPANS:
+        raise InputError(
+            f"Renode cannot run target {target.name}: its regions and console make more than "
+            f"{_MAX_SPANS} separate address ranges; leave out a region"
+        )
+
+
+def fence_code(spans: list[Span]) -> list[int]:
+    """The instructions, which end in a jump to t1."""
     entries: list[tuple[int, int]] = []  # each range's top, and its rights
     reached = 0
-    for start, end in mapped_spans(target):
+    for start, end in spans:
         if start > reached:
             entries.append((start, 0))
         entries.append((end, _READ_WRITE_EXECUTE))
@@ -54,7 +63,7 @@ def fence_code(target: Target, entry: int) -> list[int]:
     for index in range(0, len(settings), 4):
         four = int.from_bytes(settings[index : index + 4], "little")
         code += _write_csr(_PMPCFG0 + index // 4, four)
-    return [*code, *_load_t0(entry), _JUMP_TO_T0]
+    return [*code, _JUMP_TO_T1]
 
 
 def _load_t0(value: int) -> list[int]:

@@ -12,11 +12,11 @@ import msgspec
 from kbench import progress
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
-from kbench.errors import InputError, RunError
+from kbench.errors import RunError
 from kbench.files import write_atomically
 from kbench.process import spawn
 from kbench.runners.capture import Capture, Request, supervise
-from kbench.runners.memory_fence import MAX_SPANS, mapped_spans
+from kbench.runners.memory_fence import check_spans, mapped_spans
 from kbench.runners.renode_files import IMAGE, OUTCOME, SCRIPT, renode_files
 from kbench.target.spec import Target
 from kbench.text import printable
@@ -24,8 +24,8 @@ from kbench.tools.locate import require
 
 ARGUMENTS = ("--disable-gui", "--console", "--plain", "-e", f"include @{SCRIPT}")
 
-_OWN_OUTPUT = "renode.log"
-_START_UP_SECONDS = 180
+OWN_OUTPUT = "renode.log"
+START_UP_SECONDS = 180
 
 
 class _Outcome(msgspec.Struct, frozen=True):
@@ -37,11 +37,7 @@ class _Outcome(msgspec.Struct, frozen=True):
 
 
 def check(target: Target) -> None:
-    if len(mapped_spans(target)) > MAX_SPANS:
-        raise InputError(
-            f"Renode cannot run target {target.name}: its regions and console make more than "
-            f"{MAX_SPANS} separate address ranges; leave out a region"
-        )
+    check_spans(target, mapped_spans(target))
     require("renode")
 
 
@@ -55,7 +51,7 @@ def run(image: Image, request: Request) -> Capture:
 
     with (
         tempfile.TemporaryDirectory(prefix="kbench-", ignore_cleanup_errors=True) as scratch,
-        (folder / _OWN_OUTPUT).open("wb") as output,
+        (folder / OWN_OUTPUT).open("wb") as output,
     ):
         # Renode works among links, since it cannot start in a folder whose path has a semicolon.
         for name in (*files, OUTCOME, request.log.name):
@@ -73,7 +69,7 @@ def run(image: Image, request: Request) -> Capture:
             _, iterations, low, high = outcome.words
             totals = iterations, high << 32 | low
     elif failure is None:
-        failure = f"Renode ended in mid-run: {_complaint(folder)} (see {_OWN_OUTPUT})"
+        failure = f"Renode ended in mid-run: {complaint(folder)} (see {OWN_OUTPUT})"
     tools = {"renode": _version(folder) or renode.version()}
     return Capture(request.log, "renode", "instructions", tools, failure, totals)
 
@@ -86,18 +82,16 @@ def environment(scratch: str) -> dict[str, str]:
 def _await_start(child: subprocess.Popen[bytes], request: Request) -> None:
     """Renode's start-up takes seconds, which are not the image's."""
     progress.detail("starting Renode")
-    deadline = time.monotonic() + _START_UP_SECONDS
+    deadline = time.monotonic() + START_UP_SECONDS
     while child.poll() is None and not request.log.exists() and time.monotonic() < deadline:
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(0.05)
     if not request.log.exists():
         is_stuck = child.poll() is None
-        why = (
-            f"it was not ready in {_START_UP_SECONDS} s" if is_stuck else _complaint(request.folder)
-        )
+        why = f"it was not ready in {START_UP_SECONDS} s" if is_stuck else complaint(request.folder)
         raise RunError(
             f"Renode did not start the image: {why}; check the target file and `kbench doctor`",
-            request.folder / _OWN_OUTPUT,
+            request.folder / OWN_OUTPUT,
         )
 
 
@@ -127,7 +121,7 @@ def _failure(outcome: _Outcome, target: Target, elf: Elf) -> str | None:
 
 
 def _own_output(folder: Path) -> str:
-    with (folder / _OWN_OUTPUT).open(errors="replace") as stream:
+    with (folder / OWN_OUTPUT).open(errors="replace") as stream:
         return stream.read(2**20)
 
 
@@ -137,7 +131,7 @@ def _version(folder: Path) -> str | None:
     return found[1] if found else None
 
 
-def _complaint(folder: Path) -> str:
+def complaint(folder: Path) -> str:
     text = _own_output(folder).strip() or "it printed nothing"
     found = re.search(r"(?i)^.*(error|exception).*(\n.*){0,3}", text, re.MULTILINE)
     return printable(" ".join((found[0] if found else text.splitlines()[-1]).split())[:300])

@@ -4,10 +4,11 @@ No path goes into them: Renode runs in their folder, and finds everything there 
 """
 
 import re
+from collections.abc import Iterable
 
 from kbench.builder.elf import Elf
 from kbench.render.templating import fill
-from kbench.runners.memory_fence import fence_code, merged
+from kbench.runners.memory_fence import Span, fence_code, mapped_spans, merged
 from kbench.target.spec import Target
 
 SCRIPT = "run.resc"
@@ -25,16 +26,24 @@ def renode_files(target: Target, elf: Elf, log_name: str) -> dict[str, bytes]:
         log=elf.symbol("kbench_log") if target.console.kind == "buffer" else None,
         status_address=elf.symbol("_ret" if has_header else "tohost").address,
         status_words=4 if has_header else 1,
-        fence=fence_code(target, elf.entry),
+        fence=fence_code(mapped_spans(target)),
+        entry=elf.entry,
+        linger=elf.symbol("Linger").address if target.lingers else None,
         fence_address=elf.symbol("__stack_start").address,
         log_name=log_name,
         outcome_name=OUTCOME,
     )
-    return {"platform.repl": _platform(target), SCRIPT: fill("renode.resc"), "hooks.py": hooks}
+    script = fill("renode.resc", is_board=False, has_relay=False)
+    return {"platform.repl": platform(target), SCRIPT: script, "hooks.py": hooks}
 
 
-def _platform(target: Target) -> bytes:
+def platform(
+    target: Target, more_memory: Iterable[Span] = (), relay_isa: str | None = None
+) -> bytes:
+    """With `relay_isa`, it has the relay's core and devices too."""
     letters, *named = target.isa.split("_")
+    if relay_isa and "zifencei" not in target.extensions:
+        named.append("zifencei")  # by which Renode forgets the last image's code
     embedded = re.findall(r"zve(\d+)", target.isa)
     element_bits = 64 if "v" in target.extensions else max(map(int, embedded), default=0)
     if element_bits and "v" not in target.extensions:
@@ -44,5 +53,7 @@ def _platform(target: Target) -> bytes:
         target=target,
         cpu_type="_".join([letters, *(name for name in named if not name.startswith("zvl"))]),
         element_bits=element_bits,
-        memories=merged(((region.origin, region.end) for region in target.memory), _PAGE),
+        memories=merged([*((r.origin, r.end) for r in target.memory), *more_memory], _PAGE),
+        relay_isa=relay_isa,
+        uart=target.uart if relay_isa or not target.relay else None,
     )

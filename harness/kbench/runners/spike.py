@@ -19,10 +19,11 @@ _RESERVED = ((0, 0x2000), (0x0C00_0000, 0x0D00_0000))
 
 
 def check(target: Target) -> None:
+    console = target.console
     clashes = any(
         r.origin < end and start < r.end for r in target.memory for start, end in _RESERVED
     )
-    if clashes or target.halt != "htif" or target.console.kind != "ns16550":
+    if clashes or target.halt != "htif" or (console.kind, console.stride) != ("ns16550", 1):
         raise InputError(
             f"Spike cannot run target {target.name}: it needs an ns16550 console, the htif halt "
             "and no memory below 0x2000 or at 0xc000000; choose another --runner or --target"

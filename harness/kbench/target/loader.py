@@ -50,10 +50,27 @@ def _with_base(document: dict[str, object], where: str) -> dict[str, object]:
         raise InputError(f"{where}: `base` is {name!r}; choose from {', '.join(bundled_targets())}")
     base = _with_base(read_toml(resources.TARGETS / f"{name}.toml", "target file"), where)
     base["description"] = f"Based on {name}"
+    guesses = base.get("unconfirmed")
+    if isinstance(guesses, list):
+        base["unconfirmed"] = [key for key in guesses if not _settles(document, key)]
+    return _merged(base, document)
+
+
+def _merged(base: dict[str, object], document: dict[str, object]) -> dict[str, object]:
+    merged = dict(base)
     for key, own in document.items():
         inherited = base.get(key)
         # A table that names a `kind` starts afresh, since each kind has its own keys.
         if isinstance(own, dict) and isinstance(inherited, dict) and "kind" not in own:
-            own = inherited | own
-        base[key] = own
-    return base
+            own = _merged(inherited, own)
+        merged[key] = own
+    return merged
+
+
+def _settles(table: dict[str, object], dotted_key: str) -> bool:
+    """Whether the base's value of that key gives way to `table`."""
+    key, _, rest = dotted_key.partition(".")
+    own = table.get(key)
+    if rest and isinstance(own, dict) and "kind" not in own:
+        return _settles(own, rest)
+    return key in table

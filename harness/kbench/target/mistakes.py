@@ -2,11 +2,23 @@
 
 import itertools
 
-from kbench.target.spec import PLACEHOLDER, PLACEHOLDERS, UART_BYTES, Target
+from kbench.target.baud import divisor
+from kbench.target.spec import PLACEHOLDER, PLACEHOLDERS, UART_BYTES, Console, Target
+
+_MOST_RELAYED_BYTES = 2**24  # the control block takes a start address of 24 bits
 
 
 def find_mistake(target: Target) -> str | None:
-    checks = (_in_memory, _in_isa, _in_console, _in_command)
+    checks = (
+        _in_memory,
+        _in_isa,
+        _in_console,
+        _in_relay,
+        _in_loader,
+        _in_board,
+        _in_unconfirmed,
+        _in_command,
+    )
     return next(filter(None, (check(target) for check in checks)), None)
 
 
@@ -37,16 +49,87 @@ def _in_isa(target: Target) -> str | None:
 
 
 def _in_console(target: Target) -> str | None:
-    kind, address = target.console.kind, target.console.address
-    if target.console.size is not None and kind != "buffer":
-        return f"a {kind} console has no `console.size`; remove it"
-    if kind in ("kelvin", "buffer"):
-        return None if address is None else f"a {kind} console has no `console.address`; remove it"
-    if address is None:
-        return f"a {kind} console needs `console.address`"
-    for region in target.memory:
-        if region.origin - UART_BYTES < address < region.end:
+    if mistake := _in_console_table(target.console, "console"):
+        return mistake
+    address = target.console.address
+    for region in (*target.memory, *([target.loader.region] if target.loader else [])):
+        if address is not None and region.origin - UART_BYTES < address < region.end:
             return f"the console overlaps region {region.name}; check `console.address`"
+    return None
+
+
+def _in_console_table(console: Console, key: str) -> str | None:
+    kind, address = console.kind, console.address
+    if console.size is not None and kind != "buffer":
+        return f"a {kind} console has no `{key}.size`; remove it"
+    if console.stride != 1 and kind != "ns16550":
+        return f"a {kind} console has no `{key}.stride`; remove it"
+    if kind in ("kelvin", "buffer"):
+        return None if address is None else f"a {kind} console has no `{key}.address`; remove it"
+    if address is None:
+        return f"a {kind} console needs `{key}.address`"
+    if address % (console.stride if kind == "ns16550" else 4):
+        return f"the UART's registers are words; make `{key}.address` a multiple of 4"
+    return None
+
+
+def _in_relay(target: Target) -> str | None:
+    relay = target.relay
+    if relay is None:
+        return None
+    if relay.console.kind in ("kelvin", "buffer"):
+        return "a relay prints to a UART; choose another `relay.console.kind`"
+    if target.console.kind != "buffer" or target.halt != "kelvin":
+        return 'a relay reads Kelvin\'s memory; set `console.kind = "buffer"` and `halt = "kelvin"`'
+    if (
+        len(target.memory) > 1
+        or target.memory[0].origin
+        or target.memory[0].size > _MOST_RELAYED_BYTES
+    ):
+        return "a relay serves one region at 0, of at most 16 MiB; change `memory`"
+    if target.loader:
+        return "a relay is its board's loader; remove `loader`"
+    if relay.core_memory % 4 or relay.control % 4:
+        return "a relay reads words; make `relay.core_memory` and `relay.control` multiples of 4"
+    spans = [*sorted(target.relay_spans), (2**32, 2**32)]
+    if any(end > start for (_, end), (start, _) in itertools.pairwise(spans)):
+        return "the relay's devices overlap or end past 4 GiB; check the addresses in `relay`"
+    return _in_console_table(relay.console, "relay.console")
+
+
+def _in_loader(target: Target) -> str | None:
+    if target.loader is None:
+        return None
+    home = target.loader.region
+    if target.uart is None:
+        return "a `loader` needs a UART; choose another `console.kind`"
+    if home.end > 2**32:
+        return "the loader ends past 4 GiB; check `loader.origin`"
+    for region in target.memory:
+        if region.origin < home.end and home.origin < region.end:
+            return (
+                f"images would overwrite the loader; take its {home.size:#x} bytes out of region "
+                f"{region.name}, or move `loader.origin`"
+            )
+    return None
+
+
+def _in_board(target: Target) -> str | None:
+    if target.runner == "serial" and target.uart is None:
+        return 'runner "serial" needs a UART; choose another `console.kind`, or add a `relay`'
+    if divisor(target) is None:
+        key = target.uart_key
+        return f"the UART cannot make `{key}.baud` from `{key}.clock_hz`; check both"
+    return None
+
+
+def _in_unconfirmed(target: Target) -> str | None:
+    for dotted_key in target.unconfirmed:
+        value: object = target
+        for key in dotted_key.split("."):
+            if key not in getattr(value, "__struct_fields__", ()):
+                return f"`unconfirmed` has {dotted_key!r}, which is no key here; check its spelling"
+            value = getattr(value, key)
     return None
 
 

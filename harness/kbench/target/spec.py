@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 FORMAT_VERSION = 1
 HEADER_BYTES = 64
 UART_BYTES = 0x100
+CONTROL_BYTES = 0x10
+LOADER_BYTES = 0x2000
 PLACEHOLDERS = ("elf", "bin", "entry", "isa", "folder")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -40,6 +42,7 @@ class Console(_Table, frozen=True, kw_only=True):
     size: Annotated[int, Meta(ge=256, lt=2**30)] | None = None  # of a buffer
     baud: Annotated[int, Meta(ge=50, le=2**24)] = 115200
     clock_hz: Hertz | None = None  # the UART's own; without it the divisor is left as it is
+    stride: Literal[1, 4] = 1  # bytes from one register of an ns16550 to the next
     two_way: bool = True  # whether the board hears the host
 
 
@@ -52,10 +55,14 @@ class Relay(_Table, frozen=True, kw_only=True):
 
 
 class Loader(_Table, frozen=True, kw_only=True):
-    """Where the resident loader lives on a board that has no relay."""
+    """Where the resident loader lives on a board that has no relay: outside every region."""
 
     origin: Annotated[int, Meta(ge=0, lt=2**32, multiple_of=16)]
-    size: Annotated[int, Meta(gt=0, le=2**20, multiple_of=16)]
+    size: Annotated[int, Meta(ge=LOADER_BYTES, le=2**20, multiple_of=16)] = LOADER_BYTES
+
+    @property
+    def region(self) -> Region:
+        return Region(name="loader", origin=self.origin, size=self.size, holds=())
 
 
 class Load(_Table, frozen=True, kw_only=True):
@@ -102,6 +109,31 @@ class Target(_Table, frozen=True, kw_only=True):
         """The UART at which a host computer hears this target, if there is one."""
         console = self.relay.console if self.relay else self.console
         return None if console.address is None else console
+
+    @property
+    def uart_key(self) -> str:
+        return "relay.console" if self.relay else "console"
+
+    @property
+    def is_board(self) -> bool:
+        return bool(self.uart and (self.runner == "serial" or self.relay or self.loader))
+
+    @property
+    def lingers(self) -> bool:
+        """Whether an image, when it is done, listens to the UART in place of halting."""
+        return self.is_board and not self.relay and self.console.two_way
+
+    @property
+    def relay_spans(self) -> list[tuple[int, int]]:
+        """Where the relay's core sees the other's memory, its control block and the UART."""
+        if not self.relay:
+            return []
+        parts = (
+            (self.relay.core_memory, self.code_region.size),
+            (self.relay.control, CONTROL_BYTES),
+            (self.relay.console.address or 0, UART_BYTES),
+        )
+        return [(start, start + size) for start, size in parts]
 
     @property
     def known_clock_hz(self) -> int | None:

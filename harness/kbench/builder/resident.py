@@ -1,0 +1,78 @@
+"""The program that stays on a board: relay.c, as a relay or as the loader of a single core."""
+
+import hashlib
+import tempfile
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from kbench import progress, resources
+from kbench.builder.toolchain import CXX_FLAGS, Toolchain, find_toolchain
+from kbench.errors import BuildError
+from kbench.files import write_atomically
+from kbench.options import Options
+from kbench.process import output_of
+from kbench.render.linker import render_resident_script
+from kbench.render.platform import uart_unit
+from kbench.render.sources import with_includes
+from kbench.target.spec import Loader, Target
+
+_RELAY = "firmware/board/relay.c"
+_SCRIPT, _ELF = "link.ld", "resident.elf"
+_LANGUAGE_FLAGS = {".c": ("-std=c99",), ".cc": CXX_FLAGS, ".S": ()}
+
+
+def relay_source(target: Target) -> bytes:
+    """relay.c, with the target's settings before it."""
+    relay = target.relay
+    settings = {
+        "RANGES": ", ".join(f"{{{r.origin:#x}, {r.end - 1:#x}}}" for r in target.memory),
+        "ENTRY": hex(target.code_region.origin),
+        "CORE_MEMORY": hex(relay.core_memory if relay else 0),
+    }
+    if relay:
+        settings |= {"CORE_CONTROL": hex(relay.control), "HEADER": hex(target.header_address or 0)}
+    lines = "".join(f"#define KBENCH_{name} {value}\n" for name, value in settings.items())
+    source = with_includes(_RELAY, {})[_RELAY]
+    return f"/* From the target file. */\n{lines}\n".encode() + source
+
+
+def resident_elf(target: Target, home: Loader) -> Path:
+    """The program, linked to lie at `home`. No model or option affects it, so it is cached."""
+    uart = uart_unit(target)
+    sources = ("firmware/board/resident_start.S", "firmware/board/resident.cc", _RELAY, uart.source)
+    files = {_RELAY: relay_source(target), _SCRIPT: render_resident_script(home)}
+    for source in sources:
+        files |= with_includes(source, files)
+    toolchain = find_toolchain(replace(target, isa=resident_isa(target), abi="ilp32"), Options())
+    flags = (*toolchain.flags, *uart.flags, *(() if target.relay else ("-DKBENCH_SAME_CORE",)))
+    recipe = repr((toolchain.stamp, flags, toolchain.link_flags, sorted(files.items())))
+    cached = resources.cache_folder("objects", hashlib.sha256(recipe.encode()).hexdigest() + ".elf")
+    if not cached.is_file():
+        progress.step("Building the board's loader")
+        with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
+            for name, content in files.items():
+                write_atomically(Path(scratch, name), content)
+            write_atomically(cached, _build(Path(scratch), sources, toolchain, flags))
+    return cached
+
+
+def resident_isa(target: Target) -> str:
+    """No more than the program needs, since it switches no float or vector unit on."""
+    multiplies, fences = "m" in target.extensions, "zifencei" in target.extensions
+    return f"rv32i{'m' * multiplies}_zicsr{'_zifencei' * fences}"
+
+
+def _build(
+    folder: Path, sources: tuple[str, ...], toolchain: Toolchain, flags: tuple[str, ...]
+) -> bytes:
+    commands = [
+        (*flags, *_LANGUAGE_FLAGS[Path(source).suffix], "-c", source, "-o", f"{source}.o")
+        for source in sources
+    ]
+    objects = (f"{source}.o" for source in sources)
+    for words in (*commands, (*toolchain.link_flags, "-T", _SCRIPT, *objects, "-o", _ELF)):
+        status, output = output_of([*toolchain.compiler, *words], folder, toolchain.env)
+        if status:
+            raise BuildError(f"the board's loader did not build: {' '.join(output.split())[:300]}")
+    return (folder / _ELF).read_bytes()
