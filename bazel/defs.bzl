@@ -1,29 +1,39 @@
 """kbench's macros. The other files of this repository are private."""
 
-load(":image.bzl", "image_targets", "image_test")
+load(":image.bzl", "flash_archive", "image_targets", "image_test")
 load(":installation.bzl", "CORE_SIM")
 load(":tflm.bzl", _kbench_tflm = "kbench_tflm")
 
 kbench_tflm = _kbench_tflm
 
 # Upstream ignores the keywords that it does not know, and so must we, but for these of our own.
-_OWN_KEYWORDS = [
+_COMMON_KEYWORDS = ["tags", "visibility"]
+_TEST_KEYWORDS = ["core_sim", "runner"]
+_BUILD_KEYWORDS = [
     "arena_in",
     "cflags",
-    "core_sim",
     "kernels",
     "max_events",
     "opt",
-    "runner",
     "runtime",
     "seed",
-    "tags",
     "tflm",
     "toolchain",
-    "visibility",
     "warmup",
     "weights_in",
 ]
+
+def _picked(kwargs, keys):
+    return {key: kwargs[key] for key in keys if key in kwargs}
+
+def _build_options(iterations, profile, kwargs):
+    return dict(
+        _picked(kwargs, _BUILD_KEYWORDS),
+        arena = kwargs.get("arena_size_bytes") or kwargs.get("arena"),
+        input = kwargs.get("test_data_input") or kwargs.get("input"),
+        iterations = iterations,
+        profile = profile,
+    )
 
 def kbench_benchmark(
         name,
@@ -99,13 +109,44 @@ def kelvin_benchmark_simulator(
         name = name,
         model = model,
         target = "kelvin",
-        iterations = iterations,
-        profile = profile,
-        arena = kwargs.get("arena_size_bytes") or kwargs.get("arena"),
-        input = kwargs.get("test_data_input") or kwargs.get("input"),
         hw_test_size = hw_test_size,
         hw_test_tags = hw_test_tags,
         iss_test_size = iss_test_size,
         iss_test_tags = iss_test_tags,
-        **{key: kwargs[key] for key in _OWN_KEYWORDS if key in kwargs}
+        **(_build_options(iterations, profile, kwargs) | _picked(kwargs, _COMMON_KEYWORDS + _TEST_KEYWORDS))
     )
+
+def _device_targets(name, model, device, options, kwargs):
+    common, image, archive = _picked(kwargs, _COMMON_KEYWORDS), name + "_kelvin", name + "_extflash"
+    image_targets(image, name, model, kwargs.get(device + "_target", device), common, **options)
+    flash_archive(
+        name = archive,
+        host_images = kwargs.get("host_images", []) + kwargs.get(device + "_host_images", []),
+        image = image,
+        tar = archive + ".tar",
+        **common
+    )
+    native.filegroup(name = name, srcs = [image, archive], **common)
+
+def kelvin_benchmark_fpga(name, model, iterations, profile = False, **kwargs):
+    """Gives N_kelvin.elf, N_kelvin.bin, the flash archive N_extflash, and the filegroup N.
+
+    Args:
+      name: N, which is also BENCHMARK_NAME.
+      model: The model.
+      iterations: Inferences to time.
+      profile: Whether to time each operator of one inference instead.
+      **kwargs: As for `kelvin_benchmark_simulator`. `host_images` and `fpga_host_images` join
+        the archive, and `fpga_target` is the label of a target file to use instead of "fpga".
+    """
+    _device_targets(name, model, "fpga", _build_options(iterations, profile, kwargs), kwargs)
+
+def kelvin_benchmark_asic(name, model, iterations, profile = False, **kwargs):
+    """`kelvin_benchmark_fpga` for the ASIC, with `asic_host_images` and `asic_target`."""
+    _device_targets(name, model, "asic", _build_options(iterations, profile, kwargs), kwargs)
+
+def kelvin_benchmark_devices(name, model, iterations, profile = False, **kwargs):
+    """Both of those, as N_fpga and N_asic, and the filegroup N."""
+    kelvin_benchmark_asic(name + "_asic", model, iterations, profile, **kwargs)
+    kelvin_benchmark_fpga(name + "_fpga", model, iterations, profile, **kwargs)
+    native.filegroup(name = name, srcs = [name + "_asic", name + "_fpga"], **_picked(kwargs, _COMMON_KEYWORDS))

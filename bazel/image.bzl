@@ -123,6 +123,28 @@ def image_targets(
         **common
     )
 
+def _flash_archive_impl(ctx):
+    folder = ctx.attr.image[_ImageInfo].folder
+    paths = [file.path for file in [ctx.outputs.tar, folder] + ctx.files.host_images]
+    ctx.actions.run(
+        executable = ctx.file._launcher,
+        arguments = ["bazel-action", "archive", "--"] + paths,
+        inputs = [folder] + ctx.files.host_images,
+        outputs = [ctx.outputs.tar],
+        execution_requirements = _ON_THIS_MACHINE,
+        mnemonic = "KbenchArchive",
+    )
+
+flash_archive = rule(
+    implementation = _flash_archive_impl,
+    attrs = {
+        "host_images": attr.label_list(allow_files = True),
+        "image": attr.label(providers = [_ImageInfo]),
+        "tar": attr.output(),
+        "_launcher": _LAUNCHER,
+    },
+)
+
 def _quoted(word):
     return "'" + word.replace("'", "'\\''") + "'"
 

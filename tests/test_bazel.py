@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import kbench
 from bazel_support import Bazel, write_files
 from kbench import resources
 from kbench.builder.elf import Elf
+from kbench.builder.image import open_image
 from kbench.builder.toolchain import package_file
 from support import ROOT, assert_refused, cli, dense_graph, save_model
 
@@ -152,6 +154,31 @@ kelvin_benchmark_simulator(
     outputs = bazel.outputs("benchmarks/speech_hw")
     assert "[stand-in] with 2 arguments" in outputs["console.log"]
     assert "result.json" not in outputs
+
+
+def test_the_device_macros_give_images_and_flash_archives(bazel, dense):
+    build = """load("@kbench//:defs.bzl", "kelvin_benchmark_devices", "kelvin_benchmark_fpga")
+kelvin_benchmark_devices(
+    "net", "dense.tflite", 2, arena_size_bytes = 4096, benchmark_path = "anything",
+    host_images = ["smc.bin"], fpga_host_images = ["nexus/sec.bin"], tags = ["board"])
+kelvin_benchmark_fpga("clash", "dense.tflite", 1, True, host_images = ["kelvin.bin"])"""
+    hosts = {"smc.bin": "one", "nexus/sec.bin": "two", "kelvin.bin": "three"}
+    files = {"MODULE.bazel": LOADER + 'kbench_repository(name = "kbench")', "BUILD": build}
+    env = take_in_rules(bazel, files | hosts)
+    shutil.copy(dense, bazel.workspace)
+    said = bazel("build", "-k", "//:net", "//:clash_extflash", status=BUILD_FAILED, env=env).stderr
+    assert "the archive has kelvin.bin already" in said
+
+    products = bazel.workspace / "bazel-bin"
+    for device, added in {"fpga": {"sec.bin": b"two"}, "asic": {}}.items():
+        manifest = open_image(products / f"net_{device}_kelvin.build").manifest
+        assert (manifest.target.name, manifest.arena_size) == (device, 4096)
+        assert (products / f"net_{device}_kelvin.elf").stat().st_size
+        flat = (products / f"net_{device}_kelvin.bin").read_bytes()
+        with tarfile.open(products / f"net_{device}_extflash.tar") as archive:
+            members = {member.name: archive.extractfile(member).read() for member in archive}
+            assert {(m.mtime, m.uid, m.uname) for m in archive} == {(0, 0, "")}
+        assert members == {"kelvin.bin": flat, "smc.bin": b"one", **added}
 
 
 def test_wrong_outputs_fail_the_test_and_leave_the_result(bazel, dense):

@@ -1,4 +1,4 @@
-"""What Bazel's actions do: build an image, and run it as a test."""
+"""What Bazel's actions do: build an image, pack it for flash, and run it as a test."""
 
 import csv
 import dataclasses
@@ -7,6 +7,7 @@ import json
 import os
 import shlex
 import shutil
+import tarfile
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,9 +18,12 @@ from msgspec.structs import replace
 from kbench.api.building import built
 from kbench.api.running import run
 from kbench.api.settings import BuildArguments, resolve
+from kbench.builder.board_files import FLASH_ARCHIVE
 from kbench.errors import InputError
-from kbench.files import make_folder, write_atomically
+from kbench.files import make_folder, read_limited, write_atomically
 from kbench.result.record import Result
+
+_MAX_HOST_IMAGE_BYTES = 2**28
 
 
 def build_image(
@@ -67,6 +71,23 @@ def _staged(listing: Path, includes: Sequence[str], stage: Path) -> list[Path]:
     if not folders:
         raise InputError("the tflm library has no header in its `includes`; check those and `hdrs`")
     return folders
+
+
+def write_flash_archive(output: Path, folder: Path, host_images: Sequence[Path]) -> None:
+    """The build's archive and then the host images, with no dates or owners so that it repeats."""
+    if not (folder / FLASH_ARCHIVE).is_file():
+        raise InputError("the target has no flash archive; start its file from fpga's or asic's")
+    shutil.copyfile(folder / FLASH_ARCHIVE, output)
+    with tarfile.open(output, "a", format=tarfile.USTAR_FORMAT) as archive:
+        for path in host_images:
+            if path.name in archive.getnames():
+                raise InputError(f"the archive has {path.name} already; rename the image {path}")
+            if len(os.fsencode(path.name)) > tarfile.LENGTH_NAME:
+                raise InputError(f"the name of {path} is too long for a tar; shorten it")
+            data = read_limited(path, "host image", _MAX_HOST_IMAGE_BYTES)
+            member = tarfile.TarInfo(path.name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
 
 
 def run_test(folder: Path, runner: str | None, core_sim: Path | None) -> Result:

@@ -44,6 +44,16 @@ def build(**arguments: Any) -> None:
 
 
 @bazel_action.command()
+@click.argument("output", type=Path)
+@click.argument("folder", type=Path)
+@click.argument("host_images", type=Path, nargs=-1)
+def archive(**arguments: Any) -> None:
+    from kbench.api.bazel_actions import write_flash_archive
+
+    write_flash_archive(**arguments)
+
+
+@bazel_action.command()
 @click.argument("folder", type=Path)
 @click.option("--runner")
 @click.option("--core-sim", type=Path)
