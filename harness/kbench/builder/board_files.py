@@ -33,7 +33,7 @@ def image_files(target: Target, elf: Elf) -> dict[str, bytes]:
 
 
 def _image_files(target: Target, flat: dict[Region, bytes]) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for region, contents in flat.items():
         stem = Path(BIN).stem + ("" if region == target.code_region else f".{region.name}")
         files |= _forms(stem, region, contents) if target.is_board else {f"{stem}.bin": contents}

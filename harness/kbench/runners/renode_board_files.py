@@ -12,7 +12,6 @@ TO_BOARD, FROM_BOARD, RESET = "to-board", "from-board", "reset"
 
 _SPARE_BYTES = 0x10000
 _FENCE_BYTES = 0x1000
-_FENCE_I = 0x0000100F
 
 
 def board_files(target: Target, image: Elf | None) -> dict[str, bytes]:
@@ -34,8 +33,7 @@ def board_files(target: Target, image: Elf | None) -> dict[str, bytes]:
     hooks = fill(
         "renode_board.py",
         target=target,
-        # A relay changes the core's code behind its back.
-        fence=[_FENCE_I] * bool(target.relay) + fence_code(spans),
+        fence=fence_code(spans),
         fence_address=spare,
         loads=names,
         start=resident.entry,

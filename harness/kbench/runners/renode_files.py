@@ -42,8 +42,6 @@ def platform(
 ) -> bytes:
     """With `relay_isa`, it has the relay's core and devices too."""
     letters, *named = target.isa.split("_")
-    if relay_isa and "zifencei" not in target.extensions:
-        named.append("zifencei")  # by which Renode forgets the last image's code
     embedded = re.findall(r"zve(\d+)", target.isa)
     element_bits = 64 if "v" in target.extensions else max(map(int, embedded), default=0)
     if element_bits and "v" not in target.extensions:
