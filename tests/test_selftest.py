@@ -148,7 +148,7 @@ ram: Memory.MappedMemory @ { sysbus 0x80000000; sysbus 0x20000000 }
 half: Memory.MappedMemory @ { sysbus 0x30000000; sysbus 0x30020000 }
     size: 0x20000
 """
-    monkeypatch.setattr(renode_files, "_platform", lambda _: platform)
+    monkeypatch.setattr(renode_files, "platform", lambda _: platform)
     with built_selftest(target) as built:
         request = Request(tmp_path, 60, Follower(built.manifest.build_id))
         found = failures(built, renode.run(built, request).log.read_bytes())

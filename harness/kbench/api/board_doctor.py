@@ -122,7 +122,7 @@ class Visit:
             yield baud.judge_rate(self.uart, self._beacon_rate())
         elif not has_spoken:
             text = (
-                "the self-test was loaded and started, but never spoke; check the regions for "
+                "the self-test was loaded and started, but never said hello; check the regions for "
                 "code and data, and that the loader was built with the same `console`"
             )
             yield Step("start-up", "FAILED", text)
@@ -155,7 +155,7 @@ class Visit:
         return records.await_hello(seconds, is_just_started=method == "serial")
 
     def _loader_rate(self) -> int:
-        progress.step("Calling the board's loader")
+        progress.step("Checking the console")
         try:
             Loader(self.line).greet(_GREETINGS)
         except LoaderRefusal:

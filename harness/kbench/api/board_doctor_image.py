@@ -40,7 +40,8 @@ def built_selftest(target: Target, is_beacon: bool = False) -> Iterator[Image]:
     name = "beacon" if is_beacon else "self-test"
     options = Options(opt="s", toolchain=normalised(project.defaults()).get("toolchain"))
     # For the base ISA, so that it runs on a core that lacks an extension.
-    toolchain = find_toolchain(replace(target, isa="rv32i_zicsr_zifencei", abi="ilp32"), options)
+    isa = "rv32i_zicsr" + "_zifencei" * ("zifencei" in target.extensions)
+    toolchain = find_toolchain(replace(target, isa=isa, abi="ilp32"), options)
     settings = Settings(
         ModelSource(name, resources.FIRMWARE, b""), target, options, toolchain, None, None
     )

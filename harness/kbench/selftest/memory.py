@@ -22,7 +22,7 @@ def judge_memory(
     verdict, address, detail, good_bytes, loads, empty, repeated, spread = record.values
     name = step_name(region)
     if verdict == _HOLDS:
-        text = f"holds a pattern in {good_bytes:,} of its {region.size:,} bytes"
+        text = f"holds a pattern ({good_bytes:,} bytes tried, across its {region.size:,})"
         if loads:
             once, apart = ((total - empty) / loads for total in (repeated, spread))
             text += f"; {measure} per load: {once:.1f} of one word, {apart:.1f} of a new line"

@@ -75,6 +75,10 @@ class Records(Follower):
             if record and is_just_started:
                 self._has_finished = record.word == "done"
                 raise Damaged
+            if is_just_started and self.halt:
+                if self.halt.word == "fault":
+                    return False
+                raise Damaged
             has_spoken |= bool(record) or self._build_id in heard[0]
         if has_spoken:
             raise Damaged
