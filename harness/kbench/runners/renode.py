@@ -1,11 +1,14 @@
 """Runs an image on Renode, headless."""
 
 import contextlib
+import os
 import re
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 import msgspec
 
@@ -20,7 +23,7 @@ from kbench.runners.memory_fence import check_spans, mapped_spans
 from kbench.runners.renode_files import IMAGE, OUTCOME, SCRIPT, renode_files
 from kbench.target.spec import Target
 from kbench.text import printable
-from kbench.tools.locate import require
+from kbench.tools.locate import Tool, require
 
 ARGUMENTS = ("--disable-gui", "--console", "--plain", "-e", f"include @{SCRIPT}")
 
@@ -57,8 +60,7 @@ def run(image: Image, request: Request) -> Capture:
         for name in (*files, OUTCOME, request.log.name):
             Path(scratch, name).symlink_to(folder / name)
         Path(scratch, IMAGE).symlink_to(image.elf)
-        env = {**renode.env, **environment(scratch)}
-        with spawn([renode.path, *ARGUMENTS], stdout=output, cwd=Path(scratch), env=env) as child:
+        with launched(renode, Path(scratch), output) as child:
             _await_start(child, request)
             failure = supervise(child, request)
 
@@ -72,6 +74,18 @@ def run(image: Image, request: Request) -> Capture:
         failure = f"Renode ended in mid-run: {complaint(folder)} (see {OWN_OUTPUT})"
     tools = {"renode": _version(folder) or renode.version()}
     return Capture(request.log, "renode", "instructions", tools, failure, totals)
+
+
+@contextlib.contextmanager
+def launched(renode: Tool, scratch: Path, output: IO[bytes]) -> Iterator[subprocess.Popen[bytes]]:
+    """Renode, running the script in `scratch`."""
+    command, env = [renode.path, *ARGUMENTS], {**renode.env, **environment(str(scratch))}
+    # Its input stays open, since at the end of it Renode's console spins and takes a whole core.
+    with spawn(command, stdin=subprocess.PIPE, stdout=output, cwd=scratch, env=env) as child:
+        assert child.stdin
+        with contextlib.suppress(BrokenPipeError):
+            os.write(child.stdin.fileno(), b"quit\n")  # read only if the script fails
+        yield child
 
 
 def environment(scratch: str) -> dict[str, str]:

@@ -13,7 +13,6 @@ from kbench import progress, wire
 from kbench.builder.elf import Elf
 from kbench.errors import RunError
 from kbench.files import write_atomically
-from kbench.process import spawn
 from kbench.runners import renode
 from kbench.runners.renode_board_files import FROM_BOARD, RESET, TO_BOARD, board_files
 from kbench.target.spec import Target
@@ -51,11 +50,8 @@ def started(target: Target, image: Elf | None) -> Iterator[Machine]:
             stack.enter_context(_pipe(folder / n)) for n in (TO_BOARD, FROM_BOARD)
         )
         output = stack.enter_context((folder / renode.OWN_OUTPUT).open("wb"))
-        env = {**tool.env, **renode.environment(scratch)}
         progress.step("Starting Renode")
-        child = stack.enter_context(
-            spawn([tool.path, *renode.ARGUMENTS], stdout=output, cwd=folder, env=env)
-        )
+        child = stack.enter_context(renode.launched(tool, folder, output))
         machine = Machine(to_board, from_board, child, folder)
         _await_ready(machine)
         yield machine
