@@ -106,7 +106,7 @@ def test_a_trapped_image_has_no_report_and_the_reset_button_boots_it_again(dense
         assert "begin" not in "".join(host.lines_to("01 ok"))
         assert host.ask(wire.WRITE, image.manifest.target.loader.origin, 1, b"x").word == "refused"
         running.process.send_signal(signal.SIGINT)
-        assert running.process.wait() == 0
+        assert running.process.wait(60) == 0
     assert not Path(running.port).exists()
 
 

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import FrameType
 
 from kbench import project
 from kbench.builder.elf import Elf
@@ -33,6 +34,7 @@ def serve_board(
     built = None if image is None else open_image(Path(image))
     board = _choose_target(target, built)
     with (
+        _handling(signal.SIGINT, signal.default_int_handler),  # a script's `&` would ignore it
         _reset_button() as was_pressed,
         started(board, Elf(built.elf) if built else None) as machine,
         open_port(machine) as port,
@@ -81,11 +83,17 @@ def _reset_button() -> Iterator[Callable[[], bool]]:
         del signals[:count]
         return b"\n" in _typed() or count > 0
 
-    before = signal.signal(signal.SIGUSR1, lambda number, _: signals.append(number))
-    try:
+    with _handling(signal.SIGUSR1, lambda number, _: signals.append(number)):
         yield was_pressed
+
+
+@contextlib.contextmanager
+def _handling(number: int, handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    before = signal.signal(number, handler)
+    try:
+        yield
     finally:
-        signal.signal(signal.SIGUSR1, before)
+        signal.signal(number, before)
 
 
 def _typed() -> bytes:

@@ -79,7 +79,7 @@ def run(image: Image, request: Request) -> Capture:
 @contextlib.contextmanager
 def launched(renode: Tool, scratch: Path, output: IO[bytes]) -> Iterator[subprocess.Popen[bytes]]:
     """Renode, running the script in `scratch`."""
-    command, env = [renode.path, *ARGUMENTS], {**renode.env, **environment(str(scratch))}
+    command, env = [str(renode.path), *ARGUMENTS], {**renode.env, **environment(str(scratch))}
     # Its input stays open, since at the end of it Renode's console spins and takes a whole core.
     with spawn(command, stdin=subprocess.PIPE, stdout=output, cwd=scratch, env=env) as child:
         assert child.stdin
