@@ -40,6 +40,7 @@ DESCRIPTIONS = {
         "kernels": "The builtin runtime's set of kernels.",
         "compiler": "The compiler and its version.",
         "flags": "The compiler's flags.",
+        "timing": "The parameters of the timing model, for modelled cycles.",
         "tools": "The version of each tool.",
         "build_id": "Identifies the image.",
         "log": "The path of the raw log.",

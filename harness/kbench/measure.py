@@ -6,7 +6,7 @@ Measure = Literal["instructions", "modelled cycles", "cycles", "ticks"]
 
 MEANINGS: dict[Measure, str] = {
     "instructions": "counts instructions, not cycles: it has no pipeline, cache or memory timing",
-    "modelled cycles": "gives cycles from a timing model, not from hardware",
+    "modelled cycles": "gives cycles from a timing model of the core, not from hardware",
     "cycles": "gives the core's clock cycles",
     "ticks": "gives ticks of a timer whose unit is not known",
 }

@@ -175,6 +175,7 @@ def _result(
         compiler=manifest.compiler,
         flags=manifest.flags,
         tools=tools,
+        timing=dict(capture.timing),
         log=str(capture.log),
         notes=tuple(notes),
     )

@@ -12,6 +12,7 @@ from kbench.errors import InputError
 from kbench.files import PathLike
 from kbench.result.record import Result
 from kbench.runners.choice import choose_runner
+from kbench.runners.cyclesim.timing import Overrides
 from kbench.units import Quantity, parse_clock
 
 
@@ -22,13 +23,15 @@ def run(
     timeout: float | None = None,
     port: str | None = None,
     load: str | None = None,
+    timing: Overrides = (),
     clock: Quantity | None = None,
     **arguments: Unpack[BuildArguments],
 ) -> Result:
     """Measures a model, a built folder or an `Image`.
 
     Wrong outputs do not raise: see `Result.outputs`. `timeout` is in seconds, and by default
-    grows with the model. `clock` is in hertz, or text such as `50MHz`.
+    grows with the model. `clock` is in hertz, or text such as `50MHz`. `timing` overrides
+    parameters of the cycle simulator, as a mapping or as KEY=VALUE words.
     """
     clock_hz = None if clock is None else parse_clock(clock)
     if timeout is not None and not 0 < timeout < math.inf:
@@ -37,10 +40,13 @@ def run(
         image = model if isinstance(model, Image) else open_image(Path(model))
         _refuse_build_options(image, arguments)
         return measure(
-            image, choose_runner(runner, image.manifest.target, port, load), timeout, clock_hz
+            image,
+            choose_runner(runner, image.manifest.target, port, load, timing),
+            timeout,
+            clock_hz,
         )
     settings = resolve(model, arguments)
-    chosen = choose_runner(runner, settings.target, port, load)
+    chosen = choose_runner(runner, settings.target, port, load, timing)
     try:
         with built(settings) as image:
             return measure(image, chosen, timeout, clock_hz)

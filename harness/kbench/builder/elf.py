@@ -38,6 +38,15 @@ class Elf:
     def entry(self) -> int:
         return int(self._file["e_entry"])
 
+    @property
+    def is_rv32(self) -> bool:
+        return (self._file["e_machine"], self._file.elfclass) == ("EM_RISCV", 32)
+
+    def segments(self) -> list[tuple[int, bytes]]:
+        """What a loader must write, and where."""
+        loaded = (s for s in self._file.iter_segments("PT_LOAD") if s["p_filesz"])
+        return [(segment["p_paddr"], segment.data()) for segment in loaded]
+
     def section_sizes(self) -> dict[str, int]:
         return {
             section.name: section["sh_size"]
@@ -58,11 +67,10 @@ class Elf:
     def flat_image(self, region: Region) -> bytes:
         """What a loader must put at the start of `region`."""
         image = bytearray()
-        for segment in self._file.iter_segments("PT_LOAD"):
-            start = segment["p_paddr"] - region.origin
-            if segment["p_filesz"] and 0 <= start < region.size:
+        for address, data in self.segments():
+            if 0 <= (start := address - region.origin) < region.size:
                 image += bytes(max(0, start - len(image)))
-                image[start : start + segment["p_filesz"]] = segment.data()
+                image[start : start + len(data)] = data
         return bytes(image)
 
     def symbols(self) -> list[Symbol]:

@@ -124,11 +124,19 @@ def find_compiler(prefix: str) -> str:
     )
 
 
-def _zig(target: Target, options: Options) -> Toolchain:
+def zig_environment() -> dict[str, str]:
+    cache = str(resources.cache_folder("zig"))
+    return {"ZIG_GLOBAL_CACHE_DIR": cache, "ZIG_LOCAL_CACHE_DIR": cache}
+
+
+def zig_path() -> Path:
     zig = package_file("ziglang", "zig.exe" if sys.platform == "win32" else "zig")
     if zig is None:
         raise BuildError("the compiler is missing; run `pip install ziglang`")
+    return zig
 
+
+def _zig(target: Target, options: Options) -> Toolchain:
     def machine(system: str, *extensions: str) -> tuple[str, ...]:
         cpu = "+".join(["generic_rv32", *extensions])
         return ("-target", f"riscv32-{system}", f"-mcpu={cpu}", f"-mabi={target.abi}")
@@ -145,14 +153,13 @@ def _zig(target: Target, options: Options) -> Toolchain:
         # call, and it builds only with atomics, which the parts in use do not contain.
         driver, flags = "c++", machine("linux-musl", *target.extensions)
         link_flags = (*machine("linux-musl", *scalar, "zalrsc"), "-static", "-nostdlib++")
-    cache = str(resources.cache_folder("zig"))
     return Toolchain(
-        (str(zig), driver),
+        (str(zig_path()), driver),
         (*flags, "-fno-sanitize=undefined", "-fdebug-compilation-dir=."),
         # The level of a link picks zig's build of its libraries, and -Os would strip the symbols.
         (*link_flags, "-O2", "-fno-sanitize=undefined"),
         (),
-        {"ZIG_GLOBAL_CACHE_DIR": cache, "ZIG_LOCAL_CACHE_DIR": cache},
+        zig_environment(),
     )
 
 

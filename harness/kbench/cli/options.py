@@ -88,3 +88,10 @@ expect_option = click.option(
 json_option = click.option(
     "--json", "json_path", metavar="FILE", help="Write the result; - makes it all of stdout."
 )
+
+timing_option = click.option(
+    "--timing",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Change a parameter of the cycle simulator.",
+)

@@ -17,6 +17,11 @@ def setup_differences(base: Result, new: Result) -> tuple[SetupDifference, ...]:
         *_contents(base, new),
         _flags(base, new),
         *(
+            SetupDifference(key, str(value), str(new.timing[key]))
+            for key, value in base.timing.items()
+            if key in new.timing
+        ),
+        *(
             SetupDifference(tool, version, new.tools[tool])
             for tool, version in base.tools.items()
             if tool in new.tools

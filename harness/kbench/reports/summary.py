@@ -6,7 +6,12 @@ from kbench.reports.numbers import count
 from kbench.result.record import Result
 from kbench.text import plural
 
-_RUNNER_NAMES = {"spike": "Spike", "renode": "Renode"}
+_RUNNER_NAMES = {
+    "spike": "Spike",
+    "renode": "Renode",
+    "cyclesim": "cyclesim",
+    "serial": "The board",
+}
 _TIME_ASSUMES = {
     "instructions": ", if every instruction took one cycle; a real core will differ",
     "modelled cycles": ", by the timing model",

@@ -96,6 +96,7 @@ class Result(Struct, frozen=True, kw_only=True):
     kernels: str | None = None
     compiler: str | None = None
     flags: tuple[str, ...] = ()
+    timing: dict[str, Count] = {}
     tools: dict[str, str] = {}
     build_id: str | None = None
     log: str | None = None

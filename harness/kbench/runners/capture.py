@@ -5,7 +5,7 @@ import re
 import subprocess
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -62,6 +62,7 @@ class Capture:
     totals: tuple[int, int] | None = None  # iterations and cycles, as read from memory
     notes: tuple[str, ...] = ()  # what a reader of the numbers must know about this runner
     was_followed: bool = False  # whether the request's follower has heard the log already
+    timing: Mapping[str, int] = field(default_factory=dict)  # a timing model's parameters
 
 
 def supervise(

@@ -2,14 +2,19 @@
 
 from typing import Protocol
 
+from kbench import progress
 from kbench.builder.image import Image
 from kbench.errors import InputError
 from kbench.options import check_choice
 from kbench.runners import renode, spike
 from kbench.runners.capture import Capture, Request
 from kbench.runners.command import CommandRunner
+from kbench.runners.cyclesim.job import obstacle
+from kbench.runners.cyclesim.runner import CyclesimRunner
+from kbench.runners.cyclesim.timing import Overrides
 from kbench.runners.presets import PRESETS
 from kbench.target.spec import Target
+from kbench.tools.locate import find
 
 
 class Runner(Protocol):
@@ -26,11 +31,21 @@ _RUNNERS: dict[str, Runner] = {
 }
 
 
+_STAND_IN = "Spike is not installed, so cyclesim stands in for it and counts instructions."
+
+
 def choose_runner(
-    name: str | None, target: Target, port: str | None = None, load: str | None = None
+    name: str | None,
+    target: Target,
+    port: str | None = None,
+    load: str | None = None,
+    timing: Overrides = (),
 ) -> Runner:
+    is_named = bool(name)
     name = name or ("serial" if port else target.runner)
-    check_choice("runner", name, (*_RUNNERS, "serial"))
+    check_choice("runner", name, (*_RUNNERS, "cyclesim", "serial"))
+    if timing and name != "cyclesim":
+        raise InputError(f"--timing is for the cyclesim runner, not {name}; use a coralnpu target")
     runner: Runner
     if name == "serial":
         from kbench.runners.board import BoardRunner
@@ -38,6 +53,15 @@ def choose_runner(
         runner = BoardRunner(port, load)
     elif port or load:
         raise InputError(f"--port and --load are for a board, and the runner is {name}; drop them")
+    elif name == "cyclesim":
+        runner = CyclesimRunner(timing)
+    elif (
+        name == "spike"
+        and not is_named
+        and not (find("spike") or obstacle(target) or target.timing)
+    ):
+        progress.warn(_STAND_IN)
+        runner = CyclesimRunner(notes=[_STAND_IN])
     else:
         runner = _RUNNERS[name]
     runner.check(target)

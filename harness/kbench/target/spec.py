@@ -30,6 +30,8 @@ class Region(_Table, frozen=True, kw_only=True):
     origin: Annotated[int, Meta(ge=0, lt=2**32, multiple_of=16)]
     size: Annotated[int, Meta(gt=0, le=2**32)]
     holds: tuple[Content, ...] = ("code", "data", "weights", "arena")
+    tightly_coupled: bool = False  # for the timing model; other memory is on the bus
+    wait_states: Annotated[int, Meta(ge=0, le=100_000)] = 0
 
     @property
     def end(self) -> int:
@@ -92,11 +94,12 @@ class Target(_Table, frozen=True, kw_only=True):
     isa: Annotated[str, Meta(pattern=r"^rv32[ig][a-z]*(_[a-z][a-z0-9]*)*$(?!\n)")]
     abi: Literal["ilp32", "ilp32f", "ilp32d"] = "ilp32"
     vlen: Literal[64, 128, 256, 512, 1024] = 128
-    runner: Literal["spike", "renode", "serial", "command", Preset]
+    runner: Literal["spike", "renode", "cyclesim", "serial", "command", Preset]
     halt: Literal["htif", "kelvin", "mpause"]
     stack_bytes: Annotated[int, Meta(ge=512, le=2**30, multiple_of=16)] = 16384
     console: Console
     memory: Annotated[tuple[Region, ...], Meta(min_length=1)]  # fastest first
+    timing: Literal["coralnpu"] | None = None  # the core whose cycles cyclesim models
     command: Command | None = None
     relay: Relay | None = None
     loader: Loader | None = None

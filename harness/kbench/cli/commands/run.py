@@ -3,7 +3,13 @@ from typing import Any
 import click
 
 import kbench
-from kbench.cli.options import budget_options, build_options, expect_option, json_option
+from kbench.cli.options import (
+    budget_options,
+    build_options,
+    expect_option,
+    json_option,
+    timing_option,
+)
 from kbench.cli.output import deliver, deliver_ratios, exit_status
 
 
@@ -14,6 +20,7 @@ from kbench.cli.output import deliver, deliver_ratios, exit_status
 @click.option("--timeout", type=float, metavar="S", help="Seconds before the run is stopped.")
 @click.option("--port", metavar="URL", help="A board's serial device, or any pyserial URL.")
 @click.option("--load", metavar="HOW", help="serial, command or manual.  [default: the target's]")
+@timing_option
 @budget_options
 @expect_option
 @json_option

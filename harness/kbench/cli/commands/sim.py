@@ -1,0 +1,34 @@
+import sys
+
+import click
+
+from kbench.cli.options import timing_option
+from kbench.cli.status import end_progress
+
+
+@click.command()
+@click.argument("elf")
+@click.option("--target", metavar="T", required=True, help="A bundled name or a TOML file.")
+@click.option(
+    "--print", "symbols", metavar="SYMBOL[:WORDS]", multiple=True, help="Print it at the halt."
+)
+@timing_option
+@click.option(
+    "--timeout", type=float, metavar="S", help="Seconds before it is stopped.  [default: 120]"
+)
+def sim(
+    elf: str, target: str, symbols: tuple[str, ...], timing: tuple[str, ...], timeout: float | None
+) -> None:
+    """Run any program on the cycle simulator.
+
+    With --print, stdout has one line of decimal words for each symbol and nothing else.
+    """
+    from kbench.api.simulating import simulate
+
+    console = (sys.stderr if symbols else sys.stdout).fileno()
+    done = simulate(elf, target, symbols, timing, timeout, console)
+    end_progress()
+    for words in done.outcome.dumps:
+        click.echo(" ".join(map(str, words)))
+    timed = f" in {done.outcome.cycles:,} {done.measure}" * (done.measure != "instructions")
+    click.echo(f"Halted after {done.outcome.instructions:,} instructions{timed}.", err=True)

@@ -1,0 +1,62 @@
+"""Builds the simulator for this host, once."""
+
+import hashlib
+import platform
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import filelock
+
+from kbench import progress, resources
+from kbench.builder.toolchain import zig_environment, zig_path
+from kbench.errors import BuildError
+from kbench.files import make_folder
+from kbench.process import output_of
+
+_SOURCES = resources.SIM / "cyclesim"
+# It uses no C++ library, which zig would take minutes to build. The baseline CPU lets machines
+# share a cache, and float results must follow the rounding mode and never be fused.
+_FLAGS = (
+    *("-std=c++20", "-O2", "-g0", "-mcpu=baseline", "-fomit-frame-pointer"),
+    *("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"),
+    *("-ffp-contract=off", "-Wall", "-Wextra", "-Werror"),
+)
+
+
+@cache
+def version() -> str:
+    """A hash of the simulator's sources."""
+    files = [(path.name, path.read_bytes()) for path in sorted(_SOURCES.iterdir())]
+    return hashlib.sha256(repr((files, _FLAGS)).encode()).hexdigest()[:12]
+
+
+def program() -> Path:
+    folder = resources.cache_folder("cyclesim", f"{version()}-{sys.platform}-{platform.machine()}")
+    path = folder / ("cyclesim.exe" if sys.platform == "win32" else "cyclesim")
+    if not path.exists():
+        with filelock.FileLock(make_folder(folder) / "lock"):
+            if not path.exists():
+                _build(path)
+    return path
+
+
+def _build(path: Path) -> None:
+    progress.step("Building the cycle simulator, once")
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch, path.name)
+        command: list[str | Path] = [
+            zig_path(),
+            "cc",
+            *_FLAGS,
+            *sorted(_SOURCES.glob("*.cc")),
+            "-lm",
+            "-o",
+            draft,
+        ]
+        status, output = output_of(command, env=zig_environment())
+        if status:
+            errors = [line for line in output.splitlines() if "error" in line] or [output[-200:]]
+            raise BuildError(f"the cycle simulator does not build on this host: {errors[0]}")
+        draft.replace(path)

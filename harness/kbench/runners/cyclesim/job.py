@@ -1,0 +1,133 @@
+"""Writes the simulator's job file and reads its outcome. sim/cyclesim/job.h describes both."""
+
+import struct
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbench.builder.elf import Elf
+from kbench.errors import InputError
+from kbench.runners.cyclesim import host
+from kbench.runners.cyclesim.timing import WAIT_STATES
+from kbench.target.spec import UART_BYTES, Target
+
+EXTENSIONS = ("m", "f", "zbb", "zve32x")
+_ALWAYS = ("zicsr", "zifencei", "zmmul")
+_OUTCOME = "outcome"
+_MPAUSE = struct.pack("<I", 0x08000073)
+
+# For each kind of UART: the offsets of its data and status registers, and the status when idle.
+_UARTS = {
+    "ns16550": (0, 5, 0x60),
+    "opentitan": (0x1C, 0x14, 0x3C),
+    "sifive": (0, 4, 1 << 31),
+    "litex": (0, 8, 1),
+}
+
+_FAULTS = {
+    "illegal": "illegal instruction, or one that the simulated core lacks,",
+    "ebreak": "ebreak",
+    "ecall": "environment call",
+    "fetch-fault": "instruction fetch fault at address {address:#010x}",
+    "load-fault": "load access fault at address {address:#010x}",
+    "store-fault": "store access fault at address {address:#010x}",
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    stop: str
+    pc: int
+    address: int
+    instructions: int
+    cycles: int
+    registers: Mapping[str, tuple[int, ...]]  # x, f and v, as words
+    dumps: tuple[tuple[int, ...], ...]
+
+    def fault(self, elf: Elf) -> str | None:
+        """What stopped the program, unless it halted."""
+        if self.stop not in _FAULTS:
+            return None
+        function, caller = elf.functions_at(self.pc, self.registers["x"][1] - 1)
+        where = f"in {function}" if function else f"after a call from {caller}" if caller else "at"
+        cause = _FAULTS[self.stop].format(address=self.address)
+        return f"the firmware trapped: {cause} {where} (pc {self.pc:#010x})"
+
+
+def obstacle(target: Target) -> str | None:
+    """Why the simulator cannot be this target."""
+    if "kelvin" in (target.halt, target.console.kind):
+        return "Kelvin v1 has no measurements to model its cycles on"
+    if lacked := [e for e in target.extensions if e not in EXTENSIONS + _ALWAYS and e[:3] != "zvl"]:
+        return f"it has no {', '.join(lacked)} extension"
+    return None
+
+
+def write_job(
+    folder: Path,
+    elf: Elf,
+    target: Target,
+    timing: Mapping[str, int],
+    dumps: Sequence[tuple[int, int]] = (),
+    more: Sequence[str] = (),
+) -> list[str | Path]:
+    """Gives the command, to be run in `folder`. `dumps` are addresses and counts of words."""
+    lines = [
+        *(f"extension {name}" for name in EXTENSIONS if name in target.extensions),
+        f"vlen {target.vlen}",
+        *parameter_lines(timing),
+        *_machine(target, timing),
+        *_program(folder, elf, target),
+        *(f"dump {address} {words}" for address, words in dumps),
+        *more,
+    ]
+    (folder / "job").write_text("\n".join(lines) + "\n")
+    return [host.program(), "job", _OUTCOME]
+
+
+def parameter_lines(timing: Mapping[str, int]) -> list[str]:
+    return [f"parameter {key} {value}" for key, value in timing.items() if WAIT_STATES not in key]
+
+
+def _machine(target: Target, timing: Mapping[str, int]) -> Iterator[str]:
+    for region in target.memory:
+        wait = timing.get(f"{region.name}.{WAIT_STATES}", 0)
+        size = min(region.size, 2**32 - 16)
+        yield f"region {region.origin} {size} {int(not region.tightly_coupled)} {wait}"
+    console = target.console
+    if console.address is not None:
+        data, status, idle = _UARTS[console.kind]
+        status = console.address + status * console.stride
+        yield f"uart {console.address} {UART_BYTES} {console.address + data} {status} {idle}"
+
+
+def _program(folder: Path, elf: Elf, target: Target) -> Iterator[str]:
+    symbols = {symbol.name: symbol for symbol in elf.symbols()}
+    segments = elf.segments()
+    if target.lingers and "Linger" in symbols:  # where a board's image would wait for its host
+        segments.append((symbols["Linger"].address, _MPAUSE))
+    for number, (address, data) in enumerate(segments):
+        if not any(r.origin <= address and address + len(data) <= r.end for r in target.memory):
+            raise InputError(
+                f"the program has {len(data):,} bytes at {address:#010x}, outside the memory of "
+                f"target {target.name}; give the --target that it was linked for"
+            )
+        (folder / f"segment{number}").write_bytes(data)
+        yield f"load {address} segment{number}"
+    yield f"entry {elf.entry}"
+    if target.halt == "htif" and "tohost" in symbols:
+        yield f"tohost {symbols['tohost'].address}"
+    if target.console.kind == "buffer" and (log := symbols.get("kbench_log")):
+        yield f"log {log.address} {log.size - 4}"
+
+
+def read_outcome(folder: Path) -> Outcome | None:
+    """None if the simulator did not get as far as writing one."""
+    if not (folder / _OUTCOME).exists():
+        return None
+    stop, *lines = (line.split() for line in (folder / _OUTCOME).read_text().splitlines())
+    rows = [(key, tuple(map(int, values))) for key, *values in lines]
+    found = dict(rows)
+    pc, address, count, cycles = (found[k][0] for k in ("pc", "address", "instructions", "cycles"))
+    dumps = tuple(values for key, values in rows if key == "dump")
+    return Outcome(stop[1], pc, address, count, cycles, {key: found[key] for key in "xfv"}, dumps)

@@ -1,0 +1,79 @@
+"""The `cyclesim` runner. On a target with no timing model it counts instructions."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from kbench.builder.elf import Elf
+from kbench.builder.image import Image
+from kbench.errors import InputError
+from kbench.process import output_of, spawn
+from kbench.runners.capture import Capture, Request, supervise
+from kbench.runners.cyclesim import host, timing
+from kbench.runners.cyclesim.job import Outcome, obstacle, parameter_lines, read_outcome, write_job
+from kbench.target.spec import Target
+
+_LOG_OVERFLOWED = 1 << 31
+
+
+class CyclesimRunner:
+    def __init__(self, overrides: timing.Overrides = (), notes: Sequence[str] = ()) -> None:
+        self._overrides = overrides
+        self._notes = tuple(notes)
+
+    def check(self, target: Target) -> None:
+        checked_timing(target, self._overrides)
+
+    def run(self, image: Image, request: Request) -> Capture:
+        target, elf = image.manifest.target, Elf(image.elf)
+        parameters = timing.with_overrides(target, self._overrides)
+        has_header = target.halt != "htif"
+        dumps = [
+            (elf.symbol("_ret").address, 4) if has_header else (elf.symbol("tohost").address, 1)
+        ]
+        if target.console.kind == "buffer":
+            dumps.append((elf.symbol("kbench_log").address, 1))
+        with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
+            folder = Path(scratch)
+            command = write_job(folder, elf, target, parameters, dumps)
+            with request.log.open("wb") as log, spawn(command, stdout=log, cwd=folder) as child:
+                failure = supervise(child, request)
+            outcome = None if failure else read_outcome(folder)
+
+        totals = None
+        if outcome:
+            failure = _failure(outcome, elf)
+            if has_header:
+                _, iterations, low, high = outcome.dumps[0]
+                totals = iterations, high << 32 | low
+        return Capture(
+            request.log,
+            "cyclesim",
+            "modelled cycles" if parameters else "instructions",
+            {"cyclesim": host.version()},
+            failure,
+            totals,
+            (*self._notes, *timing.describe(target, parameters)),
+            timing=parameters,
+        )
+
+
+def _failure(outcome: Outcome, elf: Elf) -> str | None:
+    if any(length & _LOG_OVERFLOWED for (length,) in outcome.dumps[1:]):
+        return "the log overflowed its buffer; set a larger `console.size` in the target"
+    return outcome.fault(elf)
+
+
+def checked_timing(target: Target, overrides: timing.Overrides) -> Mapping[str, int]:
+    """Raises unless the simulator can be this target, with these parameters."""
+    if reason := obstacle(target):
+        raise InputError(f"cyclesim cannot run target {target.name}: {reason}; use --runner renode")
+    parameters = timing.with_overrides(target, overrides)
+    if parameters != timing.defaults(target):
+        # The model knows its own limits. A job with no memory ends at once.
+        with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
+            Path(scratch, "job").write_text("\n".join(parameter_lines(parameters)))
+            status, said = output_of([host.program(), "job", "outcome"], cwd=Path(scratch))
+        if status:
+            raise InputError(f"--timing: {said.strip().removeprefix('cyclesim: ')}")
+    return parameters

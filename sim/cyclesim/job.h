@@ -1,0 +1,42 @@
+// A job is a text file of lines, each a key and its values. Numbers are as strtoul reads them.
+//
+//   extension NAME                        m, f, zbb or zve32x
+//   vlen BITS
+//   parameter SECTION.KEY VALUE           giving them switches timing on, and then all are needed
+//   region ORIGIN SIZE IS_ON_BUS WAIT     after the parameters
+//   uart ORIGIN SIZE DATA STATUS IDLE     see Uart
+//   load ADDRESS FILE
+//   entry ADDRESS
+//   tohost ADDRESS                        a word whose being written ends the run
+//   log ADDRESS SIZE                      a 32-bit length and then text, to copy to stdout as it
+//   grows dump ADDRESS WORDS                    to give in the outcome
+//
+// The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
+// line for each dump.
+#ifndef KBENCH_SIM_JOB_H_
+#define KBENCH_SIM_JOB_H_
+
+#include "hart.h"
+#include "parameters.h"
+
+constexpr int kMaxDumps = 256;
+
+struct Span {
+  uint32_t address, size;
+};
+
+struct Job {
+  Hart hart = {};
+  Memory memory;
+  Parameters parameters = {};
+  bool is_timed = false;
+  Span log = {};
+  Span dumps[kMaxDumps] = {};
+  int dump_count = 0;
+};
+
+// Each prints a line and exits with status 2 if it cannot.
+void ReadJob(const char* path, Job& job);
+void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles);
+
+#endif  // KBENCH_SIM_JOB_H_
