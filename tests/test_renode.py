@@ -52,14 +52,14 @@ def test_one_image_counts_exactly_as_on_spike_in_a_folder_of_any_name(dense):
 
 def test_lyra_runs_from_corals_external_memory(shared):
     model = shared / "models/lyra_soundstream_encoder.tflite"
-    result = kbench.run(model, target="coralnpu", profile=True)
+    result = kbench.run(model, target="coralnpu", profile=True, runner="renode")
     assert result.outputs == "match"
     assert [use.name for use in result.memory if ".weights" in use.sections] == ["extmem"]
 
 
 def test_a_tiny_model_runs_within_the_small_maps_own_memories(shared):
     model = shared / "models/hello_world_int8.tflite"
-    result = kbench.run(model, target="coralnpu-mini", profile=True)
+    result = kbench.run(model, target="coralnpu-mini", profile=True, runner="renode")
     assert result.outputs == "match"
     assert [use.name for use in result.memory if use.used] == ["dtcm", "itcm"]
 
@@ -92,7 +92,7 @@ def test_a_trap_names_its_cause_and_place(dense, target, code, cause):
 def test_an_endless_loop_is_stopped_with_its_log_kept(dense, target):
     # The limit is far below Renode's start-up, which must not count.
     image = planted(dense, target, 'for (;;) asm volatile("");')
-    done = cli("run", image.folder, "--timeout", 2)
+    done = cli("run", image.folder, "--runner", "renode", "--timeout", 2)
     assert_refused(done, 3, "stopped after 2 s", IN_SECOND_LAYER)
     assert processes_printing_into(image.folder) == []
 
@@ -106,8 +106,9 @@ def test_a_percent_sign_and_a_long_word_pass_through_kelvins_console(dense):
 
 def test_a_log_that_overflows_is_a_failure(dense):
     Path("small.toml").write_text('base = "coralnpu"\nconsole.size = 256')
-    done = cli("run", dense, "--target", "small.toml")
+    done = cli("run", dense, "--target", "small.toml", "--runner", "renode")
     assert_refused(done, 3, "overflowed its 256 bytes", "`console.size`")
+    assert_refused(cli("run", dense, "--target", "small.toml"), 3, "overflowed", "`console.size`")
 
 
 def test_an_isa_that_renode_lacks_is_named(dense):

@@ -75,6 +75,8 @@ def describe_error(session: Session) -> str:
     kind, _, value = (session.error or "").partition(" ")
     if kind == "stack":
         return "the stack overflowed; raise `stack_bytes` in the target file"
+    if kind == "log":
+        return "the log overflowed its buffer; set a larger `console.size` in the target"
     if kind == "events":
         return f"the model loops, and the profiler is full; build with --max-events {value}"
     if kind == "missing":

@@ -79,6 +79,8 @@ class Follower:
             self._is_ours = True
         elif reply.word == "ready":
             self.was_reset = self.has_started and not self.has_report
+        elif reply.word == "overflowed" and self._is_ours:
+            self.session.error = self.session.error or "log"
         elif reply.word in ("halted", "fault") and self._is_ours:
             self.halt, self._has_ended = reply, True
 

@@ -112,7 +112,7 @@ class Loader:
         if reply.word == "failed":
             raise LoaderRefusal(
                 f"memory at {address:#x} does not hold what is written to it; check the target's "
-                "regions with `kbench doctor`"
+                "regions, or use --load command if the core cannot write there"
             )
         return reply
 
