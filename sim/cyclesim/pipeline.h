@@ -187,10 +187,18 @@ class Pipeline {
   }
 
   void Vector(const Instruction& in, Time time, const VectorEffect& effect) {
-    const uint32_t word = static_cast<uint32_t>(in.immediate);
+    const VectorWord word = {static_cast<uint32_t>(in.immediate)};
+    // The scoreboard takes the vd field for the integer register of that number: the instruction
+    // waits for that register, and those after it in its group may not use it.
+    const uint8_t namesake = static_cast<uint8_t>(word.vd());
+    WaitFor(time, ready_[namesake], Blame(namesake));
     WaitFor(time, vector_.Accepts(word, time), Stall::kVector);
     Dispatch(time);
-    Finish(in, vector_.Issue(word, effect, time, load_store_), Stall::kVector);
+    ready_[namesake] = time + 1;
+    ready_[namesake + kFiledSlots] = Later(ready_[namesake + kFiledSlots], time + 1);
+    if constexpr (kBlames) producer_[namesake] = Stall::kVector;
+    Finish(in, vector_.Issue(word, effect, time, load_store_),
+           word.is_memory() ? Stall::kLoadStore : Stall::kVector);
     NoteQueue();
   }
 

@@ -51,6 +51,9 @@ class LoadStoreUnit {
     return start;
   }
 
+  // For an access whose length is not known when it starts.
+  void HoldUntil(Time time) { free_ = time; }
+
   Time has_room() const { return queue_.Back(entries_); }
 
  private:

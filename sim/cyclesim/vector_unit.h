@@ -1,18 +1,77 @@
-// The timing of the vector unit.
+// The timing of the vector unit. The scalar core hands each instruction to a command queue. It is
+// decoded into micro-ops of one register each, which dispatch in order when their sources are
+// ready, wait in front of their unit, and leave a reorder buffer in order.
 #ifndef KBENCH_SIM_VECTOR_UNIT_H_
 #define KBENCH_SIM_VECTOR_UNIT_H_
 
 #include "timeline.h"
 
+struct VectorWord {
+  uint32_t bits;
+
+  uint32_t vd() const { return bits >> 7 & 31; }
+  uint32_t vs1() const { return bits >> 15 & 31; }
+  uint32_t vs2() const { return bits >> 20 & 31; }
+  uint32_t funct3() const { return bits >> 12 & 7; }
+  uint32_t funct6() const { return bits >> 26; }
+  bool is_masked() const { return !(bits >> 25 & 1); }
+  bool is_memory() const { return (bits & 0x7F) != 0x57; }
+  bool is_configuration() const { return !is_memory() && funct3() == 7; }
+};
+
 class VectorUnit {
  public:
-  VectorUnit(const Parameters&, uint32_t /*vlen*/) {}
+  VectorUnit(const Parameters& parameters, uint32_t vlen);
 
   // The first cycle, from `earliest` on, in which the scalar core can hand `word` over.
-  Time Accepts(uint32_t /*word*/, Time earliest) const { return earliest; }
+  Time Accepts(VectorWord word, Time earliest) const;
 
   // Takes an instruction that was dispatched at `time`. Gives when the scalar core has its result.
-  Time Issue(uint32_t /*word*/, const VectorEffect&, Time time, LoadStoreUnit&) { return time + 1; }
+  Time Issue(VectorWord word, const VectorEffect& effect, Time time, LoadStoreUnit& load_store);
+
+ private:
+  // Units of one kind, and the queue in front of them.
+  struct Station {
+    uint32_t units, entries;
+    Releases starts = {}, results = {};
+    Time free = 0;  // for a unit that is not pipelined
+
+    Time has_room() const { return starts.Back(entries) + 1; }
+  };
+
+  struct Operands;
+
+  uint32_t GroupSize(uint32_t elements, uint32_t width) const;
+  Time Dispatch(Time earliest, uint32_t reads);
+  Time DispatchPart(const Operands& operands, uint32_t part, Time earliest);
+  Time Execute(Station& station, Time dispatched, uint32_t latency, uint32_t units);
+  void Write(uint32_t vd, Time ready);
+  void Retire(Time ready);
+
+  void Compute(VectorWord word, const VectorEffect& effect, Time earliest);
+  void Elementwise(const Operands& operands, Station& station, uint32_t latency, Time earliest);
+  void Fold(const Operands& operands, Station& station, uint32_t latency, Time earliest);
+  void Divide(const Operands& operands, uint32_t dividend, Time earliest);
+  void Permute(const Operands& operands, uint32_t steps, uint32_t last_steps, Time earliest);
+  Time Transfer(VectorWord word, const VectorEffect& effect, Time start, Time earliest,
+                LoadStoreUnit& load_store);
+
+  const Parameters p_;
+  const uint32_t register_shift_;  // log2 of a register's bytes
+
+  Time handed_over_ = 0;
+  bool is_configuration_unsettled_ = false;  // for the rest of the cycle `handed_over_`
+  Releases decodes_;
+
+  Time dispatched_ = 0;
+  uint32_t slots_used_ = 0, ports_used_ = 0;
+  Time ready_[32] = {};
+
+  Station alus_, multipliers_, reducer_, divider_, handshakes_;
+  Releases transfers_;
+
+  Time retired_ = 0;
+  Releases retirements_;
 };
 
 #endif  // KBENCH_SIM_VECTOR_UNIT_H_
