@@ -28,6 +28,8 @@
   X(memory, bus_row, 1, 1000)             \
   X(vector, command_queue, 1, 64)         \
   X(vector, decode_width, 1, 64)          \
+  X(vector, decoded_queue, 1, 64)         \
+  X(vector, micro_op_queue, 1, 63)        \
   X(vector, to_decode, 1, 1000)           \
   X(vector, to_dispatch, 0, 1000)         \
   X(vector, dispatch_width, 1, 64)        \

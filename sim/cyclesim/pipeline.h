@@ -175,8 +175,16 @@ class Pipeline {
     Finish(in, ready, Stall::kDivide);
   }
 
+  // The scoreboard takes the rd field of a float or vector instruction for an integer register too.
+  uint8_t WaitForNamesake(const Instruction& in, Time& time) {
+    const uint8_t namesake = in.rd % kDiscard;
+    WaitFor(time, ready_[namesake], Blame(namesake));
+    return namesake;
+  }
+
   void Float(const Instruction& in, Time time, uint32_t latency, Stall blame) {
     WaitFor(time, ready_[in.sources[2]], Blame(in.sources[2]));
+    WaitForNamesake(in, time);
     WaitFor(time, float_free_, float_user_);
     DispatchAlone(time);
     float_free_ = time + latency + 1;
@@ -188,17 +196,15 @@ class Pipeline {
 
   void Vector(const Instruction& in, Time time, const VectorEffect& effect) {
     const VectorWord word = {static_cast<uint32_t>(in.immediate)};
-    // The scoreboard takes the vd field for the integer register of that number: the instruction
-    // waits for that register, and those after it in its group may not use it.
-    const uint8_t namesake = static_cast<uint8_t>(word.vd());
-    WaitFor(time, ready_[namesake], Blame(namesake));
+    const uint8_t namesake = WaitForNamesake(in, time);
     WaitFor(time, vector_.Accepts(word, time), Stall::kVector);
     Dispatch(time);
-    ready_[namesake] = time + 1;
+    ready_[namesake] = time + 1;  // nor may the rest of its group use that register
     ready_[namesake + kFiledSlots] = Later(ready_[namesake + kFiledSlots], time + 1);
     if constexpr (kBlames) producer_[namesake] = Stall::kVector;
-    Finish(in, vector_.Issue(word, effect, time, load_store_),
-           word.is_memory() ? Stall::kLoadStore : Stall::kVector);
+    Time done = vector_.Issue(word, effect, time, load_store_);
+    if (in.result == kNoResult) done = vector_completions_.FirstHeard(&in, time, done);
+    Finish(in, done, word.is_memory() ? Stall::kLoadStore : Stall::kVector);
     NoteQueue();
   }
 
@@ -212,10 +218,14 @@ class Pipeline {
       case Unit::kFloatDivide: return Float(in, time, p_.latency_float_divide, Stall::kDivide);
       case Unit::kVector: return Vector(in, time, vector_effect);
       case Unit::kFloatLoad:
+        WaitForNamesake(in, time);
         DispatchAlone(time);
         return FinishFloat(in, Access(effect.access, p_.load_store_load) + p_.load_store_load,
                            Stall::kLoadStore);
-      case Unit::kFloatStore: DispatchAlone(time); return Store(in, effect.access);
+      case Unit::kFloatStore:
+        WaitForNamesake(in, time);
+        DispatchAlone(time);
+        return Store(in, effect.access);
       case Unit::kCsr:
         // It waits for an empty pipeline, and spends a cycle at the head of the buffer.
         WaitFor(time, retired_, slowest_in_flight_);
@@ -244,6 +254,7 @@ class Pipeline {
   Time multiplier_free_ = 0, divider_free_ = 0, float_free_ = 0;
   LoadStoreUnit load_store_;
   VectorUnit vector_;
+  VectorCompletions vector_completions_;
 
   Time retired_ = 0;
   Releases retirements_;

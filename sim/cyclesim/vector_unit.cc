@@ -9,7 +9,7 @@ enum class Kind : uint8_t {
 };
 // clang-format on
 
-// The first three mark the operands whose elements are twice as wide as SEW.
+// What is wide has elements of twice SEW.
 enum Trait : uint8_t { kWideResult = 1, kWideSource = 2, kWideSum = 4, kAccumulates = 8 };
 
 struct Class {
@@ -75,10 +75,21 @@ Class ClassOf(VectorWord word) { return kClasses.by_format[word.funct3()][word.f
 
 constexpr uint32_t kPopulationCount = 0x10, kIota = 0x10, kIndex = 0x11;  // in the vs1 field
 
+int LmulShift(uint32_t vtype) { return static_cast<int32_t>(vtype << 29) >> 29; }
+uint32_t SewShift(uint32_t vtype) { return vtype >> 3 & 3; }
+
+// vcpop goes through all of VLMAX, with as many bits in a step as a register has halfwords.
+uint32_t CountingSteps(uint32_t vtype) {
+  const int shift = LmulShift(vtype) + 1 - static_cast<int>(SewShift(vtype));
+  return shift > 0 ? 1u << shift : 1;
+}
+
 // The scalar core itself reads vl, vtype or vstart to dispatch these.
 bool NeedsConfiguration(VectorWord word) {
   if (word.is_memory()) return true;
-  if (word.funct3() != kOpMvv && word.funct3() != kOpIvv) return false;
+  if (word.funct3() != kOpMvv) return false;
+  // The RTL looks for the widening sums in this format, where their codes are vwaddu's and vwadd's.
+  if (word.funct6() == 0x30 || word.funct6() == 0x31) return true;
   switch (ClassOf(word).kind) {
     case Kind::kReduce:
     case Kind::kCompress: return true;
@@ -163,15 +174,18 @@ Time VectorUnit::Issue(VectorWord word, const VectorEffect& effect, Time time,
     is_configuration_unsettled_ = true;
     return time + p_.latency_alu;
   }
-  const Time decoded = Later(time + p_.vector_to_decode, decodes_.Back(p_.vector_decode_width) + 1);
+  const Time has_room = splits_.Back(p_.vector_decoded_queue) + 1;
+  const Time has_turn = decodes_.Back(p_.vector_decode_width) + 1;
+  const Time decoded = Later(time + p_.vector_to_decode, Later(has_room, has_turn));
   decodes_.Push(decoded);
   Time earliest = decoded + p_.vector_to_dispatch;
   if (word.is_masked()) earliest = Later(earliest, ready_[0]);
-  if (word.is_memory()) {
-    return Transfer(word, effect, load_store.Serve(time + 1, 0), earliest, load_store);
-  }
-  Compute(word, effect, earliest);
-  return retired_;
+  if (!word.is_memory()) Compute(word, effect, earliest);
+  const Time done =
+      word.is_memory() ? Transfer(word, effect, time + 1, earliest, load_store) : retired_;
+  // It leaves the queue of decoded instructions when its last micro-op fits in theirs.
+  splits_.Push(Later(decoded, dispatches_.Back(p_.vector_micro_op_queue + 1)) + 1);
+  return done;
 }
 
 // The core runs with the least LMUL that holds vl. `width` is log2 of an element's bytes.
@@ -188,6 +202,7 @@ uint32_t VectorUnit::GroupSize(uint32_t elements, uint32_t width) const {
   if (time != dispatched_) slots_used_ = ports_used_ = 0;
   ++slots_used_;
   ports_used_ += reads;
+  dispatches_.Push(time);
   return dispatched_ = time;
 }
 
@@ -221,11 +236,11 @@ inline void VectorUnit::Write(uint32_t vd, Time ready) { ready_[vd] = Later(read
 
 void VectorUnit::Compute(VectorWord word, const VectorEffect& effect, Time earliest) {
   const auto [kind, traits] = ClassOf(word);
-  const uint32_t doubles = (traits & (kWideResult | kWideSource | kWideSum)) != 0;
+  const uint32_t doubles = (traits & (kWideResult | kWideSource)) != 0;
   const bool has_vs1 = word.funct3() == kOpIvv || word.funct3() == kOpMvv;
   const bool is_move = word.funct6() == 0x17 && !word.is_masked();
   Operands operands = {
-      GroupSize(effect.vl, (effect.vtype >> 3 & 3) + doubles),
+      GroupSize(effect.vl, SewShift(effect.vtype) + doubles),
       {word.vd(), traits & kWideResult ? 0 : doubles, (traits & kAccumulates) != 0},
       {word.vs1(), doubles, has_vs1},
       {word.vs2(), traits & kWideSource ? 0 : doubles, !is_move}};
@@ -236,12 +251,11 @@ void VectorUnit::Compute(VectorWord word, const VectorEffect& effect, Time earli
     case Kind::kMultiply:
       return Elementwise(operands, multipliers_, p_.vector_latency_multiply, earliest);
     case Kind::kDivide: return Divide(operands, effect.largest_dividend, earliest);
-    case Kind::kCompare:
-      vd = {word.vd(), Group::kOneRegister, true};  // the rest of the mask is kept
-      return Fold(operands, alus_, p_.vector_latency_add, earliest);
+    case Kind::kCompare: vd.shift = Group::kOneRegister; return Compare(operands, earliest);
     case Kind::kReduce:
       vs1.shift = Group::kOneRegister;
-      return Fold(operands, reducer_, p_.vector_latency_reduce, earliest);
+      vd.shift = Group::kOneRegister;
+      return Reduce(operands, traits & kWideSum ? 2 : 1, earliest);
     case Kind::kSlide: return Permute(operands, 2, 1, earliest);
     case Kind::kGather: {
       // The indices are not known here, so a vector of them is taken to reach the whole group.
@@ -266,13 +280,13 @@ void VectorUnit::Compute(VectorWord word, const VectorEffect& effect, Time earli
       vs2.is_read = has_vs1;
       writes = !has_vs1;
       if (!has_vs1 || word.vs1() != kPopulationCount) break;
-      return Elementwise(operands, reducer_, p_.vector_latency_reduce, earliest);
+      return Reduce(operands, CountingSteps(effect.vtype), earliest);
     case Kind::kMaskUnary:
       vs1.is_read = false;
       vs2 = {word.vs2(), Group::kOneRegister, word.vs1() != kIndex};
       if (word.vs1() < kIota) parts = 1;
       if (word.vs1() != kIota) break;
-      return Elementwise(operands, reducer_, p_.vector_latency_reduce, earliest);
+      return Reduce(operands, 1, earliest);
   }
   Elementwise(operands, alus_, p_.vector_latency_logic, earliest);
 }
@@ -286,14 +300,26 @@ void VectorUnit::Elementwise(const Operands& operands, Station& station, uint32_
   }
 }
 
-// The micro-ops pass through a single unit, and the last one writes the single result.
-void VectorUnit::Fold(const Operands& operands, Station& station, uint32_t latency, Time earliest) {
+// One ALU does it all, and the last micro-op merges the bits into the old mask.
+void VectorUnit::Compare(Operands operands, Time earliest) {
   Time ready = 0;
   for (uint32_t part = 0; part < operands.parts; ++part) {
-    const Time dispatched = DispatchPart(operands, part, Later(earliest, station.has_room()));
-    ready = Execute(station, dispatched, latency, 1);
+    operands.vd.is_read = part + 1 == operands.parts;
+    const Time dispatched = DispatchPart(operands, part, Later(earliest, alus_.has_room()));
+    ready = Execute(alus_, dispatched, p_.vector_latency_add, 1);
   }
   Write(operands.vd.first, ready);
+}
+
+// Each micro-op holds the unit for `steps`. A partial sum stays inside the unit.
+void VectorUnit::Reduce(const Operands& operands, uint32_t steps, Time earliest) {
+  for (uint32_t part = 0; part < operands.parts; ++part) {
+    const Time dispatched = DispatchPart(operands, part, Later(earliest, reducer_.has_room()));
+    const Time last_step = Later(dispatched, reducer_.starts.Back(1)) + steps - 1;
+    const Time ready = Execute(reducer_, last_step, p_.vector_latency_reduce, 1);
+    const bool is_partial = operands.vd.shift && part + 1 < operands.parts;
+    if (operands.writes && !is_partial) Write(operands.vd.At(part), ready);
+  }
 }
 
 void VectorUnit::Divide(const Operands& operands, uint32_t dividend, Time earliest) {
@@ -301,29 +327,27 @@ void VectorUnit::Divide(const Operands& operands, uint32_t dividend, Time earlie
   const uint32_t busy = p_.vector_divide_setup + (bits - 1) / p_.vector_divide_bits_per_cycle + 1;
   for (uint32_t part = 0; part < operands.parts; ++part) {
     const Time dispatched = DispatchPart(operands, part, Later(earliest, divider_.has_room()));
-    const Time taken = Later(dispatched, divider_.free);
-    divider_.free = taken + busy;
+    const Time taken = Later(dispatched, divider_free_);
+    divider_free_ = taken + busy;
     Write(operands.vd.At(part), Execute(divider_, taken, busy + p_.vector_latency_divide, 1));
   }
 }
 
 // It reads the register file itself, a register in each step, so all before it must have retired.
-void VectorUnit::Permute(const Operands& given, uint32_t steps, uint32_t last_steps,
-                         Time earliest) {
-  Operands operands = given;
+void VectorUnit::Permute(Operands operands, uint32_t steps, uint32_t last_steps, Time earliest) {
   operands.vs2.is_read = false;
-  reducer_.free = retired_;
+  Time free = retired_;
   for (uint32_t part = 0; part < operands.parts; ++part) {
     const Time dispatched = DispatchPart(operands, part, Later(earliest, reducer_.has_room()));
-    const Time taken = Later(dispatched, reducer_.free);
+    const Time taken = Later(dispatched, free);
     const uint32_t busy = part + 1 == operands.parts ? last_steps : steps;
-    reducer_.free = taken + busy + 1;
+    free = taken + busy + 1;
     Write(operands.vd.At(part), Execute(reducer_, taken, busy + p_.vector_latency_permute, 1));
   }
 }
 
-// The load/store unit starts on its own at `start`, and meets each micro-op at its register.
-Time VectorUnit::Transfer(VectorWord word, const VectorEffect& effect, Time start, Time earliest,
+// The load/store unit starts on its own, from `queued` on, and meets each micro-op at its register.
+Time VectorUnit::Transfer(VectorWord word, const VectorEffect& effect, Time queued, Time earliest,
                           LoadStoreUnit& load_store) {
   constexpr uint32_t kWholeRegisters = 8, kMaskBytes = 11;
   const bool is_store = word.bits & 0x20, is_indexed = word.funct6() & 1;
@@ -331,7 +355,7 @@ Time VectorUnit::Transfer(VectorWord word, const VectorEffect& effect, Time star
   const uint32_t encoded_width = word.funct3() ? word.funct3() - 4 : 0;
   const uint32_t encoded_group = GroupSize(effect.vl, encoded_width);
   uint32_t fields = (word.bits >> 29) + 1;
-  uint32_t registers = is_indexed ? GroupSize(effect.vl, effect.vtype >> 3 & 3) : encoded_group;
+  uint32_t registers = is_indexed ? GroupSize(effect.vl, SewShift(effect.vtype)) : encoded_group;
   if (form == kWholeRegisters) registers = fields, fields = 1;
   if (form == kMaskBytes) registers = 1;
   const uint32_t parts = is_indexed && encoded_group > registers ? encoded_group : registers;
@@ -339,14 +363,14 @@ Time VectorUnit::Transfer(VectorWord word, const VectorEffect& effect, Time star
   const Group index = {word.vs2(), part_shift - __builtin_ctz(encoded_group), is_indexed};
 
   // A field's registers start at a multiple of the group that vtype asks for, whatever vl is.
-  const int lmul = static_cast<int32_t>(effect.vtype << 29) >> 29;
-  const int emul =
-      lmul + (is_indexed ? 0 : static_cast<int>(encoded_width - (effect.vtype >> 3 & 3)));
+  const int emul = LmulShift(effect.vtype) +
+                   (is_indexed ? 0 : static_cast<int>(encoded_width - SewShift(effect.vtype)));
   const uint32_t field_shift = emul > 0 ? emul : 0;
 
   const uint32_t cycles = is_indexed ? IndexedCycles(effect, load_store, 1u << register_shift_)
                                      : StridedCycles(effect, load_store);
   const bool shakes_hands = is_store || is_indexed || word.is_masked();
+  const Time start = load_store.Serve(queued, 0);
   const Time first_handshake = start + p_.vector_memory_handshake;
   // A segment's fields all have to be there before its first row can be stored.
   Time rows_done = start + (is_store ? p_.vector_memory_handshake + fields - 1 : 0), answered = 0;

@@ -34,7 +34,6 @@ class VectorUnit {
   struct Station {
     uint32_t units, entries;
     Releases starts = {}, results = {};
-    Time free = 0;  // for a unit that is not pipelined
 
     Time has_room() const { return starts.Back(entries) + 1; }
   };
@@ -50,10 +49,11 @@ class VectorUnit {
 
   void Compute(VectorWord word, const VectorEffect& effect, Time earliest);
   void Elementwise(const Operands& operands, Station& station, uint32_t latency, Time earliest);
-  void Fold(const Operands& operands, Station& station, uint32_t latency, Time earliest);
+  void Compare(Operands operands, Time earliest);
+  void Reduce(const Operands& operands, uint32_t steps, Time earliest);
   void Divide(const Operands& operands, uint32_t dividend, Time earliest);
-  void Permute(const Operands& operands, uint32_t steps, uint32_t last_steps, Time earliest);
-  Time Transfer(VectorWord word, const VectorEffect& effect, Time start, Time earliest,
+  void Permute(Operands operands, uint32_t steps, uint32_t last_steps, Time earliest);
+  Time Transfer(VectorWord word, const VectorEffect& effect, Time queued, Time earliest,
                 LoadStoreUnit& load_store);
 
   const Parameters p_;
@@ -61,17 +61,48 @@ class VectorUnit {
 
   Time handed_over_ = 0;
   bool is_configuration_unsettled_ = false;  // for the rest of the cycle `handed_over_`
-  Releases decodes_;
+  Releases decodes_, splits_;
 
   Time dispatched_ = 0;
+  Releases dispatches_;
   uint32_t slots_used_ = 0, ports_used_ = 0;
   Time ready_[32] = {};
 
   Station alus_, multipliers_, reducer_, divider_, handshakes_;
+  Time divider_free_ = 0;
   Releases transfers_;
 
   Time retired_ = 0;
   Releases retirements_;
+};
+
+// The retirement buffer knows a finished vector instruction only by its address. So in a short loop
+// one pass's instruction also frees the entries of later passes, and the scalar core runs ahead.
+class VectorCompletions {
+ public:
+  // When the buffer takes `in` for finished, if it dispatched at `time` and finishes at `done`.
+  Time FirstHeard(const Instruction* in, Time time, Time done) {
+    Time heard = done;
+    for (uint32_t back = 1; back <= kKept; ++back) {
+      const Entry& entry = entries_[(count_ - back) % kKept];
+      if (entry.all_done <= time) break;
+      if (entry.in == in && entry.done > time) heard = entry.done;
+    }
+    all_done_ = Later(all_done_, done);
+    entries_[count_++ % kKept] = {in, done, all_done_};
+    return heard;
+  }
+
+ private:
+  struct Entry {
+    const Instruction* in;  // each address has its own
+    Time done, all_done;
+  };
+
+  static constexpr uint32_t kKept = 64;
+  Entry entries_[kKept] = {};
+  uint32_t count_ = 0;
+  Time all_done_ = 0;
 };
 
 #endif  // KBENCH_SIM_VECTOR_UNIT_H_
