@@ -55,7 +55,31 @@ DESCRIPTIONS = {
         "live_bytes": "The bytes of the main graph's tensors that are alive during it.",
         "inputs": "The tensors that it reads.",
         "outputs": "The tensors that it writes.",
+        "explanation": "Where its count went. Only with --explain.",
         "children": "The operators of the subgraphs that it called.",
+    },
+    "Explanation": {
+        "cycles": "The operator's count; of several samples, the lower median.",
+        "instructions": "The instructions that it executed.",
+        "busy": "The cycles in which an instruction dispatched. Absent without a timing model.",
+        "stalls": "The other cycles, by cause: load_store, dependency, branch, divide, fetch, "
+        "vector. With busy they add up to cycles.",
+        "mix": "The instructions, by kind: alu, multiply, divide, load, store, branch, jump, "
+        "float, vector, system.",
+        "traffic": "What loads and stores moved, by memory region.",
+        "stacks": "Every call stack, the costliest first. They add up to cycles.",
+        "lines": "The ten costliest source lines.",
+        "cycles_without_line": "The count in code that has no source line.",
+    },
+    "Traffic": {"read": "In bytes.", "written": "In bytes."},
+    "Stack": {
+        "functions": "The outermost first.",
+        "cycles": "The count in the last function's own code.",
+    },
+    "Line": {
+        "file": "Its path, as the compiler was given it.",
+        "line": "Its number, from 1.",
+        "cycles": "The count of its instructions, with their waits.",
     },
     "TensorInfo": {
         "name": "Its name in the model.",

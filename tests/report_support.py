@@ -1,6 +1,9 @@
 """Results for the tests of reports."""
 
+from msgspec.structs import replace
+
 from kbench import Op, Result
+from kbench.result.explanation import Explanation, Line, Stack, Traffic
 
 HOSTILE = "=1</script><img src=x onerror=alert(1)><a href=\"//x\">a</a><b>'b'</b>|%{x}"
 
@@ -8,6 +11,23 @@ HOSTILE = "=1</script><img src=x onerror=alert(1)><a href=\"//x\">a</a><b>'b'</b
 def made_up(ops=(), measure="ticks", **fields):
     fields.setdefault("cycles", sum(op.cycles for op in ops))
     return Result(format_version=1, measure=measure, ops=tuple(ops), **fields)
+
+
+def with_hostile_explanation(result):
+    """One operator with every name hostile, and every column of --explain filled."""
+    causes = ("load_store", "dependency", "branch", "divide", "fetch", "vector")
+    kinds = ("alu", "multiply", "divide", "load", "store", "jump", "float", "vector", "system")
+    why = Explanation(
+        cycles=700,
+        instructions=900,
+        busy=100,
+        stalls=dict.fromkeys(causes, 100),
+        mix=dict.fromkeys(kinds, 100),
+        traffic={HOSTILE: Traffic(1, 2)},
+        stacks=(Stack((HOSTILE,), 700),),
+        lines=(Line(HOSTILE, 1, 700),),
+    )
+    return replace(result, ops=(Op(index=0, op=HOSTILE, cycles=700, explanation=why),))
 
 
 def nested(**fields):

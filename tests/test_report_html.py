@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import kbench
 from kbench import Op
-from report_support import HOSTILE, made_up, nested
+from report_support import HOSTILE, made_up, nested, with_hostile_explanation
 from support import dense_graph, missing, save_model
 
 
@@ -98,6 +98,30 @@ def test_thousands_of_operators(show):
     assert "with MACs: 1 here" in page.inner_text("#per-mac p")
     page.get_by_role("button", name="Ticks").first.click()
     assert column(page, 1)[0] == "4321"
+
+
+def test_the_flame_graph_and_the_tables_of_explain(show, dense):
+    result = kbench.run(dense, target="coralnpu", profile=True, explain=True)
+    page = show(result)
+    first = result.ops[0]
+    assert f"{first.explanation.instructions:,}" in page.inner_text("#stalls tbody tr")
+    assert "Softmax" in page.inner_text("#functions")
+    assert "softmax.h:" in page.inner_text("#lines")
+    boxes = page.locator("#flame .slice")
+    box = boxes.filter(has_text="#0")
+    whole = boxes.filter(has_text="All operators").bounding_box()["width"]
+    share = first.cycles / sum(op.cycles for op in result.ops)
+    assert box.bounding_box()["width"] / whole == pytest.approx(share, abs=0.01)
+    box.hover(force=True)
+    expect(page.locator("#flame .hovertext")).to_contain_text(f"{first.cycles:,} modelled cycles")
+    box.click(force=True)
+    expect(boxes.filter(has_text="SOFTMAX")).to_have_count(0)
+
+    page = show(with_hostile_explanation(result))
+    expect(page.locator("#flame .slice").filter(has_text="#0")).to_contain_text(HOSTILE[:40])
+    for table in ("functions", "lines", "traffic"):
+        assert HOSTILE in page.text_content(f"#{table} tbody")
+    assert page.locator("body :is(img, b), svg a").count() == 0
 
 
 def test_two_results(show):

@@ -57,6 +57,14 @@ def test_the_profiler_is_only_in_a_profiling_image_and_its_cost_is_known():
     assert not [symbol for symbol in symbols if "kbench8Profiler" in symbol.name]
 
 
+def test_explain_names_the_functions_of_the_library():
+    result = kbench.run("soundstream", target="coralnpu", profile=True, explain=True, **TFLM)
+    assert all(op.explanation.cycles == op.cycles for op in result.ops)
+    hottest = max(result.ops, key=lambda op: op.cycles).explanation
+    assert re.match(r"tflite::.*Conv", next(iter(hottest.functions)))
+    assert all("InvokeSubgraph" in stack.functions[0] for stack in hottest.stacks)
+
+
 def test_the_arena_that_set_up_needs_is_found_exactly():
     refused = cli("build", "kws", "--arena", 1000, *FLAGS)
     assert_refused(refused, 2, "arena too small")

@@ -102,6 +102,12 @@ void ReadLine(const char* key, Job& job) {
   } else if (is("dump")) {
     Require(job.dump_count < kMaxDumps, "there are too many dumps");
     job.dumps[job.dump_count++] = ReadSpan(job.memory, 4, 0);
+  } else if (is("trace")) {
+    job.trace_from = Number();
+    const char* path = Word();
+    Require((job.trace = fopen(path, "w")), "cannot write ", path);
+  } else if (is("function")) {
+    job.functions.Push({Number(), Number()});
   } else {
     Require(false, "there is no key ", key);
   }
@@ -134,6 +140,7 @@ void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
   const char* const kStops[] = {"none",    "mpause",      "tohost",     "ebreak",     "ecall",
                                 "illegal", "fetch-fault", "load-fault", "store-fault"};
   const Hart& hart = job.hart;
+  Require(!job.trace || !(ferror(job.trace) || fclose(job.trace)), "cannot write the trace");
   FILE* file = fopen(path, "w");
   Require(file, "cannot write ", path);
   fprintf(file, "stop %s\npc %" PRIu32 "\naddress %" PRIu32 "\n", kStops[static_cast<int>(stop)],

@@ -8,15 +8,20 @@
 //   load ADDRESS FILE
 //   entry ADDRESS
 //   tohost ADDRESS                        a word whose being written ends the run
-//   log ADDRESS SIZE                      a 32-bit length and then text, to copy to stdout as it
-//   grows dump ADDRESS WORDS                    to give in the outcome
+//   log ADDRESS SIZE                      a 32-bit length and then text, copied to stdout
+//   dump ADDRESS WORDS                    to give in the outcome
+//   trace ADDRESS FILE                    from when the pc first gets there; see tracer.h
+//   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
 //
 // The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
 // line for each dump.
 #ifndef KBENCH_SIM_JOB_H_
 #define KBENCH_SIM_JOB_H_
 
+#include <stdio.h>
+
 #include "hart.h"
+#include "list.h"
 #include "parameters.h"
 
 constexpr int kMaxDumps = 256;
@@ -33,6 +38,9 @@ struct Job {
   Span log = {};
   Span dumps[kMaxDumps] = {};
   int dump_count = 0;
+  FILE* trace = nullptr;
+  uint32_t trace_from = 0;
+  List<Span> functions;
 };
 
 // Each prints a line and exits with status 2 if it cannot.

@@ -4,6 +4,7 @@
 #include "job.h"
 #include "pipeline.h"
 #include "run.h"
+#include "tracer.h"
 
 namespace {
 
@@ -33,6 +34,17 @@ void RunToStop(Job& job, Clock& clock, Watcher& watcher, const char* outcome) {
   WriteOutcome(outcome, job, stop, clock.now() + 1);
 }
 
+template <bool kBlames, typename Watcher>
+void RunWithClock(Job& job, Watcher& watcher, const char* outcome) {
+  if (job.is_timed) {
+    Pipeline<kBlames> pipeline(job.parameters, job.hart.isa.vlen);
+    RunToStop(job, pipeline, watcher, outcome);
+  } else {
+    InstructionCounter counter;
+    RunToStop(job, counter, watcher, outcome);
+  }
+}
+
 Job g_job;
 
 }  // namespace
@@ -43,13 +55,12 @@ int main(int count, char** arguments) {
     return 2;
   }
   ReadJob(arguments[1], g_job);
-  NoWatcher watcher;
-  if (g_job.is_timed) {
-    Pipeline<false> pipeline(g_job.parameters, g_job.hart.isa.vlen);
-    RunToStop(g_job, pipeline, watcher, arguments[2]);
+  if (g_job.trace) {
+    Tracer tracer(g_job, g_job.trace);
+    RunWithClock<true>(g_job, tracer, arguments[2]);
   } else {
-    InstructionCounter counter;
-    RunToStop(g_job, counter, watcher, arguments[2]);
+    NoWatcher watcher;
+    RunWithClock<false>(g_job, watcher, arguments[2]);
   }
   return 0;
 }

@@ -30,7 +30,7 @@ function drawCharts() {
   for (const chart of document.querySelectorAll(".chart")) {
     const [source, canvas] = chart.children;
     const { data, layout } = JSON.parse(source.textContent, (key, value) =>
-      key === "color" ? resolve(value) : value,
+      key === "color" || key === "colors" ? resolve(value) : value,
     );
     Plotly.react(canvas, data, { ...layout, template, uirevision: "keep the zoom" }, config);
   }

@@ -27,6 +27,7 @@ from kbench.result.assemble import GraphMismatch, assemble
 from kbench.result.record import Result
 from kbench.runners.capture import Capture, Request
 from kbench.runners.choice import Runner
+from kbench.runners.cyclesim.attribution import TraceMismatch, explained
 from kbench.target.placement import budget
 from kbench.version import __version__
 
@@ -62,6 +63,13 @@ def measure(image: Image, runner: Runner, timeout: float | None, clock_hz: float
                 verdict = _verdict(image, model, seen, second_answer)
 
     result = _result(image, model, elf, capture, seen, verdict)
+    if capture.trace is not None:
+        progress.step("Explaining the operators")
+        try:
+            result = explained(result, capture.trace, elf, manifest.target)
+        except TraceMismatch as error:
+            message = f"the simulator's trace disagrees with the log: {error}; drop --explain"
+            raise RunError(message, capture.log) from error
     is_board = (result.runner, result.measure) == ("serial", "cycles")
     result = replace(
         result, clock_hz=clock_hz or (manifest.target.known_clock_hz if is_board else None)

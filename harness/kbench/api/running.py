@@ -10,9 +10,11 @@ from kbench.api.settings import BuildArguments, names_a_folder, normalised, reso
 from kbench.builder.image import Image, open_image
 from kbench.errors import InputError
 from kbench.files import PathLike
+from kbench.options import Options
 from kbench.result.record import Result
-from kbench.runners.choice import choose_runner
+from kbench.runners.choice import Runner, choose_runner
 from kbench.runners.cyclesim.timing import Overrides
+from kbench.target.spec import Target
 from kbench.units import Quantity, parse_clock
 
 
@@ -24,6 +26,7 @@ def run(
     port: str | None = None,
     load: str | None = None,
     timing: Overrides = (),
+    explain: bool = False,
     clock: Quantity | None = None,
     **arguments: Unpack[BuildArguments],
 ) -> Result:
@@ -31,22 +34,26 @@ def run(
 
     Wrong outputs do not raise: see `Result.outputs`. `timeout` is in seconds, and by default
     grows with the model. `clock` is in hertz, or text such as `50MHz`. `timing` overrides
-    parameters of the cycle simulator, as a mapping or as KEY=VALUE words.
+    parameters of the cycle simulator, as a mapping or as KEY=VALUE words. `explain` gives each
+    operator of a profile its `explanation`.
     """
     clock_hz = None if clock is None else parse_clock(clock)
     if timeout is not None and not 0 < timeout < math.inf:
         raise InputError(f"--timeout is {timeout:g}; give a number of seconds above 0")
+
+    def choose(target: Target, options: Options) -> Runner:
+        if explain and not options.profile:
+            raise InputError("--explain needs each operator's count; run or build with --profile")
+        return choose_runner(runner, target, port, load, timing, explain)
+
     if isinstance(model, Image) or names_a_folder(model):
         image = model if isinstance(model, Image) else open_image(Path(model))
         _refuse_build_options(image, arguments)
         return measure(
-            image,
-            choose_runner(runner, image.manifest.target, port, load, timing),
-            timeout,
-            clock_hz,
+            image, choose(image.manifest.target, image.manifest.options), timeout, clock_hz
         )
     settings = resolve(model, arguments)
-    chosen = choose_runner(runner, settings.target, port, load, timing)
+    chosen = choose(settings.target, settings.options)
     try:
         with built(settings) as image:
             return measure(image, chosen, timeout, clock_hz)

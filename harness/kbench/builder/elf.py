@@ -1,6 +1,7 @@
 """What kbench reads from a linked image."""
 
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,8 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
+from kbench.builder.demangle import readable
+from kbench.builder.source_lines import SourceLine, source_lines
 from kbench.errors import InputError
 from kbench.files import read_limited
 from kbench.target.spec import Region
@@ -94,18 +97,11 @@ class Elf:
     def functions_at(self, *addresses: int) -> list[str | None]:
         functions = [symbol for symbol in self._symbols if symbol.is_function]
         return [
-            next((_readable(f.name) for f in functions if 0 <= address - f.address < f.size), None)
+            next((readable(f.name) for f in functions if 0 <= address - f.address < f.size), None)
             for address in addresses
         ]
 
-
-def _readable(symbol: str) -> str:
-    """The qualified name in a mangled C++ symbol, without its types."""
-    if not symbol.startswith("_Z"):
-        return symbol
-    rest, names = symbol[2:].lstrip("NKLZ"), []
-    while digits := rest[: len(rest) - len(rest.lstrip("0123456789"))]:
-        end = len(digits) + int(digits)
-        names.append(rest[len(digits) : end])
-        rest = rest[end:].removeprefix("L")
-    return "::".join(name for name in names if not name.startswith("_GLOBAL__N")) or symbol
+    def source_lines(self, addresses: Iterable[int]) -> dict[int, SourceLine]:
+        if not self._file.has_section(".debug_info"):
+            return {}
+        return source_lines(self._file.get_dwarf_info(relocate_dwarf_sections=False), addresses)

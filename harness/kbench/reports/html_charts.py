@@ -12,19 +12,23 @@ from kbench.result.record import Result
 from kbench.text import plural
 
 _SERIES = 7  # as many as the style sheet has colours for
-_OTHER = "var(--other)"
+OTHER_COLOUR = "var(--other)"
 _MAX_MARKS = 2000  # a browser draws more only slowly, and no screen tells them apart
 _MAX_TYPES = 12
 _OUTLIER_FACTOR = 2
 _HALF_HEIGHT = 300
 
 
-def chart_sections(result: Result) -> Iterator[Section]:
-    pieces = timeline.slices(result)
+def type_colours(result: Result) -> dict[str, str]:
+    """For the costliest types of operator."""
     own_cycles: Counter[str] = Counter()
-    for piece in pieces:
+    for piece in timeline.slices(result):
         own_cycles[piece.op.op] += piece.op.cycles - sum(op.cycles for op in piece.op.children)
-    colours = {op: f"var(--series{n})" for n, (op, _) in enumerate(own_cycles.most_common(_SERIES))}
+    return {op: f"var(--series{n})" for n, (op, _) in enumerate(own_cycles.most_common(_SERIES))}
+
+
+def chart_sections(result: Result) -> Iterator[Section]:
+    pieces, colours = timeline.slices(result), type_colours(result)
     if not result.ops_are_types:
         yield _timeline(result, pieces, colours)
     yield _by_type(result, colours)
@@ -84,7 +88,7 @@ def _timeline(result: Result, pieces: Sequence[Slice], colours: dict[str, str]) 
             "textfont": {"color": "var(--card)"},
             "hovertext": [hover(run) for run in group],
             "marker": {
-                "color": _OTHER if name is None else colours[name],
+                "color": OTHER_COLOUR if name is None else colours[name],
                 "line": {"color": "var(--card)", "width": 0.5 if len(runs) < 400 else 0},
             },
         }
@@ -104,7 +108,7 @@ def _timeline(result: Result, pieces: Sequence[Slice], colours: dict[str, str]) 
         yaxis=label_axis([""] * levels) | {"visible": False},
     )
     legend = [
-        (shortened(name or "other", 28), colours.get(name or "", _OTHER))
+        (shortened(name or "other", 28), colours.get(name or "", OTHER_COLOUR))
         for name, group in groups.items()
         if group
     ]
@@ -129,7 +133,7 @@ def _by_type(result: Result, colours: dict[str, str]) -> Section:
         "textposition": "outside",
         "cliponaxis": False,
         "hovertext": [chart_text(op, f"{cycles:,} {result.measure}") for op, cycles in bars],
-        "marker": {"color": [colours.get(op, _OTHER) for op, _ in bars]},
+        "marker": {"color": [colours.get(op, OTHER_COLOUR) for op, _ in bars]},
     }
     caption = "With each type's share of the inference."
     if any(op.children for op in result.ops):

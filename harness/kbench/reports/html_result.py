@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kbench.reports import grids, numbers, summary, timeline
 from kbench.reports.html_charts import chart_sections
+from kbench.reports.html_explanation import explanation_sections
 from kbench.reports.html_parts import Headline, Page, Section, shortened
 from kbench.result.record import Result
 from kbench.text import plural
@@ -65,6 +66,7 @@ def _sections(result: Result) -> Iterator[Section]:
     elif result.ops:
         caption = grids.NESTING if any(op.children for op in result.ops) else ""
         yield Section("operators", "Operators", caption, grid=grids.operator_grid(result))
+    yield from explanation_sections(result)
     yield from fact_sections(result)
 
 

@@ -37,10 +37,17 @@ def print_result(result: Result, console: Console) -> None:
     lines = [Text(printable(summary.title(result)), "bold")]
     if result.ops:
         lines += _tables(result, width, console.options.ascii_only)
+        lines += _explanation(result, width)
     lines += [Text(), *_facts(result, width), Text()]
     for sentence in (summary.measure_sentence(result), *result.notes):
         lines += [Text(line, "dim") for line in textwrap.wrap(printable(sentence), width)]
     console.print(Text("\n").join(lines), soft_wrap=True)
+
+
+def _explanation(result: Result, width: int) -> Iterator[Text]:
+    from kbench.reports.explanation_table import explanation_lines  # it loads pandas
+
+    return explanation_lines(result, width)
 
 
 def _facts(result: Result, width: int) -> Iterator[Text]:

@@ -11,6 +11,7 @@ from kbench import stored
 from kbench.builder.image import InputInfo, ModelInfo
 from kbench.files import PathLike, read_limited, write_atomically
 from kbench.measure import Measure
+from kbench.result.explanation import Count, Explanation
 from kbench.target.placement import RegionUse
 
 if TYPE_CHECKING:
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 MAX_RESULT_BYTES = 2**30
-
-Count = Annotated[int, Meta(ge=0)]
 
 
 class TensorInfo(Struct, frozen=True):
@@ -40,6 +39,7 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     live_bytes: Count | None = None  # of the tensors that are alive during it
     inputs: tuple[TensorInfo, ...] = ()
     outputs: tuple[TensorInfo, ...] = ()
+    explanation: Explanation | None = None
     children: tuple["Op", ...] = ()
 
     def walk(self, depth: int = 0) -> Iterator[tuple[int, "Op"]]:

@@ -4,13 +4,14 @@ import contextlib
 import re
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from kbench import progress
 from kbench.measure import Measure
+from kbench.runners.cyclesim.trace import TracedEvent
 from kbench.runners.decoration import undecorated
 from kbench.wire import Reply
 
@@ -63,6 +64,7 @@ class Capture:
     notes: tuple[str, ...] = ()  # what a reader of the numbers must know about this runner
     was_followed: bool = False  # whether the request's follower has heard the log already
     timing: Mapping[str, int] = field(default_factory=dict)  # a timing model's parameters
+    trace: Sequence[TracedEvent] | None = None  # for --explain
 
 
 def supervise(

@@ -40,10 +40,19 @@ def choose_runner(
     port: str | None = None,
     load: str | None = None,
     timing: Overrides = (),
+    explain: bool = False,
 ) -> Runner:
     is_named = bool(name)
     name = name or ("serial" if port else target.runner)
     check_choice("runner", name, (*_RUNNERS, "cyclesim", "serial"))
+    if explain and name == "spike" and not is_named:
+        name = "cyclesim"  # it counts what Spike does
+    if explain and name != "cyclesim":
+        reason = obstacle(target)
+        advice = (
+            f", which cannot run {target.name}: {reason}" if reason else "; use --runner cyclesim"
+        )
+        raise InputError(f"--explain does not work on {name}. It needs the cyclesim runner{advice}")
     if timing and name != "cyclesim":
         raise InputError(f"--timing is for the cyclesim runner, not {name}; use a coralnpu target")
     runner: Runner
@@ -54,7 +63,7 @@ def choose_runner(
     elif port or load:
         raise InputError(f"--port and --load are for a board, and the runner is {name}; drop them")
     elif name == "cyclesim":
-        runner = CyclesimRunner(timing)
+        runner = CyclesimRunner(timing, explain=explain)
     elif (
         name == "spike"
         and not is_named

@@ -21,6 +21,7 @@ from kbench.cli.output import deliver, deliver_ratios, exit_status
 @click.option("--port", metavar="URL", help="A board's serial device, or any pyserial URL.")
 @click.option("--load", metavar="HOW", help="serial, command or manual.  [default: the target's]")
 @timing_option
+@click.option("--explain", is_flag=True, help="With --profile: why each operator is slow.")
 @budget_options
 @expect_option
 @json_option

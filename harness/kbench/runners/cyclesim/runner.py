@@ -9,7 +9,7 @@ from kbench.builder.image import Image
 from kbench.errors import InputError
 from kbench.process import output_of, spawn
 from kbench.runners.capture import Capture, Request, supervise
-from kbench.runners.cyclesim import host, timing
+from kbench.runners.cyclesim import host, timing, trace
 from kbench.runners.cyclesim.job import Outcome, obstacle, parameter_lines, read_outcome, write_job
 from kbench.target.spec import Target
 
@@ -17,9 +17,12 @@ _LOG_OVERFLOWED = 1 << 31
 
 
 class CyclesimRunner:
-    def __init__(self, overrides: timing.Overrides = (), notes: Sequence[str] = ()) -> None:
+    def __init__(
+        self, overrides: timing.Overrides = (), notes: Sequence[str] = (), explain: bool = False
+    ) -> None:
         self._overrides = overrides
         self._notes = tuple(notes)
+        self._explain = explain
 
     def check(self, target: Target) -> None:
         checked_timing(target, self._overrides)
@@ -35,10 +38,12 @@ class CyclesimRunner:
             dumps.append((elf.symbol("kbench_log").address, 1))
         with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
             folder = Path(scratch)
-            command = write_job(folder, elf, target, parameters, dumps)
+            more = trace.job_lines(elf) if self._explain else ()
+            command = write_job(folder, elf, target, parameters, dumps, more)
             with request.log.open("wb") as log, spawn(command, stdout=log, cwd=folder) as child:
                 failure = supervise(child, request)
             outcome = None if failure else read_outcome(folder)
+            events = trace.read_trace(folder, elf) if outcome and self._explain else None
 
         totals = None
         if outcome:
@@ -55,6 +60,7 @@ class CyclesimRunner:
             totals,
             (*self._notes, *timing.describe(target, parameters)),
             timing=parameters,
+            trace=events,
         )
 
 

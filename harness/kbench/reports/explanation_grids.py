@@ -1,0 +1,116 @@
+"""The tables of --explain, as cells that the terminal and HTML both show."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from kbench.reports import numbers, timeline
+from kbench.reports.grids import Cell, Column, Grid, figure, filled
+from kbench.result.explanation import Explanation
+from kbench.result.record import Result
+from kbench.text import printable
+
+NO_LINE = "(no source line)"
+
+_STALLS = {
+    "load_store": "Ld/st",
+    "dependency": "Dep",
+    "branch": "Branch",
+    "divide": "Div",
+    "fetch": "Fetch",
+    "vector": "Vector",
+    "other": "Other",
+}
+_MIX = {
+    "ALU": ("alu",),
+    "Mul": ("multiply",),
+    "Div": ("divide",),
+    "Load": ("load",),
+    "Store": ("store",),
+    "Branch": ("branch", "jump"),
+    "Float": ("float",),
+    "Vector": ("vector",),
+    "Sys": ("system",),
+}
+_HEAD = (Column("#"), Column("Operator", False))
+
+
+class Explained(NamedTuple):
+    position: int
+    piece: timeline.Slice
+    why: Explanation
+
+    @property
+    def head(self) -> list[Cell]:
+        name = Cell(printable(self.piece.op.op), style="nested" if self.piece.depth else "")
+        return [Cell(self.piece.number, self.position), name]
+
+
+def explained_operators(result: Result) -> list[Explained]:
+    pieces = enumerate(timeline.slices(result))
+    return [Explained(at, piece, why) for at, piece in pieces if (why := piece.op.explanation)]
+
+
+def _part(count: int | None, whole: int, style: str = "") -> Cell:
+    if not (count and whole):
+        return Cell("")
+    return Cell(numbers.percent(count / whole), count / whole, style)
+
+
+def stall_grid(operators: Sequence[Explained], wording: Callable[[float], str]) -> Grid:
+    """`wording` is for the number of instructions."""
+    rows = [
+        [
+            *each.head,
+            figure(each.why.instructions, wording),
+            figure(each.why.cycles_per_instruction, numbers.ratio),
+            _part(each.why.busy, each.why.cycles),
+            *(_part(each.why.stalls.get(cause), each.why.cycles) for cause in _STALLS),
+        ]
+        for each in operators
+    ]
+    return filled([*_HEAD, *map(Column, ("Instr", "CPI", "Busy", *_STALLS.values()))], rows)
+
+
+def mix_grid(operators: Sequence[Explained]) -> Grid:
+    def cells(why: Explanation) -> Iterable[Cell]:
+        counts = (sum(why.mix.get(kind, 0) for kind in kinds) for kinds in _MIX.values())
+        return (_part(count, why.instructions) for count in counts)
+
+    return filled([*_HEAD, *map(Column, _MIX)], [[*e.head, *cells(e.why)] for e in operators])
+
+
+def traffic_grid(operators: Sequence[Explained]) -> Grid:
+    rows = [
+        [*each.head, Cell(printable(region)), figure(moved.read), figure(moved.written)]
+        for each in operators
+        for region, moved in each.why.traffic.items()
+    ]
+    return Grid([*_HEAD, Column("Region", False), Column("Read"), Column("Written")], rows)
+
+
+def lines_of(why: Explanation) -> dict[str, int]:
+    """Largest first, with the code that has none in its place among them."""
+    lines = [(f"{line.file}:{line.line}", line.cycles) for line in why.lines]
+    lines += [(NO_LINE, why.cycles_without_line)] * bool(why.cycles_without_line)
+    return dict(sorted(lines, key=lambda pair: -pair[1]))
+
+
+def place_grid(
+    operators: Sequence[Explained],
+    title: str,
+    places: Callable[[Explanation], Mapping[str, int]],
+    measure: str,
+) -> Grid:
+    """Functions or lines, the costliest first."""
+    found = [(each, *place) for each in operators for place in places(each.why).items()]
+    rows = [
+        [
+            *each.head,
+            Cell(printable(name), style="code"),
+            figure(cycles),
+            _part(cycles, each.why.cycles, "share"),
+        ]
+        for each, name, cycles in sorted(found, key=lambda place: -place[2])
+    ]
+    counts = Column(measure.capitalize()), Column("Of the operator")
+    return Grid([*_HEAD, Column(title, False), *counts], rows)

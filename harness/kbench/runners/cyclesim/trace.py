@@ -1,0 +1,72 @@
+"""Asks for the simulator's trace and sums it by profiled event. See sim/cyclesim/tracer.h."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kbench.builder.elf import Elf
+
+_FILE = "trace"
+_BEGIN, _END = "_ZN6kbench8Profiler5BeginEPKc", "_ZN6kbench8Profiler3EndEv"
+
+Tallies = defaultdict[str, Counter[Any]]  # by the trace's key, and then by the line's label
+
+
+def _no_tallies() -> Tallies:
+    return defaultdict(Counter)
+
+
+@dataclass(frozen=True)
+class TracedEvent:
+    """From the profiler's reading of the clock in Begin to that in End."""
+
+    tallies: Tallies = field(default_factory=_no_tallies)
+    children: list["TracedEvent"] = field(default_factory=list)
+
+    @property
+    def cycles(self) -> int:
+        return self.tallies["spent"].total()
+
+
+def job_lines(elf: Elf) -> list[str]:
+    functions = sorted({(s.address, s.size) for s in elf.symbols() if s.is_function and s.size})
+    return [
+        f"trace {elf.symbol(_BEGIN).address} {_FILE}",
+        *(f"function {address} {size}" for address, size in functions),
+    ]
+
+
+def read_trace(folder: Path, elf: Elf) -> list[TracedEvent]:
+    """The outermost events, the profiler's calibration among them."""
+    begin, end = elf.symbol(_BEGIN).address, elf.symbol(_END).address
+    whole = TracedEvent()
+    open_events = [whole]
+    with (folder / _FILE).open() as lines:
+        for tallies, caller in _intervals(lines):
+            for event in open_events[1:]:
+                for key, tally in tallies.items():
+                    event.tallies[key].update(tally)
+            if caller == begin:
+                open_events[-1].children.append(event := TracedEvent())
+                open_events.append(event)
+            elif caller == end and len(open_events) > 1:
+                open_events.pop()
+    return whole.children
+
+
+def _intervals(lines: Iterable[str]) -> Iterator[tuple[Tallies, int | None]]:
+    """Each with the function whose reading of the clock ended it."""
+    tallies, last, last_caller, last_calls = _no_tallies(), _no_tallies(), None, None
+    for line in lines:
+        key, first, *rest = line.split()
+        if key == "cut":
+            # When the low word wraps, one call reads the clock twice and keeps the second.
+            yield last, None if rest == last_calls else last_caller
+            tallies, last, last_caller, last_calls = _no_tallies(), tallies, int(first), rest
+        elif key == "stack":
+            tallies[key][tuple(map(int, reversed(rest)))] = int(first)
+        else:
+            tallies[key][int(first) if first.isdigit() else first] = int(rest[0])
+    yield last, last_caller
