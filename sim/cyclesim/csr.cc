@@ -36,6 +36,12 @@ struct Exchange {
   }
 };
 
+// FS and VS only hold what was written: they gate nothing, and no instruction dirties them.
+uint32_t WithDirtySummary(uint32_t mstatus) {
+  const bool is_dirty = (mstatus >> 13 & 3) == 3 || (mstatus >> 9 & 3) == 3;
+  return mstatus | uint32_t{is_dirty} << 31;
+}
+
 bool Swap(Hart& h, uint32_t number, const Exchange& e, uint32_t& old) {
   if ((number <= 0x003 && !h.isa.f) || (number >= 0x008 && number <= 0x00F && !h.isa.zve32x) ||
       (number >> 4 == 0xC2 && !h.isa.zve32x) || (number >> 10 == 3 && e.writes)) {
@@ -50,10 +56,10 @@ bool Swap(Hart& h, uint32_t number, const Exchange& e, uint32_t& old) {
     case 0x009: old = e.Field(h.vxsat, 1); break;
     case 0x00A: old = e.Field(h.vxrm, 3); break;
     case 0x00F: old = e.Pair(h.vxrm, 3, h.vxsat, 1); break;
-    case 0x300: old = e.Field(h.mstatus, 0x6688); break;
+    case 0x300: old = WithDirtySummary(e.Field(h.mstatus, 0x6688)); break;
     case 0x301: old = 1u << 30 | letters; break;
-    case 0x304: old = e.Field(h.mie); break;
-    case 0x305: old = e.Field(h.mtvec); break;
+    case 0x304: old = e.Field(h.mie, 0x888); break;
+    case 0x305: old = e.Field(h.mtvec, ~2u); break;
     case 0x340: old = e.Field(h.mscratch); break;
     case 0x341: old = e.Field(h.mepc, ~3u); break;
     case 0x342: old = e.Field(h.mcause); break;
