@@ -223,7 +223,8 @@ def assembly(cases: Sequence[Case], data: bytes, vlen: int, left_out: Collection
     lines = [
         ".globl _start; _start: li x30, 0x6600; csrs mstatus, x30; la x30, trap; csrw mtvec, x30",
         "la x31, begin_signature; csrw minstret, x0; csrw minstreth, x0",
-        *(f"li x{n}, {n}; fmv.w.x f{n}, x{n}" for n in range(_REGISTERS)),
+        *(f"li x{n}, {n}" for n in range(_REGISTERS)),
+        *(f"fmv.w.x f{n}, x{n}" for n in range(32)),
     ]
     for number, case in enumerate(cases):
         instruction = "nop" if number in left_out else case.instruction
