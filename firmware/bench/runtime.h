@@ -25,6 +25,7 @@ bool Invoke();
 
 // `observer` hears of every later inference. It may be null.
 void Observe(Observer* observer);
+Observer* CurrentObserver();
 
 // Tells the observer of an operator that does nothing, by the same path as a real one.
 void EmptyOperator();
@@ -33,6 +34,9 @@ void EmptyOperator();
 void* TensorData(int tensor);
 
 size_t ArenaUsed();
+
+// Only where the user has kernels of their own: logs the operators that those declined.
+void ReportKernels();
 
 }  // namespace runtime
 }  // namespace kbench

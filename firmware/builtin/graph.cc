@@ -23,6 +23,8 @@ void Run(const Graph& graph) {
 
 void runtime::Observe(Observer* observer) { g_observer = observer; }
 
+Observer* runtime::CurrentObserver() { return g_observer; }
+
 void runtime::EmptyOperator() {
   static constexpr Node kEmpty = {"", [] {}};
   RunNode(kEmpty);

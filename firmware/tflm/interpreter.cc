@@ -66,6 +66,8 @@ void runtime::Observe(Observer* observer) {
   g_interpreter->mutable_context().profiler = profiler;
 }
 
+Observer* runtime::CurrentObserver() { return g_adapter ? g_adapter->observer : nullptr; }
+
 void runtime::EmptyOperator() {
   void* const profiler = g_interpreter->mutable_context().profiler;
   if (auto* events = static_cast<tflite::MicroProfilerInterface*>(profiler)) {

@@ -1,6 +1,7 @@
 """How a model is to be built."""
 
 import shlex
+from pathlib import Path
 
 import msgspec
 
@@ -11,7 +12,7 @@ DEFAULT_ITERATIONS = 3
 MAX_INFERENCES = 1_000_000
 
 RUNTIMES = ("builtin", "tflm")
-KERNELS = ("reference",)
+KERNELS = ("reference", "rvv")  # or a folder
 _LEVELS = ("0", "1", "2", "3", "s", "z", "g")
 
 
@@ -46,7 +47,15 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
         if self.arena is not None:
             _check_range("arena", self.arena, 1, 2**31 - 1)
         check_choice("runtime", self.runtime, RUNTIMES)
-        check_choice("kernels", self.kernels, KERNELS)
+        if self.kernels not in KERNELS and not Path(self.kernels).is_dir():
+            raise InputError(
+                f"--kernels is {self.kernels!r}; give {', '.join(KERNELS)} or a folder"
+            )
+        if self.runtime == "tflm" and self.kernels != "reference":
+            raise InputError(
+                "--kernels is for the builtin runtime, and TFLM has its own; "
+                "add --runtime builtin, or give your kernels with --source"
+            )
         check_choice("opt", self.opt, _LEVELS)
         if self.max_events is not None:
             _check_range("max-events", self.max_events, 1, 10**8)

@@ -89,7 +89,7 @@ def _model_label(settings: Settings, name: str, files: dict[str, bytes]) -> str:
     model = settings.source.read()
     check_runnable(model)
     if settings.options.runtime == "builtin":
-        render_builtin(model, settings.options)
+        render_builtin(model, settings.target, settings.options, settings.user_files)
     files[f"models/{name}.tflite"] = model.data
     return f"models/{name}.tflite"
 

@@ -64,6 +64,8 @@ def make_image(settings: Settings, rendered: Rendered) -> Image:
         sections=sections,
         memory=budget(target, placement, sections),
         watches=sources.watches,
+        choices=sources.choices,
+        repacking=sources.repacking,
         files={name: digest(content) for name, content in files.items()},
     )
     write_atomically(folder / MANIFEST, stored.to_json(manifest))

@@ -22,7 +22,7 @@ def render(settings: Settings) -> Rendered:
     runtime = (
         render_tflm(model, library, options.arena or 0)
         if library
-        else render_builtin(model, options)
+        else render_builtin(model, target, options, settings.user_files)
     )
 
     # What is known already may not fit, and then there is no point in making inputs or code.

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypedDict
@@ -12,8 +12,9 @@ from kbench import project, resources
 from kbench.builder.toolchain import Toolchain, find_toolchain
 from kbench.files import PathLike, read_limited
 from kbench.model.source import MAX_MODEL_BYTES, ModelSource, bundled_models, find_model
-from kbench.options import Options, timed_inferences
-from kbench.target.loader import load_target
+from kbench.options import KERNELS, Options, timed_inferences
+from kbench.render.user_sources import read_folder
+from kbench.target.loader import load_target, with_isa
 from kbench.target.spec import Target
 from kbench.text import slug
 
@@ -29,7 +30,8 @@ class BuildArguments(TypedDict, total=False):
     repeat: int | None
     warmup: int | None
     runtime: str | None
-    kernels: str | None
+    isa: str | None
+    kernels: PathLike | None
     arena: int | None
     input: PathLike | None
     seed: int | None
@@ -52,12 +54,13 @@ class Settings:
     toolchain: Toolchain
     input_data: bytes | None
     output: Path | None
+    user_files: Mapping[str, bytes] = field(default_factory=dict)  # by path in the build folder
 
     @cached_property
     def build_id(self) -> str:
         """Changes with anything that could change the image."""
         input_hash = self.input_data is not None and hashlib.sha256(self.input_data).hexdigest()
-        tools = self.toolchain.stamp, self.toolchain.flags, _own_files()
+        tools = self.toolchain.stamp, self.toolchain.flags, _own_files(), self.user_files
         return _hash(
             self.source.name, self.source.identity, self.target, self.options, input_hash, tools
         )
@@ -104,6 +107,8 @@ def normalised(arguments: Mapping[str, Any]) -> dict[str, Any]:
         given[key] = tuple(str(Path(path).absolute()) for path in paths)
     for key in given.keys() & {"input", "toolchain"}:
         given[key] = os.fspath(given[key])
+    if "kernels" in given and given["kernels"] not in KERNELS and Path(given["kernels"]).is_dir():
+        given["kernels"] = str(Path(given["kernels"]).absolute())
     if "opt" in given:
         given["opt"] = str(given["opt"]).removeprefix("-").removeprefix("O")
     return given
@@ -113,8 +118,12 @@ def resolve(model: PathLike, arguments: BuildArguments) -> Settings:
     explicit = normalised(arguments)
     given = {**normalised(project.defaults()), **explicit}
     target = load_target(given.pop("target", "iss"))
+    if "isa" in given:
+        target = with_isa(target, given.pop("isa"))
     output = Path(given.pop("output")) if "output" in given else None
-    wants_tflm = "tflm_lib" in given or "tflm_include" in explicit
+    # Asking for kernels is asking for the builtin runtime, unless a library is asked for as well.
+    chosen = given if given.get("kernels", "reference") == "reference" else explicit
+    wants_tflm = "tflm_lib" in chosen or "tflm_include" in explicit
     if given.setdefault("runtime", "tflm" if wants_tflm else "builtin") != "tflm":
         given |= {"tflm_lib": (), "tflm_include": ()}
     repeat = given.pop("repeat", None)
@@ -126,4 +135,5 @@ def resolve(model: PathLike, arguments: BuildArguments) -> Settings:
     data = (
         read_limited(Path(options.input), "input file", MAX_MODEL_BYTES) if options.input else None
     )
-    return Settings(source, target, options, find_toolchain(target, options), data, output)
+    own = {} if options.kernels in KERNELS else read_folder(Path(options.kernels))
+    return Settings(source, target, options, find_toolchain(target, options), data, output, own)

@@ -11,6 +11,7 @@ from kbench import stored
 from kbench.errors import InputError
 from kbench.files import read_limited
 from kbench.options import Options
+from kbench.render.sources import KernelChoice, Repacking
 from kbench.target.placement import Placement, RegionUse
 from kbench.target.spec import Target
 
@@ -49,6 +50,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     sections: dict[str, int]
     memory: tuple[RegionUse, ...]
     watches: tuple[tuple[int, int], ...]
+    choices: tuple[KernelChoice, ...] = ()
+    repacking: Repacking | None = None
     files: dict[str, str]  # the SHA-256 of each file that the build wrote
 
 

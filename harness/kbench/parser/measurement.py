@@ -1,6 +1,7 @@
 """What a log says, before it meets a model."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from kbench.measure import Measure
 
@@ -44,6 +45,7 @@ class Measurement:
     stack: int | None = None
     event_cost: int | None = None
     event_cost_inside: int | None = None
+    declined: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by subgraph, operator
     checked_operators: int | None = None
     digests: tuple[Digest, ...] = ()
     outputs: tuple[OutputSample, ...] = ()

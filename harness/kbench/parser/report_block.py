@@ -65,10 +65,16 @@ def read_report(lines: Sequence[str]) -> Measurement:
         stack=number("stack"),
         event_cost=number("event-cost"),
         event_cost_inside=number("event-cost-inside"),
+        declined=dict(map(_declined, fields["declined"])),
         checked_operators=number("operators"),
         digests=tuple(_digest(word) for line in fields["digests"] for word in line.split()),
         outputs=tuple(OutputSample(digest, bytes(head)) for digest, head in outputs),
     )
+
+
+def _declined(value: str) -> tuple[tuple[int, int], str]:
+    subgraph, operator, reason = value.split(" ", 2)
+    return (int(subgraph), int(operator)), reason[1:-1] or "no reason given"
 
 
 def _digest(word: str) -> Digest:

@@ -44,6 +44,7 @@ def render_benchmark(
             "benchmark.cc",
             name=model.name,
             build_id=build_id,
+            has_user_kernels=runtime.user_kernels > 0,
             watches=watches,
             inputs=list(zip(model.main.inputs, offsets, strict=False)),
             outputs=[(tensor, _printed_bytes(tensor)) for tensor in model.main.outputs],
@@ -60,7 +61,9 @@ def render_benchmark(
         Unit("benchmark.cc", is_shared=False),
         Unit("data.S", embeds=(runtime.weights_file, "inputs.bin"), is_shared=False),
         *runtime.units,
-        *platform_units(target, _log_bytes(model, options, len(watches))),
+        *platform_units(
+            target, _log_bytes(model, options, len(watches)) + 140 * runtime.user_kernels
+        ),
         *(Unit(f"firmware/bench/{name}.cc", flags) for name, flags in _BENCH_UNITS.items()),
     )
     for unit in units:
@@ -73,7 +76,9 @@ def render_benchmark(
         f'-DBENCHMARK_NAME="{slug(options.name or model.name)}"',
     )
     indices = tuple((operator.index, tensor.index) for operator, tensor in watches)
-    return Sources(files, units, defines, indices, runtime.arena_size)
+    return Sources(
+        files, units, defines, indices, runtime.arena_size, runtime.choices, runtime.repacking
+    )
 
 
 def _check_repeat(model: Model, options: Options) -> None:

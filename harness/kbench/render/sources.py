@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from kbench import resources
 
 _INCLUDE = re.compile(rb'^#include "([^"]+)"', re.MULTILINE)
@@ -28,6 +30,22 @@ class Unit:
         return self.source.endswith(".S")
 
 
+class KernelChoice(Struct, frozen=True):
+    """For an operator that the chosen kernels have a claim on."""
+
+    subgraph: int
+    operator: int
+    kernel: str  # `rvv`, the user's file, or `reference`
+    declined: str | None = None
+
+
+class Repacking(Struct, frozen=True):
+    """The bytes of weights in kernels' own layouts, and of those that they replace."""
+
+    packed: int
+    replaced: int
+
+
 @dataclass(frozen=True)
 class RuntimeSources:
     """A runtime's share of the folder."""
@@ -36,6 +54,13 @@ class RuntimeSources:
     units: tuple[Unit, ...]
     weights_file: str
     arena_size: int
+    choices: tuple[KernelChoice, ...] = ()
+    repacking: Repacking | None = None
+
+    @property
+    def user_kernels(self) -> int:
+        """How many operators the user's kernels are offered."""
+        return sum(choice.kernel.endswith(".cc") for choice in self.choices)
 
 
 @dataclass(frozen=True)
@@ -45,6 +70,8 @@ class Sources:
     defines: tuple[str, ...]  # for benchmark.cc
     watches: tuple[tuple[int, int], ...]  # the operator and tensor of each digest in the log
     arena_size: int
+    choices: tuple[KernelChoice, ...] = ()
+    repacking: Repacking | None = None
 
 
 def with_includes(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -40,7 +40,7 @@ def command(image: Image, folder: Path) -> list[str]:
     memory = ",".join(f"{start * _PAGE:#x}:{(end - start) * _PAGE:#x}" for start, end in pages)
     return [
         str(require("spike").path),
-        f"--isa={target.isa}",
+        f"--isa={target.isa}" + f"_zvl{target.vlen}b" * target.has_vectors,
         f"-m{memory}",
         f"--dtb={tree}",
         str(image.elf),

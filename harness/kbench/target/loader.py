@@ -1,7 +1,10 @@
 """Finds and reads target files."""
 
+import re
 import tomllib
 from pathlib import Path
+
+import msgspec
 
 from kbench import resources, stored
 from kbench.errors import InputError
@@ -74,3 +77,21 @@ def _settles(table: dict[str, object], dotted_key: str) -> bool:
     if rest and isinstance(own, dict) and "kind" not in own:
         return _settles(own, rest)
     return key in table
+
+
+def with_isa(target: Target, isa: str) -> Target:
+    """The target with another ISA. A `zvl` extension in it sets the vector length."""
+    isa = isa.lower()
+    parts = isa.split("_")
+    isa = "_".join([*parts, *(name for name in ("zicsr", "zifencei") if name not in parts)])
+    vlen = max(map(int, re.findall(r"_zvl(\d{1,6})b", isa)), default=target.vlen)
+    document = {**msgspec.to_builtins(target), "isa": isa, "vlen": vlen}
+    try:
+        changed = stored.convert(document, Target, FORMAT_VERSION, "--isa")
+    except InputError as error:
+        raise InputError(
+            f"--isa is {isa!r}; write it like rv32im_zbb_zve32x_zvl256b, with VLEN from 64 to 1024"
+        ) from error
+    if mistake := find_mistake(changed):
+        raise InputError(f"--isa {isa}: {mistake}")
+    return changed

@@ -143,6 +143,10 @@ class Target(_Table, frozen=True, kw_only=True):
         return None if "clock_hz" in self.unconfirmed else self.clock_hz
 
     @property
+    def has_vectors(self) -> bool:
+        return any(name == "v" or name.startswith("zve") for name in self.extensions)
+
+    @property
     def code_region(self) -> Region:
         return next(region for region in self.memory if "code" in region.holds)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from kbench.model.graph import Operator, Tensor
+from kbench.model.graph import Array, Operator, Tensor
 
 MAX_RANK = 6  # kMaxRank in firmware/builtin/tensor.h
 
@@ -30,6 +30,16 @@ class State:
     """Arena space that starts as zeros and lasts between inferences, as a `void*`."""
 
     nbytes: int
+
+
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """Weights in a kernel's own layout, kept with the others, as a 16-byte aligned `const void*`.
+
+    A constant tensor that no call names any more is left out of the image.
+    """
+
+    values: Array
 
 
 @dataclass(frozen=True)
@@ -62,7 +72,7 @@ class Call:
     | numpy array                       | a pointer to a constant table           |
     | tuple of Tensor                   | `const Tensor* const*`                  |
     | list, dict                        | a braced array, a nested struct         |
-    | Scratch, State, Variable, Callee  | see each                                |
+    | Scratch, State, Packed, and so on | see each                                |
     """
 
     header: str
@@ -70,6 +80,7 @@ class Call:
     types: tuple[str, ...]
     args: Mapping[str, object]
     struct: str = ""  # for kernels that share an argument struct
+    stand_in: str = ""  # the namespace of the user's kernel, which gets the first offer
 
     @property
     def args_type(self) -> str:

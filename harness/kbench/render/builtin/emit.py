@@ -10,10 +10,13 @@ from kbench.errors import InputError
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.options import Options
 from kbench.render.builtin.arena import ArenaPlan, aligned, plan_arena
-from kbench.render.builtin.call import C_TYPES, Call, Callee, Scratch, State, Variable
-from kbench.render.builtin.prepare import Program, prepare
-from kbench.render.sources import RuntimeSources, Unit
+from kbench.render.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
+from kbench.render.builtin.prepare import Program, arguments, prepare
+from kbench.render.builtin.selection import select_rvv, select_users
+from kbench.render.sources import KernelChoice, Repacking, RuntimeSources, Unit
 from kbench.render.templating import fill
+from kbench.render.user_sources import user_units, with_their_includes
+from kbench.target.spec import Target
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,15 @@ class _Graph:
     nodes: list[_Node]
 
 
-def render_builtin(model: Model, options: Options) -> RuntimeSources:
-    program = prepare(model)
+def render_builtin(
+    model: Model, target: Target, options: Options, user_files: Mapping[str, bytes]
+) -> RuntimeSources:
+    reference = program = prepare(model)
+    choices: tuple[KernelChoice, ...] = ()
+    if options.kernels == "rvv":
+        program, choices = select_rvv(program, target)
+    elif user_files:
+        program, choices = select_users(program, user_files)
     plan = plan_arena(program)
     if options.arena is not None and options.arena < plan.size:
         raise InputError(
@@ -60,17 +70,41 @@ def render_builtin(model: Model, options: Options) -> RuntimeSources:
         headers=sorted({call.header for call in kernels.values()}),
         kernels=kernels.values(),
         graphs=graphs,
+        stand_ins=[(g.index, node) for g in graphs for node in g.nodes if node.call.stand_in],
         main_tensors=[emitter.pointer(tensor) for tensor in model.main.tensors] or ["nullptr"],
         fills=plan.fills,
         arena_used=plan.size,
     )
     files["weights.bin"] = bytes(emitter.weights)
+    files |= with_their_includes(user_files)
     units = (
         Unit("model.cc", is_shared=False),
         Unit("firmware/builtin/graph.cc"),
         *map(Unit, sorted(kernels)),
+        *user_units(user_files),
     )
-    return RuntimeSources(files, units, "weights.bin", options.arena or plan.size)
+    return RuntimeSources(
+        files,
+        units,
+        "weights.bin",
+        options.arena or plan.size,
+        choices,
+        _repacking(reference, program),
+    )
+
+
+def _named(program: Program) -> list[object]:
+    return [value for call in program.calls.values() for value in arguments(call.args)]
+
+
+def _repacking(reference: Program, program: Program) -> Repacking | None:
+    def constants(values: list[object]) -> set[bytes]:
+        return {value.data for value in values if isinstance(value, Tensor) and value.data}
+
+    named = _named(program)
+    packed = {value.values.tobytes() for value in named if isinstance(value, Packed)}
+    replaced = constants(_named(reference)) - constants(named)
+    return Repacking(sum(map(len, packed)), sum(map(len, replaced))) if packed else None
 
 
 def _literal(value: object) -> str:
@@ -90,6 +124,7 @@ class _Emitter:
     def __init__(self, program: Program, plan: ArenaPlan) -> None:
         self._program = program
         self._plan = plan
+        self._named = {value for value in _named(program) if isinstance(value, Tensor)}
         self._symbols: dict[Tensor, str] = {}
         self._constants: dict[bytes, int] = {}
         self._tables: dict[tuple[str, str], str] = {}
@@ -98,7 +133,8 @@ class _Emitter:
     def graph(self, index: int) -> _Graph:
         subgraph = self._program.model.subgraphs[index]
         prefix = f"Sub{index}" if index else ""
-        used = {t for op in subgraph.operators for t in (*op.inputs, *op.outputs)}
+        touched = (t for op in subgraph.operators for t in (*op.inputs, *op.outputs) if t)
+        used = {t for t in touched if t.data is None or t in self._named}
         used |= {*subgraph.inputs, *subgraph.outputs}
         tensors = [
             _TensorDefinition(tensor, f"k{prefix}Tensor{tensor.index}", self._address(tensor))
@@ -119,10 +155,13 @@ class _Emitter:
     def _address(self, tensor: Tensor) -> str:
         if tensor.data is None:
             return f"kbench_arena + {self._plan.offsets[tensor]}"
-        if tensor.data not in self._constants:
-            self._constants[tensor.data] = len(self.weights)
-            self.weights += tensor.data.ljust(aligned(len(tensor.data)), b"\0")
-        return f"kbench_weights + {self._constants[tensor.data]}"
+        return self._constant(tensor.data)
+
+    def _constant(self, data: bytes) -> str:
+        if data not in self._constants:
+            self._constants[data] = len(self.weights)
+            self.weights += data.ljust(aligned(len(data)), b"\0")
+        return f"kbench_weights + {self._constants[data]}"
 
     def _table(self, element: str, items: list[str], node: _Node) -> str:
         if not items:
@@ -142,6 +181,8 @@ class _Emitter:
                 return self.pointer(value)
             case Scratch() | State():
                 return f"kbench_arena + {self._plan.offsets[value]}"
+            case Packed():
+                return self._constant(value.values.tobytes())
             case Variable():
                 return f"kbench_arena + {self._plan.offsets[self._program.handles[value.handle]]}"
             case Callee():

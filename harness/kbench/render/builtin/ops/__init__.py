@@ -2,15 +2,22 @@
 
 import importlib
 import pkgutil
+from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 from kbench.render.builtin.call import Prepare
 
 
+def collect(package: str, folders: Iterable[str]) -> dict[str, Any]:
+    """The `OPERATORS` of all a package's modules."""
+    found: dict[str, Any] = {}
+    for module in pkgutil.iter_modules(folders):
+        if not module.name.startswith("_"):
+            found.update(importlib.import_module(f"{package}.{module.name}").OPERATORS)
+    return found
+
+
 @cache
 def preparers() -> dict[str, Prepare]:
-    found: dict[str, Prepare] = {}
-    for module in pkgutil.iter_modules(__path__):
-        if not module.name.startswith("_"):
-            found.update(importlib.import_module(f"{__name__}.{module.name}").OPERATORS)
-    return found
+    return collect(__name__, __path__)
