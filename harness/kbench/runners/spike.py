@@ -34,13 +34,14 @@ def check(target: Target) -> None:
 def command(image: Image, folder: Path) -> list[str]:
     """Spike's command line. It is given a device tree in `folder`, and so needs no `dtc`."""
     target, tree = image.manifest.target, folder / "spike.dtb"
-    source = fill("spike.dts", target=target).decode()
+    isa = target.isa + f"_zvl{target.vlen}b" * target.has_vectors
+    source = fill("spike.dts", target=target, isa=isa).decode()
     write_atomically(tree, fdt.parse_dts(source).to_dtb(version=17))
     pages = ((r.origin // _PAGE, -(-r.end // _PAGE)) for r in target.memory)
     memory = ",".join(f"{start * _PAGE:#x}:{(end - start) * _PAGE:#x}" for start, end in pages)
     return [
         str(require("spike").path),
-        f"--isa={target.isa}" + f"_zvl{target.vlen}b" * target.has_vectors,
+        f"--isa={isa}",
         f"-m{memory}",
         f"--dtb={tree}",
         str(image.elf),

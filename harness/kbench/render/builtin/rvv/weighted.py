@@ -149,7 +149,7 @@ def fully_connected(_op: Operator, reference: Call, vlen: int) -> Call:
 
 
 def _phases(slide: Args, extent: int, size: int) -> Iterator[tuple[_Axis, list[int]]]:
-    """Outputs a stride apart use the same taps of the filter, which are given in the input's order."""
+    """Outputs a stride apart use the same taps, which are given in the input's order."""
     stride = slide["stride"]
     for first in range(min(stride, extent)):
         latest, phase = divmod(first + slide["padding"], stride)
