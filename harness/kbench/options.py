@@ -33,6 +33,9 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     toolchain: str | None = None
     opt: str = "2"
     cflags: str = ""
+    only: str | None = None
+    source: tuple[str, ...] = ()
+    prints_all: bool = False  # of each output, however large, to find where it differs
     name: str | None = None  # BENCHMARK_NAME, where a Bazel rule gives it; else the model's
 
     @property
@@ -55,6 +58,10 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
             raise InputError(
                 "--kernels is for the builtin runtime, and TFLM has its own; "
                 "add --runtime builtin, or give your kernels with --source"
+            )
+        if self.source and self.runtime != "tflm":
+            raise InputError(
+                "--source is for the tflm runtime; for the builtin one use --kernels DIR"
             )
         check_choice("opt", self.opt, _LEVELS)
         if self.max_events is not None:

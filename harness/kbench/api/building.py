@@ -2,19 +2,36 @@
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Unpack
 
 from kbench.api.settings import BuildArguments, Settings, resolve
 from kbench.builder.folder import locked
 from kbench.builder.image import Image, open_image
 from kbench.errors import InputError
-from kbench.files import PathLike
+from kbench.files import PathLike, write_atomically
 
 
-def build(model: PathLike, **arguments: Unpack[BuildArguments]) -> Image:
+def build(
+    model: PathLike, *, save: PathLike | None = None, **arguments: Unpack[BuildArguments]
+) -> Image:
     """Builds `model`, a `.tflite` path or a bundled name, unless it is already built."""
     with built(resolve(model, arguments)) as image:
+        save_model(image, save)
         return image
+
+
+def save_model(image: Image, path: PathLike | None) -> None:
+    """Writes the image's model and, beside it, the raw input that `--input` takes."""
+    if path is None:
+        return
+    model = (image.folder / "model.tflite").read_bytes()
+    inputs = Path(path).with_suffix(".input")
+    # Only an earlier --save is replaced: never, by a slip, the model that was given.
+    if Path(path).exists() and not inputs.exists():
+        raise InputError(f"{path} is already there; choose another name for --save")
+    write_atomically(Path(path), model)
+    write_atomically(inputs, (image.folder / "inputs.bin").read_bytes())
 
 
 @contextlib.contextmanager

@@ -28,6 +28,7 @@ class Rendered:
     model: Model
     sources: Sources
     library_sha256: str | None = None
+    only: tuple[int, ...] = ()
 
 
 def make_image(settings: Settings, rendered: Rendered) -> Image:
@@ -64,6 +65,7 @@ def make_image(settings: Settings, rendered: Rendered) -> Image:
         sections=sections,
         memory=budget(target, placement, sections),
         watches=sources.watches,
+        only=rendered.only,
         choices=sources.choices,
         repacking=sources.repacking,
         files={name: digest(content) for name, content in files.items()},

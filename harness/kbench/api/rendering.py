@@ -4,7 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from kbench.api.fresh_build import Rendered
+from kbench.api.isolating import isolate
 from kbench.api.settings import Settings
+from kbench.model.graph import Model
 from kbench.model.inputs import file_inputs, random_inputs
 from kbench.model.validate import check_runnable
 from kbench.render.benchmark import render_benchmark
@@ -15,14 +17,18 @@ from kbench.target.placement import place
 
 
 def render(settings: Settings) -> Rendered:
-    target, options = settings.target, settings.options
+    target, options, own = settings.target, settings.options, settings.user_files
     model = settings.source.read()
     check_runnable(model)
+    part = None
+    if options.only is not None:
+        part = isolate(model, _inputs(settings, model), options.only, options.warmup)
+        model = part.model
     library = open_library(options, target) if options.runtime == "tflm" else None
     runtime = (
-        render_tflm(model, library, options.arena or 0)
+        render_tflm(model, library, options.arena or 0, own)
         if library
-        else render_builtin(model, target, options, settings.user_files)
+        else render_builtin(model, target, options, own)
     )
 
     # What is known already may not fit, and then there is no point in making inputs or code.
@@ -30,13 +36,18 @@ def render(settings: Settings) -> Rendered:
     constant_bytes = len(weights) + sum(tensor.nbytes for tensor in model.main.inputs)
     place(target, options, {".weights": constant_bytes, ".arena": runtime.arena_size})
 
-    if settings.input_data is None:
-        inputs = random_inputs(model.main.inputs, options.seed)
-    else:
-        inputs = file_inputs(model.main.inputs, settings.input_data, Path(options.input or ""))
+    inputs = part.inputs if part else _inputs(settings, model)
     if library:
         from kbench.api.arena_search import find_arena_size
 
         runtime = replace(runtime, arena_size=find_arena_size(settings, model, runtime))
     sources = render_benchmark(model, target, options, runtime, inputs, settings.build_id)
-    return Rendered(model, sources, library.sha256 if library else None)
+    return Rendered(
+        model, sources, library.sha256 if library else None, part.indices if part else ()
+    )
+
+
+def _inputs(settings: Settings, model: Model) -> list[bytes]:
+    if settings.input_data is None:
+        return random_inputs(model.main.inputs, settings.options.seed)
+    return file_inputs(model.main.inputs, settings.input_data, Path(settings.options.input or ""))

@@ -13,7 +13,7 @@ from kbench.builder.toolchain import Toolchain, find_toolchain
 from kbench.files import PathLike, read_limited
 from kbench.model.source import MAX_MODEL_BYTES, ModelSource, bundled_models, find_model
 from kbench.options import KERNELS, Options, timed_inferences
-from kbench.render.user_sources import read_folder
+from kbench.render.user_sources import read_folder, read_sources
 from kbench.target.loader import load_target, with_isa
 from kbench.target.spec import Target
 from kbench.text import slug
@@ -31,6 +31,8 @@ class BuildArguments(TypedDict, total=False):
     warmup: int | None
     runtime: str | None
     isa: str | None
+    only: str | int | None
+    source: PathLike | Sequence[PathLike] | None
     kernels: PathLike | None
     arena: int | None
     input: PathLike | None
@@ -101,7 +103,7 @@ def normalised(arguments: Mapping[str, Any]) -> dict[str, Any]:
     if unknown := set(arguments) - set(BuildArguments.__annotations__):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given = {key: value for key, value in arguments.items() if value not in (None, (), [])}
-    for key in given.keys() & {"tflm_lib", "tflm_include"}:
+    for key in given.keys() & {"tflm_lib", "tflm_include", "source"}:
         items = [given[key]] if isinstance(given[key], str | os.PathLike) else given[key]
         paths = (path for item in items for path in os.fspath(item).split(os.pathsep) if path)
         given[key] = tuple(str(Path(path).absolute()) for path in paths)
@@ -109,6 +111,8 @@ def normalised(arguments: Mapping[str, Any]) -> dict[str, Any]:
         given[key] = os.fspath(given[key])
     if "kernels" in given and given["kernels"] not in KERNELS and Path(given["kernels"]).is_dir():
         given["kernels"] = str(Path(given["kernels"]).absolute())
+    if "only" in given:
+        given["only"] = str(given["only"])
     if "opt" in given:
         given["opt"] = str(given["opt"]).removeprefix("-").removeprefix("O")
     return given
@@ -135,5 +139,9 @@ def resolve(model: PathLike, arguments: BuildArguments) -> Settings:
     data = (
         read_limited(Path(options.input), "input file", MAX_MODEL_BYTES) if options.input else None
     )
-    own = {} if options.kernels in KERNELS else read_folder(Path(options.kernels))
+    own = (
+        read_sources(map(Path, options.source))
+        if options.kernels in KERNELS
+        else read_folder(Path(options.kernels))
+    )
     return Settings(source, target, options, find_toolchain(target, options), data, output, own)

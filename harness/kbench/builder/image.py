@@ -50,6 +50,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     sections: dict[str, int]
     memory: tuple[RegionUse, ...]
     watches: tuple[tuple[int, int], ...]
+    only: tuple[int, ...] = ()  # with --only, the operators' numbers in the whole model
     choices: tuple[KernelChoice, ...] = ()
     repacking: Repacking | None = None
     files: dict[str, str]  # the SHA-256 of each file that the build wrote

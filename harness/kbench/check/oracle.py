@@ -7,16 +7,17 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from kbench.builder.image import Image
-from kbench.model.graph import Model
+from kbench.model.graph import Model, Tensor
 from kbench.parser.measurement import Digest, OutputSample
 from kbench.process import spawn
 
 _HEAD_BYTES = 65536  # no less than the firmware prints
+_LONGEST_SECONDS = 600
 
 
 class OracleUnavailable(Exception):
@@ -64,9 +65,28 @@ def consult(
     image: Image, model: Model, schedule: Schedule
 ) -> Iterator[Callable[[float], Expectation]]:
     """Starts the oracle, and gives a function that waits some seconds for its answer."""
+    watched = [model.main.tensors[index] for _, index in image.manifest.watches]
+    head = 2**31 if image.manifest.options.prints_all else _HEAD_BYTES
+    with _started(_job(image.folder, model, schedule, watched, model.main.outputs, head)) as wait:
+        yield wait
+
+
+def tensor_values(
+    model: Model, inputs: Sequence[bytes], tensors: Sequence[Tensor], earlier_inferences: int
+) -> list[bytes]:
+    schedule = Schedule(1 + earlier_inferences * has_state(model), 0)
+    with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
+        Path(scratch, "model.tflite").write_bytes(model.data)
+        Path(scratch, "inputs.bin").write_bytes(b"".join(inputs))
+        with _started(_job(Path(scratch), model, schedule, (), tensors, 2**31)) as wait:
+            return [sample.head for sample in wait(_LONGEST_SECONDS).outputs]
+
+
+@contextlib.contextmanager
+def _started(request: dict[str, object]) -> Iterator[Callable[[float], Expectation]]:
     with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
         job, answer, log = (Path(scratch, name) for name in ("job", "answer", "log"))
-        job.write_text(json.dumps({**_job(image, model, schedule), "answer": str(answer)}))
+        job.write_text(json.dumps({**request, "answer": str(answer)}))
         command = [sys.executable, "-P", str(Path(__file__).with_name("oracle_child.py")), str(job)]
         env = {"OPENBLAS_NUM_THREADS": "1"}
         with log.open("wb") as output, spawn(command, stdout=output, env=env) as child:
@@ -87,20 +107,27 @@ def consult(
             yield wait
 
 
-def _job(image: Image, model: Model, schedule: Schedule) -> dict[str, object]:
+def _job(
+    folder: Path,
+    model: Model,
+    schedule: Schedule,
+    watched: Sequence[Tensor],
+    wanted: Sequence[Tensor],
+    head_bytes: int,
+) -> dict[str, object]:
     tensors = [tensor for graph in model.subgraphs for tensor in graph.tensors]
     # Nothing is shared when all tensors are kept, and scratch buffers can be four times a tensor.
     arena = sum(1024 + 6 * tensor.nbytes for tensor in tensors) + 2**22
     return {
-        "model": str(image.folder / "model.tflite"),
-        "inputs": str(image.folder / "inputs.bin"),
+        "model": str(folder / "model.tflite"),
+        "inputs": str(folder / "inputs.bin"),
         "input_types": [(tensor.dtype, tensor.shape) for tensor in model.main.inputs],
         "arena": min(arena, 2**31 - 1),
         "inferences": schedule.inferences,
         "checked_inference": schedule.checked,
-        "tensors": [(index, model.main.tensors[index].size) for _, index in image.manifest.watches],
-        "outputs": [(tensor.index, tensor.size) for tensor in model.main.outputs],
-        "head_bytes": _HEAD_BYTES,
+        "tensors": [(tensor.index, tensor.size) for tensor in watched],
+        "outputs": [(tensor.index, tensor.size) for tensor in wanted],
+        "head_bytes": head_bytes,
     }
 
 

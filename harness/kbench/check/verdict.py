@@ -41,7 +41,7 @@ def judge(
         if got.crc == want.crc:
             continue
         sources = [t for t in operator.inputs if t]
-        name = f"operator {op} ({operator.type})"
+        name = f"operator {operator.index} ({operator.type})"
         if excuse := next((strayed[t] for t in sources if t in strayed), None):
             strayed[tensor] = excuse
         elif operator.type in _PARTIAL_WRITERS:
@@ -53,7 +53,7 @@ def judge(
         else:
             found = _differences(model, seen, expected).get(tensor)
             reason = f"{name} is the first whose output differs"
-            return Verdict("mismatch", reason + (f": {found}" if found else ""), op)
+            return Verdict("mismatch", reason + (f": {found}" if found else ""), operator.index)
 
     for tensor, found in _differences(model, seen, expected).items():
         if tensor in strayed or (rounded and has_state(model)):
@@ -92,7 +92,10 @@ def _difference(tensor: Tensor, got: OutputSample, want: OutputSample) -> str | 
     else:
         wrong = np.flatnonzero(actual != due)
     if wrong.size:
-        return f"element {wrong[0]} is {actual[wrong[0]]} where {due[wrong[0]]} is expected"
+        at = wrong[0]
+        place = [int(step) for step in np.unravel_index(at, tensor.shape)]
+        others = f" ({wrong.size:,} of {actual.size:,} differ)" * (actual.size == tensor.size)
+        return f"element {at}, at {place}, is {actual[at]} where {due[at]} is expected{others}"
     if is_float and (actual.size == tensor.size or _is_close(got.digest, want.digest, tensor)):
         return None
     return f"its checksum is wrong, though its first {actual.size:,} elements agree"

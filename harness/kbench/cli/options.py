@@ -7,7 +7,20 @@ import click
 
 from kbench import units
 
+_SOURCE_ENDINGS = (".cc", ".cpp", ".c", ".S", ".h", ".hpp", ".inc")
+
 _Command = TypeVar("_Command", bound=Callable[..., object])
+
+
+class BuildCommand(click.Command):
+    """Lets one `--source` take several files, as a shell's wildcard gives them."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        words: list[str] = []
+        for word in args:
+            is_more = words[-2:-1] == ["--source"] and word.endswith(_SOURCE_ENDINGS)
+            words += ["--source", word] if is_more else [word]
+        return super().parse_args(ctx, words)
 
 
 def _together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
@@ -49,6 +62,11 @@ def build_options(command: _Command) -> _Command:
         option("--warmup", type=int, metavar="N", help="Inferences before those.  [default: 1]"),
         option("--runtime", metavar="NAME", help="builtin, or tflm.  [default: tflm if it is set]"),
         option("--kernels", metavar="K", help="reference, rvv, or a folder of your own."),
+        option("--only", metavar="OPS", help="Only these operators: 7, 3-7, CONV_2D, or a list."),
+        option("--save", metavar="FILE", help="Write the model that is built, as with --only."),
+        option(
+            "--source", metavar="FILE...", multiple=True, help="Your C++, linked ahead of TFLM."
+        ),
         option("--isa", metavar="ISA", help="In place of the target's, as rv32im_zve32x_zvl256b."),
         option("--arena", type=_SIZE, metavar="BYTES", help="Its size.  [default: what is needed]"),
         option("--input", metavar="FILE", help="A .npy, .npz or raw file.  [default: random]"),

@@ -75,6 +75,7 @@ class Operator:
     outputs: tuple[Tensor, ...]
     options: Mapping[str, Any] = field(default_factory=dict)  # the schema's fields, in snake case
     is_custom: bool = False
+    options_table: str = ""  # the schema's name for `options`, where a file gave it
 
     def input(self, position: int) -> Tensor | None:
         return self.inputs[position] if position < len(self.inputs) else None

@@ -8,9 +8,9 @@ from kbench.model.graph import Subgraph, Tensor
 def lifetimes(subgraph: Subgraph) -> dict[Tensor, tuple[int, int]]:
     """The first and last operator during which each non-constant tensor is alive."""
     spans = dict.fromkeys(subgraph.inputs, (0, 0))
-    for operator in subgraph.operators:
+    for position, operator in enumerate(subgraph.operators):
         for tensor in filter(None, (*operator.inputs, *operator.outputs)):
-            spans[tensor] = (spans.get(tensor, (operator.index,))[0], operator.index)
+            spans[tensor] = (spans.get(tensor, (position,))[0], position)
     for tensor in subgraph.outputs:
         spans[tensor] = (spans.get(tensor, (0,))[0], max(len(subgraph.operators) - 1, 0))
     return {tensor: span for tensor, span in spans.items() if tensor.data is None}

@@ -138,8 +138,7 @@ class _Reader:
         name = self._text(table.Name())
         return Tensor(index, name, dtype, shape, quantization, data, table.IsVariable())
 
-    def _options(self, operator: Any) -> dict[str, Any]:
-        name = schema.OPTION_TABLES.get(operator.BuiltinOptionsType(), "NONE")
+    def _options(self, operator: Any, name: str) -> dict[str, Any]:
         stored = operator.BuiltinOptions()
         if name == "NONE" or stored is None:
             return {}
@@ -158,7 +157,9 @@ class _Reader:
         name, is_custom = self._codes[table.OpcodeIndex()]
         inputs = (None if i == -1 else _pick(tensors, i) for i in self._numbers(table, "Inputs"))
         outputs = (_pick(tensors, i) for i in self._numbers(table, "Outputs"))
-        return Operator(index, name, tuple(inputs), tuple(outputs), self._options(table), is_custom)
+        kind = schema.OPTION_TABLES.get(table.BuiltinOptionsType(), "NONE")
+        options = self._options(table, kind)
+        return Operator(index, name, tuple(inputs), tuple(outputs), options, is_custom, kind)
 
     def _subgraph(self, table: Any) -> Subgraph:
         tensors = tuple(self._tensor(*item) for item in enumerate(self._tables(table, "Tensors")))

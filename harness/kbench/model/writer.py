@@ -155,7 +155,7 @@ class _Writer:
         options = options_type = None
         if operator.options:
             own = operator.type.replace("_", "").lower() + "options"
-            table = _SHARED_TABLES.get(operator.type) or _OWN_TABLES[own]
+            table = operator.options_table or _SHARED_TABLES.get(operator.type) or _OWN_TABLES[own]
             fields = schema.option_fields(table)
             values = {fields[key]: self._option(value) for key, value in operator.options.items()}
             options = self._table(table, **values)

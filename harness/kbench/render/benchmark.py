@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kbench.errors import InputError
 from kbench.model.graph import Model, Operator, Tensor
-from kbench.options import Options
+from kbench.options import KERNELS, Options
 from kbench.render.platform import platform_units
 from kbench.render.sources import RuntimeSources, Sources, Unit, with_includes
 from kbench.render.templating import fill
@@ -15,6 +15,7 @@ from kbench.text import slug
 # How much of each output is printed. Checksums cover all of it; floats need the values as well.
 _PRINTED_INTEGER_BYTES = 4096
 _PRINTED_FLOAT_BYTES = 65536
+_REGION_EVENTS = 256  # for regions in the user's kernels; a run that needs more is built again
 
 # In all the profiles of one report, which `kbench parse` must be able to hold whole.
 _MAX_REPEATED_ROWS = 500_000
@@ -47,7 +48,7 @@ def render_benchmark(
             has_user_kernels=runtime.user_kernels > 0,
             watches=watches,
             inputs=list(zip(model.main.inputs, offsets, strict=False)),
-            outputs=[(tensor, _printed_bytes(tensor)) for tensor in model.main.outputs],
+            outputs=[(tensor, _printed_bytes(tensor, options)) for tensor in model.main.outputs],
             max_events=_max_events(model, options),
         ),
         "data.S": fill(
@@ -100,7 +101,7 @@ def _log_bytes(model: Model, options: Options, watches: int) -> int:
         + profile * options.repeat * options.profile
         + 8 * len(model.main.operators)
         + 21 * watches
-        + sum(64 + 5 * _printed_bytes(tensor) // 2 for tensor in model.main.outputs)
+        + sum(64 + 5 * _printed_bytes(tensor, options) // 2 for tensor in model.main.outputs)
     )
 
 
@@ -114,7 +115,9 @@ def _watches(model: Model) -> list[tuple[Operator, Tensor]]:
     ]
 
 
-def _printed_bytes(tensor: Tensor) -> int:
+def _printed_bytes(tensor: Tensor, options: Options) -> int:
+    if options.prints_all:
+        return tensor.nbytes
     is_float = tensor.dtype.startswith(("float", "complex"))
     return min(tensor.nbytes, _PRINTED_FLOAT_BYTES if is_float else _PRINTED_INTEGER_BYTES)
 
@@ -122,6 +125,7 @@ def _printed_bytes(tensor: Tensor) -> int:
 def _max_events(model: Model, options: Options) -> int:
     """Unless the options say more, enough for each call to run each of its subgraphs once."""
     counts: dict[int, int] = {}
+    has_own_code = bool(options.source) or options.kernels not in KERNELS
 
     def events(index: int) -> int:
         if index not in counts:
@@ -129,4 +133,4 @@ def _max_events(model: Model, options: Options) -> int:
             counts[index] = sum(1 + sum(map(events, op.callees)) for op in operators)
         return counts[index]
 
-    return max(events(0), options.max_events or 0)
+    return max(events(0) + _REGION_EVENTS * has_own_code, options.max_events or 0)

@@ -3,11 +3,11 @@ from typing import Any
 import click
 
 import kbench
-from kbench.cli.options import build_options
+from kbench.cli.options import BuildCommand, build_options
 from kbench.cli.status import end_progress
 
 
-@click.command()
+@click.command(cls=BuildCommand)
 @click.argument("model")
 @build_options
 def build(model: str, **options: Any) -> None:

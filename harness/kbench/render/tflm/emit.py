@@ -1,11 +1,15 @@
 """Renders the op resolver of a model."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
+
 from kbench.errors import InputError
 from kbench.model.graph import Model, Operator
 from kbench.model.validate import list_operators
 from kbench.render.sources import RuntimeSources, Unit
 from kbench.render.templating import fill
 from kbench.render.tflm.library import CUSTOM_OPERATOR_HOOK, Library
+from kbench.render.user_sources import user_units, with_their_includes
 
 # The resolver's methods are named after their operators, without these prefixes.
 _CUSTOM_PREFIXES = {
@@ -25,13 +29,21 @@ def _method(operator: Operator, library: Library) -> str | None:
     return next((method for method in library.resolver_methods if method.lower() == wanted), None)
 
 
-def render_tflm(model: Model, library: Library, arena_size: int) -> RuntimeSources:
+def render_tflm(
+    model: Model,
+    library: Library,
+    arena_size: int,
+    user_files: Mapping[str, bytes] = MappingProxyType({}),
+) -> RuntimeSources:
     examples = {operator.type: operator for _, operator in model.operators()}
     methods = {name: m for name, op in sorted(examples.items()) if (m := _method(op, library))}
     custom = sorted(n for n, op in examples.items() if op.is_custom and n not in methods)
-    known = {*methods, *(custom if library.has_hook else ())}
+    has_hook = library.has_hook or any(
+        CUSTOM_OPERATOR_HOOK.encode() in text for text in user_files.values()
+    )
+    known = {*methods, *(custom if has_hook else ())}
     if missing := [(graph, op) for graph, op in model.operators() if op.type not in known]:
-        hook = f", or define {CUSTOM_OPERATOR_HOOK} in the library" if custom else ""
+        hook = f", or define {CUSTOM_OPERATOR_HOOK} in a --source file" if custom else ""
         raise InputError(
             f"operator missing: this TFLM has no {list_operators(missing)}; "
             f"replace it in {model.name}{hook}"
@@ -49,4 +61,8 @@ def render_tflm(model: Model, library: Library, arena_size: int) -> RuntimeSourc
         Unit(name, library.flags, stamp=library.sha256)
         for name in ("model.cc", "firmware/tflm/interpreter.cc", "firmware/tflm/port.cc")
     )
-    return RuntimeSources({"model.cc": source}, units, "model.tflite", arena_size)
+    # Objects come before the library in the link, so the user's take the place of its own.
+    units += user_units(user_files, library.flags)
+    return RuntimeSources(
+        {"model.cc": source, **with_their_includes(user_files)}, units, "model.tflite", arena_size
+    )
