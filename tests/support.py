@@ -15,6 +15,7 @@ import kbench
 from kbench.builder.toolchain import find_toolchain
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder, write_model
+from kbench.render.builtin.rvv import vectorisers
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -48,6 +49,17 @@ def assert_matches_oracle(subgraphs, tmp_path, inputs=None, **options):
     result = kbench.run(model, profile=True, output=tmp_path / "build", **options)
     culprit = "" if result.mismatch_index is None else subgraphs[0].operators[result.mismatch_index]
     assert result.outputs == "match", f"{result.outputs_reason}\n{culprit}"
+    return result
+
+
+def assert_vectors_match_too(subgraphs, tmp_path, inputs):
+    """The same with the reference kernels, and with any vector ones at two vector lengths."""
+    result = assert_matches_oracle(subgraphs, tmp_path, inputs)
+    if any(op.op in vectorisers() for op in result.ops):
+        for vlen in (128, 256):
+            isa = f"rv32im_zve32x_zvl{vlen}b"
+            fast = assert_matches_oracle(subgraphs, tmp_path, inputs, kernels="rvv", isa=isa)
+            assert fast.fast_operators > len(fast.ops) / 4
     return result
 
 

@@ -20,6 +20,13 @@ from support import REAL_MODELS, assert_matches_oracle, assert_refused, cli, sav
 TFLM = {key: os.environ.get(f"KBENCH_{key.upper()}") for key in ("tflm_lib", "tflm_include")}
 FLAGS = ("--tflm-lib", TFLM["tflm_lib"], "--tflm-include", TFLM["tflm_include"])
 
+HOOK = (
+    '#include "tensorflow/lite/micro/kernels/micro_ops.h"\n'
+    'extern "C" TFLMRegistration* KbenchCustomOperator(const char*) {\n'
+    "  static TFLMRegistration negate = tflite::Register_NEG();\n"
+    "  return &negate;\n}\n"
+)
+
 pytestmark = pytest.mark.skipif(
     not all(TFLM.values()), reason="KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE are not set"
 )
@@ -106,12 +113,7 @@ def test_a_loop_is_nested_and_the_profiler_grows_to_hold_it(tmp_path):
 
 
 def test_a_custom_operator_comes_through_the_hook(tmp_path, dense):
-    Path("hook.cc").write_text(
-        '#include "tensorflow/lite/micro/kernels/micro_ops.h"\n'
-        'extern "C" TFLMRegistration* KbenchCustomOperator(const char*) {\n'
-        "  static TFLMRegistration negate = tflite::Register_NEG();\n"
-        "  return &negate;\n}\n"
-    )
+    Path("hook.cc").write_text(HOOK)
     manifest = kbench.build(dense, **TFLM).manifest
     tools = find_toolchain(manifest.target, manifest.options)
     flags = (*tools.flags, *open_library(manifest.options, manifest.target).flags)
@@ -133,3 +135,35 @@ def test_a_custom_operator_comes_through_the_hook(tmp_path, dense):
     model = save_model([graph.finish([output])], tmp_path / "custom.tflite")
     result = kbench.run(model, profile=True, **TFLM | {"tflm_lib": [TFLM["tflm_lib"], "hook.a"]})
     assert (result.ops[0].op, result.outputs) == ('My "op", v2', "unchecked")
+
+
+def test_sources_come_ahead_of_the_library_and_register_custom_operators(tmp_path):
+    Path("neg.cc").write_text(
+        '#include "bench/region.h"\n#include "tensorflow/lite/micro/kernels/kernel_util.h"\n'
+        "static TfLiteStatus Eval(TfLiteContext* context, TfLiteNode* node) {\n"
+        '  KBENCH_REGION("mine");\n'
+        "  const float* in = tflite::micro::GetEvalInput(context, node, 0)->data.f;\n"
+        "  float* out = tflite::micro::GetEvalOutput(context, node, 0)->data.f;\n"
+        "  for (int i = 0; i < 4; ++i) out[i] = -in[i];\n  return kTfLiteOk;\n}\n"
+        "namespace tflite {\n"
+        "TFLMRegistration Register_NEG() { return micro::RegisterOp(nullptr, nullptr, Eval); }\n}\n"
+    )
+    Path("hook.cc").write_text(HOOK)
+    for kind, outputs in (("NEG", "match"), ("Mine", "unchecked")):
+        graph = GraphBuilder()
+        output = graph.tensor((4,), "float32")
+        graph.add(kind, [graph.input((4,), "float32")], [output])
+        model = save_model([graph.finish([output])], tmp_path / "model.tflite")
+        cli(
+            "run",
+            "--profile",
+            "--source",
+            "neg.cc",
+            "hook.cc",
+            model,
+            *FLAGS,
+            "--json",
+            f"{kind}.json",
+        )
+        result = kbench.load(f"{kind}.json")
+        assert (result.outputs, result.ops[0].children[0].op) == (outputs, "region mine")

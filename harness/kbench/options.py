@@ -97,3 +97,8 @@ def _check_range(name: str, value: int, low: int, high: int) -> None:
 def check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise InputError(f"--{name} is {value!r}; choose from {', '.join(choices)}")
+
+
+def kernels_name(kernels: str) -> str:
+    """As a result records it: a folder goes by its name, so that other machines' results agree."""
+    return kernels if kernels in KERNELS else f"{Path(kernels).absolute().name}/"

@@ -84,6 +84,9 @@ Stop ExecuteCsr(Hart& hart, uint32_t word) {
   const Exchange exchange = {operation, word >> 14 & 1 ? rs1 : hart.x[rs1], operation == 1 || rs1};
   uint32_t old;
   if (!Swap(hart, word >> 20, exchange, old)) return Stop::kIllegalInstruction;
+  if (word >> 20 == 0xB00 && hart.x[1] - hart.marked_start < hart.marked_size) {
+    hart.marks[hart.mark_count++ % Hart::kMarks] = {hart.cycle, hart.retired, hart.vectors};
+  }
   if (rd) hart.x[rd] = old;
   return Stop::kNone;
 }

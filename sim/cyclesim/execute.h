@@ -148,7 +148,7 @@ template <typename Done>
     case kEbreak: return Stop::kEbreak;
     case kMpause: return Stop::kMpause;
     case kFloat: stop = ExecuteFloat(hart, i); goto other;
-    case kVector: stop = ExecuteVector(hart, memory, i); goto other;
+    case kVector: ++hart.vectors; stop = ExecuteVector(hart, memory, i); goto other;
     case kUndecoded: case kIllegal: return Stop::kIllegalInstruction;
   }
   // clang-format on

@@ -45,6 +45,11 @@ struct Effect {
   uint32_t dividend;  // for a divide: its magnitude, or all ones if the divisor is 0
 };
 
+// The counts at one read of mcycle.
+struct Mark {
+  uint64_t cycle, retired, vectors;
+};
+
 struct Hart {
   Isa isa;
   uint32_t pc;
@@ -59,6 +64,13 @@ struct Hart {
   // The run loop sets these before a CSR instruction. Writing a counter moves its offset.
   uint64_t cycle, retired;
   uint64_t cycle_offset, retired_offset;
+
+  // Reads of mcycle are marked if they return into this range. Only the last few are kept.
+  uint32_t marked_start, marked_size;
+  static constexpr uint32_t kMarks = 8;
+  Mark marks[kMarks];
+  uint32_t mark_count;
+  uint64_t vectors;  // how many vector instructions have run
 
   uint32_t tohost = 1;  // an address that no word has, unless the program has the symbol
   uint32_t fault_address;

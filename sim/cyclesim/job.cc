@@ -99,6 +99,9 @@ void ReadLine(const char* key, Job& job) {
     job.hart.tohost = Number();
   } else if (is("log")) {
     job.log = ReadSpan(job.memory, 1, 4);
+  } else if (is("mark")) {
+    job.hart.marked_start = Number();
+    job.hart.marked_size = Number();
   } else if (is("dump")) {
     Require(job.dump_count < kMaxDumps, "there are too many dumps");
     job.dumps[job.dump_count++] = ReadSpan(job.memory, 4, 0);
@@ -149,6 +152,12 @@ void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
   WriteWords(file, "x", hart.x, 32);
   WriteWords(file, "f", hart.f, 32);
   WriteWords(file, "v", hart.v, hart.isa.vlen);
+  for (uint32_t back = Hart::kMarks; back > 0; --back) {
+    if (back > hart.mark_count) continue;
+    const Mark& mark = hart.marks[(hart.mark_count - back) % Hart::kMarks];
+    fprintf(file, "mark %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", mark.cycle, mark.retired,
+            mark.vectors);
+  }
   for (int i = 0; i < job.dump_count; ++i) {
     const Span span = job.dumps[i];
     WriteWords(file, "dump", job.memory.Find(span.address, 4 * span.size)->At(span.address),

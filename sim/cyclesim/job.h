@@ -10,11 +10,12 @@
 //   tohost ADDRESS                        a word whose being written ends the run
 //   log ADDRESS SIZE                      a 32-bit length and then text, copied to stdout
 //   dump ADDRESS WORDS                    to give in the outcome
+//   mark ADDRESS SIZE                     a function whose calls to read mcycle the outcome gives
 //   trace ADDRESS FILE                    from when the pc first gets there; see tracer.h
 //   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
 //
 // The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
-// line for each dump.
+// line for each mark and each dump.
 #ifndef KBENCH_SIM_JOB_H_
 #define KBENCH_SIM_JOB_H_
 

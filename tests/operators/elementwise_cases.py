@@ -7,7 +7,7 @@ from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.render.builtin.call import Unsupported
 from kbench.render.builtin.ops import preparers
-from support import assert_matches_oracle
+from support import assert_vectors_match_too
 
 
 def units(scale, zero_point=0):
@@ -61,7 +61,7 @@ class Cases:
         self._graph.add(kind, inputs, self._outputs[-1:], **options)
 
     def assert_match(self, tmp_path):
-        return assert_matches_oracle([self._graph.finish(self._outputs)], tmp_path, self._inputs)
+        return assert_vectors_match_too([self._graph.finish(self._outputs)], tmp_path, self._inputs)
 
 
 def spec(dtype, quantization=None, shape=(2, 3)):

@@ -9,7 +9,7 @@ from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.render.builtin.call import Unsupported
 from kbench.render.builtin.ops import preparers
-from support import assert_matches_oracle
+from support import assert_vectors_match_too
 
 SAME, VALID = 0, 1
 ACTIVATION_TYPES = ["int8", "int16", "float32"]
@@ -102,7 +102,7 @@ class Cases:
         return image, size, steps, options
 
     def assert_match_oracle(self, folder):
-        assert_matches_oracle([self.graph.finish(self._outputs)], folder, self._values)
+        assert_vectors_match_too([self.graph.finish(self._outputs)], folder, self._values)
 
 
 def declared_bias(dtype):

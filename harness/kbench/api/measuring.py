@@ -15,15 +15,18 @@ from kbench.check import oracle
 from kbench.check.verdict import Verdict, judge
 from kbench.errors import InputError, RunError
 from kbench.files import make_folder
+from kbench.model.extract import renumbered
 from kbench.model.graph import Model
 from kbench.model.macs import count_macs
 from kbench.model.reader import read_model
+from kbench.options import kernels_name
 from kbench.parser.failures import describe_failure
 from kbench.parser.follower import Follower
 from kbench.parser.lines import read_lines
 from kbench.parser.measurement import Measurement
 from kbench.parser.session import Session
 from kbench.result.assemble import GraphMismatch, assemble
+from kbench.result.kernels import with_kernels
 from kbench.result.record import Result
 from kbench.runners.capture import Capture, Request
 from kbench.runners.choice import Runner
@@ -45,6 +48,7 @@ def measure(image: Image, runner: Runner, timeout: float | None, clock_hz: float
             raise InputError(f"{image.folder / name} is missing or changed; build again")
     elf = Elf(image.elf)
     model = read_model((image.folder / "model.tflite").read_bytes(), manifest.model.name)
+    model = renumbered(model, manifest.only)
     limit = timeout or _default_timeout(model, options.warmup + options.iterations + 1)
     follower = Follower(manifest.build_id)
     request = Request(_new_run_folder(image), limit, follower)
@@ -70,6 +74,7 @@ def measure(image: Image, runner: Runner, timeout: float | None, clock_hz: float
         except TraceMismatch as error:
             message = f"the simulator's trace disagrees with the log: {error}; drop --explain"
             raise RunError(message, capture.log) from error
+    result = with_kernels(result, manifest, model, seen.declined)
     is_board = (result.runner, result.measure) == ("serial", "cycles")
     result = replace(
         result, clock_hz=clock_hz or (manifest.target.known_clock_hz if is_board else None)
@@ -122,7 +127,9 @@ def _position(session: Session, model: Model) -> str:
     operators = model.main.operators
     at = session.operator
     operator = (
-        f", operator {at} ({operators[at].type})" if at is not None and at < len(operators) else ""
+        f", operator {operators[at].index} ({operators[at].type})"
+        if at is not None and at < len(operators)
+        else ""
     )
     return f"; phase: {session.phase}{operator}"
 
@@ -179,7 +186,10 @@ def _result(
         isa=manifest.target.isa,
         runner=capture.runner,
         runtime=manifest.options.runtime,
-        kernels=manifest.options.kernels if manifest.options.runtime == "builtin" else None,
+        vector_share=capture.vector_shares.get(seen.iterations[-1]) if seen.iterations else None,
+        kernels=kernels_name(manifest.options.kernels)
+        if manifest.options.runtime == "builtin"
+        else None,
         compiler=manifest.compiler,
         flags=manifest.flags,
         tools=tools,

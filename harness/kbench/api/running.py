@@ -4,9 +4,10 @@ import math
 from pathlib import Path
 from typing import Unpack
 
-from kbench.api.building import built
+from kbench.api.building import built, save_model
 from kbench.api.measuring import ProfilerFull, measure
 from kbench.api.settings import BuildArguments, names_a_folder, normalised, resolve
+from kbench.api.tracing import with_element
 from kbench.builder.image import Image, open_image
 from kbench.errors import InputError
 from kbench.files import PathLike
@@ -27,6 +28,7 @@ def run(
     load: str | None = None,
     timing: Overrides = (),
     explain: bool = False,
+    save: PathLike | None = None,
     clock: Quantity | None = None,
     **arguments: Unpack[BuildArguments],
 ) -> Result:
@@ -46,21 +48,27 @@ def run(
             raise InputError("--explain needs each operator's count; run or build with --profile")
         return choose_runner(runner, target, port, load, timing, explain)
 
+    def finish(image: Image, chosen: Runner) -> Result:
+        save_model(image, save)
+        result = measure(image, chosen, timeout, clock_hz)
+        return with_element(result, image, lambda part: measure(part, plain(part), timeout, None))
+
+    def plain(image: Image) -> Runner:
+        return choose_runner(runner, image.manifest.target)
+
     if isinstance(model, Image) or names_a_folder(model):
         image = model if isinstance(model, Image) else open_image(Path(model))
         _refuse_build_options(image, arguments)
-        return measure(
-            image, choose(image.manifest.target, image.manifest.options), timeout, clock_hz
-        )
+        return finish(image, choose(image.manifest.target, image.manifest.options))
     settings = resolve(model, arguments)
     chosen = choose(settings.target, settings.options)
     try:
         with built(settings) as image:
-            return measure(image, chosen, timeout, clock_hz)
-    except ProfilerFull as full:  # only a run shows how often a WHILE turns
+            return finish(image, chosen)
+    except ProfilerFull as full:  # only a run shows how often a WHILE turns, or a region is entered
         arguments["max_events"] = full.events
     with built(resolve(model, arguments)) as image:
-        return measure(image, chosen, timeout, clock_hz)
+        return finish(image, chosen)
 
 
 def _refuse_build_options(image: Image, arguments: BuildArguments) -> None:

@@ -37,10 +37,11 @@ def with_element(result: Result, image: Image, measure: Callable[[Image], Result
         return result
     _, has_element, found = (alone.outputs_reason or "").partition(_ELEMENT)
     if has_element:
-        return replace(result, outputs_reason=reason.partition(": ")[0] + _ELEMENT + found)
-    if alone.outputs == "match":
-        hint = "; alone it is right, so look for a stray write or for state that a kernel keeps"
-        return replace(result, outputs_reason=reason + hint)
+        reason = reason.partition(": ")[0] + _ELEMENT + found
+    elif alone.outputs == "match":
+        reason += "; alone it is right, so look for a stray write or for state that a kernel keeps"
+    result = replace(result, outputs_reason=reason)
+    result.save(Path(str(result.log)).with_name("result.json"))
     return result
 
 

@@ -63,7 +63,6 @@ def build_options(command: _Command) -> _Command:
         option("--runtime", metavar="NAME", help="builtin, or tflm.  [default: tflm if it is set]"),
         option("--kernels", metavar="K", help="reference, rvv, or a folder of your own."),
         option("--only", metavar="OPS", help="Only these operators: 7, 3-7, CONV_2D, or a list."),
-        option("--save", metavar="FILE", help="Write the model that is built, as with --only."),
         option(
             "--source", metavar="FILE...", multiple=True, help="Your C++, linked ahead of TFLM."
         ),
@@ -113,4 +112,8 @@ timing_option = click.option(
     metavar="KEY=VALUE",
     multiple=True,
     help="Change a parameter of the cycle simulator.",
+)
+
+save_option = click.option(
+    "--save", metavar="FILE", help="Write what --only picks as a .tflite, with its input beside it."
 )

@@ -44,14 +44,24 @@ def deliver_ratios(expected: "Expected | None", result: "Result", json_path: str
 
 
 def exit_status(
-    result: "Result", max_cycles: int | None = None, max_arena: int | None = None
+    result: "Result",
+    max_cycles: int | None = None,
+    max_arena: int | None = None,
+    kernels: str | None = None,
 ) -> int:
     """Says why, if it is not 0."""
     from kbench.comparison.budgets import Budget
+    from kbench.comparison.required_kernels import shortfalls
 
     mismatch = [f"output mismatch: {result.outputs_reason}"] * (result.outputs == "mismatch")
     overruns = Budget(max_cycles, max_arena).overruns(result)
-    return _complain([*mismatch, *(f"over budget: {overrun}" for overrun in overruns)])
+    return _complain(
+        [
+            *mismatch,
+            *(f"over budget: {overrun}" for overrun in overruns),
+            *(shortfalls(result, kernels) if kernels else ()),
+        ]
+    )
 
 
 def deliver_outcome(

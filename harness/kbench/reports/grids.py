@@ -92,10 +92,18 @@ def operator_grid(result: Result) -> Grid:
             *_cost_cells(piece.op.cycles, piece.op.macs, result),
             figure(numbers.spread_of(piece.op.samples), numbers.spread),
             figure(piece.op.live_bytes),
+            Cell(printable(piece.op.kernel or "") * result.has_fast_path),
+            Cell(printable(piece.op.declined or "")),
             Cell(printable(tensor_name(piece.op)), style="name"),
         ]
         for position, piece in enumerate(timeline.slices(result))
     ]
     head = [Column("#"), Column("Operator", False), Column("Shapes", False)]
-    tail = [Column("Spread"), Column("Live bytes"), Column("Output tensor", False)]
+    tail = [
+        Column("Spread"),
+        Column("Live bytes"),
+        Column("Kernel", False),
+        Column("Fell back", False),
+        Column("Output tensor", False),
+    ]
     return filled([*head, *_cost_columns(result), *tail], rows)

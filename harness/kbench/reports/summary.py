@@ -1,8 +1,8 @@
 """The headline facts of a result, worded once for every report."""
 
 from kbench.measure import MEANINGS
-from kbench.reports.budget import region_line
-from kbench.reports.numbers import count
+from kbench.reports.budget import region_line, repacking_line
+from kbench.reports.numbers import count, percent
 from kbench.result.record import Result
 from kbench.text import plural
 
@@ -47,6 +47,9 @@ def facts(result: Result) -> list[tuple[str, str]]:
         ("Inference" if result.warmup in (None, 0) else "Steady state", counted(result.cycles)),
         ("Time", _time(result)),
         ("Samples", _samples(result)),
+        ("Fast path", _fast_path(result)),
+        ("Vector unit", _vector_share(result)),
+        ("Repacked", result.repacking and repacking_line(result.repacking)),
         ("Profiler cost", _profiler_cost(result)),
         ("Arena", _arena(result)),
         ("Stack", result.stack_bytes and f"{result.stack_bytes:,} bytes at its high-water mark"),
@@ -78,6 +81,25 @@ def _scaled(value: float, units: dict[str, float], digits: int) -> str:
     """In the largest of `units` that gives at least 1."""
     unit = next((name for name, size in units.items() if value >= size), [*units][-1])
     return f"{float(f'{value / units[unit]:.{digits}g}'):,.12g} {unit}"
+
+
+def _fast_path(result: Result) -> str | None:
+    if not result.has_fast_path:
+        return None
+    counts = (
+        f"{plural(result.fast_operators or 0, 'operator')}; {len(result.fallbacks):,} fell back"
+    )
+    if not (total := sum(op.cycles for op in result.ops)):
+        reasons = dict.fromkeys(fallback.reason for fallback in result.fallbacks)
+        return ": ".join(filter(None, [counts, "; ".join(reasons)]))
+    outside = sum(op.cycles for op in result.ops if op.kernel == "reference")
+    return f"{counts}. {percent(outside / total)} of the operators' {result.measure} are outside it"
+
+
+def _vector_share(result: Result) -> str | None:
+    if result.vector_share is None:
+        return None
+    return f"{percent(result.vector_share)} of the instructions, as measured"
 
 
 def _samples(result: Result) -> str | None:

@@ -11,11 +11,13 @@ from rich.text import Text
 
 from kbench.reports import numbers, summary
 from kbench.result.record import Op, Result, summed_samples
-from kbench.text import printable
+from kbench.text import plural, printable
 
 _MIN_WIDTH = 80
 _BAR_WIDTH = 5
 _SPREAD = "Spread"
+_KERNEL = "Kernel"
+_KERNEL_MARKS = {"": "", "reference": "ref", "rvv": "rvv"}
 _MIN_SHAPES = 8
 _LONG_TABLE = 30  # past this many rows, the hottest are listed again
 _HOTTEST = 5
@@ -30,6 +32,8 @@ class _Row:
     cycles: float
     macs: int | None = None
     samples: Sequence[int] = ()
+    kernel: str = ""
+    remark: str = ""
 
 
 def print_result(result: Result, console: Console) -> None:
@@ -71,7 +75,19 @@ def _tables(result: Result, width: int, ascii_only: bool) -> Iterator[Text]:
         ends = [re.sub(r"^(1x)+", "", shape) for shape in shapes(op) if shape]
         detail = (">" if ascii_only else "→").join(dict.fromkeys(ends))
         key = "" if depth else str(op.index)
-        return _Row(key, " " * depth + printable(op.op), detail, op.cycles, op.macs, op.samples)
+        detail = plural(op.entries, "time") if op.entries else detail
+        kernel = _KERNEL_MARKS.get(op.kernel or "", "yours")
+        remark = f"fell back: {printable(op.declined)}" if op.declined else ""
+        return _Row(
+            key,
+            " " * depth + printable(op.op),
+            detail,
+            op.cycles,
+            op.macs,
+            op.samples,
+            kernel,
+            remark,
+        )
 
     def type_row(count: int, name: str, cycles: int, macs: int) -> _Row:
         samples = summed_samples([op for op in result.ops if op.op == name])
@@ -107,8 +123,11 @@ class _Layout:
         self._result = result
         self._ascii_only = ascii_only
         self._has_macs = any(row.macs for row in rows)
-        self._has_spread = any(op.samples for op in result.ops)  # it takes the bars' place
-        self._bar = len(_SPREAD) if self._has_spread else _BAR_WIDTH
+        # These take the bars' place.
+        self._extras = [_SPREAD] * any(op.samples for op in result.ops) + [
+            _KERNEL
+        ] * result.has_fast_path
+        self._bar = len(" ".join(self._extras)) or _BAR_WIDTH
         self._key = max(3, *(len(row.key) for row in rows))
         self._count = max(len(result.measure), *(len(numbers.count(r.cycles)) for r in rows))
         room = width - (self._key + self._count + self._bar + 10 + 12 * self._has_macs)
@@ -129,7 +148,7 @@ class _Layout:
         right = (
             self._result.measure.capitalize(),
             "Share",
-            _SPREAD * self._has_spread,
+            " ".join(self._extras),
             "MACs",
             "/MAC",
         )
@@ -141,11 +160,13 @@ class _Layout:
 
     def lines(self, row: _Row, largest: float, style: str) -> Iterator[Text]:
         """One line, or more where the name or the shapes do not fit: nothing is cut off."""
+        spread = numbers.spread(numbers.spread_of(row.samples)).rjust(len(_SPREAD))
+        extras = " ".join(spread if name == _SPREAD else row.kernel for name in self._extras)
         right = (
             numbers.count(row.cycles),
             numbers.percent(row.cycles / (self._result.cycles or math.nan)),
-            numbers.spread(numbers.spread_of(row.samples)).rjust(self._bar)
-            if self._has_spread
+            extras
+            if self._extras
             else numbers.bar(row.cycles / largest if largest else 0, self._bar, self._ascii_only),
             numbers.brief(row.macs) if row.macs else "",
             numbers.ratio(row.cycles / row.macs) if row.macs else "",
@@ -155,3 +176,5 @@ class _Layout:
         for rest in (row.name[self._name :], "" if fits else row.detail):
             if rest:
                 yield Text(" " * (self._key + 3) + rest, style)
+        for part in textwrap.wrap(row.remark, _MIN_WIDTH - self._key - 3):
+            yield Text(" " * (self._key + 3) + part, "yellow")

@@ -19,6 +19,8 @@ _COLUMNS = {
     "cycles": "int64",
     "macs": "Int64",
     "live_bytes": "Int64",
+    "kernel": "str",
+    "declined": "str",
 }
 
 
@@ -60,6 +62,8 @@ def operator_frame(result: "Result") -> pd.DataFrame:
             op.cycles,
             op.macs,
             op.live_bytes,
+            op.kernel or "",
+            op.declined or "",
         )
         for op in result.ops
     ]

@@ -11,6 +11,7 @@ from kbench import stored
 from kbench.builder.image import InputInfo, ModelInfo
 from kbench.files import PathLike, read_limited, write_atomically
 from kbench.measure import Measure
+from kbench.render.sources import Repacking
 from kbench.result.explanation import Count, Explanation
 from kbench.target.placement import RegionUse
 
@@ -39,6 +40,9 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     live_bytes: Count | None = None  # of the tensors that are alive during it
     inputs: tuple[TensorInfo, ...] = ()
     outputs: tuple[TensorInfo, ...] = ()
+    kernel: str | None = None  # on the builtin runtime
+    declined: str | None = None  # why a faster kernel did not take it
+    entries: Count | None = None  # of a region: how often it was entered
     explanation: Explanation | None = None
     children: tuple["Op", ...] = ()
 
@@ -47,6 +51,20 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
         yield depth, self
         for child in self.children:
             yield from child.walk(depth + 1)
+
+
+class Fallback(Struct, frozen=True):
+    """An operator that the chosen kernels left to the reference one."""
+
+    subgraph: Count
+    index: Count
+    op: str
+    reason: str
+
+    @property
+    def name(self) -> str:
+        where = f" in subgraph {self.subgraph}" if self.subgraph else ""
+        return f"operator {self.index}{where} ({self.op})"
 
 
 class ProfilerCost(Struct, frozen=True):
@@ -94,6 +112,10 @@ class Result(Struct, frozen=True, kw_only=True):
     runner: str | None = None
     runtime: str | None = None
     kernels: str | None = None
+    fast_operators: Count | None = None
+    fallbacks: tuple[Fallback, ...] = ()
+    repacking: Repacking | None = None
+    vector_share: Annotated[float, Meta(ge=0, le=1)] | None = None
     compiler: str | None = None
     flags: tuple[str, ...] = ()
     timing: dict[str, Count] = {}
@@ -110,6 +132,11 @@ class Result(Struct, frozen=True, kw_only=True):
         deviation = statistics.stdev(samples) if len(samples) > 1 else 0.0
         centre = median(samples), statistics.fmean(samples)
         return Statistics(len(samples), min(samples), *centre, max(samples), deviation)
+
+    @property
+    def has_fast_path(self) -> bool:
+        """Whether any kernels but the reference ones were asked for."""
+        return self.kernels not in (None, "reference")
 
     @property
     def remainder(self) -> float:

@@ -64,6 +64,8 @@ class Capture:
     notes: tuple[str, ...] = ()  # what a reader of the numbers must know about this runner
     was_followed: bool = False  # whether the request's follower has heard the log already
     timing: Mapping[str, int] = field(default_factory=dict)  # a timing model's parameters
+    # Of the instructions in each of the last few inferences, by that inference's count.
+    vector_shares: Mapping[int, float] = field(default_factory=dict)
     trace: Sequence[TracedEvent] | None = None  # for --explain
 
 

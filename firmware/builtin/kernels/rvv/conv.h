@@ -1,8 +1,8 @@
 // CONV_2D, FULLY_CONNECTED and TRANSPOSE_CONV, all as passes of one matrix product.
 //
-// The windows of a few pixels are gathered as int16. Then each of their values in turn, as a scalar,
-// multiplies a vector of weights that has one output channel in each lane. No lanes are ever summed
-// across, and a load of weights serves every pixel of the tile.
+// The windows of a few pixels are gathered as int16. Then each of their values in turn, as a
+// scalar, multiplies a vector of weights that has one output channel in each lane. No lanes are
+// ever summed across, and a load of weights serves every pixel of the tile.
 #ifndef KBENCH_BUILTIN_KERNELS_RVV_CONV_H_
 #define KBENCH_BUILTIN_KERNELS_RVV_CONV_H_
 
@@ -79,13 +79,15 @@ template <typename T>
     } else {
       for (int step = 0; step < taps * dilation; step += dilation) {
         const bool is_inside = left + step >= 0 && left + step < in.width;
-        to = is_inside ? GatherRun(to, from + step * in.depth, depth, offset) : GatherPadding(to, depth);
+        to = is_inside ? GatherRun(to, from + step * in.depth, depth, offset)
+                       : GatherPadding(to, depth);
       }
     }
   }
 }
 
-// One load gives two neighbouring values, since a scalar load costs three cycles and a shift little.
+// One load gives two neighbouring values, since a scalar load costs three cycles and a shift
+// little.
 using ValuePair [[gnu::may_alias]] = int32_t;
 
 template <int kPixels>
@@ -129,7 +131,8 @@ template <typename T, typename Sum>
 [[gnu::noinline]] void RunTile(const VectorConvArgs& args, const Pass& pass, const int8_t* weights,
                                T* const* outputs, int pixels) {
   static constexpr decltype(&MultiplyTile<1>) kByPixels[kTilePixels] = {
-      MultiplyTile<1>, MultiplyTile<2>, MultiplyTile<3>, MultiplyTile<4>, MultiplyTile<5>, MultiplyTile<6>};
+      MultiplyTile<1>, MultiplyTile<2>, MultiplyTile<3>,
+      MultiplyTile<4>, MultiplyTile<5>, MultiplyTile<6>};
   auto* const windows = static_cast<const int16_t*>(args.windows);
   auto* const sums = static_cast<int32_t*>(args.sums);
   for (int done = 0; done < pass.channels; done += args.lanes) {
@@ -137,11 +140,13 @@ template <typename T, typename Sum>
     int parts = 0, start = 0;
     do {
       const int length = Clamp<int>(pass.length - start, 0, args.part_length);
-      kByPixels[pixels - 1](sums + parts++ * pixels * vl, windows + start, pass.length, length, weights, vl);
+      kByPixels[pixels - 1](sums + parts++ * pixels * vl, windows + start, pass.length, length,
+                            weights, vl);
       weights += length * vl;
       start += length;
     } while (start < pass.length);
-    const Tile tile = {sums, parts, pixels, static_cast<int>(pass.first_output) + done, static_cast<size_t>(vl)};
+    const Tile tile = {sums, parts, pixels, static_cast<int>(pass.first_output) + done,
+                       static_cast<size_t>(vl)};
     FinishTile<Sum>(args.finish, tile, outputs);
   }
 }
@@ -161,7 +166,8 @@ void VectorConv(const VectorConvArgs& args) {
         T* line = args.finish.output->mutable_data<T>() + row * out.width * out.depth;
         for (int x = 0; x < pass.x.steps; ++x) {
           GatherWindow(static_cast<int16_t*>(args.windows) + pixels * pass.length, image, in,
-                       args.input_offset, pass, pass.y.origin + y * pass.y.stride, pass.x.origin + x * pass.x.stride);
+                       args.input_offset, pass, pass.y.origin + y * pass.y.stride,
+                       pass.x.origin + x * pass.x.stride);
           outputs[pixels++] = line + (pass.x.first + x * pass.x.spacing) * out.depth;
           if (pixels < kTilePixels) continue;
           RunTile<T, Sum>(args, pass, weights, outputs, pixels);

@@ -49,7 +49,8 @@ void VectorDepthwise(const VectorDepthwiseArgs& args) {
     for (int line = 0; line < out.count * out.height; ++line) {
       const int top = window.y.origin(line % out.height);
       const TapRange rows(top, taps.height, window.y.dilation, in.height);
-      const T* image = args.input->data<T>() + in.index(line / out.height, top, 0, channel) + rows.first * down;
+      const T* image =
+          args.input->data<T>() + in.index(line / out.height, top, 0, channel) + rows.first * down;
       const int8_t* filter = args.weights->data<int8_t>() + taps.index(0, rows.first, 0, channel);
       for (int x = 0; x < out.width; ++x, output += depth) {
         const int left = window.x.origin(x);

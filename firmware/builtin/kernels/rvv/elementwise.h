@@ -33,7 +33,8 @@ T* AddAxis(const QuantizedSumArgs& shared, int level, const T* left, const T* ri
     };
     const vint32m4_t first = term(left, left_stride, offsets.left, left_factor);
     const vint32m4_t second = term(right, right_stride, offsets.right, right_factor);
-    StoreNarrow(output, Rescale(__riscv_vadd(first, second, vl), output_factor, vl), offsets.output, min, max, vl);
+    StoreNarrow(output, Rescale(__riscv_vadd(first, second, vl), output_factor, vl), offsets.output,
+                min, max, vl);
   }
   return output;
 }
@@ -41,7 +42,8 @@ T* AddAxis(const QuantizedSumArgs& shared, int level, const T* left, const T* ri
 template <typename T>
 void VectorAdd(const QuantizedSumArgs& args) {
   const Operands& operands = args.operands;
-  AddAxis(args, operands.rank - 1, operands.left->data<T>(), operands.right->data<T>(), operands.output->mutable_data<T>());
+  AddAxis(args, operands.rank - 1, operands.left->data<T>(), operands.right->data<T>(),
+          operands.output->mutable_data<T>());
 }
 
 template <typename T>
@@ -57,7 +59,8 @@ void VectorLeakyRelu(const QuantizedLeakyReluArgs& shared) {
     // One of the two is zero, and stays so.
     const vint32m4_t above = Rescale(__riscv_vmax(values, 0, vl), args.factor, vl);
     const vint32m4_t below = Rescale(__riscv_vmin(values, 0, vl), args.leak_factor, vl);
-    StoreNarrow(output, __riscv_vmacc(above, args.leak_sign, below, vl), args.output_offset, -kMax - 1, kMax, vl);
+    StoreNarrow(output, __riscv_vmacc(above, args.leak_sign, below, vl), args.output_offset,
+                -kMax - 1, kMax, vl);
   }
 }
 

@@ -33,7 +33,8 @@ inline vint32m4_t LoadWide(const int16_t* from, size_t vl) {
 
 // Adds the zero point, clamps and stores.
 template <typename T>
-inline void StoreNarrow(T* to, vint32m4_t values, int32_t offset, int32_t min, int32_t max, size_t vl) {
+inline void StoreNarrow(T* to, vint32m4_t values, int32_t offset, int32_t min, int32_t max,
+                        size_t vl) {
   values = __riscv_vmin(__riscv_vmax(__riscv_vadd(values, offset, vl), min, vl), max, vl);
   const vint16m2_t halves = __riscv_vncvt_x(values, vl);
   if constexpr (sizeof(T) == 1) {

@@ -43,6 +43,7 @@ class Outcome:
     cycles: int
     registers: Mapping[str, tuple[int, ...]]  # x, f and v, as words
     dumps: tuple[tuple[int, ...], ...]
+    marks: tuple[tuple[int, ...], ...]  # the cycle, and the instructions and vector ones so far
 
     def fault(self, elf: Elf) -> str | None:
         """What stopped the program, unless it halted."""
@@ -129,5 +130,7 @@ def read_outcome(folder: Path) -> Outcome | None:
     rows = [(key, tuple(map(int, values))) for key, *values in lines]
     found = dict(rows)
     pc, address, count, cycles = (found[k][0] for k in ("pc", "address", "instructions", "cycles"))
-    dumps = tuple(values for key, values in rows if key == "dump")
-    return Outcome(stop[1], pc, address, count, cycles, {key: found[key] for key in "xfv"}, dumps)
+    dumps, marks = (tuple(values for key, values in rows if key == k) for k in ("dump", "mark"))
+    return Outcome(
+        stop[1], pc, address, count, cycles, {key: found[key] for key in "xfv"}, dumps, marks
+    )

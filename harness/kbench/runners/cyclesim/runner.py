@@ -1,5 +1,6 @@
 """The `cyclesim` runner. On a target with no timing model it counts instructions."""
 
+import itertools
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -38,7 +39,7 @@ class CyclesimRunner:
             dumps.append((elf.symbol("kbench_log").address, 1))
         with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
             folder = Path(scratch)
-            more = trace.job_lines(elf) if self._explain else ()
+            more = [*(trace.job_lines(elf) if self._explain else ()), *_mark_lines(elf)]
             command = write_job(folder, elf, target, parameters, dumps, more)
             with request.log.open("wb") as log, spawn(command, stdout=log, cwd=folder) as child:
                 failure = supervise(child, request)
@@ -60,8 +61,22 @@ class CyclesimRunner:
             totals,
             (*self._notes, *timing.describe(target, parameters)),
             timing=parameters,
+            vector_shares=_vector_shares(outcome) if outcome and target.has_vectors else {},
             trace=events,
         )
+
+
+def _mark_lines(elf: Elf) -> list[str]:
+    timers = (s for s in elf.symbols() if s.is_function and "TimeInference" in s.name)
+    return [f"mark {timer.address} {timer.size}" for timer in timers][:1]
+
+
+def _vector_shares(outcome: Outcome) -> dict[int, float]:
+    """Between each two reads around an inference, by the count between them."""
+    return {
+        end[0] - start[0]: (end[2] - start[2]) / (end[1] - start[1])
+        for start, end in itertools.pairwise(outcome.marks)
+    }
 
 
 def _failure(outcome: Outcome, elf: Elf) -> str | None:
