@@ -82,7 +82,7 @@ def _matched(
 
 def _op(event: Event, operator: Operator, model: Model) -> Op:
     children = _children(event, operator, model)
-    macs = [count_macs(operator), *(child.macs for child in children)]
+    macs = [count_macs(operator), *(child.macs for child in children if operator.callees)]
     return Op(
         index=operator.index,
         op=event.tag,
