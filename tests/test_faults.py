@@ -107,3 +107,18 @@ def test_an_interrupt_leaves_no_child(image, how):
         assert "Traceback" not in child.communicate()[1]
     assert child.returncode in (128 + how, -signal.SIGKILL)
     wait_until(lambda: not processes_mentioning(image.elf), 10)
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_that_lands_in_a_fork_hook_still_ends_the_program(how):
+    program = f"""
+import os, signal, subprocess, time
+from kbench.cli.signals import raise_on_signals
+signal.signal({int(how)}, signal.SIG_DFL)
+raise_on_signals()
+os.register_at_fork(after_in_parent=lambda: signal.raise_signal({int(how)}))
+subprocess.run(["true"], preexec_fn=lambda: None)
+time.sleep(20)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (128 + how, b"")

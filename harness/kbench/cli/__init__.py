@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from kbench.cli import commands
+from kbench.cli.signals import raise_on_signals
 from kbench.cli.status import show_progress
 from kbench.errors import KbenchError
 from kbench.text import printable
@@ -39,10 +40,7 @@ def _fail(message: str, status: int) -> NoReturn:
 
 
 def main() -> None:
-    # As exceptions, so that children are ended and logs are closed on the way out.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    raise_on_signals()
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
