@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,12 @@ def double(tmp_path, monkeypatch):
     return install
 
 
+def as_if_counting_cycles(log):
+    log = log.replace("\r\n", "\n").replace("counts-instructions 1", "counts-instructions 0")
+    report = log[log.index("kbench: begin") : log.index("kbench: end")]
+    return re.sub(r"(?m)^(kbench: end \d+) \w+", rf"\1 {zlib.crc32(report.encode()):08x}", log)
+
+
 def as_core_sim(log):
     lines = (f"[{9_999_000 + 50 * n:7d}] {line}" for n, line in enumerate(log.splitlines(True)))
     return re.sub(r"(?<=[ \n])", "\x1b[0m\x1b[32m", "".join(lines))
@@ -61,9 +68,10 @@ def test_spike_as_a_command_counts_as_spike_does(dense, tmp_path):
     result = kbench.run(dense, profile=True, target=target, output="a b; $(c) {bin}")
     assert (result.runner, result.measure, result.outputs) == (
         "command",
-        "modelled cycles",
+        "instructions",
         "match",
     )
+    assert any("not modelled cycles" in note for note in result.notes)
     assert result.ops == kbench.run(image).ops
 
 
@@ -78,7 +86,7 @@ def test_kelvin_sim_counts_instructions(recorded, double):
 
 def test_core_sim_counts_cycles_and_its_raw_output_is_kept(recorded, double):
     image, expected, log = recorded
-    raw = as_core_sim(log) + "Info: 1,234,567 cycles  @12.34K/s\n"
+    raw = as_core_sim(as_if_counting_cycles(log)) + "Info: 1,234,567 cycles  @12.34K/s\n"
     double("core_sim", raw)
     result = kbench.run(image, runner="core_sim")
     assert (result.runner, result.measure, result.ops) == ("core_sim", "cycles", expected.ops)

@@ -6,6 +6,7 @@ import random
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 import kbench
 from kbench.model.source import find_model
@@ -261,9 +262,10 @@ def test_the_generic_benchmark(model):
 def test_kbenchs_own_log_reads_as_its_run_did(dense):
     ran = kbench.run(dense, profile=True)
     text = Path(ran.log).read_text()
+    ops = tuple(replace(op, kernel=None) for op in ran.ops)  # a log does not name the kernels
     for form, save in FORMS.items():
         read = parse(save(text), dense)
-        assert (read.ops, read.cycles, read.measure) == (ran.ops, ran.cycles, "instructions"), form
+        assert (read.ops, read.cycles, read.measure) == (ops, ran.cycles, "instructions"), form
     with pytest.raises(kbench.InputError, match="checksum is wrong"):
         parse(text.replace(f",{ran.ops[1].cycles}", f",{ran.ops[1].cycles + 1}"))
     with pytest.raises(kbench.InputError, match="cut short"):

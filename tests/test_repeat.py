@@ -3,6 +3,7 @@
 import statistics
 
 import pytest
+from msgspec.structs import replace
 
 import kbench
 from kbench.parser.measurement import Event, Measurement
@@ -44,7 +45,8 @@ def test_samples_vary_and_the_remainder_stays_true(dense):
     assert "Spread" in kbench.report(result, format="markdown").partition("### Operators")[2]
 
     parsed = kbench.parse(result.log, dense)
-    assert (parsed.ops, parsed.iterations) == (result.ops, result.iterations)
+    ops = tuple(replace(op, kernel=None) for op in result.ops)  # a log does not name the kernels
+    assert (parsed.ops, parsed.iterations) == (ops, result.iterations)
 
 
 def test_one_profile_has_no_samples(dense):
