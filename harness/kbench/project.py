@@ -7,7 +7,6 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 
 from kbench import stored
-from kbench.target.loader import read_toml
 
 FORMAT_VERSION = 1
 _FILE = "kbench.toml"
@@ -31,7 +30,7 @@ def _project_file() -> Path | None:
 
 
 def read_project_file(path: Path) -> ProjectFile:
-    document = read_toml(path, "project file")
+    document = stored.read_toml(path, "project file")
     return stored.convert(document, ProjectFile, FORMAT_VERSION, f"project file {path}")
 
 

@@ -1,13 +1,17 @@
 """Decodes the files that users keep: results, manifests and targets."""
 
 import re
+import tomllib
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 import msgspec.inspect
 
 from kbench.errors import InputError
+from kbench.files import read_limited
 
+_MAX_TOML_BYTES = 2**20
 _Stored = TypeVar("_Stored")
 
 
@@ -46,6 +50,14 @@ def from_json(data: bytes, kind: type[_Stored], version: int, where: str) -> _St
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{where} is not a whole JSON file ({error}); make it again") from error
     return convert(document, kind, version, where)
+
+
+def read_toml(path: Path, what: str) -> dict[str, object]:
+    text = decode_text(read_limited(path, what, _MAX_TOML_BYTES))
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{what} {path} is not valid TOML: {error}") from error
 
 
 def to_json(value: object) -> str:

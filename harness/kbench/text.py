@@ -17,3 +17,8 @@ def slug(text: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def count(value: float) -> str:
+    """In full, since a rounded count cannot be checked against a log."""
+    return f"{int(value):,}" if value == int(value) else f"{value:,.1f}"

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from kbench import progress, resources
+from kbench.api.attribution import TraceMismatch, explained
 from kbench.builder.elf import Elf
 from kbench.builder.image import ELF, Image
 from kbench.check import oracle
@@ -30,7 +31,6 @@ from kbench.result.kernels import with_kernels
 from kbench.result.record import Result
 from kbench.runners.capture import Capture, Request
 from kbench.runners.choice import Runner
-from kbench.runners.cyclesim.attribution import TraceMismatch, explained
 from kbench.target.placement import budget
 from kbench.version import __version__
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from kbench.errors import InputError
-from kbench.reports.numbers import count
 from kbench.result.record import Result
+from kbench.text import count
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 import math
 
 from kbench.comparison.record import Change, OperatorChange
-from kbench.reports.numbers import count
-from kbench.text import printable
+from kbench.text import count, printable
 
 
 def growth(change: Change) -> str:

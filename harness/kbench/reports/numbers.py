@@ -4,12 +4,9 @@ import math
 import statistics
 from collections.abc import Sequence
 
+from kbench.text import count as count
+
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
-
-
-def count(value: float) -> str:
-    """In full, since a rounded count cannot be checked against a log."""
-    return f"{int(value):,}" if value == int(value) else f"{value:,.1f}"
 
 
 def brief(value: float) -> str:

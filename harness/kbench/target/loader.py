@@ -1,18 +1,16 @@
 """Finds and reads target files."""
 
 import re
-import tomllib
 from pathlib import Path
 
 import msgspec
 
 from kbench import resources, stored
 from kbench.errors import InputError
-from kbench.files import PathLike, read_limited
+from kbench.files import PathLike
+from kbench.stored import read_toml as read_toml
 from kbench.target.mistakes import find_mistake
 from kbench.target.spec import FORMAT_VERSION, Target
-
-_MAX_TOML_BYTES = 2**20
 
 
 def bundled_targets() -> list[str]:
@@ -34,14 +32,6 @@ def load_target(name: PathLike) -> Target:
     if mistake := find_mistake(target):
         raise InputError(f"{where}: {mistake}")
     return target
-
-
-def read_toml(path: Path, what: str) -> dict[str, object]:
-    text = stored.decode_text(read_limited(path, what, _MAX_TOML_BYTES))
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{what} {path} is not valid TOML: {error}") from error
 
 
 def _with_base(document: dict[str, object], where: str) -> dict[str, object]:

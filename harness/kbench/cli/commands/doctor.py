@@ -22,7 +22,7 @@ def doctor(target: str | None, port: str | None, load: str | None, timeout: floa
 
 
 def _show_tools(target: str | None) -> int:
-    from kbench.tools.doctor import survey
+    from kbench.api.doctor import survey
 
     findings = survey(target)
     for each in findings:
