@@ -4,10 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from kbench.reports.escaping import csv_cell
 from kbench.result.record import Result
-from kbench.text import printable
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def format_csv(results: Mapping[str, Result]) -> str:
@@ -33,8 +31,6 @@ def _rows(label: str, result: Result) -> pd.DataFrame:
 
 
 def _inert(cell: object) -> str:
-    """A cell on one line, which no spreadsheet takes for a formula."""
     if not isinstance(cell, str):
         return "" if cell is None or cell is pd.NA or cell != cell else str(cell)
-    text = printable(cell)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return csv_cell(cell)

@@ -89,11 +89,20 @@ def _environment() -> jinja2.Environment:
     )
 
 
-def format_page(page: Page) -> str:
-    has_charts = any(section.chart for section in page.sections)
-    library = files("plotly") / "package_data" / "plotly.min.js" if has_charts else None
-    return (
-        _environment()
-        .get_template("page.html.j2")
-        .render(page=page, version=__version__, plotly=library and library.read_text("utf-8"))
-    )
+def plotly_source() -> str:
+    return (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
+
+
+def format_template(name: str, **values: object) -> str:
+    """`name` is the page's template, or one that extends it."""
+    defaults = {"version": __version__, "plotly": None, "plotly_file": None}
+    return _environment().get_template(name).render(defaults | values)
+
+
+def format_page(page: Page, plotly_file: str | None = None) -> str:
+    """The page holds Plotly, unless `plotly_file` names a copy that lies beside it."""
+    if not any(section.chart for section in page.sections):
+        return format_template("page.html.j2", page=page)
+    if plotly_file:
+        return format_template("page.html.j2", page=page, plotly_file=plotly_file)
+    return format_template("page.html.j2", page=page, plotly=plotly_source())
