@@ -11,6 +11,7 @@ import kbench
 from kbench import stored
 from kbench.builder.image import open_image
 from kbench.project import read_project_file
+from kbench.sweep.suite import read_suite_file
 from kbench.target.loader import load_target
 from support import ROOT
 
@@ -37,6 +38,7 @@ def test_every_sample_opens_whole(path):
         "manifest": lambda _: open_image(Path()).manifest,
         "target": load_target,
         "project": read_project_file,
+        "suite": read_suite_file,
     }[path.name.partition("-")[0]]
     sample = (tomllib if path.suffix == ".toml" else json).loads(path.read_text())
     assert_holds(json.loads(stored.to_json(opener(path))), sample)

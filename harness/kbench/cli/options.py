@@ -82,6 +82,33 @@ def build_options(command: _Command) -> _Command:
     )(command)
 
 
+def swept_options(command: _Command) -> _Command:
+    """The options of `kbench run`, of which each that takes a value may be repeated."""
+    from kbench.cli.commands.run import run
+
+    unswept = (
+        "output",
+        "save",
+        "max_cycles",
+        "max_arena",
+        "require_kernels",
+        "expect",
+        "json_path",
+    )
+    for param in reversed(run.params):
+        if not isinstance(param, click.Option) or param.name in unswept:
+            continue
+        if param.is_flag:
+            names = "/".join([*param.opts, *param.secondary_opts])
+            command = click.option(names, is_flag=True, default=None, help=param.help)(command)
+        else:
+            repeated = click.option(
+                *param.opts, multiple=True, metavar=param.metavar, help=param.help
+            )
+            command = repeated(command)
+    return command
+
+
 def log_options(command: _Command) -> _Command:
     option = click.option
     return _together(

@@ -14,6 +14,7 @@ from kbench.text import printable
 if TYPE_CHECKING:
     from kbench import Outcome, Result
     from kbench.api.expecting import Expected
+    from kbench.sweep.rows import Row
 
 
 def deliver(result: "Result", json_path: str | None) -> None:
@@ -88,6 +89,17 @@ def deliver_outcome(
         progress.warn(doubt)
     rest = len(outcome.failures) - MOST_ROWS
     return _complain([*outcome.failures[:MOST_ROWS], *[f"and {rest:,} more"] * (rest > 0)])
+
+
+def deliver_sweep(rows: "list[Row]", failures: list[str], folder: str) -> int:
+    from rich.console import Console
+
+    from kbench.sweep.outputs import print_table
+
+    end_progress()
+    print_table(rows, Console())
+    click.echo(printable(f"Overview: {Path(folder, 'index.html')}"))
+    return _complain(failures)
 
 
 def _complain(failures: list[str]) -> int:

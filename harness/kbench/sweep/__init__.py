@@ -1,0 +1,1 @@
+"""`kbench sweep`: many runs, on this machine or on a cluster."""
