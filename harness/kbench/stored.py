@@ -12,6 +12,7 @@ from kbench.errors import InputError
 from kbench.files import read_limited
 
 _MAX_TOML_BYTES = 2**20
+_MAX_DIGITS = 30  # far past any sum of 64-bit counts, and far short of what a float holds
 _Stored = TypeVar("_Stored")
 
 
@@ -45,11 +46,29 @@ def _choices(kind: type, message: str) -> str:
 
 
 def from_json(data: bytes, kind: type[_Stored], version: int, where: str) -> _Stored:
+    text = decode_text(data)
     try:
-        document = msgspec.json.decode(decode_text(data))
+        document = msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{where} is not a whole JSON file ({error}); make it again") from error
-    return convert(document, kind, version, where)
+    value = convert(document, kind, version, where)
+    # The search spares nearly every file the slower walk.
+    if re.search(rf"[0-9]{{{_MAX_DIGITS}}}", text) and (key := _key_of_huge_number(document)):
+        raise InputError(f"{where}: `{key}` is too large to be a count; make the file again")
+    return value
+
+
+def _key_of_huge_number(document: dict[str, Any]) -> str | None:
+    pending = list(document.items())
+    while pending:
+        key, node = pending.pop()
+        if isinstance(node, dict):
+            pending += ((f"{key}.{name}", item) for name, item in node.items())
+        elif isinstance(node, list):
+            pending += ((f"{key}[{index}]", item) for index, item in enumerate(node))
+        elif isinstance(node, int) and abs(node) >= 10**_MAX_DIGITS:
+            return key
+    return None
 
 
 def read_toml(path: Path, what: str) -> dict[str, object]:
