@@ -59,7 +59,7 @@ def test_models_of_one_name_stay_apart(dense):
     ("text", "words"),
     [
         ("[options]\ntraget = 'iss'", "no option `traget`"),
-        ("[options]\ntarget = 'nope'", "no target nope"),
+        ("[options]\ntarget = 'nope'", "no target .*nope"),
         ("[options]\nseed = []", "at least one"),
         ("[options]\nseed = 'x'", "whole number"),
         ("[[budget]]\nmodel = 'kwz'\nmax_cycles = 1", "kwz, which is not in the sweep"),
