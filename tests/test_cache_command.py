@@ -11,7 +11,7 @@ from kbench import resources
 from kbench.tools.cache import PARTS
 from support import assert_refused, cli
 
-OBJECT, RESULT = f"objects/{'a' * 64}.o", f"results/{'b' * 64}.json"
+OBJECT, RESULT = f"objects/{'a' * 64}.o", f"results/{'b' * 64}"
 TOOL = "tools/renode-1.16.1/bin/renode"
 FOREIGN = ("thesis.txt", "results/mine.json", "objects/main.o", "runs/monday/log", "zig/build.zig")
 

@@ -6,6 +6,8 @@ import unicodedata
 
 def printable(text: str) -> str:
     """`text` on one line, with nothing that a terminal would obey."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 

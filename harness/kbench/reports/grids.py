@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from kbench.reports import numbers, timeline
-from kbench.result.frames import shapes, tensor_name, type_frame
-from kbench.result.record import Result
+from kbench.result.frames import shapes, tensor_name
+from kbench.result.record import Op, Result
 from kbench.text import printable
 
 NESTING = "A row such as 3/0 is called by operator 3, whose count already includes it."
@@ -50,12 +50,17 @@ def share(cycles: float, result: Result) -> str:
 
 
 def type_totals(result: Result) -> list[TypeTotal]:
-    frame = type_frame(result).fillna({"macs": 0})
-    columns = (frame[name].tolist() for name in ("op", "count", "cycles", "macs"))
-    return [
-        TypeTotal(op, None if result.ops_are_types else operators, cycles, macs)
-        for op, operators, cycles, macs in zip(*columns, strict=True)
-    ]
+    """Largest first. Not by `type_frame`, which would take most of the time of a whole report."""
+    groups: dict[str, list[Op]] = {}
+    for op in result.ops:
+        groups.setdefault(op.op, []).append(op)
+    totals = []
+    for name, ops in groups.items():
+        macs = [op.macs for op in ops]
+        known = 0 if None in macs else sum(filter(None, macs))  # a part would give a false ratio
+        operators = None if result.ops_are_types else len(ops)
+        totals.append(TypeTotal(name, operators, sum(op.cycles for op in ops), known))
+    return sorted(totals, key=lambda total: -total.cycles)
 
 
 def _cost_columns(result: Result) -> list[Column]:

@@ -16,5 +16,5 @@ __all__ = ["gate_sweep", "print_table", "write_outputs"]
 
 def write_outputs(rows: Sequence[Row], folder: Path) -> None:
     write_atomically(folder / "sweep.csv", format_csv(rows))
-    write_reports(rows, folder)
     write_atomically(folder / "index.html", format_overview(rows))
+    write_reports(rows, folder)

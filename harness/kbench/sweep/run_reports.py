@@ -8,6 +8,7 @@ import msgspec
 
 from kbench.files import write_atomically
 from kbench.reports.html_parts import format_page, plotly_source
+from kbench.reports.html_result import result_page
 from kbench.result.record import Result
 from kbench.sweep.rows import Row
 from kbench.version import __version__
@@ -35,8 +36,6 @@ def write_reports(rows: Sequence[Row], folder: Path) -> None:
 
 
 def _report(result: Result) -> str:
-    from kbench.reports.html_result import result_page  # slow to import, and a repeat needs none
-
     return format_page(result_page(result), plotly_file=_LIBRARY)
 
 

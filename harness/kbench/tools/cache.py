@@ -35,7 +35,7 @@ PARTS = (
     Part("cyclesim", "builds of the cycle simulator", r"[0-9a-f]{12}-\w+-\w+"),
     Part("selftest", "self-test images for boards", r"(beacon|self-test)-[\w-]+-[0-9a-f]{6}"),
     Part("runs", "logs of runs of read-only builds", r"\d{8}-\d{6}-\w{8}"),
-    Part("results", "simulator results of sweeps", r"[0-9a-f]{64}\.json"),
+    Part("results", "simulator results of sweeps", "[0-9a-f]{64}"),
 )
 
 
