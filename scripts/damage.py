@@ -34,12 +34,13 @@ from kbench.render.linker import render_measuring_script
 _ROOT = Path(__file__).resolve().parent.parent
 _RESULT = _ROOT / "tests/samples/result-v1.json"
 _MODELS = ("kws", "resnet", "soundstream")
+_ORIGINAL = "original"  # beside each damaged file
 _INTACT_MODEL = "intact.tflite"  # beside a damaged target
 _ENDINGS = {"model": ".tflite", "target": ".toml", "result": ".json"}
 _CLEAN = ("accepted", "refused")
 _WORDS = (0, 1, 2, 3, 255, 2**15, 2**16, 2**24, 2**31 - 1, 2**31, 2**32 - 1, 0x7F800000, 0x7FC00000)
 _NUMBERS = (0, 1, -1, 3, 2**31, 2**32, 2**63 - 1, -(2**63), 10**400, 0.5, 1e308, 1e-320)
-_VALUES = (*_NUMBERS, "", "x", "\0", "[/b]", "{", "é" * 300, True, [], [0], {})
+_VALUES: tuple[object, ...] = (*_NUMBERS, "", "x", "\0", "[/b]", "{", "é" * 300, True, [], [0], {})
 
 
 def _damage_bytes(original: bytes, chance: random.Random) -> bytes:
@@ -114,8 +115,9 @@ def _use_target(path: Path) -> None:
 def _use_result(path: Path) -> None:
     for form in ("table", "csv", "markdown", "perfetto", "html"):
         kbench.report(path, format=form)
-    kbench.compare(_RESULT, path, fail_above=1, fail_op_above=1, fail_arena_above=1)
-    kbench.report(path, _RESULT, format="html")
+    original = path.with_stem(_ORIGINAL)
+    kbench.compare(original, path, fail_above=1, fail_op_above=1, fail_arena_above=1)
+    kbench.report(path, original, format="html")
 
 
 _DAMAGE = {"model": _damage_model, "target": _damage_target, "result": _damage_result}
@@ -154,6 +156,7 @@ def _work(
 ) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (given.memory << 20,) * 2)
     for number in numbers:
+        path.with_stem(_ORIGINAL).write_bytes(originals[number % len(originals)])
         path.write_bytes(_case(kind, number, originals, given.seed))
         # Left unhandled, the signal ends even a loop in native code. It counts CPU time.
         signal.setitimer(signal.ITIMER_PROF, given.seconds)
