@@ -47,7 +47,8 @@ def _distributed() -> Any:
         module = importlib.import_module("distributed")
     except ImportError as error:
         raise InputError("--scheduler needs Dask; run `pip install 'kbench[dask]'`") from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks
+    for name in ("distributed", "distributed.client"):  # they log tracebacks
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     return module
 
 

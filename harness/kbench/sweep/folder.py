@@ -43,9 +43,14 @@ class SweepFolder:
         """Moves other runs' files aside, so that none passes for a result of this sweep."""
         for name in {*planned, *(path.name for path in self._keys.iterdir())}.difference(current):
             for file in (f"{name}.json", f"logs/{name}.log", f"reports/{name}.html"):
-                if (path := self._path / file).is_file():
-                    path.replace(make_folder(self._own / "earlier") / path.name)
+                self._move_aside(file)
             (self._keys / name).unlink(missing_ok=True)
+        for file in ("index.html", "junit.xml", "sweep.csv"):  # in case this call is cut short
+            self._move_aside(file)
+
+    def _move_aside(self, file: str) -> None:
+        if (path := self._path / file).is_file():
+            path.replace(make_folder(self._own / "earlier") / path.name)
 
     def save(self, name: str, key: str, result: Result, log: bytes) -> Result:
         result = replace(result, log=self.save_log(name, log))
