@@ -19,7 +19,9 @@ def read_limited(path: Path, what: str, limit: int) -> bytes:
     except OSError as error:
         raise InputError(f"cannot read {what} {path}: {error.strerror}; check the path") from error
     if max(size, len(data)) >= limit:
-        raise InputError(f"{what} {path} is past the limit of {limit >> 20} MiB")
+        raise InputError(
+            f"{what} {path} is past the limit of {limit >> 20} MiB; give a smaller one"
+        )
     return data
 
 

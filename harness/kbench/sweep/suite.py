@@ -12,7 +12,6 @@ from kbench import stored
 from kbench.comparison.budgets import Budget
 from kbench.errors import InputError
 from kbench.sweep.arguments import JOINED, OPTIONS, TIMING
-from kbench.target.loader import read_toml
 from kbench.units import parse_count, parse_size
 
 FORMAT_VERSION = 1
@@ -40,7 +39,7 @@ class Suite:
 
 
 def read_suite_file(path: Path) -> SuiteFile:
-    document = read_toml(path, "suite file")
+    document = stored.read_toml(path, "suite file")
     return stored.convert(document, SuiteFile, FORMAT_VERSION, f"suite file {path}")
 
 
