@@ -1,4 +1,4 @@
-"""Feeds kbench damaged models, targets and results, and lists whatever is not a clean refusal.
+"""Feeds kbench damaged models, targets, suites and results, and lists what is not a clean refusal.
 
 The cases run in a child process with a memory cap, so a crash or a hang costs only its own case.
 A case depends on the seed, its kind and its number alone.
@@ -30,13 +30,16 @@ from kbench.errors import KbenchError
 from kbench.model.macs import count_macs
 from kbench.model.source import find_model
 from kbench.render.linker import render_measuring_script
+from kbench.sweep.plan import plan
+from kbench.sweep.suite import make_suite
 
 _ROOT = Path(__file__).resolve().parent.parent
 _RESULT = _ROOT / "tests/samples/result-v1.json"
+_SUITE = _ROOT / "tests/samples/suite-v1.toml"
 _MODELS = ("kws", "resnet", "soundstream")
 _ORIGINAL = "original"  # beside each damaged file
 _INTACT_MODEL = "intact.tflite"  # beside a damaged target
-_ENDINGS = {"model": ".tflite", "target": ".toml", "result": ".json"}
+_ENDINGS = {"model": ".tflite", "target": ".toml", "suite": ".toml", "result": ".json"}
 _CLEAN = ("accepted", "refused")
 _WORDS = (0, 1, 2, 3, 255, 2**15, 2**16, 2**24, 2**31 - 1, 2**31, 2**32 - 1, 0x7F800000, 0x7FC00000)
 _NUMBERS = (0, 1, -1, 3, 2**31, 2**32, 2**63 - 1, -(2**63), 10**400, 0.5, 1e308, 1e-320)
@@ -69,7 +72,7 @@ def _damage_model(original: bytes, chance: random.Random) -> bytes:
     return bytes(data)
 
 
-def _damage_target(original: bytes, chance: random.Random) -> bytes:
+def _damage_toml(original: bytes, chance: random.Random) -> bytes:
     if chance.random() < 0.2:
         return _damage_bytes(original, chance)
     text = original.decode()
@@ -112,6 +115,10 @@ def _use_target(path: Path) -> None:
     resident_files(settings.target)
 
 
+def _use_suite(path: Path) -> None:
+    plan(make_suite([str(path)], {}))
+
+
 def _use_result(path: Path) -> None:
     for form in ("table", "csv", "markdown", "perfetto", "html"):
         kbench.report(path, format=form)
@@ -120,10 +127,16 @@ def _use_result(path: Path) -> None:
     kbench.report(path, original, format="html")
 
 
-_DAMAGE = {"model": _damage_model, "target": _damage_target, "result": _damage_result}
+_DAMAGE = {
+    "model": _damage_model,
+    "target": _damage_toml,
+    "suite": _damage_toml,
+    "result": _damage_result,
+}
 _USE: dict[str, Callable[[Path], None]] = {
     "model": _use_model,
     "target": _use_target,
+    "suite": _use_suite,
     "result": _use_result,
 }
 
@@ -193,6 +206,8 @@ def _outcomes(
 
 
 def _originals(kind: str, names: Sequence[str]) -> list[bytes]:
+    if kind == "suite":
+        return [_SUITE.read_bytes()]
     own = [name for name in names if (Path(name).suffix or ".tflite") == _ENDINGS[kind]]
     if kind == "model":
         return [find_model(name).read().data for name in own or _MODELS]
@@ -205,6 +220,7 @@ def main() -> int:
     parser.add_argument("originals", nargs="*", help="models, targets or results to start from")
     parser.add_argument("--models", type=int, default=2000)
     parser.add_argument("--targets", type=int, default=500)
+    parser.add_argument("--suites", type=int, default=500)
     parser.add_argument("--results", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--memory", type=int, default=2048, help="the cap, in MiB")

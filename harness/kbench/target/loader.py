@@ -1,5 +1,6 @@
 """Finds and reads target files."""
 
+import os
 import re
 from pathlib import Path
 
@@ -22,7 +23,7 @@ def load_target(name: PathLike) -> Target:
     path = Path(name)
     if name in bundled_targets():
         path = resources.TARGETS / f"{name}.toml"
-    elif not path.suffix and not path.exists():
+    elif not path.suffix and not os.path.exists(path):
         raise InputError(
             f"there is no target {name}; give a TOML file or one of {', '.join(bundled_targets())}"
         )
