@@ -19,16 +19,14 @@ def row(model: str, folder: str) -> str:
     assert fast.outputs == counted.outputs == "match"
     cost = sum(fast.sections[name] - slow.sections[name] for name in (".weights", ".rodata"))
     return (
-        f"| `{Path(model).stem}` | {slow.cycles:,} | {fast.cycles:,} "
+        f"| `{Path(model).stem}` | {fast.cycles:,} "
         f"| {slow.cycles / fast.cycles:.1f} | {counted.cycles:,} | {cost:+,} |"
     )
 
 
 if __name__ == "__main__":
-    print(
-        "| Model | `reference` cycles | `rvv` cycles | Gain | `rvv` instructions | Constant bytes |"
-    )
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Model | `rvv` cycles | Gain on `reference` | `rvv` instructions | Constant bytes |")
+    print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:]:
             print(row(name, scratch), flush=True)
