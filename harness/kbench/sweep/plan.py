@@ -82,7 +82,8 @@ def _models(suite: Suite) -> dict[str, str]:
         if not word or "\0" in word:
             raise InputError(f"a model is {word!r}; give a name, a .tflite file or a folder")
         path = Path(located(word, suite.origins.get("model", Path())))
-        found = sorted(path.rglob("*.tflite")) if os.path.isdir(path) else [path]
+        is_folder = os.path.isdir(path)  # noqa: PTH112 (Path's raises on a long name)
+        found = sorted(path.rglob("*.tflite")) if is_folder else [path]
         if not found:
             raise InputError(f"the folder {word} has no .tflite file; check the path")
         if not os.path.lexists(path):

@@ -23,7 +23,7 @@ def load_target(name: PathLike) -> Target:
     path = Path(name)
     if name in bundled_targets():
         path = resources.TARGETS / f"{name}.toml"
-    elif not path.suffix and not os.path.exists(path):
+    elif not path.suffix and not os.path.exists(path):  # noqa: PTH110 (Path's can raise)
         raise InputError(
             f"there is no target {name}; give a TOML file or one of {', '.join(bundled_targets())}"
         )
