@@ -9,7 +9,6 @@ import msgspec
 from kbench import resources, stored
 from kbench.errors import InputError
 from kbench.files import PathLike
-from kbench.stored import read_toml as read_toml
 from kbench.target.mistakes import find_mistake
 from kbench.target.spec import FORMAT_VERSION, Target
 
@@ -28,7 +27,7 @@ def load_target(name: PathLike) -> Target:
             f"there is no target {name}; give a TOML file or one of {', '.join(bundled_targets())}"
         )
     where = f"target file {path}"
-    document = {"name": path.stem, **_with_base(read_toml(path, "target file"), where)}
+    document = {"name": path.stem, **_with_base(stored.read_toml(path, "target file"), where)}
     target = stored.convert(document, Target, FORMAT_VERSION, where)
     if mistake := find_mistake(target):
         raise InputError(f"{where}: {mistake}")
@@ -42,7 +41,7 @@ def _with_base(document: dict[str, object], where: str) -> dict[str, object]:
     name = document.pop("base")
     if name not in bundled_targets():
         raise InputError(f"{where}: `base` is {name!r}; choose from {', '.join(bundled_targets())}")
-    base = _with_base(read_toml(resources.TARGETS / f"{name}.toml", "target file"), where)
+    base = _with_base(stored.read_toml(resources.TARGETS / f"{name}.toml", "target file"), where)
     base["description"] = f"Based on {name}"
     guesses = base.get("unconfirmed")
     if isinstance(guesses, list):
