@@ -3,11 +3,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint clean
+.PHONY: demo quick test lint clean
 
 demo: .venv/installed
 	$(BIN)/kbench install --if-missing spike
 	$(BIN)/kbench run --profile soundstream
+
+# The tests that need no compiler, simulator or browser.
+quick: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not slow'
 
 # The tests install the simulators and Bazel in kbench's cache as they need them.
 test: .venv/installed-dev

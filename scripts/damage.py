@@ -34,8 +34,8 @@ from kbench.sweep.plan import plan
 from kbench.sweep.suite import make_suite
 
 _ROOT = Path(__file__).resolve().parent.parent
-_RESULT = _ROOT / "tests/samples/result-v1.json"
-_SUITE = _ROOT / "tests/samples/suite-v1.toml"
+_RESULT = _ROOT / "tests/data/samples/result-v1.json"
+_SUITE = _ROOT / "tests/data/samples/suite-v1.toml"
 _MODELS = ("kws", "resnet", "soundstream")
 _ORIGINAL = "original"  # beside each damaged file
 _INTACT_MODEL = "intact.tflite"  # beside a damaged target

@@ -1,6 +1,7 @@
 import contextlib
 import functools
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from kbench.errors import RunError
 from kbench.resources import cache_folder
 from kbench.tools.install import ensure
 from support import ROOT, dense_graph, missing, save_model
+from support.bazel import VERSIONS, Bazel
 
 
 @pytest.fixture(autouse=True)
@@ -20,15 +22,30 @@ def _own_working_folder(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _spike_for_any_python():
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """A test that is not marked slow finds no compiler and no cache, so it cannot need them."""
+    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as empty:
+        if not item.get_closest_marker("slow"):
+            patch.setenv("ZIG_LIB_DIR", empty)
+            patch.setenv("KBENCH_CACHE", empty)
+        elif folder := _spike_folder():
+            patch.setenv("PATH", folder, prepend=os.pathsep)
+        return (yield)
+
+
+@functools.cache
+def _spike_folder():
     """Where pip gives no Spike it goes on PATH, for the tests that have a cache of their own."""
-    with pytest.MonkeyPatch.context() as patch:
-        with contextlib.suppress(RunError):  # the tests that need it then say so
-            spike = ensure("spike").path
-            if spike.is_relative_to(cache_folder("tools")):
-                patch.setenv("PATH", str(spike.parent), prepend=os.pathsep)
-        yield
+    with contextlib.suppress(RunError):  # the tests that need it then say so
+        spike = ensure("spike").path
+        if spike.is_relative_to(cache_folder("tools")):
+            return str(spike.parent)
+    return None
+
+
+def pytest_runtest_setup(item):
+    assert item.get_closest_marker("slow") or "tool" not in item.fixturenames, "mark it slow"
 
 
 @pytest.fixture(scope="session")
@@ -55,6 +72,19 @@ def tool():
         return missing(found) if isinstance(found, str) else found
 
     return get
+
+
+@pytest.fixture(scope="module", params=VERSIONS)
+def server(request, tool, tmp_path_factory):
+    started = Bazel(tool("bazel", request.param), tmp_path_factory.mktemp("bazel"))
+    yield started
+    started.shut_down()
+
+
+@pytest.fixture
+def bazel(server):
+    server.empty_workspace()
+    return server
 
 
 @pytest.fixture

@@ -1,0 +1,128 @@
+"""`kbench doctor --port` on the virtual board, which is told less than the doctor is."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from support import assert_refused, cli
+from support.virtual_board import board
+
+# Renode ignores mcountinhibit, so `kbench board` gets a hook that makes `csrr rd, mcycle` give 7.
+_STOPS_THE_COUNTER = """
+from kbench.runners import renode_board_files as files
+
+HOOK = b'''
+cpu.InstallCustomInstruction(
+    "10110000000000000010ddddd1110011",
+    lambda opcode: cpu.SetRegister(int(opcode) >> 7 & 31, register_value(7)),
+)
+'''
+fill = files.fill
+files.fill = lambda name, **values: fill(name, **values) + HOOK * name.endswith(".py")
+"""
+
+_MEMORY = """
+[[memory]]
+name = "dtcm"
+origin = 0x10_0000
+size = 0x10_0000
+holds = ["data"]
+
+[[memory]]
+name = "itcm"
+origin = 0
+size = 0x10_0000
+
+[[memory]]
+name = "ddr"
+origin = 0x8000_0000
+size = 0x1000_0000
+"""
+
+
+@pytest.fixture(scope="module")
+def coral(tool):
+    tool("renode")
+    with board("coralnpu-fpga") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def matcha(tool):
+    tool("renode")
+    with board("fpga") as running:
+        yield running
+
+
+def doctor(running, target, *options):
+    """The exit status, and the status and text of each step."""
+    done = cli("doctor", "--target", target, "--port", running.port, *options)
+    assert done.returncode in (0, 1), done.stderr
+    *rows, log = done.stdout.splitlines()
+    assert b"kbench-board" in Path(log.removeprefix("Log: ")).read_bytes()
+    return done.returncode, {row[:19].strip(): tuple(row[19:].split(None, 1)) for row in rows}
+
+
+def failures(running, base, claims="", *options):
+    Path("claims.toml").write_text(f'base = "{base}"\n{claims}')
+    status, steps = doctor(running, "claims.toml", *options)
+    assert status == 1
+    return {name: text for name, (verdict, text) in steps.items() if verdict == "FAILED"}
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "last"),
+    [("coral", "coralnpu-fpga", "VLEN"), ("matcha", "fpga", "extension zifencei")],
+)
+@pytest.mark.slow
+def test_a_sound_board_passes(request, name, target, last):
+    status, steps = doctor(request.getfixturevalue(name), target)
+    assert (status, list(steps)[-1]) == (0, last)
+    assert steps.pop("clock") == ("untested", "mcycle counts instructions, so its rate is no clock")
+    assert {verdict for verdict, _ in steps.values()} == {"ok"}
+
+
+@pytest.mark.slow
+def test_a_missing_region_and_a_missing_extension_are_caught(coral):
+    claims = 'isa = "rv32imf_zve32x_zicsr_zifencei_zbb_zbs"\nvlen = 256\n'
+    found = failures(coral, "coralnpu-fpga", claims + _MEMORY)
+    assert list(found) == ["memory ddr", "extension zbs", "VLEN"]
+    assert "missing" in found["memory ddr"]
+    assert "illegal instruction" in found["extension zbs"]
+
+
+@pytest.mark.slow
+def test_a_missing_extension_is_caught_through_the_relay(matcha):
+    assert list(failures(matcha, "fpga", 'isa = "rv32im_zicsr_zifencei_zbb"')) == ["extension zbb"]
+
+
+@pytest.mark.slow
+def test_a_self_test_that_cannot_be_loaded_is_the_boards_failure(coral):
+    claims = '[[memory]]\nname = "ram"\norigin = 0x8000_0000\nsize = 0x10_0000'
+    assert "0x80000000" in failures(coral, "coralnpu-fpga", claims)["start-up"]
+
+
+@pytest.mark.slow
+def test_a_stuck_counter_is_caught(tool, tmp_path, monkeypatch):
+    tool("renode")
+    (tmp_path / "sitecustomize.py").write_text(_STOPS_THE_COUNTER)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with board("coralnpu-fpga") as running:
+        status, steps = doctor(running, "coralnpu-fpga")
+    assert (status, steps.pop("counter")[0]) == (1, "FAILED")
+    assert [name for name, (verdict, _) in steps.items() if verdict != "ok"] == ["carry", "clock"]
+    assert "per load" not in steps["memory dtcm"][1]
+
+
+@pytest.mark.slow
+def test_a_port_that_is_not_there_is_a_failure_of_the_link(tmp_path):
+    done = cli("doctor", "--target", "fpga", "--port", tmp_path / "gone")
+    assert_refused(done, 3, "no such device")
+
+
+def test_without_a_port_it_lists_the_candidates():
+    done = cli("doctor", "--target", "fpga")
+    assert done.returncode == 0
+    assert "--load serial" in done.stdout
+    assert "kbench board" in done.stdout

@@ -1,0 +1,54 @@
+import shutil
+
+import pytest
+
+import kbench
+from support import assert_refused, cli, missing
+
+GCC = "riscv64-unknown-elf-"
+
+
+@pytest.fixture
+def gcc():
+    if not shutil.which(f"{GCC}gcc"):
+        missing("Debian's gcc-riscv64-unknown-elf and picolibc are not installed")
+    return GCC
+
+
+@pytest.mark.parametrize("name", ["soundstream_decoder", "kws"])
+def test_gcc_builds_images_that_match(gcc, name):
+    result = kbench.run(name, profile=True, toolchain=gcc)
+    assert result.outputs == "match"
+    assert "gcc" in result.compiler
+
+
+def test_gcc_links_float_maths(gcc, shared):
+    result = kbench.run(
+        shared / "models/hello_world_float.tflite", toolchain=shutil.which(f"{gcc}gcc")
+    )
+    assert result.outputs == "match"
+
+
+@pytest.mark.slow
+def test_opt_and_cflags_pass_through_and_are_recorded(dense):
+    default, slow = kbench.run(dense), kbench.run(dense, opt="-O0", cflags="-DNOTE='a b'")
+    assert slow.outputs == "match"
+    assert slow.cycles > 2 * default.cycles
+    assert {"-O0", "-DNOTE=a b"} <= set(slow.flags)
+
+
+@pytest.mark.slow
+def test_every_level_runs_and_is_really_used(dense):
+    results = {level: kbench.run(dense, opt=level) for level in "123szg"}
+    assert {result.outputs for result in results.values()} == {"match"}
+    assert (
+        len({(results[level].cycles, results[level].sections[".text"]) for level in "123sz"}) == 5
+    )
+    assert kbench.run(dense, cflags="-O3").cycles == results["3"].cycles
+
+
+def test_bad_toolchain_options(dense):
+    assert_refused(cli("build", dense, "--toolchain", "nowhere-"), 2, "names no GCC or Clang")
+    assert_refused(cli("build", dense, "--opt", "9"), 2, "--opt")
+    assert_refused(cli("build", dense, "--cflags", "'"), 2, "quote")
+    assert_refused(cli("build", dense, "--cflags=-fno-such-flag"), 3, "-fno-such-flag", "build.log")

@@ -1,0 +1,38 @@
+"""Published models, against Google's interpreter and against what real TFLM costs."""
+
+import csv
+
+import pytest
+
+import kbench
+from support import REAL_MODELS, assert_refused, cli
+
+REFUSED = {
+    "keyword_svdf": ["SVDF (operators 1, 3, 5, 7, 9, 10, 11)"],
+    "dtln": ["UNIDIRECTIONAL_SEQUENCE_LSTM (operators 0, 1)"],
+    "mnist_lstm_int8": ["UNIDIRECTIONAL_SEQUENCE_LSTM (operator 0)"],
+    "refused/kws_hybrid": ["hybrid model"],
+    "refused/lyra_quantizer": ["ONE_HOT"],
+    "refused/person_detect_vela": ["ethos-u", "operator 0"],
+}
+
+
+@pytest.mark.parametrize("name", [name for name in REAL_MODELS if name not in REFUSED])
+@pytest.mark.slow
+def test_matches_the_oracle_and_predicts_tflm(shared, name):
+    result = kbench.run(shared / "models" / f"{name}.tflite", profile=True)
+    assert result.outputs == "match", result.outputs_reason
+    with (shared / "baselines/tflm-rv32im.csv").open() as stream:
+        rows = [row for row in csv.DictReader(stream) if row["model"] == f"{name}.tflite"]
+    total, *counts = (int(row["instructions"]) for row in rows)
+    assert [op.op for op in result.ops] == [row["op"] for row in rows[1:]]
+    if total > 1_000_000:
+        assert result.cycles == pytest.approx(total, rel=0.15)
+        for op, count in zip(result.ops, counts, strict=True):
+            if count > 0.05 * total:
+                assert op.cycles == pytest.approx(count, rel=0.25), op
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_is_refused_by_name(shared, name):
+    assert_refused(cli("run", shared / "models" / f"{name}.tflite"), 2, *REFUSED[name])

@@ -1,0 +1,139 @@
+"""The HTML report, in real Chromium."""
+
+import shutil
+
+import pytest
+from msgspec.structs import replace
+from playwright.sync_api import expect, sync_playwright
+
+import kbench
+from kbench import Op
+from support import dense_graph, missing, save_model
+from support.reports import HOSTILE, made_up, nested, with_hostile_explanation
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or missing("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a report. Any console error, dialog or request fails the test."""
+    path, faults = tmp_path / "report.html", []
+    page = browser.new_page(offline=True)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
+
+    def open_report(*results):
+        kbench.report(*results, output=path)
+        page.goto(path.as_uri())
+        return page
+
+    yield open_report
+    page.close()
+    assert faults == []
+
+
+def column(page, number):
+    return page.locator(f"#operators td:nth-child({number})").all_inner_texts()
+
+
+def test_names_stay_text(show, tmp_path):
+    model = save_model([dense_graph(names=(HOSTILE, HOSTILE))], tmp_path / "=<b>\"m'.tflite")
+    result = kbench.run(model, profile=True)
+    # No model that runs has such an operator, and no file such a name; a log can have both.
+    ops = tuple(replace(op, op=HOSTILE) for op in result.ops)
+    result = replace(result, ops=ops, model=replace(result.model, name=HOSTILE), notes=(HOSTILE,))
+    page = show(result)
+    assert page.inner_text("h1").startswith(HOSTILE)
+    assert column(page, 2) == [HOSTILE] * 3
+    assert page.locator("#operators .name").last.text_content() == HOSTILE
+    expect(page.locator("#types .ytick")).to_contain_text(HOSTILE[:27])
+    for chart, marks in {"timeline": 3, "types": 1, "per-mac": 2, "arena": 1}.items():
+        expect(page.locator(f"#{chart} .point")).to_have_count(marks)
+    page.locator("#timeline .point").first.hover(force=True)
+    expect(page.locator("#timeline .hovertext")).to_contain_text(HOSTILE[:59])
+    assert page.locator("body :is(img, b), svg a").count() == 0
+    page = show(result, replace(result, ops=ops[1:]))
+    expect(page.locator("#changes .ytick")).to_contain_text(HOSTILE[:20])
+    assert page.locator("body :is(img, b), svg a").count() == 0
+
+
+def test_sorting_filtering_and_dark_mode(show):
+    page = show(nested())
+    expect(page.locator("#timeline .point")).to_have_count(5)
+    assert column(page, 1) == ["0", "1", "1/0", "1/1", "2"]
+    for expected in (["1,000", "600", "301", "200", "90"], ["90", "200", "301", "600", "1,000"]):
+        page.get_by_role("button", name="Ticks").first.click()
+        assert column(page, 3) == expected
+    page.fill("#operators input", "conv")
+    assert column(page, 3) == ["90", "1,000"]
+    paper = page.locator("#timeline .main-svg").first
+    expect(paper).to_have_css("background-color", "rgb(255, 255, 255)")
+    page.emulate_media(color_scheme="dark")
+    expect(paper).to_have_css("background-color", "rgb(24, 30, 40)")
+    page.click("#theme")
+    expect(paper).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_nothing_is_drawn_that_was_not_measured(show):
+    page = show(made_up(cycles=1234, outputs="mismatch", outputs_reason="byte 3 differs"))
+    assert "1,234\nticks" in page.inner_text("#headlines")
+    assert "byte 3 differs" in page.get_by_role("alert").inner_text()
+    assert page.locator(".chart, table").count() == 0
+    page = show(nested(ops_are_types=True))
+    assert "only a sum for each type" in page.inner_text("#notes")
+    assert page.locator("#timeline, #arena").count() == 0
+
+
+def test_thousands_of_operators(show):
+    ops = [Op(index=i, op="ADD", cycles=90_000 if i == 4321 else 10, macs=5) for i in range(5000)]
+    page = show(made_up(ops))
+    expect(page.locator("#timeline .point")).to_have_count(3)
+    assert "with MACs: 1 here" in page.inner_text("#per-mac p")
+    page.get_by_role("button", name="Ticks").first.click()
+    assert column(page, 1)[0] == "4321"
+
+
+def test_the_flame_graph_and_the_tables_of_explain(show, dense):
+    result = kbench.run(dense, target="coralnpu", profile=True, explain=True)
+    page = show(result)
+    first = result.ops[0]
+    assert f"{first.explanation.instructions:,}" in page.inner_text("#stalls tbody tr")
+    assert "Softmax" in page.inner_text("#functions")
+    assert "softmax.h:" in page.inner_text("#lines")
+    boxes = page.locator("#flame .slice")
+    box = boxes.filter(has_text="#0")
+    whole = boxes.filter(has_text="All operators").bounding_box()["width"]
+    share = first.cycles / sum(op.cycles for op in result.ops)
+    assert box.bounding_box()["width"] / whole == pytest.approx(share, abs=0.01)
+    box.hover(force=True)
+    expect(page.locator("#flame .hovertext")).to_contain_text(f"{first.cycles:,} modelled cycles")
+    box.click(force=True)
+    expect(boxes.filter(has_text="SOFTMAX")).to_have_count(0)
+
+    page = show(with_hostile_explanation(result))
+    expect(page.locator("#flame .slice").filter(has_text="#0")).to_contain_text(HOSTILE[:40])
+    for table in ("functions", "lines", "traffic"):
+        assert HOSTILE in page.text_content(f"#{table} tbody")
+    assert page.locator("body :is(img, b), svg a").count() == 0
+
+
+def test_two_results(show):
+    base = nested()
+    new = made_up([replace(base.ops[0], cycles=1169), *base.ops[1:]])
+    page = show(base, new)
+    assert "+10.0%\n+169 ticks" in page.inner_text("#headlines")
+    expect(page.locator("#changes .point")).to_have_count(1)
+    page = show(base, replace(new, measure="cycles", target="fpga"))
+    assert page.locator("#differences dd").all_inner_texts() == ["ticks → cycles"]
+    assert "BASE does not record: target." in page.inner_text("#differences")
+    assert "1.10\nNEW cycles / BASE ticks" in page.inner_text("#headlines")
+    assert "+169" not in page.inner_text("body")

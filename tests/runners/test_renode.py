@@ -1,0 +1,120 @@
+"""Every bundled target on real Renode. Each run costs seconds of start-up, so few are made."""
+
+import contextlib
+from pathlib import Path
+
+import pytest
+
+import kbench
+from kbench.errors import RunError
+from support import assert_refused, cli, rebuild
+
+pytestmark = pytest.mark.slow
+
+SECOND_LAYER = "void Op1() { "
+IN_SECOND_LAYER = "operator 1 (FULLY_CONNECTED)"
+
+
+@pytest.fixture(autouse=True)
+def _renode(tool):
+    tool("renode")
+
+
+def planted(model, target, code):
+    image = kbench.build(model, target=target, profile=True, output="out")
+    rebuild(image, "model.cc", SECOND_LAYER, SECOND_LAYER + code)
+    return image
+
+
+def processes_printing_into(folder):
+    found = []
+    for link in Path("/proc").glob("[0-9]*/fd/1"):
+        with contextlib.suppress(OSError):
+            if link.readlink().is_relative_to(folder):
+                found.append(link)
+    return found
+
+
+def test_soundstream_on_kelvin_agrees_with_spike():
+    on_renode = kbench.run("soundstream", target="kelvin", profile=True)
+    on_spike = kbench.run("soundstream", profile=True)
+    assert (on_renode.runner, on_renode.measure) == ("renode", "instructions")
+    assert on_renode.outputs == "match"
+    pairs = [(a.cycles, b.cycles) for a, b in zip(on_renode.ops, on_spike.ops, strict=True)]
+    ours, theirs = zip(*(pair for pair in pairs if pair[1] > 10_000), strict=True)
+    assert ours == pytest.approx(theirs, rel=0.005)
+    assert Path(on_renode.log).with_name("renode.log").stat().st_size
+
+
+def test_one_image_counts_exactly_as_on_spike_in_a_folder_of_any_name(dense):
+    image = kbench.build(dense, profile=True, output="a \"b\" 'c' $d; é @#")
+    on_renode, on_spike = kbench.run(image, runner="renode"), kbench.run(image)
+    assert (on_renode.ops, on_renode.iterations) == (on_spike.ops, on_spike.iterations)
+
+
+def test_lyra_runs_from_corals_external_memory(shared):
+    model = shared / "models/lyra_soundstream_encoder.tflite"
+    result = kbench.run(model, target="coralnpu", profile=True, runner="renode")
+    assert result.outputs == "match"
+    assert [use.name for use in result.memory if ".weights" in use.sections] == ["extmem"]
+
+
+def test_a_tiny_model_runs_within_the_small_maps_own_memories(shared):
+    model = shared / "models/hello_world_int8.tflite"
+    result = kbench.run(model, target="coralnpu-mini", profile=True, runner="renode")
+    assert result.outputs == "match"
+    assert [use.name for use in result.memory if use.used] == ["dtcm", "itcm"]
+
+
+def test_a_header_that_disagrees_with_the_log_is_not_a_result(dense):
+    image = kbench.build(dense, target="kelvin")
+    rebuild(image, "benchmark.cc", "(kTimedInferences, total)", "(kTimedInferences, total + 1)")
+    with pytest.raises(RunError, match="header in memory disagrees"):
+        kbench.run(image)
+
+
+@pytest.mark.parametrize(
+    ("target", "code", "cause"),
+    [
+        ("kelvin", "*(volatile int*)0x400000 = 1;", "store access fault at address 0x00400000"),
+        ("coralnpu", "*(volatile int*)0x300000;", "load access fault at address 0x00300000"),
+        ("iss", "((void (*)())0x70000000)();", "instruction fetch fault at address 0x70000000"),
+        ("kelvin", 'asm volatile("ebreak");', "ebreak"),
+        ("kelvin", 'asm volatile(".word 0x78000077");', "log instruction"),
+    ],
+)
+def test_a_trap_names_its_cause_and_place(dense, target, code, cause):
+    image = planted(dense, target, code)
+    done = cli("run", image.folder, "--runner", "renode")
+    assert_refused(done, 3, cause, "kbench::Op1", IN_SECOND_LAYER, "console.log")
+    assert processes_printing_into(image.folder) == []
+
+
+@pytest.mark.parametrize("target", ["kelvin", "coralnpu"])
+def test_an_endless_loop_is_stopped_with_its_log_kept(dense, target):
+    # The limit is far below Renode's start-up, which must not count.
+    image = planted(dense, target, 'for (;;) asm volatile("");')
+    done = cli("run", image.folder, "--runner", "renode", "--timeout", 2)
+    assert_refused(done, 3, "stopped after 2 s", IN_SECOND_LAYER)
+    assert processes_printing_into(image.folder) == []
+
+
+def test_a_percent_sign_and_a_long_word_pass_through_kelvins_console(dense):
+    image = kbench.build(dense, target="kelvin")
+    text = "%s%d%%" + "x" * 300
+    rebuild(image, "benchmark.cc", "  Measure();", f'  log::Text("{text}\\n");\n  Measure();')
+    assert text in Path(kbench.run(image).log).read_text().splitlines()
+
+
+def test_a_log_that_overflows_is_a_failure(dense):
+    Path("small.toml").write_text('base = "coralnpu"\nconsole.size = 256')
+    done = cli("run", dense, "--target", "small.toml", "--runner", "renode")
+    assert_refused(done, 3, "overflowed its 256 bytes", "`console.size`")
+    assert_refused(cli("run", dense, "--target", "small.toml"), 3, "overflowed", "`console.size`")
+
+
+def test_an_isa_that_renode_lacks_is_named(dense):
+    Path("odd.toml").write_text('base = "kelvin"\nisa = "rv32im_zicsr_xcvmem"')
+    assert_refused(
+        cli("run", dense, "--target", "odd.toml"), 3, "Renode did not start", "renode.log"
+    )

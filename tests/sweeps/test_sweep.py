@@ -1,0 +1,164 @@
+"""`kbench sweep`: the plan, the keys, resuming, and running here and on Dask."""
+
+import shutil
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+import kbench
+from kbench.errors import InputError
+from kbench.sweep import collect, key, local, store
+from kbench.sweep.job import Job, Reply
+from kbench.sweep.plan import plan
+from kbench.sweep.shipping import Packer
+from kbench.sweep.suite import make_suite
+from support import ROOT, assert_refused, cli, dense_graph, save_model
+
+
+def runs_of(*words, **flags):
+    return plan(make_suite([*map(str, words)], flags))
+
+
+@pytest.fixture
+def executed(monkeypatch, tmp_path):
+    """The jobs that ran. Each gives the sample result at once, and the store starts empty."""
+    jobs = []
+    result = replace(kbench.load(ROOT / "tests/data/samples/result-v1.json"), outputs="match")
+
+    def execute(job, stop):
+        jobs.append(job)
+        if job.arguments.get("seed") == 13:
+            return Reply(failure="it trapped", log=b"raw")
+        return Reply(result, tools=(key.installation(), key.simulators(job.runner)))
+
+    monkeypatch.setattr(local, "execute", execute)
+    monkeypatch.setattr(store, "_path", lambda name: tmp_path / "store" / name)
+    return jobs
+
+
+def test_a_suite_is_multiplied_out_less_its_exclusions():
+    runs = runs_of(ROOT / "tests/data/samples/suite-v1.toml")
+    endings = "iss-reference", "coralnpu-reference", "coralnpu-rvv"
+    assert [run.name for run in runs] == [f"{m}-{end}" for m in ("kws", "ad") for end in endings]
+    assert [len(run.budgets) for run in runs] == [0, 1, 1, 0, 0, 0]
+
+
+def test_models_of_one_name_stay_apart(dense):
+    for name in ("a/m.tflite", "b/m.tflite", "b/M.tflite"):
+        Path("zoo", name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(dense, Path("zoo", name))
+    runs = runs_of("zoo", timing=["x.y=1,2"], cflags=["-DA=1", "-DA+1"])
+    assert len({run.name.lower() for run in runs}) == 12
+    assert {run.model for run in runs} == {"a/m", "b/m", "M"}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[options]\ntraget = 'iss'", "no option `traget`"),
+        ("[options]\ntarget = 'nope'", "no target .*nope"),
+        ("[options]\nseed = []", "at least one"),
+        ("[options]\nseed = 'x'", "whole number"),
+        ("[[budget]]\nmodel = 'kwz'\nmax_cycles = 1", "kwz, which is not in the sweep"),
+        ("[[exclude]]\nmodel = 'kws'", "leave no run"),
+        ("format_version = 2", "upgrade"),
+    ],
+)
+def test_a_bad_suite_is_refused(text, words):
+    Path("suite.toml").write_text(f"models = ['kws']\n{text}")
+    with pytest.raises(InputError, match=words):
+        runs_of("suite.toml")
+
+
+def test_the_key_follows_the_contents_of_every_file(dense):
+    files = {
+        "t.toml": "base = 'iss'\nstack_bytes = 4096",
+        "in.bin": "4096",
+        "own.cc": "4096",
+        "lib.a": "4096",
+        "tree/deep/x.h": "4096",
+    }
+    Path("tree/deep").mkdir(parents=True)
+    for name, text in files.items():
+        Path(name).write_text(text)
+    flags = {"source": "own.cc", "tflm_lib": "lib.a", "tflm_include": "tree"}
+    [run] = runs_of(dense, target="t.toml", input="in.bin", **flags)
+    keys = [key.identify(run).key]
+    assert key.identify(run).key == keys[0]
+    for name, text in files.items():
+        Path(name).write_text(text.replace("4096", "16000"))
+        keys.append(key.identify(run).key)
+    save_model([dense_graph(layers=1)], dense)
+    assert len({*keys, key.identify(run).key}) == len(files) + 2
+    timed = runs_of(dense, target="coralnpu", timing=["x=1,2"], opt=["2", "s"])
+    assert len({key.identify(run).key for run in timed}) == 4
+
+
+def test_only_what_changed_or_failed_runs_again(dense, executed):
+    runs = runs_of(dense, seed=["1", "2", "13"])
+    rows = collect.collect(runs, Path("a"), 2, None)
+    assert rows[2].failure == "it trapped (log: logs/dense-seed_13.log)"
+    assert Path("a/logs/dense-seed_13.log").read_text() == "raw"
+    Path("a/dense-seed_1.json").write_text("{")
+    for folder in "ab":
+        assert collect.collect(runs, Path(folder), 2, None) == rows
+    assert sorted(job.arguments["seed"] for job in executed) == [1, 2, 13, 13, 13]
+    collect.collect(runs_of(dense, seed=["2", "3"]), Path("a"), 2, None)
+    assert sorted(path.stem for path in Path("a").glob("*.json")) == [
+        "dense-seed_2",
+        "dense-seed_3",
+    ]
+
+
+@pytest.mark.parametrize("flags", [{"port": "loop://"}, {"cflags": "-include /some/x.h"}])
+def test_what_a_key_cannot_cover_is_neither_cached_nor_shipped(dense, executed, flags):
+    [run] = runs_of(dense, **flags)
+    for _ in range(2):
+        collect.collect([run], Path("a"), 1, None)
+    assert len(executed) == 2 and not Path("store").exists()
+    with pytest.raises(InputError, match="without --scheduler"):
+        Packer().pack(run, key.identify(run).runner)
+
+
+def test_runs_on_one_port_take_turns(monkeypatch):
+    in_use = threading.Lock()
+
+    def execute(job, stop):
+        assert in_use.acquire(blocking=False)
+        time.sleep(0.02)
+        in_use.release()
+        return Reply()
+
+    monkeypatch.setattr(local, "execute", execute)
+    Path("alias").symlink_to("tty")
+    jobs = {str(n): Job("m", {"port": ("tty", "alias")[n % 2]}, "serial") for n in range(4)}
+    assert len(list(local.run_locally(jobs, 4))) == 4
+
+
+@pytest.mark.slow
+def test_the_command_measures_what_run_does_and_reports_failures(dense):
+    Path("cut.tflite").write_bytes(dense.read_bytes()[:100])
+    Path("s.toml").write_text("models = ['.']\n[[budget]]\nmodel = 'dense'\nmax_cycles = 10")
+    done = cli("sweep", "s.toml", "-o", "out")
+    assert done.returncode == 1, done.stderr
+    assert "error: cut: " in done.stderr and "--max-cycles is 10" in done.stderr
+    assert kbench.load("out/dense.json").iterations == kbench.run(dense).iterations
+    assert_refused(cli("sweep", dense, "--baseline", "out", "-o", "out"), 2, "another -o")
+
+
+@pytest.mark.slow
+def test_a_worker_gets_its_files_from_the_client(dense, executed, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    Path("mine.toml").write_text("base = 'iss'")
+    Path("in.bin").write_bytes(bytes(range(16)))
+    runs = runs_of(dense.name, target="mine.toml", input="in.bin")
+    with distributed.LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        [row] = collect.collect(runs, Path("out"), None, cluster.scheduler_address)
+    here = kbench.run(dense, target="mine.toml", input="in.bin")
+    assert row.result, row.failure
+    assert replace(row.result, log=None, build_id=None) == replace(here, log=None, build_id=None)

@@ -1,0 +1,110 @@
+"""The files, the table and the gate of a sweep, from results with chosen numbers."""
+
+import csv
+import io
+import re
+from fractions import Fraction
+from xml.etree import ElementTree
+
+import pytest
+from rich.console import Console
+
+from kbench.comparison.gate import Limits
+from kbench.errors import InputError
+from kbench.sweep.outputs import gate_sweep, print_table, write_outputs
+from kbench.sweep.rows import Row
+from support.made_results import made, op
+
+LIMITS = Limits(total=Fraction(2, 100))
+ODD = '=[red]<img src="x">&\x1b'
+
+
+def row(name, cycles=1000, budget=(), **fields):
+    result = made(op("ADD", cycles), **fields)
+    return Row(name, "net", name, {"opt": "2"}, result, None, budget)
+
+
+def failed(name, reason="it hung"):
+    return Row(name, "net", name, {}, None, reason)
+
+
+def records(folder):
+    return list(csv.DictReader(io.StringIO((folder / "sweep.csv").read_text())))
+
+
+def table(rows):
+    console = Console(file=io.StringIO(), width=20)
+    print_table(rows, console)
+    return console.file.getvalue()
+
+
+def test_the_csv_has_a_row_for_each_run_with_its_measure(tmp_path):
+    write_outputs([row("a", 2**53 + 1), row("b", measure="cycles"), failed("c")], tmp_path)
+    assert [(r["cycles"], r["measure"], r["status"], r["reason"]) for r in records(tmp_path)] == [
+        (str(2**53 + 1), "instructions", "ok", ""),
+        ("1000", "cycles", "ok", ""),
+        ("", "", "failed", "it hung"),
+    ]
+
+
+def test_each_measure_has_its_own_plot_and_wrong_outputs_are_in_none(tmp_path):
+    rows = [row("a"), row("b", measure="cycles"), row("c", outputs="mismatch"), row("d", 0)]
+    write_outputs(rows, tmp_path)
+    page = (tmp_path / "index.html").read_text()
+    plots = page.split('class="plot"')[1:]
+    assert [re.findall(r'href="reports/(\w+)', plot) for plot in plots] == [["a"], ["b"]]
+    assert all((tmp_path / link).is_file() for link in re.findall(r'<a href="(.*?)"', page))
+
+
+def test_a_report_is_small_and_follows_its_result(tmp_path):
+    report = tmp_path / "reports/a.html"
+    write_outputs([row("a")], tmp_path)
+    first = report.stat()
+    assert first.st_size < 100_000
+    (tmp_path / "reports/plotly.min.js").unlink()
+    write_outputs([row("a")], tmp_path)
+    assert report.stat().st_mtime_ns == first.st_mtime_ns
+    assert (tmp_path / "reports/plotly.min.js").is_file()
+    write_outputs([row("a", 4321)], tmp_path)
+    assert "4,321" in report.read_text()
+    write_outputs([failed("a")], tmp_path)
+    assert not report.exists()
+
+
+def test_names_stay_text(tmp_path):
+    rows = [Row("a", ODD, ODD, {ODD: ODD}, made(op("ADD", 5)), None), failed("b", ODD)]
+    write_outputs(rows, tmp_path)
+    gate_sweep(rows, tmp_path, None, Limits())
+    assert "<img" not in (tmp_path / "index.html").read_text()
+    assert records(tmp_path)[0]["model"].startswith("'=")
+    assert "<img" in ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text
+    assert "[red]" in table(rows)
+    assert "\x1b" not in table(rows)
+
+
+def test_a_narrow_terminal_cuts_no_count():
+    shown = table([row("a", 123_456_789_012), failed("b")])
+    assert "123,456,789,012  instructions" in shown
+    assert "b: it hung" in shown
+
+
+def test_the_gate_gives_one_line_for_each_failure(tmp_path):
+    base = tmp_path / "base"
+    for name in ("same", "slow", "unlike", "wrong"):
+        row(name).result.save(base / f"{name}.json")
+    (base / "damaged.json").write_text("{")
+    bad = [row("slow", 1021), row("unlike", measure="cycles"), row("wrong", outputs="mismatch")]
+    bad += [row("damaged"), row("big", budget=("too big",)), failed("hung")]
+    lines = gate_sweep([row("same", 1020), row("new"), *bad], tmp_path, base, LIMITS)
+    assert [line.partition(":")[0] for line in lines] == [each.name for each in bad]
+    junit = ElementTree.parse(tmp_path / "junit.xml").getroot()
+    assert (junit.get("failures"), junit.get("skipped")) == ("6", "2")
+
+
+def test_a_baseline_that_could_never_fail_is_refused(tmp_path):
+    row("a").result.save(tmp_path / "a.json")
+    assert gate_sweep([row("a")], tmp_path, None, Limits()) == []
+    for baseline, words in ((tmp_path / "none", "no result"), (tmp_path, "own folder")):
+        with pytest.raises(InputError, match=words):
+            gate_sweep([row("a")], tmp_path, baseline, LIMITS)
+    assert not (tmp_path / "junit.xml").exists()
