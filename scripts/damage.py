@@ -22,16 +22,16 @@ from pathlib import Path
 from typing import Any
 
 import kbench
-from kbench import resources
-from kbench.api.rendering import render
-from kbench.api.settings import resolve
+from kbench.base import resources
+from kbench.base.errors import KbenchError
 from kbench.builder.board_files import resident_files
-from kbench.errors import KbenchError
-from kbench.model.macs import count_macs
+from kbench.builder.linker_script import render_measuring_script
+from kbench.measurement.plan import resolve
+from kbench.measurement.sources import render
+from kbench.model.operator_facts import count_macs
 from kbench.model.source import find_model
-from kbench.render.linker import render_measuring_script
-from kbench.sweep.plan import plan
-from kbench.sweep.suite import make_suite
+from kbench.sweeps.plan import plan
+from kbench.sweeps.suite import make_suite
 
 _ROOT = Path(__file__).resolve().parent.parent
 _RESULT = _ROOT / "tests/data/samples/result-v1.json"

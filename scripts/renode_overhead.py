@@ -14,9 +14,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import kbench
-from kbench.process import output_of
-from kbench.runners.renode import ARGUMENTS, environment
-from kbench.tools.locate import require
+from kbench.base.processes import output_of
+from kbench.runners.renode.runner import ARGUMENTS, environment
+from kbench.tools.search import require
 
 REPEATS = 3
 BARE_HOOKS = """

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 import kbench
-from kbench.sweep.outputs import write_outputs
-from kbench.sweep.rows import Row
+from kbench.sweeps.rows import Row
+from kbench.sweeps.whole import write_outputs
 
 GRID = "kws resnet vww ad soundstream --target coralnpu --kernels reference --kernels rvv --profile"
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from kbench.api.simulating import simulate
+from kbench.measurement.simulation import simulate
 from kbench.target.loader import load_target
 
 TARGET = "coralnpu-mini"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from kbench.errors import RunError
-from kbench.resources import cache_folder
-from kbench.tools.install import ensure
+from kbench.base.errors import RunError
+from kbench.base.resources import cache_folder
+from kbench.tools.installer import ensure
 from support import ROOT, dense_graph, missing, save_model
 from support.bazel import VERSIONS, Bazel
 

@@ -6,17 +6,17 @@ The names in `__all__` are the public API. The submodules are private.
 import importlib
 from typing import TYPE_CHECKING
 
-from kbench.errors import BuildError, InputError, KbenchError, RunError
+from kbench.base.errors import BuildError, InputError, KbenchError, RunError
 from kbench.version import __version__
 
 if TYPE_CHECKING:
-    from kbench.api.building import build
-    from kbench.api.comparing import compare
-    from kbench.api.parsing import parse
-    from kbench.api.reporting import report
-    from kbench.api.running import run
+    from kbench.api.compare import compare
+    from kbench.api.report import report
+    from kbench.api.run import run
     from kbench.builder.image import Image
     from kbench.comparison.outcome import Outcome
+    from kbench.measurement.builds import build
+    from kbench.result.from_log import parse
     from kbench.result.record import Op, Result, load
 
 __all__ = [
@@ -43,12 +43,12 @@ _HOMES = {
     "Op": "result.record",
     "Outcome": "comparison.outcome",
     "Result": "result.record",
-    "build": "api.building",
-    "compare": "api.comparing",
+    "build": "measurement.builds",
+    "compare": "api.compare",
     "load": "result.record",
-    "parse": "api.parsing",
-    "report": "api.reporting",
-    "run": "api.running",
+    "parse": "result.from_log",
+    "report": "api.report",
+    "run": "api.run",
 }
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import kbench
-from kbench import stored
+from kbench.base import storage
 from kbench.builder.image import open_image
-from kbench.project import read_project_file
-from kbench.sweep.suite import read_suite_file
+from kbench.config.project import read_project_file
+from kbench.sweeps.suite import read_suite_file
 from kbench.target.loader import load_target
 from support import ROOT, assert_holds
 
@@ -29,7 +29,7 @@ def test_every_sample_opens_whole(path):
         "suite": read_suite_file,
     }[path.name.partition("-")[0]]
     sample = (tomllib if path.suffix == ".toml" else json).loads(path.read_text())
-    assert_holds(json.loads(stored.to_json(opener(path))), sample)
+    assert_holds(json.loads(storage.to_json(opener(path))), sample)
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ import pytest
 import serial
 
 import kbench
-from kbench import wire
 from kbench.builder.elf import Elf
+from kbench.log import wire
 from support import assert_refused, cli, dense_graph, rebuild, save_model
 from support.virtual_board import board
 

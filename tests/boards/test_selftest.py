@@ -11,16 +11,18 @@ from collections import deque
 import pytest
 from msgspec.structs import replace
 
-from kbench.api.board_doctor import Examination, Visit
-from kbench.api.board_doctor_image import built_selftest
+from kbench.base.errors import RunError
+from kbench.boards.doctor import Examination, Visit
+from kbench.boards.selftest import counter, plan
+from kbench.boards.selftest.image import built_selftest
+from kbench.boards.selftest.records import Record
 from kbench.builder.image import Image
-from kbench.errors import RunError
-from kbench.parser.follower import Follower
-from kbench.runners import renode, renode_files, spike
+from kbench.log.follower import Follower
+from kbench.runners import spike
 from kbench.runners.capture import Request
-from kbench.runners.link.port import Line
-from kbench.selftest import counter, plan
-from kbench.selftest.records import Record
+from kbench.runners.renode import runner
+from kbench.runners.renode.files import renode_files
+from kbench.runners.serial.port import Line
 from kbench.target.loader import load_target
 from kbench.target.spec import Region
 from support import ROOT, assert_refused, cli
@@ -155,7 +157,7 @@ half: Memory.MappedMemory @ { sysbus 0x30000000; sysbus 0x30020000 }
     monkeypatch.setattr(renode_files, "platform", lambda _: platform)
     with built_selftest(target) as built:
         request = Request(tmp_path, 60, Follower(built.manifest.build_id))
-        found = failures(built, renode.run(built, request).log.read_bytes())
+        found = failures(built, runner.run(built, request).log.read_bytes())
     assert list(found) == ["memory extra", "memory wraps"]
     assert "region ram again" in found["memory extra"]
     assert "0x30000000 and 0x30020000 are the same word" in found["memory wraps"]

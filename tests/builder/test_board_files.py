@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 import kbench
-from kbench import resources
+from kbench.base import resources
+from kbench.base.errors import InputError
+from kbench.builder.board_files import intel_hex, readmemh
 from kbench.builder.elf import Elf
-from kbench.builder.memory_files import intel_hex, readmemh
-from kbench.errors import InputError
 from kbench.target.baud import divisor
 from kbench.target.loader import load_target
 from support import missing

@@ -7,9 +7,9 @@ import pytest
 
 from kbench.check.oracle import Expectation
 from kbench.check.verdict import judge
+from kbench.log.readout import Digest, OutputSample, Readout
 from kbench.model.graph import Model
 from kbench.model.writer import GraphBuilder
-from kbench.parser.measurement import Digest, Measurement, OutputSample
 
 FLOATS, BYTES = np.array([1, -2], np.float32), np.array([3, 4], np.int8)
 LAST_BITS, WRONG_FLOATS, WRONG_BYTES = FLOATS * 1.000001, FLOATS * 1.01, BYTES + 1
@@ -34,7 +34,7 @@ def verdict(kinds, seen):
         Model("", (graph.finish([value]),), b""),
         [(i, i + 1) for i in range(len(seen))],
     )
-    found = judge(model, watches, Measurement(digests=digests, outputs=outputs), expected)
+    found = judge(model, watches, Readout(digests=digests, outputs=outputs), expected)
     return found.outputs, found.operator
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import kbench
-from kbench import resources
-from kbench.api.rendering import render
-from kbench.api.settings import resolve
+from kbench.base import resources
+from kbench.measurement.plan import resolve
+from kbench.measurement.sources import render
 from kbench.model.writer import GraphBuilder
 from support import assert_refused, cli, dense_graph, save_model
 

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 import kbench
-from kbench import units
+from kbench.base import units
 from kbench.reports.summary import facts
 from support import assert_refused, cli
 from support.made_results import made

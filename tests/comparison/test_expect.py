@@ -5,9 +5,9 @@ import pytest
 from msgspec.structs import replace
 
 import kbench
-from kbench.api.expecting import Expected
-from kbench.reports.comparison_table import format_blocks
+from kbench.comparison.expectation import Expected
 from kbench.reports.expectation_layout import expectation_blocks
+from kbench.reports.terminal.comparison import format_blocks
 from kbench.target.placement import RegionUse
 from support import assert_refused, cli, dense_graph, save_model
 from support.made_results import made, op

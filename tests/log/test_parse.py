@@ -9,10 +9,10 @@ import pytest
 from msgspec.structs import replace
 
 import kbench
+from kbench.log import lines
+from kbench.log.parser import read_log
 from kbench.model.source import find_model
 from kbench.model.writer import GraphBuilder
-from kbench.parser import lines
-from kbench.parser.reading import read_log
 from support import save_model
 from support.saved_logs import FORMS
 

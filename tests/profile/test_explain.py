@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from rich.console import Console
 
 import kbench
-from kbench.builder.demangle import readable
 from kbench.builder.elf import Elf
+from kbench.builder.symbol_names import readable
 from kbench.model.writer import GraphBuilder
-from kbench.reports.table import print_result
-from kbench.runners.cyclesim import trace
+from kbench.profile import trace
+from kbench.reports.terminal.result import print_result
 from support import assert_refused, cli, dense_graph, rebuild, save_model
 from support.reports import with_hostile_explanation
 

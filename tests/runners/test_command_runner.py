@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import kbench
-from kbench.errors import RunError
+from kbench.base.errors import RunError
 from kbench.runners import spike
 from support import assert_refused, cli, dense_graph, processes_mentioning, save_model
 

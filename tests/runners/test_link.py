@@ -13,16 +13,16 @@ import pytest
 import serial
 
 import kbench
-from kbench.api.measuring import read_capture
 from kbench.builder.elf import Elf
+from kbench.log.follower import Follower
+from kbench.log.lines import read_lines
+from kbench.log.session import read_session
+from kbench.measurement.runs import read_capture
 from kbench.model.source import find_model
-from kbench.parser.follower import Follower
-from kbench.parser.lines import read_lines
-from kbench.parser.session import read_session
-from kbench.runners.board import converse
 from kbench.runners.capture import Request
-from kbench.runners.link.load_command import arguments
-from kbench.runners.link.port import Line
+from kbench.runners.serial.load_command import arguments
+from kbench.runners.serial.port import Line
+from kbench.runners.serial.runner import converse
 from support import assert_refused, cli, wait_until
 from support.faulty_link import FaultyPort
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kbench
-from kbench.errors import RunError
+from kbench.base.errors import RunError
 from support import assert_refused, cli, rebuild
 
 pytestmark = pytest.mark.slow

@@ -15,7 +15,7 @@ import kbench
 from kbench.builder.toolchain import find_toolchain
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder, write_model
-from kbench.render.builtin.rvv import vectorisers
+from kbench.runtimes.builtin.kernel_sets.rvv import vectorisers
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASED = ROOT / "tests/data/released"

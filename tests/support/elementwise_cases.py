@@ -5,8 +5,8 @@ import pytest
 
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
-from kbench.render.builtin.call import Unsupported
-from kbench.render.builtin.ops import preparers
+from kbench.runtimes.builtin.call import Unsupported
+from kbench.runtimes.builtin.ops import preparers
 from support import assert_vectors_match_too
 
 

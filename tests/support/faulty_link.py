@@ -3,7 +3,7 @@
 import random
 from collections import deque
 
-from kbench import wire
+from kbench.log import wire
 
 FAULTS = ("drop", "flip", "double", "burst", "stale", "stall", "reset", "hang-up")
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
-from kbench.render.builtin.call import Unsupported
-from kbench.render.builtin.ops import preparers
+from kbench.runtimes.builtin.call import Unsupported
+from kbench.runtimes.builtin.ops import preparers
 from support import assert_matches_oracle
 
 ACTIVATION_TYPES = ["int8", "int16", "float32"]

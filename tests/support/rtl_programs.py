@@ -3,7 +3,7 @@
 import re
 import tempfile
 
-from kbench.api.simulating import simulate
+from kbench.measurement.simulation import simulate
 
 
 def modelled_cycles(shared, group, program, waits, target):

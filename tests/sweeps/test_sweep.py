@@ -9,12 +9,12 @@ import pytest
 from msgspec.structs import replace
 
 import kbench
-from kbench.errors import InputError
-from kbench.sweep import collect, key, local, store
-from kbench.sweep.job import Job, Reply
-from kbench.sweep.plan import plan
-from kbench.sweep.shipping import Packer
-from kbench.sweep.suite import make_suite
+from kbench.base.errors import InputError
+from kbench.sweeps import collector, key, local, store
+from kbench.sweeps.job import Job, Reply
+from kbench.sweeps.plan import plan
+from kbench.sweeps.shipment import Packer
+from kbench.sweeps.suite import make_suite
 from support import ROOT, assert_refused, cli, dense_graph, save_model
 
 
@@ -99,14 +99,14 @@ def test_the_key_follows_the_contents_of_every_file(dense):
 
 def test_only_what_changed_or_failed_runs_again(dense, executed):
     runs = runs_of(dense, seed=["1", "2", "13"])
-    rows = collect.collect(runs, Path("a"), 2, None)
+    rows = collector.collect(runs, Path("a"), 2, None)
     assert rows[2].failure == "it trapped (log: logs/dense-seed_13.log)"
     assert Path("a/logs/dense-seed_13.log").read_text() == "raw"
     Path("a/dense-seed_1.json").write_text("{")
     for folder in "ab":
-        assert collect.collect(runs, Path(folder), 2, None) == rows
+        assert collector.collect(runs, Path(folder), 2, None) == rows
     assert sorted(job.arguments["seed"] for job in executed) == [1, 2, 13, 13, 13]
-    collect.collect(runs_of(dense, seed=["2", "3"]), Path("a"), 2, None)
+    collector.collect(runs_of(dense, seed=["2", "3"]), Path("a"), 2, None)
     assert sorted(path.stem for path in Path("a").glob("*.json")) == [
         "dense-seed_2",
         "dense-seed_3",
@@ -117,7 +117,7 @@ def test_only_what_changed_or_failed_runs_again(dense, executed):
 def test_what_a_key_cannot_cover_is_neither_cached_nor_shipped(dense, executed, flags):
     [run] = runs_of(dense, **flags)
     for _ in range(2):
-        collect.collect([run], Path("a"), 1, None)
+        collector.collect([run], Path("a"), 1, None)
     assert len(executed) == 2 and not Path("store").exists()
     with pytest.raises(InputError, match="without --scheduler"):
         Packer().pack(run, key.identify(run).runner)
@@ -158,7 +158,7 @@ def test_a_worker_gets_its_files_from_the_client(dense, executed, monkeypatch):
     with distributed.LocalCluster(
         n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
     ) as cluster:
-        [row] = collect.collect(runs, Path("out"), None, cluster.scheduler_address)
+        [row] = collector.collect(runs, Path("out"), None, cluster.scheduler_address)
     here = kbench.run(dense, target="mine.toml", input="in.bin")
     assert row.result, row.failure
     assert replace(row.result, log=None, build_id=None) == replace(here, log=None, build_id=None)

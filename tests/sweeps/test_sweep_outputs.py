@@ -9,10 +9,12 @@ from xml.etree import ElementTree
 import pytest
 from rich.console import Console
 
+from kbench.base.errors import InputError
 from kbench.comparison.gate import Limits
-from kbench.errors import InputError
-from kbench.sweep.outputs import gate_sweep, print_table, write_outputs
-from kbench.sweep.rows import Row
+from kbench.sweeps.gate import gate_sweep
+from kbench.sweeps.rows import Row
+from kbench.sweeps.table import print_table
+from kbench.sweeps.whole import write_outputs
 from support.made_results import made, op
 
 LIMITS = Limits(total=Fraction(2, 100))

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import kbench
+from kbench.base.errors import InputError
 from kbench.builder.elf import Elf
-from kbench.errors import InputError
-from kbench.options import Options
+from kbench.config.options import Options
 from kbench.target.loader import load_target
 from kbench.target.placement import place
 from support import missing, rebuild

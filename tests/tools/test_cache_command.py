@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from kbench import resources
+from kbench.base import resources
 from kbench.tools.cache import PARTS
 from support import assert_refused, cli
 

@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kbench.errors import RunError
-from kbench.process import output_of, spawn
-from kbench.resources import cache_folder
-from kbench.tools.locate import Tool, find, require
+from kbench.base.errors import RunError
+from kbench.base.processes import output_of, spawn
+from kbench.base.resources import cache_folder
+from kbench.tools.search import Tool, find, require
 from support import assert_refused, cli, missing, processes_mentioning, wait_until
 
 

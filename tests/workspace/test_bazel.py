@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import kbench
-from kbench import resources
+from kbench.base import resources
 from kbench.builder.elf import Elf
 from kbench.builder.image import open_image
 from kbench.builder.toolchain import package_file

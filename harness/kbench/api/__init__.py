@@ -1,1 +1,1 @@
-"""The Python API: whatever needs several stages. The commands only call this."""
+"""One thin module for each public verb."""

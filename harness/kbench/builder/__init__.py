@@ -1,1 +1,1 @@
-"""The build stage: rendered sources become an image."""
+"""The build stage: a benchmark is rendered, compiled and linked into an image."""

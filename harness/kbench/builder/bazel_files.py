@@ -1,10 +1,9 @@
 """The files with which Bazel builds a rendered folder."""
 
-from kbench import resources
+from kbench.base import resources, starlark
 from kbench.builder.image import digest
 from kbench.builder.toolchain import CXX_FLAGS, Toolchain
-from kbench.render import starlark
-from kbench.render.sources import Sources, Unit
+from kbench.runtimes.sources import Sources, Unit
 
 
 def bazel_files(sources: Sources, toolchain: Toolchain) -> dict[str, bytes]:

@@ -11,10 +11,10 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from kbench.builder.demangle import readable
+from kbench.base.errors import InputError
+from kbench.base.files import read_limited
 from kbench.builder.source_lines import SourceLine, source_lines
-from kbench.errors import InputError
-from kbench.files import read_limited
+from kbench.builder.symbol_names import readable
 from kbench.target.spec import Region
 
 _MAX_ELF_BYTES = 2**30

@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from kbench import progress
+from kbench.base import progress
+from kbench.base.errors import InputError
+from kbench.base.files import make_folder, write_atomically
 from kbench.builder.image import MANIFEST
-from kbench.errors import InputError
-from kbench.files import make_folder, write_atomically
 
 # Lists the files that kbench wrote, which are the only ones that it may replace.
 _LEDGER = ".kbench-files"

@@ -7,11 +7,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from kbench import stored
-from kbench.errors import InputError
-from kbench.files import read_limited
-from kbench.options import Options
-from kbench.render.sources import KernelChoice, Repacking
+from kbench.base import storage
+from kbench.base.errors import InputError
+from kbench.base.files import read_limited
+from kbench.config.options import Options
+from kbench.runtimes.sources import KernelChoice, Repacking
 from kbench.target.placement import Placement, RegionUse
 from kbench.target.spec import Target
 
@@ -90,5 +90,5 @@ def open_image(folder: Path) -> Image:
             f"{folder} is a folder with no {MANIFEST}; give a model, or a built folder"
         )
     data = read_limited(path, "manifest", _MAX_MANIFEST_BYTES)
-    manifest = stored.from_json(data, Manifest, FORMAT_VERSION, f"manifest {path}")
+    manifest = storage.from_json(data, Manifest, FORMAT_VERSION, f"manifest {path}")
     return Image(folder.absolute(), manifest)

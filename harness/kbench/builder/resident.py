@@ -6,15 +6,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kbench import progress, resources
+from kbench.base import progress, resources
+from kbench.base.errors import BuildError
+from kbench.base.files import write_atomically
+from kbench.base.processes import output_of
+from kbench.builder.linker_script import render_resident_script
+from kbench.builder.platform import uart_unit
 from kbench.builder.toolchain import CXX_FLAGS, Toolchain, find_toolchain
-from kbench.errors import BuildError
-from kbench.files import write_atomically
-from kbench.options import Options
-from kbench.process import output_of
-from kbench.render.linker import render_resident_script
-from kbench.render.platform import uart_unit
-from kbench.render.sources import with_includes
+from kbench.config.options import Options
+from kbench.runtimes.sources import with_includes
 from kbench.target.spec import Loader, Target
 
 _RELAY = "firmware/board/relay.c"

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kbench import resources
-from kbench.errors import BuildError, InputError
-from kbench.options import Options
-from kbench.process import output_of
+from kbench.base import resources
+from kbench.base.errors import BuildError, InputError
+from kbench.base.processes import output_of
+from kbench.config.options import Options
 from kbench.target.spec import Target
 
 _CODE_FLAGS = (

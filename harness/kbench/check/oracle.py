@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbench.base.processes import spawn
 from kbench.builder.image import Image
+from kbench.log.readout import Digest, OutputSample
 from kbench.model.graph import Model, Tensor
-from kbench.parser.measurement import Digest, OutputSample
-from kbench.process import spawn
 
 _HEAD_BYTES = 65536  # no less than the firmware prints
 _LONGEST_SECONDS = 600

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from kbench.check.oracle import Expectation, has_state
+from kbench.log.readout import Digest, OutputSample, Readout
 from kbench.model.graph import Model, Tensor
-from kbench.parser.measurement import Digest, Measurement, OutputSample
 
 # A float passes within this share of the largest expected magnitude in its tensor.
 FLOAT_TOLERANCE = 1e-4
@@ -28,7 +28,7 @@ class Verdict:
 
 
 def judge(
-    model: Model, watches: Sequence[tuple[int, int]], seen: Measurement, expected: Expectation
+    model: Model, watches: Sequence[tuple[int, int]], seen: Readout, expected: Expectation
 ) -> Verdict:
     if seen.checked_operators == 0:  # the library has no profiling, so no operator was seen
         watches, expected = (), Expectation((), expected.outputs)
@@ -75,7 +75,7 @@ def _is_close(got: Digest, want: Digest, tensor: Tensor) -> bool:
     return math.isclose(got.magnitude, want.magnitude, rel_tol=FLOAT_TOLERANCE, abs_tol=floor)
 
 
-def _differences(model: Model, seen: Measurement, expected: Expectation) -> dict[Tensor, str]:
+def _differences(model: Model, seen: Readout, expected: Expectation) -> dict[Tensor, str]:
     triples = zip(model.main.outputs, seen.outputs, expected.outputs, strict=True)
     return {triple[0]: found for triple in triples if (found := _difference(*triple))}
 

@@ -8,11 +8,11 @@ from typing import NoReturn
 
 import click
 
+from kbench.base.errors import KbenchError
+from kbench.base.text import printable
 from kbench.cli import commands
 from kbench.cli.signals import raise_on_signals
 from kbench.cli.status import show_progress
-from kbench.errors import KbenchError
-from kbench.text import printable
 from kbench.version import __version__
 
 _INTERRUPTED = 128 + signal.SIGINT

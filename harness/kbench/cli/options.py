@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import click
 
-from kbench import units
+from kbench.base import units
 
 _SOURCE_ENDINGS = (".cc", ".cpp", ".c", ".S", ".h", ".hpp", ".inc")
 

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kbench import progress
+from kbench.base import progress
+from kbench.base.errors import InputError
+from kbench.base.files import write_atomically
+from kbench.base.text import printable
 from kbench.cli.status import end_progress
-from kbench.errors import InputError
-from kbench.files import write_atomically
-from kbench.text import printable
 
 if TYPE_CHECKING:
     from kbench import Outcome, Result
-    from kbench.api.expecting import Expected
-    from kbench.sweep.rows import Row
+    from kbench.comparison.expectation import Expected
+    from kbench.sweeps.rows import Row
 
 
 def deliver(result: "Result", json_path: str | None) -> None:
@@ -24,7 +24,7 @@ def deliver(result: "Result", json_path: str | None) -> None:
         return
     from rich.console import Console
 
-    from kbench.reports.table import print_result
+    from kbench.reports.terminal.result import print_result
 
     try:
         if json_path:
@@ -37,8 +37,8 @@ def deliver_ratios(expected: "Expected | None", result: "Result", json_path: str
     """On stderr if the JSON is all of stdout."""
     if not expected:
         return
-    from kbench.reports.comparison_table import format_blocks
     from kbench.reports.expectation_layout import expectation_blocks
+    from kbench.reports.terminal.comparison import format_blocks
 
     text = format_blocks(expectation_blocks(expected.beside(result)))
     click.echo(f"\n{text}".encode(errors="replace"), nl=False, err=json_path == "-")
@@ -51,8 +51,7 @@ def exit_status(
     kernels: str | None = None,
 ) -> int:
     """Says why, if it is not 0."""
-    from kbench.comparison.budgets import Budget
-    from kbench.comparison.required_kernels import shortfalls
+    from kbench.comparison.budgets import Budget, shortfalls
 
     mismatch = [f"output mismatch: {result.outputs_reason}"] * (result.outputs == "mismatch")
     overruns = Budget(max_cycles, max_arena).overruns(result)
@@ -70,9 +69,9 @@ def deliver_outcome(
 ) -> int:
     """Gives the exit status. A file that is `-` takes the report's place on stdout."""
     from kbench.reports.comparison_layout import MOST_ROWS
-    from kbench.reports.comparison_markdown import format_markdown
-    from kbench.reports.comparison_table import format_table
-    from kbench.reports.junit import format_junit
+    from kbench.reports.formats.junit import format_junit
+    from kbench.reports.formats.markdown_comparison import format_markdown
+    from kbench.reports.terminal.comparison import format_table
 
     end_progress()
     if [output, junit, json_path].count("-") > 1:
@@ -94,7 +93,7 @@ def deliver_outcome(
 def deliver_sweep(rows: "list[Row]", failures: list[str], folder: str) -> int:
     from rich.console import Console
 
-    from kbench.sweep.outputs import print_table
+    from kbench.sweeps.table import print_table
 
     end_progress()
     print_table(rows, Console())

@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from kbench.progress import LOGGER
-from kbench.text import printable
+from kbench.base.progress import LOGGER
+from kbench.base.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

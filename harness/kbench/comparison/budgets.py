@@ -1,10 +1,12 @@
 """Fixed ceilings for one result."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
-from kbench.errors import InputError
+from kbench.base.errors import InputError
+from kbench.base.text import count
+from kbench.config.options import KERNELS, kernels_name
 from kbench.result.record import Result
-from kbench.text import count
 
 
 @dataclass(frozen=True)
@@ -33,3 +35,20 @@ class Budget:
                 f"and --max-arena is {self.max_arena:,}"
             )
         return found
+
+
+def check_name(required: str | None) -> None:
+    if required is not None and required not in KERNELS and not Path(required).is_dir():
+        raise InputError(
+            f"--require-kernels is {required!r}; give rvv or the folder of your kernels"
+        )
+
+
+def shortfalls(result: Result, required: str) -> list[str]:
+    name = kernels_name(required)
+    if result.kernels != name:
+        used = result.kernels or "TFLM's own"
+        return [f"the kernels are {used}, not {name}; add --kernels {required}"]
+    found = [f"{fallback.name} fell back: {fallback.reason}" for fallback in result.fallbacks]
+    is_unused = not found and name != "reference" and not result.fast_operators
+    return [f"no operator ran on the {name} kernels"] if is_unused else found

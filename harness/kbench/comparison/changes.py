@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kbench.comparison.alignment import Alignment, align, shapes_of
+from kbench.comparison.differences import setup_differences
 from kbench.comparison.record import Change, Comparison, MemoryChange, OperatorChange, TypeChange
-from kbench.comparison.setup import setup_differences
 from kbench.comparison.significance import tested
 from kbench.result.record import Op, Result
 

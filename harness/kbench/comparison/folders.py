@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from kbench import stored
+from kbench.base import storage
+from kbench.base.errors import InputError
+from kbench.base.files import read_limited
 from kbench.builder.image import ELF, MANIFEST, open_image
-from kbench.errors import InputError
-from kbench.files import read_limited
 from kbench.result.record import MAX_RESULT_BYTES, Result, load
 
 # Any one will do, so that a result which has lost a key is refused and not passed over.
@@ -54,7 +54,7 @@ def _walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
 def _is_result(path: Path) -> bool:
     data = read_limited(path, "result file", MAX_RESULT_BYTES)
     try:
-        document = msgspec.json.decode(stored.decode_text(data))
+        document = msgspec.json.decode(storage.decode_text(data))
     except (msgspec.DecodeError, RecursionError):
         return True  # it may have been one, and loading it says what is wrong
     return isinstance(document, dict) and not _RESULT_KEYS.isdisjoint(document)

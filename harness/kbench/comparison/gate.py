@@ -7,11 +7,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from kbench.base.errors import InputError
+from kbench.base.text import plural
 from kbench.comparison.record import Change, Comparison
 from kbench.comparison.wording import movement, operator_name
-from kbench.errors import InputError
 from kbench.result.record import Result
-from kbench.text import plural
 
 TRIVIAL_SHARE = Fraction(1, 100)
 

@@ -1,13 +1,15 @@
 """What `compare` comes to: every pair of results, and the gate's verdict on them."""
 
+import math
 from collections.abc import Mapping
 
 from msgspec import Struct
 
+from kbench.base import storage
+from kbench.base.errors import InputError
 from kbench.comparison.changes import compare_results
 from kbench.comparison.gate import Check, Limits, check, check_outputs
-from kbench.comparison.record import Comparison
-from kbench.errors import InputError
+from kbench.comparison.record import Change, Comparison
 from kbench.result.record import Result
 
 
@@ -47,9 +49,8 @@ class Outcome(Struct, frozen=True):
         )
 
     def to_json(self) -> str:
-        from kbench.comparison.document import to_json
 
-        return to_json(self)
+        return _document(self)
 
 
 def judge(
@@ -77,3 +78,48 @@ def judge(
         if name not in taken:
             pairs.append(Pair(None, name, checks=check_outputs(result) * limits.is_gate))
     return Outcome(tuple(pairs))
+
+
+_FORMAT_VERSION = 1
+
+
+def _document(outcome: Outcome) -> str:
+    pairs = [
+        {"base": pair.base_name, "new": pair.new_name, "checks": pair.checks}
+        | (_comparison(pair.comparison) if pair.comparison else {})
+        for pair in outcome.pairs
+    ]
+    verdict = {"passed": outcome.passed, "failures": outcome.failures}
+    return storage.to_json({"format_version": _FORMAT_VERSION, **verdict, "pairs": pairs})
+
+
+def _comparison(comparison: Comparison) -> dict[str, object]:
+    return {
+        "base_measure": comparison.base.measure,
+        "new_measure": comparison.new.measure,
+        "setup": comparison.setup,
+        "total": _figures(comparison.total),
+        "types": [{"op": row.op, **_figures(row.change)} for row in comparison.types],
+        "operators": [
+            {
+                "op": row.op,
+                "status": row.status,
+                "base_index": row.base.index if row.base else None,
+                "new_index": row.new.index if row.new else None,
+                **_figures(row.change),
+            }
+            for row in comparison.operators
+        ],
+        "memory": [{"name": row.name, **_figures(row.change)} for row in comparison.memory],
+        "notes": comparison.notes,
+    }
+
+
+def _figures(change: Change) -> dict[str, object]:
+    return {
+        "base": change.base,
+        "new": change.new,
+        "ratio": None if change.ratio == math.inf else change.ratio,
+        "p_value": change.p_value,
+        "is_noise": change.is_noise,
+    }

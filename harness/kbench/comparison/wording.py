@@ -2,8 +2,8 @@
 
 import math
 
+from kbench.base.text import count, printable
 from kbench.comparison.record import Change, OperatorChange
-from kbench.text import count, printable
 
 
 def growth(change: Change) -> str:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from kbench.errors import InputError
+from kbench.base.errors import InputError
+from kbench.base.text import plural
 from kbench.model.graph import Array, Tensor, format_shape
-from kbench.text import plural
 
 # Full-scale noise would saturate 16x8 models, which hides wrong kernels.
 _INT16_RANGE = 8192

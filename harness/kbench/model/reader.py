@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import tflite
 
-from kbench.errors import InputError
+from kbench.base.errors import InputError
 from kbench.model import schema
 from kbench.model.graph import Model, Operator, Quantization, Subgraph, Tensor
 

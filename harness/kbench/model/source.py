@@ -10,10 +10,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from kbench import resources
-from kbench.errors import InputError
-from kbench.files import PathLike, read_limited
-from kbench.text import printable
+from kbench.base import resources
+from kbench.base.errors import InputError
+from kbench.base.files import PathLike, read_limited
+from kbench.base.text import printable
 
 if TYPE_CHECKING:
     from kbench.model.graph import Model

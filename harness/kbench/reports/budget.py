@@ -1,10 +1,10 @@
 """The memory budget of an image."""
 
+from kbench.base.text import printable
 from kbench.builder.image import Image
-from kbench.render.sources import Repacking
 from kbench.reports.numbers import percent
+from kbench.runtimes.sources import Repacking
 from kbench.target.placement import RegionUse
-from kbench.text import printable
 
 
 def region_line(use: RegionUse) -> str:

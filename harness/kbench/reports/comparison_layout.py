@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from kbench.base.text import count, plural
 from kbench.comparison.outcome import Outcome, Pair
 from kbench.comparison.record import Change, Comparison, OperatorChange, TypeChange
 from kbench.comparison.wording import growth
-from kbench.reports.numbers import count
 from kbench.reports.summary import measure_sentence
-from kbench.text import plural
 
 MOST_ROWS = 15
 _VERDICTS = {"failed": "FAILED", "inconclusive": "Inconclusive", "passed": "Passed"}

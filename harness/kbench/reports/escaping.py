@@ -2,7 +2,7 @@
 
 import re
 
-from kbench.text import printable
+from kbench.base.text import printable
 
 # An underscore inside a word is not emphasis, so CONV_2D stays readable in the source.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
+from kbench.comparison.differences import section_regions
 from kbench.comparison.expectation import OUTLIER_FACTOR, Ratios
 from kbench.comparison.gate import TRIVIAL_SHARE
 from kbench.comparison.record import Change
-from kbench.comparison.setup import section_regions
 from kbench.reports import numbers
 from kbench.reports.comparison_layout import Block, Heading, Row, Table
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from kbench.base.text import printable
 from kbench.reports import numbers, timeline
 from kbench.reports.grids import Cell, Column, Grid, figure, filled
 from kbench.result.explanation import Explanation
 from kbench.result.record import Result
-from kbench.text import printable
 
 NO_LINE = "(no source line)"
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from kbench.base.text import printable
 from kbench.reports import numbers, timeline
 from kbench.result.frames import shapes, tensor_name
 from kbench.result.record import Op, Result
-from kbench.text import printable
 
 NESTING = "A row such as 3/0 is called by operator 3, whose count already includes it."
 

@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from kbench.text import count as count
+from kbench.base.text import count as count
 
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 

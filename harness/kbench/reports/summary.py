@@ -1,10 +1,10 @@
 """The headline facts of a result, worded once for every report."""
 
-from kbench.measure import MEANINGS
+from kbench.base.measures import MEANINGS
+from kbench.base.text import count, plural
 from kbench.reports.budget import region_line, repacking_line
-from kbench.reports.numbers import count, percent
+from kbench.reports.numbers import percent
 from kbench.result.record import Result
-from kbench.text import plural
 
 _RUNNER_NAMES = {
     "spike": "Spike",

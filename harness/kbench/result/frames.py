@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from kbench.errors import InputError
+from kbench.base.errors import InputError
 
 if TYPE_CHECKING:
     from kbench.result.record import Op, Result

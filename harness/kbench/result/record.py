@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from kbench import stored
+from kbench.base import storage
+from kbench.base.files import PathLike, read_limited, write_atomically
+from kbench.base.measures import Measure
 from kbench.builder.image import InputInfo, ModelInfo
-from kbench.files import PathLike, read_limited, write_atomically
-from kbench.measure import Measure
-from kbench.render.sources import Repacking
 from kbench.result.explanation import Count, Explanation
+from kbench.runtimes.sources import Repacking
 from kbench.target.placement import RegionUse
 
 if TYPE_CHECKING:
@@ -160,7 +160,7 @@ class Result(Struct, frozen=True, kw_only=True):
         return operator_frame(self)
 
     def to_json(self) -> str:
-        return stored.to_json(self)
+        return storage.to_json(self)
 
     def save(self, path: PathLike) -> None:
         write_atomically(Path(path), self.to_json())
@@ -181,4 +181,4 @@ def median(samples: tuple[int, ...]) -> int | float:
 def load(path: PathLike) -> Result:
     """Opens a result file that `--json` or `Result.save` wrote."""
     data = read_limited(Path(path), "result file", MAX_RESULT_BYTES)
-    return stored.from_json(data, Result, FORMAT_VERSION, f"result file {path}")
+    return storage.from_json(data, Result, FORMAT_VERSION, f"result file {path}")

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from kbench import progress
-from kbench.measure import Measure
-from kbench.runners.cyclesim.trace import TracedEvent
-from kbench.runners.decoration import undecorated
-from kbench.wire import Reply
+from kbench.base import progress
+from kbench.base.measures import Measure
+from kbench.log.decoration import undecorated
+from kbench.log.wire import Reply
+from kbench.profile.trace import TracedEvent
 
 _MAX_LOG_BYTES = 2**30
 _POLL_SECONDS = 0.1

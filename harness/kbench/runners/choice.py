@@ -2,19 +2,19 @@
 
 from typing import Protocol
 
-from kbench import progress
+from kbench.base import progress
+from kbench.base.errors import InputError
 from kbench.builder.image import Image
-from kbench.errors import InputError
-from kbench.options import check_choice
-from kbench.runners import renode, spike
+from kbench.config.options import check_choice
+from kbench.runners import spike
 from kbench.runners.capture import Capture, Request
-from kbench.runners.command import CommandRunner
+from kbench.runners.command import PRESETS, CommandRunner
 from kbench.runners.cyclesim.job import obstacle
 from kbench.runners.cyclesim.runner import CyclesimRunner
 from kbench.runners.cyclesim.timing import Overrides
-from kbench.runners.presets import PRESETS
+from kbench.runners.renode import runner as renode
 from kbench.target.spec import Target
-from kbench.tools.locate import find
+from kbench.tools.search import find
 
 
 class Runner(Protocol):
@@ -57,7 +57,7 @@ def choose_runner(
         raise InputError(f"--timing is for the cyclesim runner, not {name}; use a coralnpu target")
     runner: Runner
     if name == "serial":
-        from kbench.runners.board import BoardRunner
+        from kbench.runners.serial.runner import BoardRunner
 
         runner = BoardRunner(port, load)
     elif port or load:

@@ -4,16 +4,17 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import asdict, replace
+
+from kbench.base.errors import InputError, RunError
+from kbench.base.files import write_atomically
+from kbench.base.processes import spawn
+from kbench.base.text import printable
 from kbench.builder.elf import Elf
 from kbench.builder.image import BIN, Image
-from kbench.errors import InputError, RunError
-from kbench.files import write_atomically
-from kbench.process import spawn
+from kbench.log.decoration import undecorated
 from kbench.runners.capture import Capture, Request, supervise
-from kbench.runners.decoration import undecorated
-from kbench.runners.presets import PRESETS, with_preset
 from kbench.target.spec import PLACEHOLDER, Command, Target
-from kbench.text import printable
 
 _RAW_LOG = "raw.log"
 _END_OF_REPORT = "kbench: end "
@@ -113,3 +114,35 @@ def _complaint(command: Command, log: Path, status: int | None) -> str | None:
         return None
     lack = f"printing {command.success_line!r}" if has_report else "a whole report"
     return f"ended with status {status} and without {lack}: {printable(last[-200:])}"
+
+
+PRESETS = {
+    "kelvin_sim": Command(
+        preset="kelvin_sim",
+        arguments=("kelvin_sim", "{elf}"),
+        measure="instructions",
+        failure_lines=(
+            "Program exits with fault",
+            "Illegal instruction at",
+            "access fault at",
+            "incorrect format",
+        ),
+        success_line="Program exits properly",
+    ),
+    "core_sim": Command(
+        preset="core_sim",
+        arguments=("core_sim", f"--cycles={2**31 - 1}", "{bin}"),  # the most that an int holds
+        measure="cycles",
+        failure_lines=("***ERROR[", "Info: loop limit"),
+        note="core_sim has no L1 caches and stalls each bus at random half of the time, "
+        "so these cycles are not the chip's.",
+    ),
+}
+
+
+def with_preset(command: Command) -> Command:
+    """`command`, with its preset's value for each key that it leaves out."""
+    if command.preset is None:
+        return command
+    given = {key: value for key, value in asdict(command).items() if value}
+    return replace(PRESETS[command.preset], **given)

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import fdt
 
+from kbench.base.errors import InputError
+from kbench.base.files import write_atomically
+from kbench.base.processes import spawn
+from kbench.base.templates import fill
 from kbench.builder.image import Image
-from kbench.errors import InputError
-from kbench.files import write_atomically
-from kbench.process import spawn
-from kbench.render.templating import fill
 from kbench.runners.capture import Capture, Request, supervise
 from kbench.target.spec import Target
-from kbench.tools.locate import require
+from kbench.tools.search import require
 
 _PAGE = 4096
 # Spike's debug module, boot ROM and interrupt controller.

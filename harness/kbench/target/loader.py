@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from kbench import resources, stored
-from kbench.errors import InputError
-from kbench.files import PathLike
+from kbench.base import resources, storage
+from kbench.base.errors import InputError
+from kbench.base.files import PathLike
 from kbench.target.mistakes import find_mistake
 from kbench.target.spec import FORMAT_VERSION, Target
 
@@ -27,8 +27,8 @@ def load_target(name: PathLike) -> Target:
             f"there is no target {name}; give a TOML file or one of {', '.join(bundled_targets())}"
         )
     where = f"target file {path}"
-    document = {"name": path.stem, **_with_base(stored.read_toml(path, "target file"), where)}
-    target = stored.convert(document, Target, FORMAT_VERSION, where)
+    document = {"name": path.stem, **_with_base(storage.read_toml(path, "target file"), where)}
+    target = storage.convert(document, Target, FORMAT_VERSION, where)
     if mistake := find_mistake(target):
         raise InputError(f"{where}: {mistake}")
     return target
@@ -41,7 +41,7 @@ def _with_base(document: dict[str, object], where: str) -> dict[str, object]:
     name = document.pop("base")
     if name not in bundled_targets():
         raise InputError(f"{where}: `base` is {name!r}; choose from {', '.join(bundled_targets())}")
-    base = _with_base(stored.read_toml(resources.TARGETS / f"{name}.toml", "target file"), where)
+    base = _with_base(storage.read_toml(resources.TARGETS / f"{name}.toml", "target file"), where)
     base["description"] = f"Based on {name}"
     guesses = base.get("unconfirmed")
     if isinstance(guesses, list):
@@ -77,7 +77,7 @@ def with_isa(target: Target, isa: str) -> Target:
     vlen = max(map(int, re.findall(r"_zvl(\d{1,6})b", isa)), default=target.vlen)
     document = {**msgspec.to_builtins(target), "isa": isa, "vlen": vlen}
     try:
-        changed = stored.convert(document, Target, FORMAT_VERSION, "--isa")
+        changed = storage.convert(document, Target, FORMAT_VERSION, "--isa")
     except InputError as error:
         raise InputError(
             f"--isa is {isa!r}; write it like rv32im_zbb_zve32x_zvl256b, with VLEN from 64 to 1024"

@@ -5,8 +5,8 @@ from typing import get_args
 
 from msgspec import Struct
 
-from kbench.errors import InputError
-from kbench.options import Options
+from kbench.base.errors import InputError
+from kbench.config.options import Options
 from kbench.target.spec import Content, Region, Target
 
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbench import resources
-from kbench.errors import InputError
+from kbench.base import resources
+from kbench.base.errors import InputError
 from kbench.tools.catalog import PACKAGES
 
 _DAY = 24 * 60 * 60

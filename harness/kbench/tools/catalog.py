@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbench import resources
-from kbench.errors import InputError, RunError
+from kbench.base import resources
+from kbench.base.errors import InputError, RunError
 
 SPIKE_IN_WHEEL = ("riscv", "data", "bin", "spike")
 

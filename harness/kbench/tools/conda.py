@@ -4,9 +4,9 @@ import importlib.util
 import sys
 from pathlib import Path
 
-from kbench import progress, resources
-from kbench.errors import RunError
-from kbench.process import spawn
+from kbench.base import progress, resources
+from kbench.base.errors import RunError
+from kbench.base.processes import spawn
 from kbench.tools import catalog
 
 _CHILD = Path(__file__).with_name("conda_child.py")

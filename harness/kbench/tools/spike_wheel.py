@@ -10,10 +10,10 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from kbench import progress
-from kbench.errors import RunError
-from kbench.files import make_folder
-from kbench.process import spawn
+from kbench.base import progress
+from kbench.base.errors import RunError
+from kbench.base.files import make_folder
+from kbench.base.processes import spawn
 from kbench.tools import catalog
 
 _WHEEL_PYTHON = "3.12"

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import kbench
-from kbench.api.simulating import simulate
 from kbench.builder.elf import Elf
 from kbench.builder.toolchain import zig_environment, zig_path
+from kbench.measurement.simulation import simulate
 from kbench.model.source import bundled_models
 from kbench.runners import spike
 from kbench.runners.cyclesim.job import read_outcome, write_job

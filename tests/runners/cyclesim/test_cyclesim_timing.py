@@ -5,7 +5,7 @@ from statistics import mean
 
 import pytest
 
-from kbench.api.simulating import simulate
+from kbench.measurement.simulation import simulate
 from support import ROOT
 
 pytestmark = pytest.mark.slow

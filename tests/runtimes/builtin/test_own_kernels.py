@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import kbench
-from kbench.api.kernel_starter import new_kernels
 from kbench.model.source import find_model
+from kbench.runtimes.builtin.starter import new_kernels
 from support import assert_refused, cli
 
 pytestmark = pytest.mark.slow

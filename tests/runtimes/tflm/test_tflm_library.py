@@ -13,7 +13,7 @@ import kbench
 from kbench.builder.elf import Elf
 from kbench.builder.toolchain import find_toolchain
 from kbench.model.writer import GraphBuilder
-from kbench.render.tflm.library import open_library
+from kbench.runtimes.tflm.library import open_library
 from support import REAL_MODELS, assert_matches_oracle, assert_refused, cli, save_model
 
 # Read now, since the variables are hidden from every test.

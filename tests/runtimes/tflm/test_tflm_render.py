@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 
 import kbench
-from kbench import resources
-from kbench.api.arena_search import smallest
-from kbench.api.settings import resolve
+from kbench.base import resources
 from kbench.builder.toolchain import package_file
+from kbench.measurement.arena_search import smallest
+from kbench.measurement.plan import resolve
 from kbench.model.reader import read_model
 from kbench.model.writer import GraphBuilder, write_model
-from kbench.render.tflm.emit import render_tflm
-from kbench.render.tflm.library import open_library
+from kbench.runtimes.tflm.library import open_library
+from kbench.runtimes.tflm.resolver import render_tflm
 from support import assert_refused, cli
 
 PROFILING = 'const char* message = "Node %s (number %d) failed to invoke with status %d";'

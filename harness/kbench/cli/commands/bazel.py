@@ -2,14 +2,14 @@ from typing import Any
 
 import click
 
+from kbench.base.text import printable
 from kbench.cli.options import basic_options
 from kbench.cli.status import end_progress
-from kbench.text import printable
 
 
 def _print_loader(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
     if is_asked:
-        from kbench.api.bazel_workspace import LOADER
+        from kbench.workspace.generator import LOADER
 
         click.echo(LOADER.read_bytes(), nl=False)
         context.exit()
@@ -32,7 +32,7 @@ def bazel(models: tuple[str, ...], output: str, **options: Any) -> None:
 
     MODEL is a .tflite file or a name from `kbench models`.
     """
-    from kbench.api.bazel_workspace import write_workspace
+    from kbench.workspace.generator import write_workspace
 
     names = write_workspace(models, output, **options)
     end_progress()

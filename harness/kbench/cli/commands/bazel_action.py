@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
+from kbench.base.progress import LOGGER
 from kbench.cli.options import build_options
 from kbench.cli.output import deliver, exit_status
-from kbench.progress import LOGGER
 
 
 @click.group(name="bazel-action", hidden=True)
@@ -21,7 +21,7 @@ def bazel_action() -> None:
 @click.option("--tflm")
 @click.option("--core-sim")
 def repository(tflm: str | None, core_sim: str | None) -> None:
-    from kbench.api.bazel_repository import write_repository
+    from kbench.workspace.repository import write_repository
 
     watched = write_repository(Path.cwd(), tflm, core_sim)
     click.echo(json.dumps([str(path) for path in watched], ensure_ascii=False))
@@ -37,7 +37,7 @@ def repository(tflm: str | None, core_sim: str | None) -> None:
 @click.option("--elf", type=Path)
 @click.option("--bin", "flat", type=Path)
 def build(**arguments: Any) -> None:
-    from kbench.api.bazel_actions import build_image
+    from kbench.workspace.actions import build_image
 
     LOGGER.setLevel(logging.WARNING)  # Bazel shows whatever an action prints
     build_image(**arguments)
@@ -48,7 +48,7 @@ def build(**arguments: Any) -> None:
 @click.argument("folder", type=Path)
 @click.argument("host_images", type=Path, nargs=-1)
 def archive(**arguments: Any) -> None:
-    from kbench.api.bazel_actions import write_flash_archive
+    from kbench.workspace.actions import write_flash_archive
 
     write_flash_archive(**arguments)
 
@@ -58,7 +58,7 @@ def archive(**arguments: Any) -> None:
 @click.option("--runner")
 @click.option("--core-sim", type=Path)
 def test(folder: Path, runner: str | None, core_sim: Path | None) -> int:
-    from kbench.api.bazel_actions import run_test
+    from kbench.workspace.actions import run_test
 
     result = run_test(folder, runner, core_sim)
     deliver(result, None)

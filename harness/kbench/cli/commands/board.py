@@ -12,7 +12,7 @@ def board(target: str | None, image: str | None) -> None:
     It runs the resident loader until Ctrl-C. Enter, or SIGUSR1, is its reset button, which boots
     the image that is in memory.
     """
-    from kbench.api.board import serve_board
+    from kbench.boards.virtual.server import serve_board
 
     def announce(port: str) -> None:
         end_progress()

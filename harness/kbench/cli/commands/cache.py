@@ -1,6 +1,6 @@
 import click
 
-from kbench.text import printable
+from kbench.base.text import printable
 
 
 @click.command()
@@ -16,7 +16,7 @@ def cache(prune: bool, older_than: int | None) -> None:
 
     What is pruned is made again when it is needed. Do not prune while another kbench runs.
     """
-    from kbench import resources
+    from kbench.base import resources
     from kbench.tools import cache as store
 
     if older_than is not None and not prune:

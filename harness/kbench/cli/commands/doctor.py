@@ -1,8 +1,8 @@
 import click
 
+from kbench.base.errors import RunError
+from kbench.base.text import printable
 from kbench.cli.status import end_progress
-from kbench.errors import RunError
-from kbench.text import printable
 
 
 @click.command()
@@ -22,7 +22,7 @@ def doctor(target: str | None, port: str | None, load: str | None, timeout: floa
 
 
 def _show_tools(target: str | None) -> int:
-    from kbench.api.doctor import survey
+    from kbench.measurement.host import survey
 
     findings = survey(target)
     for each in findings:
@@ -35,7 +35,7 @@ def _show_tools(target: str | None) -> int:
 
 
 def _show_board(target: str, port: str, load: str | None, timeout: float | None) -> int:
-    from kbench.api.board_doctor import examine
+    from kbench.boards.doctor import examine
 
     examination, has_failed = examine(target, port, load, timeout), False
     for step in examination:

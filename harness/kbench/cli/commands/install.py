@@ -1,7 +1,7 @@
 import click
 
+from kbench.base.text import printable
 from kbench.cli.status import end_progress
-from kbench.text import printable
 
 
 @click.command()
@@ -14,7 +14,7 @@ def install(name: str, version: str | None, if_missing: bool) -> None:
     NAME is renode, bazel, spike or buildifier. A tool on PATH still wins; `kbench doctor` shows
     which is used.
     """
-    from kbench.tools import install as installer
+    from kbench.tools import installer
 
     tool = (installer.ensure if if_missing else installer.install)(name, version)
     end_progress()

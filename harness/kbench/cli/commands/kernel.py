@@ -1,6 +1,6 @@
 import click
 
-from kbench.text import printable
+from kbench.base.text import printable
 
 
 @click.group()
@@ -14,7 +14,7 @@ def kernel() -> None:
 @click.option("-o", "--output", metavar="DIR", required=True, help="The folder for --kernels.")
 def new(operator: str, model: str, output: str) -> None:
     """Write a working kernel for OPERATOR, such as CONV_2D, to start from."""
-    from kbench.api.kernel_starter import new_kernels
+    from kbench.runtimes.builtin.starter import new_kernels
 
     for path in new_kernels(operator, model, output):
         click.echo(printable(f"Wrote {path}"))

@@ -21,7 +21,7 @@ def parse(
     **options: Any,
 ) -> int:
     """Read a console capture of TFLM's MicroProfiler."""
-    from kbench.api.expecting import open_expected
+    from kbench.comparison.expectation import open_expected
 
     expected = open_expected(expect)
     result = kbench.parse(**options)

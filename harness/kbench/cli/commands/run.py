@@ -42,8 +42,8 @@ def run(
 
     MODEL is a .tflite file or a name from `kbench models`; DIR is a folder from `kbench build`.
     """
-    from kbench.api.expecting import expected_of_run
-    from kbench.comparison.required_kernels import check_name
+    from kbench.comparison.budgets import check_name
+    from kbench.comparison.expectation import expected_of_run
 
     check_name(require_kernels)
     expected = expected_of_run(expect, model, options["profile"])

@@ -23,7 +23,7 @@ def sim(
 
     With --print, stdout has one line of decimal words for each symbol and nothing else.
     """
-    from kbench.api.simulating import simulate
+    from kbench.measurement.simulation import simulate
 
     console = (sys.stderr if symbols else sys.stdout).fileno()
     done = simulate(elf, target, symbols, timing, timeout, console)

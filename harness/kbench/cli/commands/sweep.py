@@ -27,14 +27,14 @@ def sweep(models: tuple[str, ...], output: str, dry_run: bool, **options: Any) -
     MODEL is a name from `kbench models`, a .tflite file or a folder of them. Repeat an option
     to try each value: --opt 2 --opt s. A second call redoes only what changed.
     """
-    from kbench.sweep.plan import plan
-    from kbench.sweep.suite import make_suite
+    from kbench.sweeps.plan import plan
+    from kbench.sweeps.suite import make_suite
 
     own = {name: options.pop(name) for name in _OWN}
     runs = plan(make_suite(models, options))
     if dry_run:
         print_list({run.name: f"{run.model} {run.configuration}" for run in runs})
         return 0
-    from kbench.sweep import whole
+    from kbench.sweeps import whole
 
     return deliver_sweep(*whole.sweep(runs, output, **own), output)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import filelock
 
-from kbench import progress, resources
+from kbench.base import progress, resources
+from kbench.base.errors import BuildError
+from kbench.base.files import make_folder
+from kbench.base.processes import output_of
 from kbench.builder.toolchain import zig_environment, zig_path
-from kbench.errors import BuildError
-from kbench.files import make_folder
-from kbench.process import output_of
 
 _SOURCES = resources.SIM / "cyclesim"
 # It uses no C++ library, which zig would take minutes to build. The baseline CPU lets machines

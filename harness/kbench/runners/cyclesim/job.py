@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbench.base.errors import InputError
 from kbench.builder.elf import Elf
-from kbench.errors import InputError
 from kbench.runners.cyclesim import host
 from kbench.runners.cyclesim.timing import WAIT_STATES
 from kbench.target.spec import UART_BYTES, Target

@@ -5,12 +5,13 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from kbench.base.errors import InputError
+from kbench.base.processes import output_of, spawn
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
-from kbench.errors import InputError
-from kbench.process import output_of, spawn
+from kbench.profile import trace
 from kbench.runners.capture import Capture, Request, supervise
-from kbench.runners.cyclesim import host, timing, trace
+from kbench.runners.cyclesim import host, timing
 from kbench.runners.cyclesim.job import Outcome, obstacle, parameter_lines, read_outcome, write_job
 from kbench.target.spec import Target
 

@@ -4,8 +4,8 @@ import difflib
 import tomllib
 from collections.abc import Mapping, Sequence
 
-from kbench import resources
-from kbench.errors import InputError
+from kbench.base import resources
+from kbench.base.errors import InputError
 from kbench.target.spec import Target
 
 WAIT_STATES = "wait_states"

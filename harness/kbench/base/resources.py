@@ -1,0 +1,24 @@
+"""Where kbench's own files are, and where it may write."""
+
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+# A wheel carries the data folders inside the package; a checkout has them at its top.
+_DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parents[1]
+
+BAZEL = _DATA / "bazel"
+FIRMWARE = _DATA / "firmware"
+MODELS = _DATA / "models"
+SIM = _DATA / "sim"
+TARGETS = _DATA / "targets"
+TEMPLATES = _DATA / "templates"
+
+
+def cache_folder(*parts: str) -> Path:
+    """A folder in the user's cache, which `KBENCH_CACHE` overrides."""
+    import platformdirs
+
+    root = os.environ.get("KBENCH_CACHE") or platformdirs.user_cache_dir("kbench")
+    return Path(root).expanduser().absolute().joinpath(*parts)

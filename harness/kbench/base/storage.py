@@ -1,0 +1,89 @@
+"""Decodes the files that users keep: results, manifests and targets."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import msgspec.inspect
+
+from kbench.base.errors import InputError
+from kbench.base.files import read_limited
+
+_MAX_TOML_BYTES = 2**20
+_MAX_DIGITS = 30  # far past any sum of 64-bit counts, and far short of what a float holds
+_Stored = TypeVar("_Stored")
+
+
+def convert(document: Any, kind: type[_Stored], version: int, where: str) -> _Stored:
+    """Checks a decoded document against `kind`, naming the key of any mistake."""
+    found = document.get("format_version") if isinstance(document, dict) else None
+    if isinstance(found, int) and found > version:
+        raise InputError(
+            f"{where} has format version {found}, and this kbench reads up to {version}; "
+            "upgrade kbench"
+        )
+    try:
+        return msgspec.convert(document, kind)
+    except (msgspec.ValidationError, RecursionError) as error:
+        message = str(error).replace("`$.", "`")
+        raise InputError(f"{where}: {message}{_choices(kind, message)}") from error
+
+
+def _choices(kind: type, message: str) -> str:
+    """The values that a key allows, which msgspec's message leaves out."""
+    if not message.startswith("Invalid enum value"):
+        return ""
+    node: Any = msgspec.inspect.type_info(kind)
+    for step in re.findall(r"\w+|\[\d+\]", message.rpartition(" - at ")[2]):
+        if step.startswith("["):
+            node = node.item_type
+        else:
+            node = next(field.type for field in node.fields if field.encode_name == step)
+        node = getattr(node, "types", [node])[0]  # of `X | None`, the X
+    return "; choose from " + ", ".join(map(str, node.values))
+
+
+def from_json(data: bytes, kind: type[_Stored], version: int, where: str) -> _Stored:
+    text = decode_text(data)
+    try:
+        document = msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{where} is not a whole JSON file ({error}); make it again") from error
+    value = convert(document, kind, version, where)
+    # The search spares nearly every file the slower walk.
+    if re.search(rf"[0-9]{{{_MAX_DIGITS}}}", text) and (key := _key_of_huge_number(document)):
+        raise InputError(f"{where}: `{key}` is too large to be a count; make the file again")
+    return value
+
+
+def _key_of_huge_number(document: dict[str, Any]) -> str | None:
+    pending = list(document.items())
+    while pending:
+        key, node = pending.pop()
+        if isinstance(node, dict):
+            pending += ((f"{key}.{name}", item) for name, item in node.items())
+        elif isinstance(node, list):
+            pending += ((f"{key}[{index}]", item) for index, item in enumerate(node))
+        elif isinstance(node, int) and abs(node) >= 10**_MAX_DIGITS:
+            return key
+    return None
+
+
+def read_toml(path: Path, what: str) -> dict[str, object]:
+    text = decode_text(read_limited(path, what, _MAX_TOML_BYTES))
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{what} {path} is not valid TOML: {error}") from error
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2).decode() + "\n"
+
+
+def decode_text(data: bytes) -> str:
+    """Text as editors and shells save it: UTF-8, or UTF-16 with its mark."""
+    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")

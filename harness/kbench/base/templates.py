@@ -1,0 +1,60 @@
+"""The Jinja environment, with the filters that keep users' text from becoming code."""
+
+import re
+import shlex
+import string
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+
+import jinja2
+
+from kbench.base import resources
+
+if TYPE_CHECKING:
+    from kbench.model.graph import Tensor
+
+
+def _comment(text: str) -> str:
+    """Text that cannot end, continue or open a comment of any kind."""
+    safe = re.sub(r"[^A-Za-z0-9 _.,:;/()+=-]", "_", text)
+    return safe if len(safe) <= 60 else f"{safe[:57]}..."
+
+
+def _c_string(text: str) -> str:
+    plain = set(string.ascii_letters + string.digits + " _-.")
+    return '"' + "".join(chr(b) if chr(b) in plain else f"\\{b:03o}" for b in text.encode()) + '"'
+
+
+def _describe(tensor: "Tensor") -> str:
+    return f"{_comment(tensor.name)}: {tensor.dtype} {list(tensor.shape)}"
+
+
+def _shell(words: Iterable[object]) -> str:
+    """A command line as ninja wants it."""
+    return shlex.join(map(str, words)).replace("$", "$$")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(resources.TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        c_string=_c_string,
+        comment=_comment,
+        describe=_describe,
+        hex=hex,
+        magnitude=lambda tensor: "Magnitude" if tensor.dtype == "float32" else "nullptr",
+        shell=_shell,
+    )
+    return environment
+
+
+def fill(template: str, /, **values: object) -> bytes:
+    text = _environment().get_template(f"{template}.j2").render(**values)
+    return text.encode(errors="surrogateescape")  # paths need not be UTF-8

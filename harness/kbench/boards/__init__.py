@@ -1,0 +1,1 @@
+"""Bring-up: the board doctor, its self-test, and the virtual board."""

@@ -1,0 +1,29 @@
+"""What the self-test tries on a target, and in which order."""
+
+import re
+
+from kbench.base import resources
+from kbench.target.spec import Region, Target
+
+TICKS = 9
+VLEN = "vlen"
+
+_TIMED_SECONDS = 2
+_ASSUMED_HZ = 16_000_000  # only sets how long the timing takes
+_PROBE = re.compile(r"^probe (\w+)", re.MULTILINE)
+
+
+def regions(target: Target) -> list[Region]:
+    """Those that the self-test lives in come first, since each is checked against the earlier."""
+    data = next(region for region in target.memory if "data" in region.holds)
+    return sorted(target.memory, key=lambda region: region not in (target.code_region, data))
+
+
+def probes(target: Target) -> list[str]:
+    known = _PROBE.findall((resources.FIRMWARE / "selftest/extensions.S").read_text())
+    has_vectors = any(name == "v" or name.startswith("zve") for name in target.extensions)
+    return [name for name in target.extensions if name in known] + [VLEN] * has_vectors
+
+
+def cycles_per_tick(target: Target) -> int:
+    return (target.clock_hz or _ASSUMED_HZ) * _TIMED_SECONDS // (TICKS - 1)

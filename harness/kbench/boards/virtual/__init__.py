@@ -1,0 +1,1 @@
+"""A board in Renode, behind a serial port."""

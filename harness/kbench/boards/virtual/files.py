@@ -1,0 +1,60 @@
+"""The platform, script and hooks that make Renode into a board."""
+
+from kbench.base.errors import InputError
+from kbench.base.templates import fill
+from kbench.builder.elf import Elf
+from kbench.builder.resident import resident_elf, resident_isa
+from kbench.runners.renode.files import SCRIPT, platform
+from kbench.runners.renode.memory_fence import Span, check_spans, fence_code, mapped_spans
+from kbench.target.spec import LOADER_BYTES, Loader, Target
+
+TO_BOARD, FROM_BOARD, RESET = "to-board", "from-board", "reset"
+
+_SPARE_BYTES = 0x10000
+_FENCE_BYTES = 0x1000
+
+
+def board_files(target: Target, image: Elf | None) -> dict[str, bytes]:
+    spare = _spare_address(target)
+    home = target.loader or Loader(origin=spare + _FENCE_BYTES, size=LOADER_BYTES)
+    own = [(spare, spare + _FENCE_BYTES), (home.origin, home.region.end)]
+    spans = mapped_spans(target, own[:1] if target.relay else own)
+    check_spans(target, spans)
+    if target.relay and any(0 < start < target.code_region.end for start, _ in target.relay_spans):
+        raise InputError(
+            f"Renode cannot run target {target.name}: an address in `relay` is also in the "
+            "core's own memory; move it for the rehearsal"
+        )
+    resident = Elf(resident_elf(target, home))
+    loads = {home.origin: resident.flat_image(home.region)}
+    if image:
+        loads |= {region.origin: image.flat_image(region) for region in target.memory}
+    names = {address: f"{address:x}.bin" for address, contents in loads.items() if contents}
+    hooks = fill(
+        "renode_board.py",
+        target=target,
+        fence=fence_code(spans),
+        fence_address=spare,
+        loads=names,
+        start=resident.entry,
+        start_and_run=resident.symbol("kbench_start_and_run").address,
+        pipes=(TO_BOARD, FROM_BOARD),
+        reset_name=RESET,
+    )
+    return {
+        "platform.repl": platform(target, own, resident_isa(target) if target.relay else None),
+        SCRIPT: fill("renode.resc", is_board=True, has_relay=bool(target.relay)),
+        "hooks.py": hooks,
+        **{name: loads[address] for address, name in names.items()},
+    }
+
+
+def _spare_address(target: Target) -> int:
+    """Where the board has memory of its own, far from anything that an image would touch."""
+    taken: list[Span] = [*mapped_spans(target), *target.relay_spans]
+    if target.loader:
+        taken.append((target.loader.origin, target.loader.region.end))
+    for address in range(0xEB00_0000, 0, -0x100_0000):
+        if not any(start < address + _SPARE_BYTES and address < end for start, end in taken):
+            return address
+    raise InputError(f"target {target.name} leaves Renode no spare address; shrink a region")

@@ -1,0 +1,136 @@
+"""Renders a whole build folder, but for the linker script, which needs the sizes."""
+
+import itertools
+from collections.abc import Sequence
+
+from kbench.base.errors import InputError
+from kbench.base.templates import fill
+from kbench.base.text import slug
+from kbench.builder.platform import platform_units
+from kbench.config.options import KERNELS, Options
+from kbench.model.graph import Model, Operator, Tensor
+from kbench.runtimes.sources import RuntimeSources, Sources, Unit, with_includes
+from kbench.target.spec import Target
+
+# How much of each output is printed. Checksums cover all of it; floats need the values as well.
+_PRINTED_INTEGER_BYTES = 4096
+_PRINTED_FLOAT_BYTES = 65536
+_REGION_EVENTS = 256  # for regions in the user's kernels; a run that needs more is built again
+
+# In all the profiles of one report, which `kbench parse` must be able to hold whole.
+_MAX_REPEATED_ROWS = 500_000
+
+# The linker drops the profiler from an image that does not use it.
+# What is never timed is compiled small, for the sake of an 8 KiB instruction memory.
+_SMALL = ("-Os",)
+_BENCH_UNITS = {"checker": _SMALL, "crc": (), "log": _SMALL, "profiler": (), "trap": _SMALL}
+
+
+def render_benchmark(
+    model: Model,
+    target: Target,
+    options: Options,
+    runtime: RuntimeSources,
+    inputs: Sequence[bytes],
+    build_id: str,
+) -> Sources:
+    _check_repeat(model, options)
+    watches = _watches(model)
+    offsets = itertools.accumulate(map(len, inputs), initial=0)
+    files = {
+        **runtime.files,
+        "model.tflite": model.data,
+        "inputs.bin": b"".join(inputs),
+        "benchmark.cc": fill(
+            "benchmark.cc",
+            name=model.name,
+            build_id=build_id,
+            has_user_kernels=runtime.user_kernels > 0,
+            watches=watches,
+            inputs=list(zip(model.main.inputs, offsets, strict=False)),
+            outputs=[(tensor, _printed_bytes(tensor, options)) for tensor in model.main.outputs],
+            max_events=_max_events(model, options),
+        ),
+        "data.S": fill(
+            "data.S",
+            build_id=build_id,
+            weights_file=runtime.weights_file,
+            arena_size=runtime.arena_size,
+        ),
+    }
+    units = (
+        Unit("benchmark.cc", is_shared=False),
+        Unit("data.S", embeds=(runtime.weights_file, "inputs.bin"), is_shared=False),
+        *runtime.units,
+        *platform_units(
+            target, _log_bytes(model, options, len(watches)) + 140 * runtime.user_kernels
+        ),
+        *(Unit(f"firmware/bench/{name}.cc", flags) for name, flags in _BENCH_UNITS.items()),
+    )
+    for unit in units:
+        files.update(with_includes(unit.source, files))
+    defines = (
+        f"-DPROFILE={int(options.profile)}",
+        f"-DITERATIONS={options.iterations}",
+        *[f"-DREPEAT={options.repeat}"] * (options.profile and options.repeat > 1),
+        f"-DWARMUP={options.warmup}",
+        f'-DBENCHMARK_NAME="{slug(options.name or model.name)}"',
+    )
+    indices = tuple((operator.index, tensor.index) for operator, tensor in watches)
+    return Sources(
+        files, units, defines, indices, runtime.arena_size, runtime.choices, runtime.repacking
+    )
+
+
+def _check_repeat(model: Model, options: Options) -> None:
+    most = max(1, _MAX_REPEATED_ROWS // (_max_events(model, options) + 1))
+    if options.profile and options.repeat > most:
+        raise InputError(
+            f"--repeat is {options.repeat:,}, and the profiles would have more than "
+            f"{_MAX_REPEATED_ROWS:,} rows; give at most {most:,}"
+        )
+
+
+def _log_bytes(model: Model, options: Options, watches: int) -> int:
+    """An upper bound on the log, from the longest form of each kind of line."""
+    longest_tag = max(len(operator.type.encode()) for _, operator in model.operators())
+    profile = 24 + (64 + longest_tag) * _max_events(model, options)
+    return (
+        1536  # the fixed lines, and a few messages from the runtime
+        + 40 * options.iterations
+        + profile * options.repeat * options.profile
+        + 8 * len(model.main.operators)
+        + 21 * watches
+        + sum(64 + 5 * _printed_bytes(tensor, options) // 2 for tensor in model.main.outputs)
+    )
+
+
+def _watches(model: Model) -> list[tuple[Operator, Tensor]]:
+    return [
+        (operator, tensor)
+        for operator in model.main.operators
+        for tensor in operator.outputs
+        if tensor.nbytes
+        and (tensor.dtype == "float32" or tensor.dtype.startswith(("int", "uint", "bool")))
+    ]
+
+
+def _printed_bytes(tensor: Tensor, options: Options) -> int:
+    if options.prints_all:
+        return tensor.nbytes
+    is_float = tensor.dtype.startswith(("float", "complex"))
+    return min(tensor.nbytes, _PRINTED_FLOAT_BYTES if is_float else _PRINTED_INTEGER_BYTES)
+
+
+def _max_events(model: Model, options: Options) -> int:
+    """Unless the options say more, enough for each call to run each of its subgraphs once."""
+    counts: dict[int, int] = {}
+    has_own_code = bool(options.source) or options.kernels not in KERNELS
+
+    def events(index: int) -> int:
+        if index not in counts:
+            operators = model.subgraphs[index].operators
+            counts[index] = sum(1 + sum(map(events, op.callees)) for op in operators)
+        return counts[index]
+
+    return max(events(0) + _REGION_EVENTS * has_own_code, options.max_events or 0)

@@ -1,0 +1,39 @@
+"""The firmware that differs from one target to the next."""
+
+from kbench.runtimes.sources import Unit
+from kbench.target.baud import divisor
+from kbench.target.spec import Target
+
+_FOLDER = "firmware/platform"
+
+
+def platform_units(target: Target, log_bytes: int) -> list[Unit]:
+    """`log_bytes` is the most that a run can print, for consoles that must store it."""
+    flags = (
+        f"-DKBENCH_FLUSHES={int(target.halt == 'kelvin')}",
+        f"-DKBENCH_LINGERS={int(target.lingers)}",
+    )
+    halt = Unit(f"{_FOLDER}/halt_{'htif' if target.halt == 'htif' else 'mpause'}.cc", flags)
+    return [Unit(f"{_FOLDER}/start.S"), *_console(target, log_bytes, flags), halt]
+
+
+def uart_unit(target: Target) -> Unit:
+    uart = target.uart
+    assert uart and uart.address is not None
+    flags = (
+        f"-DKBENCH_UART_ADDRESS={uart.address:#x}",
+        f"-DKBENCH_UART_DIVISOR={divisor(target) or 0}",
+        f"-DKBENCH_UART_STRIDE={uart.stride}",
+    )
+    return Unit(f"{_FOLDER}/uart_{uart.kind}.cc", flags)
+
+
+def _console(target: Target, log_bytes: int, flags: tuple[str, ...]) -> list[Unit]:
+    console = target.console
+    if console.kind == "buffer":
+        size = f"-DKBENCH_LOG_BYTES={console.size or log_bytes}"
+        return [Unit(f"{_FOLDER}/console_buffer.cc", (*flags, size), is_shared=False)]
+    if console.kind == "kelvin":
+        return [Unit(f"{_FOLDER}/console_kelvin.cc")]
+    uart = uart_unit(target)
+    return [Unit(f"{_FOLDER}/console_uart.cc", (*flags, *uart.flags)), uart]

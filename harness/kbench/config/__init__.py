@@ -1,0 +1,1 @@
+"""The options, as one table, and the project file that sets their defaults."""

@@ -1,0 +1,151 @@
+"""Finds the last whole inference in a table by walking the model's graph along it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kbench.log.inference import Inference, OtherModel, Rows, Unusable, distance, looks_cut
+from kbench.log.readout import Event
+from kbench.model.graph import Model, Operator
+
+# Further apart than this, two runs of rows are different layers and not the same ones again.
+_UNRELATED = 0.5
+
+
+@dataclass(frozen=True)
+class _Walk:
+    """How far a list of operators went along the rows."""
+
+    events: list[Event | None]  # one for each operator reached; None where a row is missing
+    end: int
+    expected: Operator | None  # the operator that it stopped at, if it did not finish
+
+    @property
+    def ticks(self) -> int:
+        return sum(event.ticks for event in self.events if event)
+
+
+class _Walker:
+    def __init__(self, rows: list[Event | None], model: Model) -> None:
+        self._rows = rows
+        self._model = model
+
+    def walk(self, operators: Sequence[Operator], position: int) -> _Walk:
+        events: list[Event | None] = []
+        for operator in operators:
+            if position == len(self._rows):
+                return _Walk(events, position, operator)
+            row = self._rows[position]
+            if row and row.tag != operator.type:
+                return _Walk(events, position, operator)
+            position += 1
+            if operator.callees:
+                children, position = self._children(operator, row, position)
+                whole = tuple(filter(None, children))
+                row = (
+                    Event(row.tag, row.ticks, whole)
+                    if row and len(whole) == len(children)
+                    else None
+                )
+            events.append(row)
+        return _Walk(events, position, None)
+
+    def _called(self, indices: Sequence[int], position: int, room: float) -> _Walk | None:
+        """The subgraphs in turn, if they are there and their ticks fit inside the caller's."""
+        operators = [op for index in indices for op in self._model.subgraphs[index].operators]
+        walk = self.walk(operators, position)
+        return walk if walk.expected is None and walk.ticks <= room and any(walk.events) else None
+
+    def _children(
+        self, operator: Operator, row: Event | None, position: int
+    ) -> tuple[list[Event | None], int]:
+        room = row.ticks if row else float("inf")
+        if operator.type != "WHILE":
+            tried = (self._called([index], position, room) for index in operator.callees)
+            best = max(filter(None, tried), key=lambda walk: walk.end, default=None)
+            return (best.events, best.end) if best else ([], position)
+        condition, body = operator.callees
+        children: list[Event | None] = []
+        turn = self._called([condition], position, room)
+        while turn:
+            children += turn.events
+            position, room = turn.end, room - turn.ticks
+            turn = self._called([body, condition], position, room)
+        return children, position
+
+
+def last_inference(rows: Rows, model: Model) -> Inference:
+    walks, stop = _walks(rows, model)
+    size = len(model.main.operators)
+    if rows.ends_in_mid_line and len(walks) > 1 and (last := walks[-1].events[-1]):
+        earlier = walks[-2].events[len(walks[-1].events) - 1 :]
+        if earlier and looks_cut(last, earlier[0]):
+            walks[-1].events[-1] = None
+    whole = [walk for walk in walks if len(walk.events) == size and None not in walk.events]
+    # Rows without numbers can vanish unseen, but then the model's other inferences vouch for it.
+    if stop and (rows.is_numbered or len(whole) < 2):
+        raise OtherModel(_difference(rows, model, stop))
+    if not whole:
+        reached = len(walks[-1].events) if walks else 0
+        why = rows.loss() or f"it is cut short after {reached} of the model's {size} operators"
+        raise Unusable(f"no inference in the table is whole: {why}; capture it again")
+    _check_repeats(walks, model)
+    chosen, count = whole[-1], len(walks) + (rows.start != 0)
+    return Inference(tuple(filter(None, chosen.events)), count, chosen is walks[-1], True)
+
+
+def _walks(rows: Rows, model: Model) -> tuple[list[_Walk], _Walk | None]:
+    """Each inference in turn, and the first place where the rows left the graph."""
+    walker, operators = _Walker(rows.events, model), model.main.operators
+    walks: list[_Walk] = []
+    stop = None
+    position = _first_boundary(rows, model, walker)
+    while position < len(rows.events):
+        walk = walker.walk(operators, position)
+        if walk.expected is None or walk.end == len(rows.events):
+            walks.append(walk)
+        else:
+            stop = stop or walk
+            if rows.is_numbered:
+                break
+        position = max(walk.end, position + 1)
+    return walks, stop
+
+
+def _first_boundary(rows: Rows, model: Model, walker: _Walker) -> int:
+    """Where the first inference that begins inside the table begins."""
+    operators = model.main.operators
+    if rows.start == 0:
+        return 0
+    has_calls = any(operator.callees for operator in operators)
+    if rows.start is not None and not has_calls:
+        return -rows.start % len(operators)
+    if len({operator.type for operator in operators}) == 1:  # every place fits, so go by the end
+        return len(rows.events) % len(operators)
+    places = range(min(len(rows.events), 2 * sum(1 for _ in model.operators())))
+    fitting = (place for place in places if walker.walk(operators[:64], place).expected is None)
+    return next(fitting, len(rows.events))
+
+
+def _check_repeats(walks: list[_Walk], model: Model) -> None:
+    """A longer network of the same few types fits the tags again and again, but not the ticks."""
+    if len(walks) < 2:
+        return
+    earlier, last = walks[-2].events, walks[-1].events
+    is_partial = len(last) < len(earlier)
+    has_few_types = len({operator.type for operator in model.main.operators}) <= 2
+    if (is_partial or has_few_types) and distance(earlier, last) > _UNRELATED:
+        raise OtherModel(
+            f"the log is from another model: it has more rows than {model.name} has operators, and "
+            "their ticks do not repeat; give the model that the firmware ran"
+        )
+
+
+def _difference(rows: Rows, model: Model, stop: _Walk) -> str:
+    row, expected = rows.events[stop.end], stop.expected
+    assert row and expected
+    or_lost = "" if rows.is_numbered else ", or has lost a row"
+    return (
+        f"the log is from another model{or_lost}: row {(rows.start or 0) + stop.end} is {row.tag} "
+        f"where {model.name} has {expected.type} (operator {expected.index}); "
+        "give the model that the firmware ran"
+    )

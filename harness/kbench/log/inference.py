@@ -1,0 +1,63 @@
+"""What both ways of finding an inference in a table, with a model and without, give back."""
+
+from dataclasses import dataclass
+
+from kbench.log.readout import Event
+
+CALLERS = ("CALL_ONCE", "IF", "WHILE")
+
+
+class Unusable(Exception):
+    """The table does not determine an inference. The text names the cause and the cure."""
+
+
+class OtherModel(Unusable):
+    """The table is not of the model that was given."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The operator rows of a table. None stands for one that is missing."""
+
+    events: list[Event | None]
+    start: int | None  # the number of the first, if that is known
+    is_numbered: bool
+    is_broken_off: bool
+    ends_in_mid_line: bool
+
+    def loss(self) -> str | None:
+        """Which rows are known to be missing."""
+        if None in self.events:
+            return f"row {(self.start or 0) + self.events.index(None)} is missing or damaged"
+        if self.start != 0:
+            return "its first rows are missing"
+        if self.is_broken_off:
+            return f"rows are missing after row {len(self.events) - 1}"
+        return None
+
+
+@dataclass(frozen=True)
+class Inference:
+    events: tuple[Event, ...]
+    count: int  # how many inferences the table holds, whole or not
+    is_last: bool  # nothing of a later one follows
+    is_proved_whole: bool
+    notes: tuple[str, ...] = ()
+
+
+def distance(first: list[Event | None], second: list[Event | None]) -> float:
+    """How far apart the ticks of two runs of rows are, from 0 to 1.
+
+    Callers are left out, since what they call differs from one inference to the next.
+    """
+    pairs = [
+        (a.ticks, b.ticks)
+        for a, b in zip(first, second, strict=False)
+        if a and b and a.tag not in CALLERS
+    ]
+    return sum(abs(a - b) for a, b in pairs) / (sum(map(max, pairs)) or 1)
+
+
+def looks_cut(last: Event, earlier: Event | None) -> bool:
+    """Whether a number with no line end after it has lost digits, going by its last value."""
+    return earlier is not None and last.ticks * 5 < earlier.ticks

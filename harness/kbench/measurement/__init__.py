@@ -1,0 +1,1 @@
+"""Build, run, parse and check, joined."""

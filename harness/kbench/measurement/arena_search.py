@@ -1,0 +1,140 @@
+"""Finds the arena size that TFLM needs, by running its set-up on Spike.
+
+Set-up needs more than the bytes that stay in use, and only the library knows how much more.
+"""
+
+import bisect
+import contextlib
+import dataclasses
+import io
+import re
+import shutil
+import struct
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+from msgspec.structs import replace
+
+from kbench.base import progress
+from kbench.base.errors import InputError, RunError
+from kbench.base.processes import spawn
+from kbench.builder.benchmark import render_benchmark
+from kbench.builder.compilation import BUILD_LOG
+from kbench.builder.elf import Elf
+from kbench.builder.image import Image
+from kbench.log.failures import describe_error, is_arena_too_small
+from kbench.log.session import read_session
+from kbench.measurement.fresh_build import Rendered, make_image
+from kbench.measurement.plan import Settings
+from kbench.model.graph import Model
+from kbench.runners import spike
+from kbench.runtimes.sources import RuntimeSources, Unit, with_includes
+from kbench.target.loader import load_target
+
+_STEP = 16
+_LARGEST = 2**30
+_SET_UP_SECONDS = 30
+# A few kernels take temporary memory while they run, which set-up alone does not show.
+_INVOKE_ROOM = 1024
+
+
+def find_arena_size(settings: Settings, model: Model, runtime: RuntimeSources) -> int:
+    """The size to build with. A given `--arena` is checked, and kept."""
+    given, ample = settings.options.arena, min(_ample_size(model), _LARGEST)
+    try:
+        least = _search(settings, model, runtime, ample)
+    except RunError as reason:
+        if given is None:
+            progress.warn(f"the arena size is a generous guess, which --arena overrides: {reason}")
+        return given or ample
+    if given is not None and given < least:
+        raise InputError(
+            f"arena too small: setting up {model.name} needs {least:,} bytes and --arena gives "
+            f"{given:,}; raise it or leave it out"
+        )
+    return given or least + _INVOKE_ROOM
+
+
+def _search(settings: Settings, model: Model, runtime: RuntimeSources, ample: int) -> int:
+    with _probe(settings, model, dataclasses.replace(runtime, arena_size=ample)) as probe:
+        progress.step("Finding the arena size")
+        if (used := probe.used(ample)) is not None:
+            return smallest(lambda size: probe.used(size) is not None, used, ample)
+    session = read_session(probe.log.splitlines())
+    if is_arena_too_small(session.remarks) and ample < _LARGEST:
+        return _search(settings, model, runtime, min(8 * ample, _LARGEST))
+    if session.error:
+        raise InputError(f"TFLM cannot set up {model.name}: {describe_error(session)}")
+    raise RunError("Spike cannot run this library's set-up")
+
+
+def smallest(fits: Callable[[int], bool], used: int, ample: int) -> int:
+    """The least multiple of 16 that fits, sought upwards from `used`, which it is close to."""
+
+    def fits_steps(steps: int) -> bool:
+        return steps * _STEP >= ample or fits(steps * _STEP)
+
+    low, stride = (used - 1) // _STEP, 1
+    while not fits_steps(low + stride):
+        low, stride = low + stride, stride * 8
+    steps = range(low + 1, low + stride)
+    return min((low + 1 + bisect.bisect_left(steps, True, key=fits_steps)) * _STEP, ample)
+
+
+def _ample_size(model: Model) -> int:
+    """Room for every tensor at once, scratch buffers, and TFLM's own tables."""
+    tensors = [tensor for graph in model.subgraphs for tensor in graph.tensors]
+    channels = sum(len(t.quantization.scales) for t in tensors if t.quantization)
+    varying = [tensor.nbytes for tensor in tensors if tensor.data is None]
+    return 2**14 + 256 * len(tensors) + 16 * channels + sum(varying) + 4 * max(varying, default=0)
+
+
+class _Probe:
+    """An image that only sets up, in an arena whose size is a word in its file."""
+
+    def __init__(self, image: Image) -> None:
+        self._path = image.elf
+        self._command = spike.command(image, image.folder)
+        self._elf = bytearray(image.elf.read_bytes())
+        [word] = (s for s in Elf(image.elf).symbols() if s.name == "kbench_arena_size")
+        self._offset = next(ELFFile(io.BytesIO(self._elf)).address_offsets(word.address))
+        self.log = ""
+
+    def used(self, size: int) -> int | None:
+        """The bytes in use after setting up in `size` bytes, or None if that failed."""
+        struct.pack_into("<I", self._elf, self._offset, size)
+        self._path.write_bytes(self._elf)
+        with spawn(self._command) as child:
+            try:
+                self.log = child.communicate(timeout=_SET_UP_SECONDS)[0].decode(errors="replace")
+            except subprocess.TimeoutExpired:
+                self.log = ""
+        found = re.search(r"^kbench: fits (\d+)", self.log, re.MULTILINE)
+        return int(found[1]) if found else None
+
+
+@contextlib.contextmanager
+def _probe(settings: Settings, model: Model, runtime: RuntimeSources) -> Iterator[_Probe]:
+    """Builds the probe for the target's core, but with Spike's console and room for any arena."""
+    iss, core = load_target("iss"), settings.target
+    memory = (replace(iss.memory[0], size=0x7000_0000),)
+    target = replace(iss, isa=core.isa, abi=core.abi, memory=memory, stack_bytes=2**18)
+    spike.check(target)
+    options = replace(settings.options, weights_in=None, arena_in=None)
+    sources = render_benchmark(model, target, options, runtime, [], settings.build_id)
+    main = Unit("firmware/tflm/probe.cc")
+    sources = dataclasses.replace(
+        sources,
+        files={**sources.files, **with_includes(main.source, {})},
+        units=tuple(main if unit.source == "benchmark.cc" else unit for unit in sources.units),
+    )
+    folder = Path(tempfile.mkdtemp(prefix="kbench-probe-"))
+    settings = dataclasses.replace(settings, target=target, options=options, output=folder)
+    try:
+        yield _Probe(make_image(settings, Rendered(model, sources)))
+    finally:
+        if not (folder / BUILD_LOG).exists():  # an error points to it
+            shutil.rmtree(folder)

@@ -1,0 +1,93 @@
+"""`kbench sim`: any program on the cycle simulator."""
+
+import math
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbench.base.errors import InputError, RunError
+from kbench.base.files import PathLike
+from kbench.base.measures import Measure
+from kbench.base.processes import Stream, spawn
+from kbench.builder.elf import Elf
+from kbench.runners.capture import timeout_message
+from kbench.runners.cyclesim.job import Outcome, read_outcome, write_job
+from kbench.runners.cyclesim.runner import checked_timing
+from kbench.runners.cyclesim.timing import Overrides
+from kbench.target.loader import load_target
+from kbench.target.spec import Target
+
+DEFAULT_TIMEOUT = 120
+
+
+@dataclass(frozen=True)
+class Simulation:
+    outcome: Outcome
+    measure: Measure
+
+
+def simulate(
+    program: PathLike,
+    target: PathLike | Target,
+    symbols: Sequence[str] = (),
+    timing: Overrides = (),
+    timeout: float | None = None,
+    console: Stream = subprocess.DEVNULL,
+) -> Simulation:
+    """Each of `symbols` is NAME or NAME:WORDS. What the program prints goes to `console`."""
+    timeout = DEFAULT_TIMEOUT if timeout is None else timeout
+    if not 0 < timeout < math.inf:
+        raise InputError(f"--timeout is {timeout:g}; give a number of seconds above 0")
+    machine = target if isinstance(target, Target) else load_target(target)
+    parameters, elf = checked_timing(machine, timing), Elf(Path(program))
+    if not elf.is_rv32:
+        raise InputError(f"{program} is not a 32-bit RISC-V program; build it for {machine.isa}")
+    dumps = [_span(request, elf, machine) for request in symbols]
+    outcome = _run(elf, machine, parameters, dumps, timeout, console)
+    if fault := outcome.fault(elf):
+        raise RunError(fault)
+    return Simulation(outcome, "modelled cycles" if parameters else "instructions")
+
+
+def _run(
+    elf: Elf,
+    target: Target,
+    timing: Mapping[str, int],
+    dumps: Sequence[tuple[int, int]],
+    timeout: float,
+    console: Stream,
+) -> Outcome:
+    with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
+        folder = Path(scratch)
+        command = write_job(folder, elf, target, timing, dumps)
+        with spawn(command, stdout=console, stderr=subprocess.PIPE, cwd=folder) as child:
+            try:
+                _, said = child.communicate(timeout=timeout)
+            except subprocess.TimeoutExpired as error:
+                raise RunError(timeout_message(timeout)) from error
+        if outcome := read_outcome(folder):
+            return outcome
+    raise RunError(said.decode(errors="replace").strip() or "the simulator ended in mid-run")
+
+
+def _span(request: str, elf: Elf, target: Target) -> tuple[int, int]:
+    name, has_count, count = request.partition(":")
+    symbol = next((symbol for symbol in elf.symbols() if symbol.name == name and name), None)
+    if symbol is None:
+        raise InputError(f"--print: the program has no symbol {name!r}; check it with nm")
+    if has_count and not (count.isascii() and count.isdigit() and len(count) < 10 and int(count)):
+        raise InputError(f"--print {request}: give SYMBOL:WORDS, with a whole number above 0")
+    words = int(count) if has_count else -(-symbol.size // 4) or _words_to_next(symbol.address, elf)
+    end = symbol.address + 4 * words
+    if not any(region.origin <= symbol.address and end <= region.end for region in target.memory):
+        raise InputError(f"--print {request} runs past the target's memory; ask for fewer words")
+    return symbol.address, words
+
+
+def _words_to_next(address: int, elf: Elf) -> int:
+    """A label in assembly has no size, so it runs to the next symbol or its section's end."""
+    ends = [end for start, end in elf.occupied() if start <= address < end]
+    later = [s.address for s in elf.symbols() if s.address > address and s.name[:1] not in "$."]
+    return max(1, (min(ends + later) - address) // 4) if ends else 1

@@ -1,1 +1,0 @@
-"""The parse stage: console text becomes a measurement."""

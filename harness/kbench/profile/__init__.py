@@ -1,0 +1,1 @@
+"""A simulator's trace becomes stacks, lines and instruction counts."""

@@ -1,0 +1,110 @@
+"""Gives each operator its part of the trace, once that is shown to be the count in the log."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from kbench.builder.elf import Elf
+from kbench.builder.symbol_names import readable
+from kbench.profile.trace import TracedEvent
+from kbench.result.explanation import Explanation, Line, Stack, Traffic
+from kbench.result.record import Op, Result
+from kbench.target.spec import Target
+
+_CALIBRATION_EVENTS = 2
+_KEPT_LINES = 10
+_UNTIMED = (
+    "This target has no timing model, so --explain counts instructions and shows no stalls. "
+    "A coralnpu target has them."
+)
+_ONE_INFERENCE = "Each operator is explained by the inference in which its count was the median"
+
+
+class TraceMismatch(Exception):
+    """What the simulator saw is not what the firmware reported."""
+
+
+def explained(result: Result, trace: Sequence[TracedEvent], elf: Elf, target: Target) -> Result:
+    events, count = trace[_CALIBRATION_EVENTS:], len(result.ops)
+    if len(events) != count * len(result.iterations):
+        raise TraceMismatch(f"it has {len(events):,} operators")
+    if not events:
+        return replace(result, notes=(*result.notes, "There are no operators to explain."))
+    inferences = [events[start : start + count] for start in range(0, len(events), count)]
+    is_timed = bool(result.timing)
+    describer = _Describer(elf, target, events, is_timed)
+    notes = [_UNTIMED] * (not is_timed)
+    if len(inferences) > 1:
+        notes.append(f"{_ONE_INFERENCE}{', or the next below it' * (len(inferences) % 2 == 0)}.")
+    ops = tuple(_explained(result.ops, inferences, describer))
+    return replace(result, ops=ops, notes=(*result.notes, *notes))
+
+
+def _explained(
+    ops: Sequence[Op], inferences: Sequence[Sequence[TracedEvent]], describer: "_Describer"
+) -> Iterator[Op]:
+    if any(len(events) != len(ops) for events in inferences):
+        raise TraceMismatch("its operators nest differently")
+    for op, *runs in zip(ops, *inferences, strict=True):
+        traced, logged = tuple(run.cycles for run in runs), op.samples or (op.cycles,)
+        if traced != logged:
+            raise TraceMismatch(f"operator {op.index} ({op.op}) has {traced}, not {logged}")
+        middle = runs[traced.index(statistics.median_low(traced))]
+        # Rows that differed between inferences have no samples, and are the middle one's.
+        callers = runs if all(child.samples for child in op.children) and op.children else [middle]
+        children = _explained(op.children, [run.children for run in callers], describer)
+        yield replace(op, explanation=describer.describe(middle), children=tuple(children))
+
+
+class _Describer:
+    """Puts names to the addresses and numbers in a trace."""
+
+    def __init__(
+        self, elf: Elf, target: Target, events: Sequence[TracedEvent], is_timed: bool
+    ) -> None:
+        self._is_timed = is_timed
+        self._regions = dict(enumerate(region.name for region in target.memory))
+        self._lines = elf.source_lines({pc for event in events for pc in event.tallies["pc"]})
+        # Of several names for one function, the shortest is the one that people know.
+        by_length = sorted(elf.symbols(), key=lambda symbol: -len(symbol.name))
+        symbols = {s.address: s.name for s in by_length if s.is_function}
+        self._name = cache(lambda address: readable(symbols.get(address, "(no symbol)")))
+
+    def describe(self, event: TracedEvent) -> Explanation:
+        tallies = event.tallies
+        if not event.cycles == tallies["pc"].total() == tallies["stack"].total():
+            raise TraceMismatch("its own sums differ")
+        stalls = dict(tallies["spent"].most_common())
+        busy = stalls.pop("busy", 0)
+        read, written = tallies["read"], tallies["written"]
+        lines: Counter[tuple[str, int]] = Counter()
+        for pc in tallies["pc"].keys() & self._lines.keys():
+            lines[self._lines[pc]] += tallies["pc"][pc]
+        hottest = sorted(lines, key=lambda line: (-lines[line], line))[:_KEPT_LINES]
+        return Explanation(
+            cycles=event.cycles,
+            instructions=tallies["mix"].total(),
+            busy=busy if self._is_timed else None,
+            stalls=stalls,
+            mix=dict(tallies["mix"].most_common()),
+            traffic={
+                self._regions.get(region, "(console)"): Traffic(read[region], written[region])
+                for region in sorted(read.keys() | written.keys())
+            },
+            stacks=self._stacks(tallies["stack"]),
+            lines=tuple(Line(*line, lines[line]) for line in hottest),
+            cycles_without_line=event.cycles - lines.total(),
+        )
+
+    def _stacks(self, traced: Mapping[tuple[int, ...], int]) -> tuple[Stack, ...]:
+        """They start at the innermost function that was there all the while."""
+        shared = takewhile(lambda level: len(set(level)) == 1, zip(*traced, strict=False))
+        outer = max(0, len(list(shared)) - 1)
+        named: Counter[tuple[str, ...]] = Counter()
+        for addresses, cycles in traced.items():
+            named[tuple(map(self._name, addresses[outer:]))] += cycles
+        return tuple(Stack(*pair) for pair in named.most_common())

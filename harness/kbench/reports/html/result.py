@@ -1,0 +1,94 @@
+"""The HTML page of one result."""
+
+from collections.abc import Iterator
+
+from kbench.base.text import plural
+from kbench.reports import grids, numbers, summary, timeline
+from kbench.reports.html.charts import chart_sections
+from kbench.reports.html.explanation import explanation_sections
+from kbench.reports.html.parts import Headline, Page, Section, shortened
+from kbench.result.record import Result
+
+_OUTPUT_TONES = {"match": "good", "mismatch": "bad", "unchecked": "doubt"}
+
+
+def result_page(result: Result) -> Page:
+    notes = list(result.notes)
+    if not result.ops:
+        notes.append(timeline.NO_OPERATORS)
+    elif result.ops_are_types:
+        notes.append(timeline.ONLY_TYPES)
+    elif not any(op.outputs for op in result.ops):
+        notes.append("Shapes, MACs and live tensors need the model: give --model to kbench parse.")
+    if result.model and result.model.description:
+        notes.insert(0, result.model.description)
+    return Page(
+        title=summary.title(result),
+        subtitle=summary.measure_sentence(result),
+        headlines=list(_headlines(result)),
+        notes=notes,
+        warnings=list(output_warnings(result)),
+        sections=list(_sections(result)),
+    )
+
+
+def output_warnings(result: Result, prefix: str = "") -> Iterator[str]:
+    if result.outputs == "mismatch":
+        yield f"{prefix}Outputs {summary.outputs_sentence(result)}"
+
+
+def _headlines(result: Result) -> Iterator[Headline]:
+    yield Headline("One inference", numbers.count(result.cycles), result.measure)
+    if result.ops:
+        hottest = max(result.ops, key=lambda op: op.cycles)
+        kind, number = ("type", "") if result.ops_are_types else ("operator", f"#{hottest.index} ")
+        where = f"of the {result.measure}, in {number}{shortened(hottest.op, 40)}"
+        yield Headline(f"Hottest {kind}", grids.share(hottest.cycles, result), where)
+    macs = [op.macs for op in result.ops]
+    if None not in macs and (total := sum(filter(None, macs))):
+        unit = f"{result.measure} per MAC, over {numbers.brief(total)} MACs"
+        yield Headline(plural(len(macs), "operator"), numbers.ratio(result.cycles / total), unit)
+    if result.arena_bytes is not None:
+        yield Headline("Arena", f"{result.arena_bytes:,}", "bytes used")
+    yield outputs_headline(result, "Outputs")
+
+
+def outputs_headline(result: Result, label: str) -> Headline:
+    reason = summary.outputs_sentence(result).removeprefix(result.outputs).lstrip(":, ")
+    return Headline(label, result.outputs, reason, _OUTPUT_TONES[result.outputs])
+
+
+def _sections(result: Result) -> Iterator[Section]:
+    if result.ops:
+        yield from chart_sections(result)
+    if result.ops_are_types and result.ops:
+        yield Section("operators", "Types of operator", grid=grids.type_grid(result))
+    elif result.ops:
+        caption = grids.NESTING if any(op.children for op in result.ops) else ""
+        yield Section("operators", "Operators", caption, grid=grids.operator_grid(result))
+    yield from explanation_sections(result)
+    yield from fact_sections(result)
+
+
+def fact_sections(result: Result, side: str = "") -> Iterator[Section]:
+    """`side` tells the results of a comparison apart."""
+    suffix = f" of {side}" if side else ""
+    set_up = {
+        "Model": result.model and result.model.name,
+        "Model SHA-256": result.model and result.model.sha256,
+        "Input": result.input and result.input.source,
+        "Measure": result.measure,
+        "Target": result.target,
+        "ISA": result.isa,
+        "Runner": result.runner,
+        "Runtime": result.runtime,
+        "Kernels": result.kernels,
+        "Compiler": result.compiler,
+        "Flags": " ".join(result.flags),
+        "Tools": ", ".join(f"{name} {version}" for name, version in result.tools.items()),
+        "Build": result.build_id,
+    }
+    known = [(label, text) for label, text in set_up.items() if isinstance(text, str) and text]
+    figures = [fact for fact in summary.facts(result) if fact[0] != "Model"]
+    yield Section(f"figures{side}", f"Counts and memory{suffix}", facts=figures, half=True)
+    yield Section(f"set-up{side}", f"Set-up{suffix}", facts=known, half=True)

@@ -1,0 +1,83 @@
+"""What --explain adds to a result in the terminal."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from rich.text import Text
+
+from kbench.base.text import printable
+from kbench.reports import explanation_grids, grids, numbers
+from kbench.reports.explanation_grids import Explained
+from kbench.reports.grids import Grid
+from kbench.result.record import Result
+
+_MOST_ROWS = 20
+_DETAILED = 3
+_MOST_PLACES = 4
+_LEAST_SHARE = 0.01
+_LABEL_WIDTH = 12
+
+
+def explanation_lines(result: Result, width: int) -> Iterator[Text]:
+    operators = explanation_grids.explained_operators(result)
+    if not operators:
+        return
+    costliest = sorted(operators, key=lambda each: -each.why.cycles)
+    is_cut = len(operators) > _MOST_ROWS
+    shown = costliest[:_MOST_ROWS] if is_cut else operators
+    if operators[0].why.busy is not None:
+        stalls = explanation_grids.stall_grid(shown, numbers.brief)
+        yield from _table("Where the cycles went: busy, or stalled and on what", stalls, width)
+    yield from _table("Instruction mix", explanation_grids.mix_grid(shown), width)
+    if is_cut:
+        rest = f"The {_MOST_ROWS} costliest of {len(operators):,} operators. "
+        yield Text(f"{rest}--json and the HTML report have all.", "dim")
+    for each in costliest[:_DETAILED]:
+        yield from _details(each, result, width)
+
+
+def _table(title: str, grid: Grid, width: int) -> Iterator[Text]:
+    rows = [[column.title for column in grid.columns], *([c.text for c in r] for r in grid.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    spare = width - sum(widths) - len(widths) + 1
+    widths[1] = max(1, widths[1] + min(spare, 0))
+    gap = " " * (2 if spare >= len(widths) else 1)
+    yield from (Text(), Text(title, "bold"))
+    for number, (key, name, *figures) in enumerate(rows):
+        if len(name) > widths[1]:  # it gets a line of its own, so that nothing is cut off
+            yield from map(Text, textwrap.wrap(f"{key:>{widths[0]}} {name}", width))
+            key = name = ""
+        cells = [key, name.ljust(widths[1]), *figures]
+        line = gap.join(cell.rjust(room) for cell, room in zip(cells, widths, strict=True))
+        yield Text(line.rstrip(), "" if number else "bold")
+
+
+def _details(each: Explained, result: Result, width: int) -> Iterator[Text]:
+    op, why = each.piece.op, each.why
+    share = grids.share(op.cycles, result)
+    yield Text()
+    title = f"#{each.piece.number} {printable(op.op)}: {share} of the inference"
+    yield Text(textwrap.fill(title, width), "bold")
+    traffic = [
+        ("", f"{region}: {moved.read:,} bytes read, {moved.written:,} written")
+        for region, moved in why.traffic.items()
+    ]
+    parts = {
+        "Functions": _hottest(why.functions, why.cycles),
+        "Lines": _hottest(explanation_grids.lines_of(why), why.cycles),
+        "Memory": traffic,
+    }
+    for label, entries in parts.items():
+        for number, (part, text) in enumerate(entries):
+            head = f"  {'' if number else label}".ljust(_LABEL_WIDTH) + (part and f"{part:>5} ")
+            wrapped = textwrap.wrap(printable(text), width - len(head), break_on_hyphens=False)
+            yield Text(head + f"\n{' ' * len(head)}".join(wrapped))
+
+
+def _hottest(places: Mapping[str, int], whole: int) -> list[tuple[str, str]]:
+    return [
+        (numbers.percent(cycles / whole), name)
+        for name, cycles in islice(places.items(), _MOST_PLACES)
+        if cycles >= _LEAST_SHARE * whole > 0
+    ]

@@ -1,0 +1,1 @@
+"""Renode as a runner."""

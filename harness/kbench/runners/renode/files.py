@@ -1,0 +1,57 @@
+"""The platform, script and hooks that make Renode into a target.
+
+No path goes into them: Renode runs in their folder, and finds everything there by a fixed name.
+"""
+
+import re
+from collections.abc import Iterable
+
+from kbench.base.templates import fill
+from kbench.builder.elf import Elf
+from kbench.runners.renode.memory_fence import Span, fence_code, mapped_spans, merged
+from kbench.target.spec import Target
+
+SCRIPT = "run.resc"
+IMAGE = "image.elf"
+OUTCOME = "outcome.json"
+
+_PAGE = 4096
+
+
+def renode_files(target: Target, elf: Elf, log_name: str) -> dict[str, bytes]:
+    has_header = target.halt != "htif"
+    hooks = fill(
+        "renode_hooks.py",
+        target=target,
+        log=elf.symbol("kbench_log") if target.console.kind == "buffer" else None,
+        status_address=elf.symbol("_ret" if has_header else "tohost").address,
+        status_words=4 if has_header else 1,
+        fence=fence_code(mapped_spans(target)),
+        entry=elf.entry,
+        linger=elf.symbol("Linger").address if target.lingers else None,
+        fence_address=elf.symbol("__stack_start").address,
+        log_name=log_name,
+        outcome_name=OUTCOME,
+    )
+    script = fill("renode.resc", is_board=False, has_relay=False)
+    return {"platform.repl": platform(target), SCRIPT: script, "hooks.py": hooks}
+
+
+def platform(
+    target: Target, more_memory: Iterable[Span] = (), relay_isa: str | None = None
+) -> bytes:
+    """With `relay_isa`, it has the relay's core and devices too."""
+    letters, *named = target.isa.split("_")
+    embedded = re.findall(r"zve(\d+)", target.isa)
+    element_bits = 64 if "v" in target.extensions else max(map(int, embedded), default=0)
+    if element_bits and "v" not in target.extensions:
+        letters += "v"  # with Zve alone, Renode's VLEN is 512 and cannot be set
+    return fill(
+        "renode.repl",
+        target=target,
+        cpu_type="_".join([letters, *(name for name in named if not name.startswith("zvl"))]),
+        element_bits=element_bits,
+        memories=merged([*((r.origin, r.end) for r in target.memory), *more_memory], _PAGE),
+        relay_isa=relay_isa,
+        uart=target.uart if relay_isa or not target.relay else None,
+    )

@@ -1,0 +1,59 @@
+"""The `serial` runner: an image runs on a board, and is heard through its UART."""
+
+from kbench.base.text import plural
+from kbench.builder.image import Image
+from kbench.runners.capture import Capture, Request
+from kbench.runners.serial.listener import Listener
+from kbench.runners.serial.load_methods import choose_method, start_image
+from kbench.runners.serial.loader import LoaderError
+from kbench.runners.serial.port import Line, LinkLost, open_line, require_port
+from kbench.target.spec import LoadMethod, Target
+
+
+class BoardRunner:
+    def __init__(self, port: str | None, load: str | None) -> None:
+        self._port = port
+        self._load = load
+
+    def check(self, target: Target) -> None:
+        choose_method(target, self._load)
+        require_port(self._port)
+
+    def run(self, image: Image, request: Request) -> Capture:
+        target = image.manifest.target
+        assert target.uart
+        with open_line(require_port(self._port), target.uart.baud, request.log) as line:
+            return converse(image, line, choose_method(target, self._load), request)
+
+
+def converse(image: Image, line: Line, method: LoadMethod, request: Request) -> Capture:
+    target, follower = image.manifest.target, request.follower
+    assert target.uart
+    listener = Listener(line, follower, target.uart.two_way)
+    try:
+        start_image(image, line, method, request.folder, follower)
+        failure = listener.listen(request.timeout, awaits_header=target.relay is not None)
+    except LoaderError as error:
+        failure = str(error)
+    except LinkLost as error:
+        lost = f"the port was lost ({error}); check the cable and the board's power"
+        failure = None if follower.has_report else lost
+
+    if failure:  # a hang leaves the operator's number on a line that never ends
+        follower.feed(line.unfinished)
+
+    notes = []
+    if follower.other_builds:
+        builds = ", ".join(sorted(follower.other_builds))
+        notes.append(f"Output of another image (build {builds}) was ignored.")
+    if follower.restarts:
+        notes.append(f"The image restarted {plural(follower.restarts, 'time')} in mid-run.")
+    if listener.resends:
+        notes.append(
+            f"The report was damaged, and asked for again {plural(listener.resends, 'time')}."
+        )
+    totals = None
+    if follower.halt and len(follower.halt.values) == 4:
+        _, iterations, low, high = follower.halt.values
+        totals = iterations, high << 32 | low
+    return Capture(request.log, "serial", "cycles", {}, failure, totals, tuple(notes), True)

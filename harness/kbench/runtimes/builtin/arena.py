@@ -1,0 +1,100 @@
+"""Plans the arena: buffers that are never alive together share their bytes."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from kbench.model.graph import Subgraph
+from kbench.model.lifetimes import lifetimes
+from kbench.runtimes.builtin.call import Scratch, State
+from kbench.runtimes.builtin.program import Program, VariableName, arguments
+
+ALIGNMENT = 16
+
+
+@dataclass(frozen=True)
+class Buffer:
+    owner: Hashable
+    nbytes: int
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Fill:
+    """Bytes that last between inferences, and what set-up fills them with."""
+
+    offset: int
+    nbytes: int
+    byte: int
+
+
+@dataclass(frozen=True)
+class ArenaPlan:
+    offsets: Mapping[Hashable, int]  # by Tensor, Scratch, State or variable name
+    fills: tuple[Fill, ...]
+    size: int
+
+
+def aligned(nbytes: int) -> int:
+    return -(-nbytes // ALIGNMENT) * ALIGNMENT
+
+
+def pack(buffers: list[Buffer]) -> tuple[dict[Hashable, int], int]:
+    """Largest first, each at the lowest offset that is free for all its life, as TFLM does."""
+    ordered = sorted(buffers, key=lambda buffer: -buffer.nbytes)
+    firsts = np.array([buffer.first for buffer in ordered], np.int32)
+    lasts = np.array([buffer.last for buffer in ordered], np.int32)
+    spans: list[tuple[int, int]] = []
+    for index, buffer in enumerate(ordered):
+        rivals = np.flatnonzero((firsts[:index] <= buffer.last) & (lasts[:index] >= buffer.first))
+        offset, size = 0, aligned(buffer.nbytes)
+        for start, end in sorted(spans[rival] for rival in rivals):
+            if offset + size <= start:
+                break
+            offset = max(offset, end)
+        spans.append((offset, offset + size))
+    offsets = {buffer.owner: span[0] for buffer, span in zip(ordered, spans, strict=True)}
+    return offsets, max((end for _, end in spans), default=0)
+
+
+def plan_arena(program: Program) -> ArenaPlan:
+    offsets: dict[Hashable, int] = {}
+    size = 0
+    # A called subgraph runs while its caller's tensors are alive, so each has space of its own.
+    for subgraph in program.model.subgraphs:
+        packed, needed = pack(_buffers(program, subgraph))
+        offsets.update({owner: size + offset for owner, offset in packed.items()})
+        size += needed
+    fills = []
+    for owner, nbytes, byte in _lasting(program):
+        offsets[owner] = size
+        fills.append(Fill(size, nbytes, byte))
+        size += aligned(nbytes)
+    return ArenaPlan(offsets, tuple(fills), size)
+
+
+def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:
+    tensors = [Buffer(tensor, tensor.nbytes, *span) for tensor, span in lifetimes(subgraph).items()]
+    scratch = [
+        Buffer(value, value.nbytes, op.index, op.index)
+        for op in subgraph.operators
+        for value in arguments(program.calls[op].args)
+        if isinstance(value, Scratch)
+    ]
+    return tensors + scratch
+
+
+def _lasting(program: Program) -> list[tuple[Hashable, int, int]]:
+    # TFLM starts a variable at the zero point of the first value that is assigned to it.
+    start_bytes: dict[VariableName, int] = {}
+    for _, op in program.model.operators():
+        if op.type == "ASSIGN_VARIABLE" and (handle := op.input(0)) and (value := op.input(1)):
+            points = value.quantization.zero_points if value.quantization else ()
+            start_bytes.setdefault(program.handles[handle], points[0] % 256 if points else 0)
+    lasting: list[tuple[Hashable, int, int]] = [
+        (name, nbytes, start_bytes.get(name, 0)) for name, nbytes in program.variable_bytes.items()
+    ]
+    states = (value for call in program.calls.values() for value in arguments(call.args))
+    return lasting + [(state, state.nbytes, 0) for state in states if isinstance(state, State)]

@@ -1,0 +1,48 @@
+"""Checks that preparers share. Kernels trust their arguments, so everything is checked here."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kbench.model.graph import Array, Operator, Tensor, format_shape
+from kbench.runtimes.builtin.call import Unsupported
+
+
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise Unsupported(reason)
+
+
+def required_input(op: Operator, position: int) -> Tensor:
+    tensor = op.input(position)
+    if tensor is None:
+        raise Unsupported(f"without input {position}")
+    return tensor
+
+
+def only_output(op: Operator) -> Tensor:
+    require(len(op.outputs) == 1, f"with {len(op.outputs)} outputs")
+    return op.outputs[0]
+
+
+def option(op: Operator, key: str) -> Any:
+    require(key in op.options, "without its options")
+    return op.options[key]
+
+
+def require_type(tensor: Tensor, role: str, *dtypes: str) -> None:
+    require(tensor.dtype in dtypes, f"with {tensor.dtype} {role}")
+
+
+def require_shape(tensor: Tensor, role: str, shape: Sequence[int]) -> None:
+    require(
+        tensor.shape == tuple(shape),
+        f"with {role} of shape {format_shape(tensor.shape)} "
+        f"where {format_shape(tuple(shape))} is due",
+    )
+
+
+def constant_integers(tensor: Tensor, role: str) -> Array:
+    """The values of a tensor that decides a shape, such as an axis or a slice's bounds."""
+    require(tensor.data is not None, f"with {role} unknown until run time")
+    require_type(tensor, role, "int32", "int64")
+    return tensor.values()

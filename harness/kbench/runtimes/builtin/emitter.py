@@ -1,0 +1,200 @@
+"""Turns a prepared model into C++ and a file of weights."""
+
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kbench.base.errors import InputError
+from kbench.base.templates import fill
+from kbench.config.options import Options
+from kbench.model.graph import Model, Operator, Tensor
+from kbench.runtimes.builtin.arena import ArenaPlan, aligned, plan_arena
+from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
+from kbench.runtimes.builtin.program import Program, arguments, prepare
+from kbench.runtimes.builtin.selection import select_rvv, select_users
+from kbench.runtimes.sources import KernelChoice, Repacking, RuntimeSources, Unit
+from kbench.runtimes.user_sources import user_units, with_their_includes
+from kbench.target.spec import Target
+
+
+@dataclass(frozen=True)
+class _TensorDefinition:
+    tensor: Tensor
+    symbol: str
+    address: str
+
+
+@dataclass(frozen=True)
+class _Node:
+    operator: Operator
+    call: Call
+    symbol: str
+    fields: list[tuple[str, str]] = field(default_factory=list)
+    tables: list[str] = field(default_factory=list)  # definitions that the fields point to
+
+
+@dataclass(frozen=True)
+class _Graph:
+    index: int
+    tensors: list[_TensorDefinition]
+    nodes: list[_Node]
+
+
+def render_builtin(
+    model: Model, target: Target, options: Options, user_files: Mapping[str, bytes]
+) -> RuntimeSources:
+    reference = program = prepare(model)
+    choices: tuple[KernelChoice, ...] = ()
+    if options.kernels == "rvv":
+        program, choices = select_rvv(program, target)
+    elif user_files:
+        program, choices = select_users(program, user_files)
+    plan = plan_arena(program)
+    if options.arena is not None and options.arena < plan.size:
+        raise InputError(
+            f"arena too small: {model.name} needs {plan.size:,} bytes and --arena gives "
+            f"{options.arena:,}; raise it or leave it out"
+        )
+    emitter = _Emitter(program, plan)
+    graphs = [emitter.graph(index) for index in range(len(model.subgraphs))]
+    kernels = {
+        f"kernels/{'_'.join([call.kernel, *call.types])}.cc": call
+        for call in program.calls.values()
+    }
+    files = {path: fill("kernel_instance.cc", call=call) for path, call in kernels.items()}
+    files["model.cc"] = fill(
+        "builtin_model.cc",
+        name=model.name,
+        headers=sorted({call.header for call in kernels.values()}),
+        kernels=kernels.values(),
+        graphs=graphs,
+        stand_ins=[(g.index, node) for g in graphs for node in g.nodes if node.call.stand_in],
+        main_tensors=[emitter.pointer(tensor) for tensor in model.main.tensors] or ["nullptr"],
+        fills=plan.fills,
+        arena_used=plan.size,
+    )
+    files["weights.bin"] = bytes(emitter.weights)
+    files |= with_their_includes(user_files)
+    units = (
+        Unit("model.cc", is_shared=False),
+        Unit("firmware/builtin/graph.cc"),
+        *map(Unit, sorted(kernels)),
+        *user_units(user_files),
+    )
+    return RuntimeSources(
+        files,
+        units,
+        "weights.bin",
+        options.arena or plan.size,
+        choices,
+        _repacking(reference, program),
+    )
+
+
+def _named(program: Program) -> list[object]:
+    return [value for call in program.calls.values() for value in arguments(call.args)]
+
+
+def _repacking(reference: Program, program: Program) -> Repacking | None:
+    def constants(values: list[object]) -> set[bytes]:
+        return {value.data for value in values if isinstance(value, Tensor) and value.data}
+
+    named = _named(program)
+    packed = {value.values.tobytes() for value in named if isinstance(value, Packed)}
+    replaced = constants(_named(reference)) - constants(named)
+    return Repacking(sum(map(len, packed)), sum(map(len, replaced))) if packed else None
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, int | np.integer):
+        return "INT32_MIN" if value == -(2**31) else str(value)
+    assert isinstance(value, float | np.floating), value
+    with np.errstate(over="ignore"):
+        single = np.float32(value)
+    if np.isfinite(single):
+        return f"{single!s}f"
+    return '__builtin_nanf("")' if np.isnan(single) else f"{'-' * int(single < 0)}__builtin_inff()"
+
+
+class _Emitter:
+    def __init__(self, program: Program, plan: ArenaPlan) -> None:
+        self._program = program
+        self._plan = plan
+        self._named = {value for value in _named(program) if isinstance(value, Tensor)}
+        self._symbols: dict[Tensor, str] = {}
+        self._constants: dict[bytes, int] = {}
+        self._tables: dict[tuple[str, str], str] = {}
+        self.weights = bytearray()
+
+    def graph(self, index: int) -> _Graph:
+        subgraph = self._program.model.subgraphs[index]
+        prefix = f"Sub{index}" if index else ""
+        touched = (t for op in subgraph.operators for t in (*op.inputs, *op.outputs) if t)
+        used = {t for t in touched if t.data is None or t in self._named}
+        used |= {*subgraph.inputs, *subgraph.outputs}
+        tensors = [
+            _TensorDefinition(tensor, f"k{prefix}Tensor{tensor.index}", self._address(tensor))
+            for tensor in subgraph.tensors
+            if tensor in used and tensor not in self._program.handles
+        ]
+        self._symbols.update({item.tensor: item.symbol for item in tensors})
+        nodes = [
+            _Node(op, self._program.calls[op], f"{prefix}Op{op.index}") for op in subgraph.operators
+        ]
+        for node in nodes:
+            node.fields.extend((k, self._value(v, node)) for k, v in node.call.args.items())
+        return _Graph(index, tensors, nodes)
+
+    def pointer(self, tensor: Tensor) -> str:
+        return f"&{self._symbols[tensor]}" if tensor in self._symbols else "nullptr"
+
+    def _address(self, tensor: Tensor) -> str:
+        if tensor.data is None:
+            return f"kbench_arena + {self._plan.offsets[tensor]}"
+        return self._constant(tensor.data)
+
+    def _constant(self, data: bytes) -> str:
+        if data not in self._constants:
+            self._constants[data] = len(self.weights)
+            self.weights += data.ljust(aligned(len(data)), b"\0")
+        return f"kbench_weights + {self._constants[data]}"
+
+    def _table(self, element: str, items: list[str], node: _Node) -> str:
+        if not items:
+            return "nullptr"
+        key = (element, ", ".join(items))
+        if key not in self._tables:
+            name = self._tables[key] = f"k{node.symbol}Table{len(node.tables)}"
+            rows = textwrap.indent(textwrap.fill(key[1], 96, break_on_hyphens=False), " " * 4)
+            node.tables.append(f"{element} {name}[] = {{\n{rows}\n}};")
+        return self._tables[key]
+
+    def _value(self, value: object, node: _Node) -> str:
+        match value:
+            case None:
+                return "nullptr"
+            case Tensor():
+                return self.pointer(value)
+            case Scratch() | State():
+                return f"kbench_arena + {self._plan.offsets[value]}"
+            case Packed():
+                return self._constant(value.values.tobytes())
+            case Variable():
+                return f"kbench_arena + {self._plan.offsets[self._program.handles[value.handle]]}"
+            case Callee():
+                return f"&kGraph{value.index}"
+            case np.ndarray():
+                items = list(map(_literal, value.ravel().tolist()))
+                return self._table(f"const {C_TYPES[value.dtype.name]}", items, node)
+            case tuple():
+                return self._table("const Tensor* const", list(map(self.pointer, value)), node)
+            case list():
+                return "{" + ", ".join(self._value(item, node) for item in value) + "}"
+            case Mapping():
+                fields = (f".{key} = {self._value(item, node)}" for key, item in value.items())
+                return "{" + ", ".join(fields) + "}"
+        return _literal(value)

@@ -1,0 +1,37 @@
+"""What the operators that work element by element have in common."""
+
+import numpy as np
+
+from kbench.model.graph import Operator, Tensor
+from kbench.runtimes.builtin.checks import only_output, require, require_type, required_input
+from kbench.runtimes.builtin.quantization import zero_point
+
+ACTIVATION_TYPES = ("int8", "int16", "float32")
+
+
+def unary_tensors(op: Operator) -> tuple[Tensor, Tensor]:
+    """The input and the output, which hold as many elements as each other."""
+    require(len(op.inputs) == 1, f"with {len(op.inputs)} inputs")
+    data, output = required_input(op, 0), only_output(op)
+    require(data.size == output.size, "with input and output of different sizes")
+    return data, output
+
+
+def activation_tensors(op: Operator) -> tuple[Tensor, Tensor]:
+    """As `unary_tensors`, for an operator that keeps the type."""
+    data, output = unary_tensors(op)
+    require_type(data, "input", *ACTIVATION_TYPES)
+    require_type(output, f"output for {data.dtype} input", data.dtype)
+    return data, output
+
+
+def require_symmetric_int16(*tensors: Tensor) -> None:
+    for tensor in tensors:
+        if tensor.dtype == "int16":
+            require(zero_point(tensor) == 0, "with an int16 zero point other than 0")
+
+
+def single(value: float) -> float:
+    """Rounds to float32, for the values that TFLM holds in that precision."""
+    with np.errstate(over="ignore"):
+        return float(np.float32(value))

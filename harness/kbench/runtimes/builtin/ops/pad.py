@@ -1,0 +1,36 @@
+"""PAD."""
+
+from kbench.model.graph import Operator
+from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.checks import only_output, require, require_shape, required_input
+from kbench.runtimes.builtin.ops._movement import (
+    ACTIVATION_TYPES,
+    int32_parameter,
+    require_input_count,
+    require_movable,
+)
+from kbench.runtimes.builtin.quantization import zero_point
+
+_RANK = 5  # TFLM's limit, and the kernel's depth of loops
+
+
+def prepare(op: Operator) -> Call:
+    require_input_count(op, 2)
+    data, output = required_input(op, 0), only_output(op)
+    require_movable([data], [output], (*ACTIVATION_TYPES, "int32"), _RANK)
+    amounts = int32_parameter(op, 1, "paddings", [len(data.shape), 2])
+    require(min(amounts, default=0) >= 0, "with negative paddings")
+    axes = [
+        {"begin": before, "end": before + length, "length": before + length + after}
+        for before, length, after in zip(amounts[::2], data.shape, amounts[1::2], strict=True)
+    ]
+    require_shape(output, "output", [axis["length"] for axis in axes])
+    # TFLM pads the other types with 0 even where they have a zero point.
+    fill = zero_point(output) if output.dtype == "int8" else 0
+    require(-128 <= fill <= 127, f"with a zero point of {fill}")
+    unpadded = [{"begin": 0, "end": 1, "length": 1}] * (_RANK - len(axes))
+    args = {"input": data, "output": output, "axes": unpadded + axes, "fill": fill}
+    return Call("pad.h", "Pad", (data.dtype,), args)
+
+
+OPERATORS = {"PAD": prepare}

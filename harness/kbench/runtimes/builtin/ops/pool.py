@@ -1,0 +1,49 @@
+"""AVERAGE_POOL_2D and MAX_POOL_2D."""
+
+from functools import partial
+
+from kbench.model.graph import Operator
+from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.checks import (
+    only_output,
+    option,
+    require,
+    require_shape,
+    require_type,
+    required_input,
+)
+from kbench.runtimes.builtin.ops._window import require_image, slide
+from kbench.runtimes.builtin.quantization import activation, scale, stored_zero_point
+
+_SCALE_TOLERANCE = 1e-6  # TFLM refuses more
+
+
+def prepare(kernel: str, op: Operator) -> Call:
+    data, output = required_input(op, 0), only_output(op)
+    require_type(data, "input", "int8", "int16", "float32")
+    require_type(output, f"output for {data.dtype} input", data.dtype)
+    require_image(data, "input")
+    height, width = option(op, "filter_height"), option(op, "filter_width")
+    window = slide(op, data, (height, width))
+    require_shape(output, "output", (data.shape[0], *window.steps, data.shape[3]))
+    if data.dtype != "float32":
+        require(
+            abs(scale(data) - scale(output)) <= _SCALE_TOLERANCE
+            and stored_zero_point(data) == stored_zero_point(output),
+            "with input and output quantised differently",
+        )
+    args = {
+        "input": data,
+        "output": output,
+        "height": height,
+        "width": width,
+        "window": window.args,
+        "bounds": activation(op, output),
+    }
+    return Call("pool.h", kernel, (data.dtype,), args, "PoolArgs")
+
+
+OPERATORS = {
+    "AVERAGE_POOL_2D": partial(prepare, "AveragePool"),
+    "MAX_POOL_2D": partial(prepare, "MaxPool"),
+}

@@ -1,0 +1,32 @@
+"""TRANSPOSE."""
+
+import math
+
+from kbench.model.graph import Operator
+from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.checks import only_output, require, require_shape, required_input
+from kbench.runtimes.builtin.ops._movement import (
+    ACTIVATION_TYPES,
+    int32_parameter,
+    require_input_count,
+    require_movable,
+)
+
+_MAX_RANK = 5  # TFLM's limit
+
+
+def prepare(op: Operator) -> Call:
+    require_input_count(op, 2)
+    data, output = required_input(op, 0), only_output(op)
+    require_movable([data], [output], ACTIVATION_TYPES, _MAX_RANK)
+    rank = len(data.shape)
+    require(rank, "with a scalar input")
+    order = int32_parameter(op, 1, "permutation", [rank])
+    require(sorted(order) == list(range(rank)), f"with {order} for a permutation")
+    require_shape(output, "output", [data.shape[axis] for axis in order])
+    steps = [math.prod(data.shape[axis + 1 :]) for axis in order]
+    args = {"input": data, "output": output, "steps": steps}
+    return Call("transpose.h", "Transpose", (data.dtype,), args)
+
+
+OPERATORS = {"TRANSPOSE": prepare}

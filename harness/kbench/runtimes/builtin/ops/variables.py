@@ -1,0 +1,30 @@
+"""CALL_ONCE and the operators on resource variables."""
+
+from kbench.model.graph import Operator, Tensor
+from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, State, Variable
+from kbench.runtimes.builtin.checks import only_output, require_type, required_input
+
+_HEADER = "variables.h"
+
+
+def call_once(op: Operator) -> Call:
+    return Call(_HEADER, "CallOnce", ("bool",), {"graph": Callee(op.callees[0]), "done": State(1)})
+
+
+def var_handle(op: Operator) -> Call:
+    only_output(op)
+    return Call(_HEADER, "VarHandle", (), {})
+
+
+def _access(kernel: str, op: Operator, value: Tensor) -> Call:
+    require_type(value, "value", *C_TYPES)
+    args = {"variable": Variable(required_input(op, 0), value.nbytes), "value": value}
+    return Call(_HEADER, kernel, (value.dtype,), args, struct="VariableArgs")
+
+
+OPERATORS = {
+    "CALL_ONCE": call_once,
+    "VAR_HANDLE": var_handle,
+    "READ_VARIABLE": lambda op: _access("ReadVariable", op, only_output(op)),
+    "ASSIGN_VARIABLE": lambda op: _access("AssignVariable", op, required_input(op, 1)),
+}

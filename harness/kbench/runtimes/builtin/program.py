@@ -1,0 +1,103 @@
+"""Prepares every operator of a model, or lists all that cannot run."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from kbench.base.errors import InputError
+from kbench.model.graph import Model, Operator, Subgraph, Tensor, operator_position
+from kbench.model.validation import with_positions
+from kbench.runtimes.builtin.call import MAX_RANK, Call, Unsupported, Variable
+from kbench.runtimes.builtin.checks import require
+from kbench.runtimes.builtin.ops import preparers
+
+VariableName = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Program:
+    """A model as calls."""
+
+    model: Model
+    calls: Mapping[Operator, Call]
+    handles: Mapping[Tensor, VariableName]  # the variable that each VAR_HANDLE output stands for
+    variable_bytes: Mapping[VariableName, int]
+
+
+def arguments(value: object) -> Iterator[object]:
+    """The leaves of a call's nested arguments."""
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from arguments(item)
+    else:
+        yield value
+
+
+def prepare(model: Model) -> Program:
+    handles = {
+        tensor: op.variable_name
+        for _, op in model.operators()
+        if op.type == "VAR_HANDLE"
+        for tensor in op.outputs
+    }
+    variable_bytes: dict[VariableName, int] = {}
+    calls: dict[Operator, Call] = {}
+    refused: dict[str, list[str]] = {}
+    for subgraph, op in model.operators():
+        try:
+            calls[op] = _prepare_one(op)
+            for variable in arguments(calls[op].args):
+                if isinstance(variable, Variable):
+                    require(variable.handle in handles, "with a handle that no VAR_HANDLE makes")
+                    known = variable_bytes.setdefault(handles[variable.handle], variable.nbytes)
+                    require(known == variable.nbytes, "with a variable that changes its size")
+        except Unsupported as reason:
+            name = f"{op.type} {reason}".strip()
+            refused.setdefault(name, []).append(operator_position(subgraph, op))
+    if refused:
+        listed = "; ".join(with_positions(name, found) for name, found in refused.items())
+        raise InputError(
+            f"the builtin runtime cannot run {model.name}. It does not support: {listed}. "
+            "Replace these operators in the model"
+        )
+    for graph in model.subgraphs:
+        _check_flow(model, graph)
+    return Program(model, calls, handles, variable_bytes)
+
+
+def _prepare_one(op: Operator) -> Call:
+    require(not op.is_custom, "as a custom operator")
+    require(op.type in preparers(), "")
+    for tensor in filter(None, (*op.inputs, *op.outputs)):
+        require(len(tensor.shape) <= MAX_RANK, f"with a tensor of rank {len(tensor.shape)}")
+        require(max(tensor.shape, default=0) < 2**31 > tensor.size, "with too large a tensor")
+        require(not tensor.is_variable, "with a variable tensor")
+    return preparers()[op.type](op)
+
+
+def _check_flow(model: Model, graph: Subgraph) -> None:
+    """The arena plan relies on each tensor being written once, before it is read."""
+    ready = {tensor for tensor in graph.tensors if tensor.data is not None}
+
+    def fail(tensor: Tensor, problem: str) -> InputError:
+        return InputError(
+            f"tensor {tensor.name!r} of model {model.name} is {problem}; export the model again"
+        )
+
+    def write(tensors: tuple[Tensor, ...]) -> None:
+        for tensor in tensors:
+            if tensor in ready:
+                raise fail(tensor, "given its value twice")
+            ready.add(tensor)
+
+    def read(tensors: tuple[Tensor | None, ...]) -> None:
+        for tensor in tensors:
+            if tensor and tensor.nbytes and tensor not in ready:
+                raise fail(tensor, "read before anything writes it")
+
+    write(graph.inputs)
+    for op in graph.operators:
+        read(op.inputs)
+        write(op.outputs)
+    read(graph.outputs)

@@ -1,0 +1,65 @@
+"""`kbench kernel new`: a copy of a reference kernel, for the user to make faster."""
+
+import re
+from pathlib import Path
+
+from kbench.base import resources
+from kbench.base.errors import InputError
+from kbench.base.files import PathLike, write_atomically
+from kbench.base.templates import fill
+from kbench.model.graph import Operator, format_shape
+from kbench.model.source import find_model
+from kbench.model.validation import check_runnable
+from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.program import prepare
+from kbench.runtimes.builtin.selection import user_name
+
+_SHAPES_SHOWN = 12
+_FOLDER = "builtin/kernels"
+
+
+def new_kernels(operator: str, model: PathLike, folder: PathLike) -> list[Path]:
+    """One file for each combination of types that `model` runs this operator with."""
+    graph = find_model(model).read()
+    check_runnable(graph)
+    calls, users = prepare(graph).calls, dict[str, list[Operator]]()
+    for op, call in calls.items():
+        if op.type == operator.upper():
+            users.setdefault(user_name(call), []).append(op)
+    if not users:
+        known = ", ".join(sorted({op.type for op in calls}))
+        raise InputError(f"{graph.name} has no {operator}; choose from {known}")
+    paths = {Path(folder, f"{name}.cc"): ops for name, ops in users.items()}
+    if all(path.exists() for path in paths):
+        raise InputError(f"{next(iter(paths))} is already there; edit it, or choose another -o")
+    fresh = [path for path in paths if not path.exists()]
+    for path in fresh:
+        write_atomically(path, _starter(calls[paths[path][0]], paths[path]))
+    return fresh
+
+
+def _starter(call: Call, operators: list[Operator]) -> bytes:
+    header = (resources.FIRMWARE / _FOLDER / call.header).read_text()
+    found = re.search(
+        rf"^template <([^\n]*)>\nvoid {call.kernel}\(const \w+&(?: args)?\) \{{(?:\}}|\n(.*?)^\}})",
+        header,
+        re.MULTILINE | re.DOTALL,
+    )
+    assert found, call.kernel
+    shapes = [
+        f"{op.index}: "
+        + ", ".join(format_shape(t.shape) for t in op.inputs if t)
+        + " to "
+        + ", ".join(format_shape(t.shape) for t in op.outputs)
+        for op in operators[:_SHAPES_SHOWN]
+    ]
+    return fill(
+        "user_kernel.cc",
+        call=call,
+        name=user_name(call),
+        operator=operators[0].type,
+        shapes=shapes,
+        body=(found[2] or "").rstrip(),
+        parameters=found[1],
+        arguments=call.instance.removeprefix(call.kernel),
+    )

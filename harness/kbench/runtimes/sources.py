@@ -1,0 +1,88 @@
+"""What rendering yields: the files of a build folder, and how to compile them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from kbench.base import resources
+
+_INCLUDE = re.compile(rb'^#include "([^"]+)"', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One file to compile."""
+
+    source: str
+    flags: tuple[str, ...] = ()
+    embeds: tuple[str, ...] = ()  # files that it takes in by .incbin
+    is_shared: bool = True  # whether other builds may want the same object
+    stamp: str = ""  # changes with any header that it takes from outside the folder
+
+    @property
+    def object(self) -> str:
+        return "obj/" + self.source.replace("/", "_") + ".o"
+
+    @property
+    def is_assembly(self) -> bool:
+        return self.source.endswith(".S")
+
+
+class KernelChoice(Struct, frozen=True):
+    """For an operator that the chosen kernels have a claim on."""
+
+    subgraph: int
+    operator: int
+    kernel: str  # `rvv`, the user's file, or `reference`
+    declined: str | None = None
+
+
+class Repacking(Struct, frozen=True):
+    """The bytes of weights in kernels' own layouts, and of those that they replace."""
+
+    packed: int
+    replaced: int
+
+
+@dataclass(frozen=True)
+class RuntimeSources:
+    """A runtime's share of the folder."""
+
+    files: Mapping[str, bytes]
+    units: tuple[Unit, ...]
+    weights_file: str
+    arena_size: int
+    choices: tuple[KernelChoice, ...] = ()
+    repacking: Repacking | None = None
+
+    @property
+    def user_kernels(self) -> int:
+        """How many operators the user's kernels are offered."""
+        return sum(choice.kernel.endswith(".cc") for choice in self.choices)
+
+
+@dataclass(frozen=True)
+class Sources:
+    files: Mapping[str, bytes]  # by path within the folder
+    units: tuple[Unit, ...]
+    defines: tuple[str, ...]  # for benchmark.cc
+    watches: tuple[tuple[int, int], ...]  # the operator and tensor of each digest in the log
+    arena_size: int
+    choices: tuple[KernelChoice, ...] = ()
+    repacking: Repacking | None = None
+
+
+def with_includes(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """`path` and the firmware headers that it reaches, from `files` or else from kbench's own."""
+    found: dict[str, bytes] = {}
+    pending = [path]
+    while pending:
+        name = pending.pop()
+        own = resources.FIRMWARE / name.removeprefix("firmware/")
+        if name in found or not (name in files or own.is_file()):
+            continue
+        found[name] = files[name] if name in files else own.read_bytes()
+        pending += [f"firmware/{header.decode()}" for header in _INCLUDE.findall(found[name])]
+    return found

@@ -1,0 +1,170 @@
+"""Finds out how the user's TFLM library was built, since a wrong guess links without an error."""
+
+import hashlib
+import re
+import shlex
+import struct
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbench.base.errors import InputError
+from kbench.base.files import read_limited
+from kbench.config.options import Options
+from kbench.target.spec import Target
+
+CUSTOM_OPERATOR_HOOK = "KbenchCustomOperator"
+
+_MICRO = "tensorflow/lite/micro"
+_STATIC_MEMORY = "TF_LITE_STATIC_MEMORY"
+_MAX_BYTES = 2**31
+_EM_RISCV = 243
+_ABIS = {0: "ilp32", 2: "ilp32f", 4: "ilp32d", 8: "ilp32e"}
+
+# Where a TFLM tree keeps its third-party headers: after a make build, or when exported.
+_THIRD_PARTY_ROOTS = (f"{_MICRO}/tools/make/downloads", "third_party")
+_THIRD_PARTY = ("", "flatbuffers/include", "gemmlowp", "ruy", "kissfft")
+
+# Atomics come with some C libraries' flags, and TFLM uses none.
+_HARMLESS = {"i", "zicsr", "zifencei", "a", "zaamo", "zalrsc"}
+_IMPLIED = {
+    "m": ("zmmul",),
+    "c": ("zca", "zcf", "zcd"),
+    "b": ("zba", "zbb", "zbs"),
+    "d": ("f",),
+    "v": ("f", "d", "zve32x", "zve32f", "zve64x", "zve64f", "zve64d"),
+    "zve32f": ("zve32x",),
+    "zve64x": ("zve32x",),
+}
+
+
+@dataclass(frozen=True)
+class Library:
+    flags: tuple[str, ...]  # for every file that includes TFLM's headers
+    resolver_methods: frozenset[str]
+    has_hook: bool
+    sha256: str
+
+
+def open_library(options: Options, target: Target) -> Library:
+    archives = {
+        path: read_limited(Path(path), "TFLM library", _MAX_BYTES) for path in options.tflm_lib
+    }
+    for path, data in archives.items():
+        _check_machine(path, data, target)
+    contents = b"".join(archives.values())
+    folders = _include_folders(options.tflm_include)
+    resolver = _header(folders, f"{_MICRO}/micro_mutable_op_resolver.h")
+    _header(folders, "flatbuffers/flatbuffers.h")
+    if b"MicroInterpreter" not in contents:
+        raise InputError(
+            f"{options.tflm_lib[0]} has no tflite::MicroInterpreter; give libtensorflow-microlite.a"
+        )
+    defines = _defines(contents, options)
+    if "va_list" not in _header(folders, f"{_MICRO}/debug_log.h"):
+        defines.append("KBENCH_DEBUG_LOG_TAKES_TEXT")
+    return Library(
+        flags=(*(f"-D{name}" for name in defines), *(f"-isystem{folder}" for folder in folders)),
+        resolver_methods=frozenset(re.findall(r"TfLiteStatus\s+(Add\w+)\s*\(", resolver)),
+        has_hook=CUSTOM_OPERATOR_HOOK.encode() in contents,
+        sha256=hashlib.sha256(contents).hexdigest(),
+    )
+
+
+def _include_folders(given: Sequence[str]) -> list[Path]:
+    folders = [Path(folder) for folder in given]
+    for folder in folders:
+        if not folder.is_dir():
+            raise InputError(f"the TFLM include folder {folder} does not exist; check the path")
+    found = (
+        tree / root / part
+        for tree in folders
+        if (tree / _MICRO).is_dir()
+        for root in _THIRD_PARTY_ROOTS
+        for part in _THIRD_PARTY
+    )
+    return folders + [folder for folder in found if folder.is_dir()]
+
+
+def _header(folders: Sequence[Path], name: str) -> str:
+    for folder in folders:
+        if (folder / name).is_file():
+            return (folder / name).read_text(errors="replace")
+    raise InputError(
+        f"no TFLM include folder has {name}; give the tree that the library was built from, or "
+        "the folder that has it, with --tflm-include"
+    )
+
+
+def _defines(contents: bytes, options: Options) -> list[str]:
+    """The macros that change TFLM's headers, as the library's symbols and strings show them."""
+    defines = ["TF_LITE_DISABLE_X86_NEON"]
+    choices = re.findall(rf"-([DU]) ?{_STATIC_MEMORY}\b", " ".join(shlex.split(options.cflags)))
+    is_static = b"TfLiteIntArrayCreate\0" not in contents
+    if is_static != (choices[-1:] != ["U"]):
+        built, cure = ("with", "drop -U") if is_static else ("without", "pass --cflags=-U")
+        raise InputError(
+            f"the TFLM library was built {built} {_STATIC_MEMORY}, unlike the benchmark, "
+            f"which corrupts tensors without a link error; rebuild it, or {cure}{_STATIC_MEMORY}"
+        )
+    if is_static and not choices:
+        defines.append(_STATIC_MEMORY)
+    if b"IsTensorCompressed" in contents:
+        defines.append("USE_TFLM_COMPRESSION")
+    if b"failed to invoke with status" not in contents:
+        if options.profile:
+            raise InputError(
+                "the TFLM library was built without profiling (TF_LITE_STRIP_ERROR_STRINGS); "
+                "rebuild it with BUILD_TYPE=release_with_logs, or leave out --profile"
+            )
+        defines.append("TF_LITE_STRIP_ERROR_STRINGS")
+    return defines
+
+
+def _members(data: bytes) -> Iterator[bytes]:
+    position = 8
+    while size := data[position + 48 : position + 58].strip():
+        start, length = position + 60, int(size)
+        name = data[position : position + 16]
+        skipped = int(name[3:]) if name.startswith(b"#1/") else 0  # BSD puts long names first
+        if length < 0 or start + length > len(data):
+            raise ValueError
+        yield data[start + skipped : start + length]
+        position = start + length + length % 2
+
+
+def _check_machine(path: str, data: bytes, target: Target) -> None:
+    if not data.startswith(b"!<arch>\n"):
+        raise InputError(
+            f"TFLM library {path} is not a full static archive; give libtensorflow-microlite.a"
+        )
+    cure = f"rebuild it with -march={target.isa} -mabi={target.abi}, or choose another target"
+    allowed = _HARMLESS.union(target.extensions, *(_IMPLIED.get(e, ()) for e in target.extensions))
+    try:
+        for member in _members(data):
+            if not member.startswith(b"\x7fELF"):
+                continue
+            machine, flags = struct.unpack_from("<H16xI", member, 18)
+            if machine != _EM_RISCV or member[4] != 1:
+                what = "RV64" if machine == _EM_RISCV else "not RISC-V"
+                raise InputError(f"TFLM library {path} is for another ISA ({what}); {cure}")
+            if (abi := _ABIS.get(flags & 0xE, "unknown")) != target.abi:
+                raise InputError(f"TFLM library {path} is for another ABI ({abi}); {cure}")
+            if extra := sorted(_extensions(member, flags) - allowed):
+                raise InputError(
+                    f"TFLM library {path} is for another ISA: it uses {', '.join(extra)}, which "
+                    f"target {target.name} lacks; {cure}"
+                )
+    except (ValueError, struct.error) as error:
+        raise InputError(f"TFLM library {path} is truncated or damaged; build it again") from error
+
+
+def _extensions(member: bytes, flags: int) -> set[str]:
+    """From the object's `arch` attribute, as in rv32i2p1_m2p0."""
+    found = re.search(rb"\x05rv32([a-z0-9_]+)\0", member)
+    names = (
+        {re.sub(r"\d+p\d+$", "", part) for part in found[1].decode().split("_")} if found else set()
+    )
+    if flags & 1:
+        names.add("c" if "zca" not in names else "zca")
+    return {name for name in names if not name.startswith("zvl")}

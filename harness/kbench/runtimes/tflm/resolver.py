@@ -1,0 +1,68 @@
+"""Renders the op resolver of a model."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from kbench.base.errors import InputError
+from kbench.base.templates import fill
+from kbench.model.graph import Model, Operator
+from kbench.model.validation import list_operators
+from kbench.runtimes.sources import RuntimeSources, Unit
+from kbench.runtimes.tflm.library import CUSTOM_OPERATOR_HOOK, Library
+from kbench.runtimes.user_sources import user_units, with_their_includes
+
+# The resolver's methods are named after their operators, without these prefixes.
+_CUSTOM_PREFIXES = {
+    "CIRCULAR_BUFFER": "",
+    "TFLite_Detection_PostProcess": "TFLite_",
+    "TFLM_DECODE": "TFLM_",
+}
+
+
+def _method(operator: Operator, library: Library) -> str | None:
+    name = operator.type
+    if operator.is_custom:
+        if not (name in _CUSTOM_PREFIXES or name.startswith("Signal")):
+            return None
+        name = name.removeprefix(_CUSTOM_PREFIXES.get(name, "Signal"))
+    wanted = "add" + name.replace("_", "").lower()
+    return next((method for method in library.resolver_methods if method.lower() == wanted), None)
+
+
+def render_tflm(
+    model: Model,
+    library: Library,
+    arena_size: int,
+    user_files: Mapping[str, bytes] = MappingProxyType({}),
+) -> RuntimeSources:
+    examples = {operator.type: operator for _, operator in model.operators()}
+    methods = {name: m for name, op in sorted(examples.items()) if (m := _method(op, library))}
+    custom = sorted(n for n, op in examples.items() if op.is_custom and n not in methods)
+    has_hook = library.has_hook or any(
+        CUSTOM_OPERATOR_HOOK.encode() in text for text in user_files.values()
+    )
+    known = {*methods, *(custom if has_hook else ())}
+    if missing := [(graph, op) for graph, op in model.operators() if op.type not in known]:
+        hook = f", or define {CUSTOM_OPERATOR_HOOK} in a --source file" if custom else ""
+        raise InputError(
+            f"operator missing: this TFLM has no {list_operators(missing)}; "
+            f"replace it in {model.name}{hook}"
+        )
+    variables = {op.variable_name for _, op in model.operators() if op.type == "VAR_HANDLE"}
+    source = fill(
+        "tflm_model.cc",
+        name=model.name,
+        methods=methods,
+        custom=custom,
+        hook=CUSTOM_OPERATOR_HOOK,
+        variables=len(variables),
+    )
+    units = tuple(
+        Unit(name, library.flags, stamp=library.sha256)
+        for name in ("model.cc", "firmware/tflm/interpreter.cc", "firmware/tflm/port.cc")
+    )
+    # Objects come before the library in the link, so the user's take the place of its own.
+    units += user_units(user_files, library.flags)
+    return RuntimeSources(
+        {"model.cc": source, **with_their_includes(user_files)}, units, "model.tflite", arena_size
+    )

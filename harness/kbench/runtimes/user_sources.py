@@ -1,0 +1,51 @@
+"""The user's own source files, which are copied into the build folder and compiled with it."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from kbench.base.errors import InputError
+from kbench.base.files import read_limited
+from kbench.runtimes.sources import Unit, with_includes
+
+FOLDER = "user"
+COMPILED = (".cc", ".cpp", ".c", ".S")
+SUFFIXES = (*COMPILED, ".h", ".hpp", ".inc")
+_MAX_BYTES = 2**26
+
+
+def read_sources(paths: Iterable[Path]) -> dict[str, bytes]:
+    """By their paths in the build folder."""
+    files: dict[str, bytes] = {}
+    for path in paths:
+        if path.suffix not in SUFFIXES or not re.fullmatch(r"\w[\w.-]*", path.name, re.ASCII):
+            raise InputError(
+                f"cannot build {path}: name it with letters, digits and _ alone, ending in "
+                + ", ".join(SUFFIXES)
+            )
+        data = read_limited(path, "source file", _MAX_BYTES)
+        if files.setdefault(f"{FOLDER}/{path.name}", data) != data:
+            raise InputError(f"two source files are named {path.name}; rename one")
+    return files
+
+
+def read_folder(folder: Path) -> dict[str, bytes]:
+    paths = (path for path in folder.iterdir() if path.suffix in SUFFIXES and path.name[0] != ".")
+    files = read_sources(sorted(paths))
+    if not any(name.endswith(COMPILED) for name in files):
+        raise InputError(f"the folder {folder} has no kernel; write one with `kbench kernel new`")
+    return files
+
+
+def with_their_includes(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {name: data for own in files for name, data in with_includes(own, files).items()}
+
+
+def user_units(files: Mapping[str, bytes], flags: tuple[str, ...] = ()) -> tuple[Unit, ...]:
+    """Warnings in the user's code are theirs to weigh."""
+    as_c = ("-xc", "-std=gnu11")
+    return tuple(
+        Unit(name, (*flags, "-Wno-error", *as_c * name.endswith(".c")), is_shared=False)
+        for name in files
+        if name.endswith(COMPILED)
+    )

@@ -1,0 +1,138 @@
+"""Multiplies a suite out into its runs, and names them."""
+
+import hashlib
+import itertools
+import math
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from kbench.base import progress
+from kbench.base.errors import InputError
+from kbench.base.text import printable, slug
+from kbench.comparison.budgets import Budget
+from kbench.model.source import bundled_models, find_model
+from kbench.sweeps.arguments import OPTIONS, PATHS, located, run_arguments
+from kbench.sweeps.suite import Suite, Values
+from kbench.target.loader import load_target
+
+MAX_RUNS = 100_000
+_MAX_NAME = 160
+_PLAIN = ("target", "runtime", "kernels", "isa", "runner")  # their values speak for themselves
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    model: str  # its label
+    source: str  # a bundled name or a path
+    configuration: str
+    options: Mapping[str, str]
+    arguments: Mapping[str, Any]
+    budgets: tuple[Budget, ...]
+
+
+def plan(suite: Suite) -> list[Run]:
+    models = _models(suite)
+    axes = dict(sorted(suite.options.items(), key=lambda item: _rank(item[0])))
+    if len(models) * math.prod(map(len, axes.values())) > MAX_RUNS:
+        raise InputError(f"the sweep is past the limit of {MAX_RUNS:,} runs; split it")
+    for target in axes.get("target", ()):
+        load_target(run_arguments({"target": target}, suite.origins)["target"])
+    _check_selectors(suite, models)
+    labels = {
+        key: _short(values) if key in PATHS else {value: value for value in values}
+        for key, values in axes.items()
+        if len(values) > 1
+    }
+    runs = []
+    for values in itertools.product(*axes.values()):
+        options = dict(zip(axes, values, strict=True))
+        arguments = run_arguments(options, suite.origins)
+        varying = {key: labels[key][options[key]] for key in labels}
+        label = printable(" ".join(f"{key}={text}" for key, text in varying.items())) or "default"
+        words = [slug(text if key in _PLAIN else f"{key}_{text}") for key, text in varying.items()]
+        for source, model in models.items():
+            facts = {**options, "model": model}
+            if not any(_selects(each, facts) for each in suite.exclusions):
+                name = "-".join([slug(model), *words])
+                budgets = tuple(budget for each, budget in suite.budgets if _selects(each, facts))
+                runs.append(Run(name, model, source, label, options, arguments, budgets))
+    if not runs:
+        raise InputError("the exclusions leave no run; remove one")
+    order = {source: index for index, source in enumerate(models)}
+    return _with_unique_names(sorted(runs, key=lambda run: order[run.source]))
+
+
+def _rank(key: str) -> tuple[int, str]:
+    """Names must not depend on the order in which options were given."""
+    return (OPTIONS.index(key) if key in OPTIONS else len(OPTIONS)), key
+
+
+def _models(suite: Suite) -> dict[str, str]:
+    """Each model's label, by its bundled name or its path."""
+    sources: list[str] = []
+    for word in suite.models:
+        if word in bundled_models():
+            sources.append(word)
+            continue
+        if not word or "\0" in word:
+            raise InputError(f"a model is {word!r}; give a name, a .tflite file or a folder")
+        path = Path(located(word, suite.origins.get("model", Path())))
+        is_folder = os.path.isdir(path)  # noqa: PTH112 (Path's raises on a long name)
+        found = sorted(path.rglob("*.tflite")) if is_folder else [path]
+        if not found:
+            raise InputError(f"the folder {word} has no .tflite file; check the path")
+        if not os.path.lexists(path):
+            find_model(path)  # it words the refusal
+        sources += map(str, found)
+    if not sources:
+        raise InputError("the sweep has no model; give names, .tflite files or folders")
+    return {source: printable(label) for source, label in _short(sources).items()}
+
+
+def _short(paths: Sequence[str]) -> dict[str, str]:
+    """Each path's stem, with as many of its folders as tell it from the others."""
+    labels = {path: Path(path).stem or path for path in paths}
+    for depth in range(2, max(len(Path(path).parts) for path in paths) + 2):
+        counts = Counter(labels.values())
+        for path, label in labels.items():
+            if counts[label] > 1:
+                labels[path] = "/".join(Path(path).parts[-depth:]).removesuffix(".tflite")
+    counts = Counter(labels.values())
+    return {path: label if counts[label] == 1 else path for path, label in labels.items()}
+
+
+def _selects(selector: Values, facts: Mapping[str, str]) -> bool:
+    return all(facts.get(key) in values for key, values in selector.items())
+
+
+def _check_selectors(suite: Suite, models: Mapping[str, str]) -> None:
+    """A slip of the pen must not switch a budget off in silence."""
+    tables = [("an [[exclude]]", each) for each in suite.exclusions]
+    tables += [("a [[budget]]", each) for each, _ in suite.budgets]
+    known = {**suite.options, "model": tuple(models.values())}
+    for table, selector in tables:
+        for key, values in selector.items():
+            if key not in known:
+                raise InputError(f"{table} names `{key}`, which is not set; add it to [options]")
+            for value in (value for value in values if value not in known[key]):
+                problem = f"{table} names {key} {value}, which is not in the sweep"
+                if key in suite.origins:
+                    raise InputError(f"{problem}; choose from {', '.join(known[key][:20])}")
+                progress.warn(problem)  # a flag has replaced the suite's values
+
+
+def _with_unique_names(runs: Sequence[Run]) -> list[Run]:
+    counts = Counter(run.name.lower() for run in runs)
+
+    def unique(run: Run) -> Run:
+        if counts[run.name.lower()] == 1 and len(run.name) <= _MAX_NAME:
+            return run
+        mark = hashlib.sha256(ascii((run.model, run.configuration)).encode()).hexdigest()[:12]
+        return replace(run, name=f"{run.name[:_MAX_NAME]}-{mark}")
+
+    return [unique(run) for run in runs]

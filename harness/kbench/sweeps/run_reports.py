@@ -1,0 +1,53 @@
+"""The HTML report of each run of a sweep, made again only when its result has changed."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from kbench.base.files import write_atomically
+from kbench.reports.html.parts import format_page, plotly_source
+from kbench.reports.html.result import result_page
+from kbench.result.record import Result
+from kbench.sweeps.rows import Row
+from kbench.version import __version__
+
+_LIBRARY = "plotly.min.js"  # shared, since a copy in each of 1,000 reports would take gigabytes
+
+
+def report_of(row: Row) -> str:
+    """Its path within the sweep's folder."""
+    return f"reports/{row.name}.html"
+
+
+def write_reports(rows: Sequence[Row], folder: Path) -> None:
+    library = folder / "reports" / _LIBRARY
+    has_written = False
+    for row in rows:
+        path = folder / report_of(row)
+        if row.result is None:
+            path.unlink(missing_ok=True)
+        elif not _starts_with(path, stamp := _stamp(row.result)):
+            write_atomically(path, stamp + _report(row.result))
+            has_written = True
+    if has_written or (library.parent.is_dir() and not library.is_file()):
+        write_atomically(library, plotly_source())
+
+
+def _report(result: Result) -> str:
+    return format_page(result_page(result), plotly_file=_LIBRARY)
+
+
+def _stamp(result: Result) -> str:
+    """By content, since copying a folder or restoring it in CI changes the times of its files."""
+    digest = hashlib.sha256(msgspec.json.encode((__version__, result))).hexdigest()
+    return f"<!-- {digest} -->\n"
+
+
+def _starts_with(path: Path, stamp: str) -> bool:
+    try:
+        with path.open("rb") as stream:
+            return stream.readline(len(stamp)) == stamp.encode()
+    except OSError:
+        return False

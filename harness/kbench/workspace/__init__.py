@@ -1,0 +1,1 @@
+"""Bazel: its repository, a generated workspace, and what the actions do."""
