@@ -13,8 +13,8 @@ from kbench.base import resources
 from kbench.base.errors import InputError
 from kbench.builder.board_files import intel_hex, readmemh
 from kbench.builder.elf import Elf
-from kbench.target.baud import divisor
 from kbench.target.loader import load_target
+from kbench.target.spec import divisor
 from support import missing
 
 

@@ -5,14 +5,11 @@ import shlex
 import string
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import Any
 
 import jinja2
 
 from kbench.base import resources
-
-if TYPE_CHECKING:
-    from kbench.model.graph import Tensor
 
 
 def _comment(text: str) -> str:
@@ -26,7 +23,7 @@ def _c_string(text: str) -> str:
     return '"' + "".join(chr(b) if chr(b) in plain else f"\\{b:03o}" for b in text.encode()) + '"'
 
 
-def _describe(tensor: "Tensor") -> str:
+def _describe(tensor: Any) -> str:
     return f"{_comment(tensor.name)}: {tensor.dtype} {list(tensor.shape)}"
 
 

@@ -1,8 +1,7 @@
 """The firmware that differs from one target to the next."""
 
 from kbench.runtimes.sources import Unit
-from kbench.target.baud import divisor
-from kbench.target.spec import Target
+from kbench.target.spec import Target, divisor
 
 _FOLDER = "firmware/platform"
 
@@ -10,10 +9,10 @@ _FOLDER = "firmware/platform"
 def platform_units(target: Target, log_bytes: int) -> list[Unit]:
     """`log_bytes` is the most that a run can print, for consoles that must store it."""
     flags = (
-        f"-DKBENCH_FLUSHES={int(target.halt == 'kelvin')}",
+        f"-DKBENCH_FLUSHES={int(target.core_traits.needs_flushes)}",
         f"-DKBENCH_LINGERS={int(target.lingers)}",
     )
-    halt = Unit(f"{_FOLDER}/halt_{'htif' if target.halt == 'htif' else 'mpause'}.cc", flags)
+    halt = Unit(f"{_FOLDER}/halt_{target.halt_traits.driver}.cc", flags)
     return [Unit(f"{_FOLDER}/start.S"), *_console(target, log_bytes, flags), halt]
 
 
@@ -30,10 +29,10 @@ def uart_unit(target: Target) -> Unit:
 
 def _console(target: Target, log_bytes: int, flags: tuple[str, ...]) -> list[Unit]:
     console = target.console
-    if console.kind == "buffer":
+    if console.is_buffer:
         size = f"-DKBENCH_LOG_BYTES={console.size or log_bytes}"
         return [Unit(f"{_FOLDER}/console_buffer.cc", (*flags, size), is_shared=False)]
-    if console.kind == "kelvin":
+    if console.is_instructions:
         return [Unit(f"{_FOLDER}/console_kelvin.cc")]
     uart = uart_unit(target)
     return [Unit(f"{_FOLDER}/console_uart.cc", (*flags, *uart.flags)), uart]

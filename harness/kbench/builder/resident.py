@@ -59,8 +59,8 @@ def resident_elf(target: Target, home: Loader) -> Path:
 
 def resident_isa(target: Target) -> str:
     """No more than the program needs, since it switches no float or vector unit on."""
-    multiplies, fences = "m" in target.extensions, "zifencei" in target.extensions
-    return f"rv32i{'m' * multiplies}_zicsr{'_zifencei' * fences}"
+    letters = "rv32im" if "m" in target.extensions else "rv32i"
+    return f"{letters}_zicsr_zifencei" if "zifencei" in target.extensions else f"{letters}_zicsr"
 
 
 def _build(

@@ -7,12 +7,11 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
 
 from kbench.base import progress
 from kbench.base.measures import Measure
 from kbench.log.decoration import undecorated
-from kbench.log.wire import Reply
+from kbench.log.follower import Follower
 from kbench.profile.trace import TracedEvent
 
 _MAX_LOG_BYTES = 2**30
@@ -21,32 +20,11 @@ _TAIL_BYTES = 1024
 _POSITION = re.compile(rb"kbench: (phase \S+|operator)(?:[ \d]* (\d+) )?")
 
 
-class Follower(Protocol):
-    """What the parser, a later stage, tells a runner about the output so far."""
-
-    other_builds: set[str]
-    restarts: int
-    was_reset: bool
-    halt: Reply | None
-    reports_ended: int
-
-    def feed(self, line: str) -> None: ...
-    def forget(self) -> None: ...
-    @property
-    def has_started(self) -> bool: ...
-    @property
-    def has_report(self) -> bool: ...
-    @property
-    def has_failed(self) -> bool: ...
-    @property
-    def position(self) -> str: ...
-
-
 @dataclass(frozen=True)
 class Request:
     folder: Path  # new, and this run's own
     timeout: float
-    follower: "Follower"  # for a runner that must act on what it hears
+    follower: Follower  # for a runner that must act on what it hears
 
     @property
     def log(self) -> Path:

@@ -26,13 +26,13 @@ class CommandRunner:
 
     def check(self, target: Target) -> None:
         command = self._command(target)
-        is_kelvin = target.console.kind == target.halt == "kelvin"
+        is_kelvin = target.console.is_instructions and target.header_address is not None
         if command.preset and not (is_kelvin and target.code_region.origin == 0):
             raise InputError(
                 f"{command.preset} cannot run target {target.name}: it needs Kelvin's console and "
                 "halt, and code at 0; use --target kelvin"
             )
-        if target.console.kind == "buffer":
+        if target.console.is_buffer:
             raise InputError(
                 f"a command cannot run target {target.name}, whose log stays in memory; "
                 "use --runner renode, or give the target a console that the simulator prints"

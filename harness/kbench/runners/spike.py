@@ -23,7 +23,7 @@ def check(target: Target) -> None:
     clashes = any(
         r.origin < end and start < r.end for r in target.memory for start, end in _RESERVED
     )
-    if clashes or target.halt != "htif" or (console.kind, console.stride) != ("ns16550", 1):
+    if clashes or target.halt_traits.has_header or (console.kind, console.stride) != ("ns16550", 1):
         raise InputError(
             f"Spike cannot run target {target.name}: it needs an ns16550 console, the htif halt "
             "and no memory below 0x2000 or at 0xc000000; choose another --runner or --target"

@@ -2,8 +2,7 @@
 
 import itertools
 
-from kbench.target.baud import divisor
-from kbench.target.spec import PLACEHOLDER, PLACEHOLDERS, UART_BYTES, Console, Target
+from kbench.target.spec import PLACEHOLDER, PLACEHOLDERS, UART_BYTES, Console, Target, divisor
 
 _MOST_RELAYED_BYTES = 2**24  # the control block takes a start address of 24 bits
 
@@ -35,7 +34,7 @@ def _in_memory(target: Target) -> str | None:
     for content in ("code", "data", "weights", "arena"):
         if not any(content in region.holds for region in regions):
             return f'no region holds "{content}"; add it to a `memory.holds`'
-    if target.halt == "kelvin" and target.code_region.size % 16:
+    if target.header_address is not None and target.code_region.size % 16:
         return "the output header ends the code's region; make its `memory.size` a multiple of 16"
     return None
 
@@ -60,15 +59,16 @@ def _in_console(target: Target) -> str | None:
 
 def _in_console_table(console: Console, key: str) -> str | None:
     kind, address = console.kind, console.address
-    if console.size is not None and kind != "buffer":
+    if console.size is not None and not console.is_buffer:
         return f"a {kind} console has no `{key}.size`; remove it"
-    if console.stride != 1 and kind != "ns16550":
+    has_stride = console.device is not None and console.device.has_stride
+    if console.stride != 1 and not has_stride:
         return f"a {kind} console has no `{key}.stride`; remove it"
-    if kind in ("kelvin", "buffer"):
+    if console.device is None:
         return None if address is None else f"a {kind} console has no `{key}.address`; remove it"
     if address is None:
         return f"a {kind} console needs `{key}.address`"
-    if address % (console.stride if kind == "ns16550" else 4):
+    if address % (console.stride if has_stride else 4):
         return f"the UART's registers are words; make `{key}.address` a multiple of 4"
     return None
 
@@ -77,9 +77,9 @@ def _in_relay(target: Target) -> str | None:
     relay = target.relay
     if relay is None:
         return None
-    if relay.console.kind in ("kelvin", "buffer"):
+    if relay.console.device is None:
         return "a relay prints to a UART; choose another `relay.console.kind`"
-    if target.console.kind != "buffer" or target.halt != "kelvin":
+    if not target.console.is_buffer or target.header_address is None:
         return 'a relay reads Kelvin\'s memory; set `console.kind = "buffer"` and `halt = "kelvin"`'
     if (
         len(target.memory) > 1

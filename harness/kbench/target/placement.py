@@ -59,9 +59,7 @@ def place(target: Target, options: Options, sizes: Mapping[str, int]) -> Placeme
     }
     code, data = target.code_region.name, choices["data"][0].name
     # The log is written outside the timed code, so it takes whatever room is left.
-    logs: list[str | None] = [
-        region.name for region in choices["data"] if target.console.kind == "buffer"
-    ]
+    logs: list[str | None] = [region.name for region in choices["data"] if target.console.is_buffer]
     # The arena comes before the weights because it is both read and written in every operator.
     candidates = [
         Placement(code, data, weights.name, arena.name, log, None if beside_code else weights.name)
@@ -90,7 +88,8 @@ def _excess(uses: tuple[RegionUse, ...]) -> int:
 
 
 def header_region(target: Target, placement: Placement) -> str | None:
-    return {"kelvin": placement.code, "mpause": placement.data}.get(target.halt)
+    part = target.halt_traits.header_in
+    return getattr(placement, part) if part else None
 
 
 def budget(target: Target, placement: Placement, sizes: Mapping[str, int]) -> tuple[RegionUse, ...]:

@@ -1,15 +1,21 @@
 """The schema of a target file. docs/targets.md describes each key."""
 
 import re
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
+
+from kbench.target.cores import CORES, TIMING_MODELS, Core, inferred_core
+from kbench.target.halts import HALTS, Halt
+from kbench.target.uarts import UARTS, Uart
 
 FORMAT_VERSION = 1
-HEADER_BYTES = 64
-UART_BYTES = 0x100
-CONTROL_BYTES = 0x10
-LOADER_BYTES = 0x2000
+HEADER_BYTES = 64  # of Kelvin's output header
+UART_BYTES = 0x100  # enough for the registers of every kind
+CONTROL_BYTES = 0x10  # of the block through which a relay starts the core
+LOADER_BYTES = 0x2000  # the resident loader, with its stack
+_BAUD_TOLERANCE = 0.03  # of the rate, which is about what a receiver forgives
 PLACEHOLDERS = ("elf", "bin", "entry", "isa", "folder")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -19,6 +25,14 @@ LoadMethod = Literal["serial", "command", "manual"]
 Content = Literal["code", "data", "weights", "arena"]
 Preset = Literal["kelvin_sim", "core_sim"]
 Text = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
+
+if TYPE_CHECKING:
+    ConsoleKind = CoreName = HaltName = TimingModel = str
+else:  # so that a file is held to the names in each table
+    ConsoleKind = Literal[(*UARTS, "kelvin", "buffer")]
+    CoreName = Literal[tuple(CORES)]
+    HaltName = Literal[tuple(HALTS)]
+    TimingModel = Literal[tuple(TIMING_MODELS)]
 
 
 class _Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -39,13 +53,27 @@ class Region(_Table, frozen=True, kw_only=True):
 
 
 class Console(_Table, frozen=True, kw_only=True):
-    kind: Literal["ns16550", "opentitan", "sifive", "litex", "kelvin", "buffer"]
+    kind: ConsoleKind
     address: Address | None = None  # of a UART
     size: Annotated[int, Meta(ge=256, lt=2**30)] | None = None  # of a buffer
     baud: Annotated[int, Meta(ge=50, le=2**24)] = 115200
     clock_hz: Hertz | None = None  # the UART's own; without it the divisor is left as it is
     stride: Literal[1, 4] = 1  # bytes from one register of an ns16550 to the next
     two_way: bool = True  # whether the board hears the host
+
+    @property
+    def device(self) -> Uart | None:
+        return UARTS.get(self.kind)
+
+    @property
+    def is_buffer(self) -> bool:
+        """Whether the log stays in memory, for the host to fetch."""
+        return self.kind == "buffer"
+
+    @property
+    def is_instructions(self) -> bool:
+        """Whether it prints by Kelvin's log instructions, which only simulators hear."""
+        return self.kind == "kelvin"
 
 
 class Relay(_Table, frozen=True, kw_only=True):
@@ -95,17 +123,30 @@ class Target(_Table, frozen=True, kw_only=True):
     abi: Literal["ilp32", "ilp32f", "ilp32d"] = "ilp32"
     vlen: Literal[64, 128, 256, 512, 1024] = 128
     runner: Literal["spike", "renode", "cyclesim", "serial", "command", Preset]
-    halt: Literal["htif", "kelvin", "mpause"]
+    halt: HaltName
     stack_bytes: Annotated[int, Meta(ge=512, le=2**30, multiple_of=16)] = 16384
     console: Console
     memory: Annotated[tuple[Region, ...], Meta(min_length=1)]  # fastest first
-    timing: Literal["coralnpu"] | None = None  # the core whose cycles cyclesim models
+    core: CoreName | None = None  # inferred, if it is left out
+    timing: TimingModel | None = None  # what cyclesim times it by; the core's, if it is left out
     command: Command | None = None
     relay: Relay | None = None
     loader: Loader | None = None
     load: Load = Load()
     clock_hz: Hertz | None = None  # the core's
     unconfirmed: tuple[Text, ...] = ()  # keys, such as `relay.control`, whose values are guesses
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "core", self.core or inferred_core(self.halt, self.timing))
+        force_setattr(self, "timing", self.timing or self.core_traits.timing)
+
+    @property
+    def core_traits(self) -> Core:
+        return CORES[str(self.core)]
+
+    @property
+    def halt_traits(self) -> Halt:
+        return HALTS[self.halt]
 
     @property
     def uart(self) -> Console | None:
@@ -153,7 +194,7 @@ class Target(_Table, frozen=True, kw_only=True):
     @property
     def header_address(self) -> int | None:
         """Where Kelvin's hosts look for the output header. Other hosts look up `_ret`."""
-        return self.code_region.end - HEADER_BYTES if self.halt == "kelvin" else None
+        return self.code_region.end - HEADER_BYTES if self.halt_traits.header_in == "code" else None
 
     @property
     def extensions(self) -> tuple[str, ...]:
@@ -162,3 +203,13 @@ class Target(_Table, frozen=True, kw_only=True):
         if "g" in letters:
             letters, named = letters.replace("g", "mafd"), [*named, "zicsr", "zifencei"]
         return tuple(dict.fromkeys([*letters.removeprefix("i"), *named]))
+
+
+def divisor(target: Target) -> int | None:
+    """What makes the UART run at its baud rate: 0 to leave it as it is, and None if nothing can."""
+    uart = target.uart
+    is_guess = f"{target.uart_key}.clock_hz" in target.unconfirmed
+    if is_guess or not (uart and uart.clock_hz and uart.device and uart.device.divisor):
+        return 0
+    value, rate = uart.device.divisor(uart.clock_hz, uart.baud)
+    return value if 0 < value < 2**16 and abs(rate / uart.baud - 1) <= _BAUD_TOLERANCE else None

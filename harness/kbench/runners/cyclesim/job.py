@@ -16,14 +16,6 @@ _ALWAYS = ("zicsr", "zifencei", "zmmul")
 _OUTCOME = "outcome"
 _MPAUSE = struct.pack("<I", 0x08000073)
 
-# For each kind of UART: the offsets of its data and status registers, and the status when idle.
-_UARTS = {
-    "ns16550": (0, 5, 0x60),
-    "opentitan": (0x1C, 0x14, 0x3C),
-    "sifive": (0, 4, 1 << 31),
-    "litex": (0, 8, 1),
-}
-
 _FAULTS = {
     "illegal": "illegal instruction, or one that the simulated core lacks,",
     "ebreak": "ebreak",
@@ -57,8 +49,10 @@ class Outcome:
 
 def obstacle(target: Target) -> str | None:
     """Why the simulator cannot be this target."""
-    if "kelvin" in (target.halt, target.console.kind):
-        return "Kelvin v1 has no measurements to model its cycles on"
+    if reason := target.core_traits.why_not_simulated:
+        return reason
+    if target.console.is_instructions:
+        return "it has no log instructions"
     if lacked := [e for e in target.extensions if e not in EXTENSIONS + _ALWAYS and e[:3] != "zvl"]:
         return f"it has no {', '.join(lacked)} extension"
     return None
@@ -96,10 +90,9 @@ def _machine(target: Target, timing: Mapping[str, int]) -> Iterator[str]:
         size = min(region.size, 2**32 - 16)
         yield f"region {region.origin} {size} {int(not region.tightly_coupled)} {wait}"
     console = target.console
-    if console.address is not None:
-        data, status, idle = _UARTS[console.kind]
-        status = console.address + status * console.stride
-        yield f"uart {console.address} {UART_BYTES} {console.address + data} {status} {idle}"
+    if console.address is not None and (uart := console.device):
+        data, status = console.address + uart.data, console.address + uart.status * console.stride
+        yield f"uart {console.address} {UART_BYTES} {data} {status} {uart.idle}"
 
 
 def _program(folder: Path, elf: Elf, target: Target) -> Iterator[str]:
@@ -116,9 +109,9 @@ def _program(folder: Path, elf: Elf, target: Target) -> Iterator[str]:
         (folder / f"segment{number}").write_bytes(data)
         yield f"load {address} segment{number}"
     yield f"entry {elf.entry}"
-    if target.halt == "htif" and "tohost" in symbols:
+    if not target.halt_traits.has_header and "tohost" in symbols:
         yield f"tohost {symbols['tohost'].address}"
-    if target.console.kind == "buffer" and (log := symbols.get("kbench_log")):
+    if target.console.is_buffer and (log := symbols.get("kbench_log")):
         yield f"log {log.address} {log.size - 4}"
 
 

@@ -32,11 +32,11 @@ class CyclesimRunner:
     def run(self, image: Image, request: Request) -> Capture:
         target, elf = image.manifest.target, Elf(image.elf)
         parameters = timing.with_overrides(target, self._overrides)
-        has_header = target.halt != "htif"
+        has_header = target.halt_traits.has_header
         dumps = [
             (elf.symbol("_ret").address, 4) if has_header else (elf.symbol("tohost").address, 1)
         ]
-        if target.console.kind == "buffer":
+        if target.console.is_buffer:
             dumps.append((elf.symbol("kbench_log").address, 1))
         with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
             folder = Path(scratch)

@@ -54,5 +54,9 @@ def describe(target: Target, timing: Mapping[str, int]) -> list[str]:
         for region in target.memory
         if timing and not region.tightly_coupled
     ]
-    notes = [f"Timing was changed from the RTL's: {', '.join(changed)}."] * bool(changed)
-    return notes + [f"Modelled as on the AXI bus: {', '.join(on_bus)}."] * bool(on_bus)
+    notes = []
+    if changed:
+        notes.append(f"Timing was changed from the RTL's: {', '.join(changed)}.")
+    if on_bus:
+        notes.append(f"Modelled as on {target.core_traits.bus}: {', '.join(on_bus)}.")
+    return notes

@@ -19,11 +19,11 @@ _PAGE = 4096
 
 
 def renode_files(target: Target, elf: Elf, log_name: str) -> dict[str, bytes]:
-    has_header = target.halt != "htif"
+    has_header = target.halt_traits.has_header
     hooks = fill(
         "renode_hooks.py",
         target=target,
-        log=elf.symbol("kbench_log") if target.console.kind == "buffer" else None,
+        log=elf.symbol("kbench_log") if target.console.is_buffer else None,
         status_address=elf.symbol("_ret" if has_header else "tohost").address,
         status_words=4 if has_header else 1,
         fence=fence_code(mapped_spans(target)),

@@ -121,7 +121,7 @@ def _failure(outcome: _Outcome, target: Target, elf: Elf) -> str | None:
         size = target.console.size or elf.symbol("kbench_log").size - 4
         return f"the log overflowed its {size:,} bytes; set a larger `console.size` in the target"
     if outcome.ending == "halt":
-        status = outcome.words[0] >> 1 if target.halt == "htif" else outcome.words[0]
+        status = outcome.words[0] if target.halt_traits.has_header else outcome.words[0] >> 1
         return f"the firmware halted with status {status:#x}" if status else None
     cause = {
         "ebreak": "the firmware trapped: ebreak",

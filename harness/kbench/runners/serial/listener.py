@@ -2,7 +2,8 @@
 
 from kbench.base import progress
 from kbench.log import wire
-from kbench.runners.capture import Follower, timeout_message
+from kbench.log.follower import Follower
+from kbench.runners.capture import timeout_message
 from kbench.runners.serial.loader import garbled
 from kbench.runners.serial.port import Line
 

@@ -9,7 +9,7 @@ from kbench.base.errors import InputError, RunError
 from kbench.base.processes import spawn
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
-from kbench.runners.capture import Follower
+from kbench.log.follower import Follower
 from kbench.runners.serial.port import Line
 from kbench.target.spec import PLACEHOLDER, Target
 

@@ -8,7 +8,7 @@ from kbench.base.errors import InputError
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
 from kbench.config.options import check_choice
-from kbench.runners.capture import Follower
+from kbench.log.follower import Follower
 from kbench.runners.serial import load_command
 from kbench.runners.serial.loader import Loader
 from kbench.runners.serial.port import Line
