@@ -95,3 +95,42 @@ def test_corals_support_library_has_the_soft_float_abi(dense):
     rebuild(image, "model.cc", "void Op1() { ", "void Op1() { " + code)
     assert Elf(image.elf).symbol("__extendsfdf2").is_function
     assert image.elf.read_bytes()[36] & 0b110 == 0  # the float ABI in e_flags
+
+
+@pytest.mark.parametrize(
+    ("keys", "vlen"),
+    [
+        ('isa = "rv32im_zicsr_zve32x_zvl256b"', 256),
+        ('isa = "rv32im_zicsr_zve32x_zvl256b"\nvlen = 128', 256),
+        ('isa = "rv32im_zicsr_zve32x_zvl256b"\nvlen = 512', 512),
+        ('isa = "rv32im_zicsr_zve32x_zvl32b"', 128),
+    ],
+)
+def test_the_vector_length_is_no_less_than_the_isa_promises(keys, vlen):
+    Path("soc.toml").write_text(f'base = "iss"\n{keys}')
+    assert load_target("soc.toml").vlen == vlen
+
+
+@pytest.mark.slow
+def test_an_isa_counts_the_same_from_a_file_as_from_the_flag():
+    isa = "rv32imf_zve32x_zicsr_zifencei_zbb_zvl256b"
+    Path("soc.toml").write_text(f'base = "coralnpu"\nisa = "{isa}"')
+    by_file = kbench.run("ad", kernels="rvv", target="soc.toml")
+    by_flag = kbench.run("ad", kernels="rvv", target="coralnpu", isa=isa)
+    assert by_file.cycles == by_flag.cycles < 0.6 * 114_283  # what a length of 128 takes
+
+
+@pytest.mark.parametrize(
+    ("keys", "core", "timing"),
+    [
+        ('base = "iss"', "generic", None),
+        ('base = "fpga"', "kelvin", None),
+        ('base = "kelvin"\nhalt = "mpause"', "generic", None),
+        ('base = "coralnpu-mini"', "coralnpu", "coralnpu"),
+        ('base = "iss"\ncore = "coralnpu"', "coralnpu", "coralnpu"),
+    ],
+)
+def test_a_target_names_its_core_or_has_it_inferred(keys, core, timing):
+    Path("soc.toml").write_text(keys)
+    target = load_target("soc.toml")
+    assert (target.core, target.timing) == (core, timing)

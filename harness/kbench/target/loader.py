@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from kbench.base import resources, storage
+from kbench.base import progress, resources, storage
 from kbench.base.errors import InputError
 from kbench.base.files import PathLike
 from kbench.target.mistakes import find_mistake
@@ -27,8 +27,14 @@ def load_target(name: PathLike) -> Target:
             f"there is no target {name}; give a TOML file or one of {', '.join(bundled_targets())}"
         )
     where = f"target file {path}"
-    document = {"name": path.stem, **_with_base(storage.read_toml(path, "target file"), where)}
+    own = storage.read_toml(path, "target file")
+    document = {"name": path.stem, **_with_base(own, where)}
     target = storage.convert(document, Target, FORMAT_VERSION, where)
+    # `zvl` promises the compiler at least that length, so the kernels and simulators get it too.
+    if (promised := _promised_vlen(target.isa)) > target.vlen:
+        if "vlen" in own:
+            progress.warn(f"{where}: `isa` has zvl{promised}b, so `vlen` is taken to be {promised}")
+        target = storage.convert(document | {"vlen": promised}, Target, FORMAT_VERSION, where)
     if mistake := find_mistake(target):
         raise InputError(f"{where}: {mistake}")
     return target
@@ -69,12 +75,16 @@ def _settles(table: dict[str, object], dotted_key: str) -> bool:
     return key in table
 
 
+def _promised_vlen(isa: str) -> int:
+    return max(map(int, re.findall(r"_zvl(\d{1,6})b", isa)), default=0)
+
+
 def with_isa(target: Target, isa: str) -> Target:
     """The target with another ISA. A `zvl` extension in it sets the vector length."""
     isa = isa.lower()
     parts = isa.split("_")
     isa = "_".join([*parts, *(name for name in ("zicsr", "zifencei") if name not in parts)])
-    vlen = max(map(int, re.findall(r"_zvl(\d{1,6})b", isa)), default=target.vlen)
+    vlen = _promised_vlen(isa) or target.vlen
     document = {**msgspec.to_builtins(target), "isa": isa, "vlen": vlen}
     try:
         changed = storage.convert(document, Target, FORMAT_VERSION, "--isa")
