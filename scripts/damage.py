@@ -28,7 +28,6 @@ from kbench.builder.board_files import resident_files
 from kbench.builder.linker_script import render_measuring_script
 from kbench.measurement.plan import resolve
 from kbench.measurement.sources import render
-from kbench.model.operator_facts import count_macs
 from kbench.model.source import find_model
 from kbench.sweeps.plan import plan
 from kbench.sweeps.suite import make_suite
@@ -104,8 +103,7 @@ def _damage_result(original: bytes, chance: random.Random) -> bytes:
 
 def _use_model(path: Path) -> None:
     model = render(resolve(path, {"profile": True})).model
-    for _, operator in model.operators():
-        count_macs(operator)
+    sum(operator.macs for _, operator in model.operators())
 
 
 def _use_target(path: Path) -> None:

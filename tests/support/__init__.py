@@ -13,9 +13,10 @@ import pytest
 
 import kbench
 from kbench.builder.toolchain import find_toolchain
-from kbench.model.graph import Quantization
+from kbench.model.graph import Model, Quantization
 from kbench.model.writer import GraphBuilder, write_model
 from kbench.runtimes.builtin.kernel_sets.rvv import vectorisers
+from kbench.runtimes.builtin.ops import preparers
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASED = ROOT / "tests/data/released"
@@ -62,6 +63,11 @@ def assert_vectors_match_too(subgraphs, tmp_path, inputs):
             fast = assert_matches_oracle(subgraphs, tmp_path, inputs, kernels="rvv", isa=isa)
             assert fast.fast_operators > len(fast.ops) / 4
     return result
+
+
+def prepare_alone(subgraph):
+    [operator] = subgraph.operators
+    return preparers()[operator.type](operator, Model("alone", (subgraph,), b""))
 
 
 def cli(*arguments, env=None, **options):

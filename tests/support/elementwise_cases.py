@@ -6,8 +6,7 @@ import pytest
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.runtimes.builtin.call import Unsupported
-from kbench.runtimes.builtin.ops import preparers
-from support import assert_vectors_match_too
+from support import assert_vectors_match_too, prepare_alone
 
 
 def units(scale, zero_point=0):
@@ -72,4 +71,4 @@ def assert_refused(reason, kind, inputs, output, **options):
     graph = GraphBuilder()
     graph.add(kind, [graph.input(*each) for each in inputs], [graph.tensor(*output)], **options)
     with pytest.raises(Unsupported, match=reason):
-        preparers()[kind](graph.finish([]).operators[0])
+        prepare_alone(graph.finish([]))

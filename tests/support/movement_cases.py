@@ -5,8 +5,7 @@ import numpy as np
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.runtimes.builtin.call import Unsupported
-from kbench.runtimes.builtin.ops import preparers
-from support import assert_matches_oracle
+from support import assert_matches_oracle, prepare_alone
 
 ACTIVATION_TYPES = ["int8", "int16", "float32"]
 _UNITS = {"int8": Quantization((0.5,), (-7,)), "int16": Quantization((0.25,), (0,))}
@@ -53,9 +52,8 @@ class Cases:
 
     def refusal(self):
         """Why the only operator cannot be prepared, or None if it can."""
-        (operator,) = self.graph.finish(self._outputs).operators
         try:
-            preparers()[operator.type](operator)
+            prepare_alone(self.graph.finish(self._outputs))
         except Unsupported as reason:
             return str(reason)
         return None

@@ -8,8 +8,7 @@ import numpy as np
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.runtimes.builtin.call import Unsupported
-from kbench.runtimes.builtin.ops import preparers
-from support import assert_vectors_match_too
+from support import assert_vectors_match_too, prepare_alone
 
 SAME, VALID = 0, 1
 ACTIVATION_TYPES = ["int8", "int16", "float32"]
@@ -124,7 +123,7 @@ def refusal(kind, tensors, options, changes):
     changed = {key: value for key, value in changes.items() if key not in tensors}
     graph.add(kind, inputs, [output], **options | changed)
     try:
-        preparers()[kind](*graph.finish([output]).operators)
+        prepare_alone(graph.finish([output]))
     except Unsupported as reason:
         return str(reason)
     return None

@@ -23,7 +23,6 @@ from kbench.log.readout import Readout
 from kbench.log.session import Session
 from kbench.model.extraction import renumbered
 from kbench.model.graph import Model
-from kbench.model.operator_facts import count_macs
 from kbench.model.reader import read_model
 from kbench.profile.attribution import TraceMismatch, explained
 from kbench.result.assembly import GraphMismatch, assemble
@@ -85,7 +84,7 @@ def measure(image: Image, runner: Runner, timeout: float | None, clock_hz: float
 
 def _default_timeout(model: Model, inferences: int) -> float:
     """Ten times what soft float would need on Spike, and a minute more."""
-    work = sum(count_macs(op) + 4 * sum(t.size for t in op.outputs) for _, op in model.operators())
+    work = sum(op.macs + 4 * sum(t.size for t in op.outputs) for _, op in model.operators())
     return round(60 + inferences * work * 1e-5)
 
 

@@ -10,19 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kbench.model.operator_facts import Operands, OperatorFacts, facts_of
+
 Array = NDArray[Any]
 
 NUMERIC_TYPES = frozenset(
     ["bool", "complex64", "complex128", "float16", "float32", "float64"]
     + [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 )
-
-# For each operator that calls subgraphs, the options that name them.
-_CALLEE_OPTIONS = {
-    "CALL_ONCE": ("init_subgraph_index",),
-    "IF": ("then_subgraph_index", "else_subgraph_index"),
-    "WHILE": ("cond_subgraph_index", "body_subgraph_index"),
-}
 
 
 @dataclass(frozen=True)
@@ -81,10 +76,32 @@ class Operator:
         return self.inputs[position] if position < len(self.inputs) else None
 
     @property
+    def facts(self) -> OperatorFacts:
+        return OperatorFacts() if self.is_custom else facts_of(self.type)
+
+    @property
     def callees(self) -> tuple[int, ...]:
         """The indices of the subgraphs that this operator may run."""
-        keys = () if self.is_custom else _CALLEE_OPTIONS.get(self.type, ())
-        return tuple(self.options.get(key, 0) for key in keys)
+        return tuple(self.options.get(key, 0) for key in self.facts.callees)
+
+    @property
+    def data_and_weights(self) -> tuple[Tensor, Tensor] | None:
+        if not self.facts.weights:
+            return None
+        data, weights = self.input(self.facts.data), self.input(self.facts.weights[0])
+        return (data, weights) if data and weights else None
+
+    @property
+    def macs(self) -> int:
+        """Multiply-accumulates, counted from shapes: 0 with no weights to multiply by."""
+        pair = self.data_and_weights
+        if not (pair and pair[0].shape and pair[1].shape and pair[1].size and self.outputs):
+            return 0
+        weights = tuple(tensor.shape for tensor in map(self.input, self.facts.weights) if tensor)
+        is_transposed = bool(self.options.get("adj_x"))
+        return self.facts.macs(
+            Operands(pair[0].shape, weights, self.outputs[0].size, is_transposed)
+        )
 
     @property
     def variable_name(self) -> tuple[str, str]:

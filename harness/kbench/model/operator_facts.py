@@ -1,33 +1,62 @@
-"""Multiply-accumulates, counted from shapes. Taps that fall on padding count too."""
+"""What is known of a type of operator from a model alone, whichever runtime runs it.
+
+Only operators that have weights or call subgraphs are listed. The facts are not with the preparers,
+since logs and TFLM have operators that the builtin runtime lacks.
+"""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from kbench.model.graph import Operator
+Shape = tuple[int, ...]
 
 
-def count_macs(operator: Operator) -> int:
-    """0 for an operator that has no weights to multiply by."""
-    weights = operator.input(1)
-    if operator.is_custom or weights is None or not weights.size or not operator.outputs:
-        return 0
-    output, data = (
-        operator.outputs[0],
-        operator.input(2 if operator.type == "TRANSPOSE_CONV" else 0),
-    )
-    if data is None or not data.shape or not weights.shape:
-        return 0
-    steps = math.prod(data.shape[:-1])
-    match operator.type:
-        case "CONV_2D" | "FULLY_CONNECTED":
-            return output.size * weights.size // weights.shape[0]
-        case "DEPTHWISE_CONV_2D":
-            return output.size * weights.size // weights.shape[-1]
-        case "TRANSPOSE_CONV":
-            return steps * weights.size
-        case "BATCH_MATMUL" if len(data.shape) > 1:
-            return output.size * data.shape[-2 if operator.options.get("adj_x") else -1]
-        case "SVDF":
-            return steps * sum(tensor.size for tensor in operator.inputs[1:3] if tensor)
-        case "UNIDIRECTIONAL_SEQUENCE_LSTM":
-            return steps * sum(tensor.size for tensor in operator.inputs[1:9] if tensor)
-    return 0
+@dataclass(frozen=True)
+class Operands:
+    """What a count of multiply-accumulates is made from. Taps that fall on padding count too."""
+
+    data: Shape
+    weights: tuple[Shape, ...]
+    output_size: int
+    is_data_transposed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class OperatorFacts:
+    data: int = 0  # its position among the inputs
+    weights: tuple[int, ...] = ()  # theirs, beginning with one that is never left out
+    macs: Callable[[Operands], int] = lambda _: 0
+    callees: tuple[str, ...] = ()  # the options that name the subgraphs which it may run
+
+
+def _filter_for_each_output(channel_axis: int) -> Callable[[Operands], int]:
+    return lambda of: of.output_size * math.prod(of.weights[0]) // of.weights[0][channel_axis]
+
+
+def _all_weights_for_each_step(of: Operands) -> int:
+    return math.prod(of.data[:-1]) * sum(map(math.prod, of.weights))
+
+
+def _matrix_product(of: Operands) -> int:
+    return of.output_size * of.data[-2 if of.is_data_transposed else -1] if len(of.data) > 1 else 0
+
+
+_FACTS = {
+    "BATCH_MATMUL": OperatorFacts(weights=(1,), macs=_matrix_product),
+    "CALL_ONCE": OperatorFacts(callees=("init_subgraph_index",)),
+    "CONV_2D": OperatorFacts(weights=(1,), macs=_filter_for_each_output(0)),
+    "DEPTHWISE_CONV_2D": OperatorFacts(weights=(1,), macs=_filter_for_each_output(-1)),
+    "FULLY_CONNECTED": OperatorFacts(weights=(1,), macs=_filter_for_each_output(0)),
+    "IF": OperatorFacts(callees=("then_subgraph_index", "else_subgraph_index")),
+    "SVDF": OperatorFacts(weights=(1, 2), macs=_all_weights_for_each_step),
+    "TRANSPOSE_CONV": OperatorFacts(data=2, weights=(1,), macs=_all_weights_for_each_step),
+    "UNIDIRECTIONAL_SEQUENCE_LSTM": OperatorFacts(
+        weights=(2, 1, *range(3, 9)), macs=_all_weights_for_each_step
+    ),
+    "WHILE": OperatorFacts(callees=("cond_subgraph_index", "body_subgraph_index")),
+}
+CALLERS = tuple(name for name, facts in _FACTS.items() if facts.callees)
+
+
+def facts_of(operator_type: str) -> OperatorFacts:
+    return _FACTS.get(operator_type, OperatorFacts())

@@ -3,24 +3,11 @@
 from kbench.base.errors import InputError
 from kbench.model.graph import Model, Operator, Tensor, operator_position
 
-# For each operator with weights: where its data and its weights are among its inputs.
-_DATA_AND_WEIGHTS = {
-    "CONV_2D": (0, 1),
-    "DEPTHWISE_CONV_2D": (0, 1),
-    "FULLY_CONNECTED": (0, 1),
-    "BATCH_MATMUL": (0, 1),
-    "SVDF": (0, 1),
-    "TRANSPOSE_CONV": (2, 1),
-    "UNIDIRECTIONAL_SEQUENCE_LSTM": (0, 2),
-}
-
 
 def _is_hybrid(operator: Operator) -> bool:
-    if operator.type not in _DATA_AND_WEIGHTS:
+    if not operator.data_and_weights:
         return False
-    data, weights = map(operator.input, _DATA_AND_WEIGHTS[operator.type])
-    if data is None or weights is None:
-        return False
+    data, weights = operator.data_and_weights
     return data.dtype == "float32" and weights.dtype in ("int8", "uint8", "int4")
 
 

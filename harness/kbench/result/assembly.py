@@ -9,7 +9,6 @@ from kbench.base.measures import Measure
 from kbench.log.readout import Event, Readout
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.lifetimes import live_bytes
-from kbench.model.operator_facts import count_macs
 from kbench.result.record import Op, ProfilerCost, Result, TensorInfo, median
 
 
@@ -80,7 +79,7 @@ def _matched(
 
 def _op(event: Event, operator: Operator, model: Model) -> Op:
     children = _children(event, operator, model)
-    macs = [count_macs(operator), *(child.macs for child in children if operator.callees)]
+    macs = [operator.macs, *(child.macs for child in children if operator.callees)]
     return Op(
         index=operator.index,
         op=event.tag,

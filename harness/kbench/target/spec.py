@@ -27,7 +27,10 @@ Preset = Literal["kelvin_sim", "core_sim"]
 Text = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
 
 if TYPE_CHECKING:
-    ConsoleKind = CoreName = HaltName = TimingModel = str
+    ConsoleKind = str
+    CoreName = str
+    HaltName = str
+    TimingModel = str
 else:  # so that a file is held to the names in each table
     ConsoleKind = Literal[(*UARTS, "kelvin", "buffer")]
     CoreName = Literal[tuple(CORES)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from kbench.model.graph import Array, Operator, Tensor
+from kbench.model.graph import Array, Model, Operator, Tensor
 
 MAX_RANK = 6  # kMaxRank in firmware/builtin/tensor.h
 
@@ -91,4 +91,5 @@ class Call:
         return f"{self.kernel}<{', '.join(C_TYPES[dtype] for dtype in self.types)}>"
 
 
-Prepare = Callable[[Operator], Call]
+# The model is there for an operator that must know the subgraphs which it calls.
+Prepare = Callable[[Operator, Model], Call]

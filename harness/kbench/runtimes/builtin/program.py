@@ -46,7 +46,7 @@ def prepare(model: Model) -> Program:
     refused: dict[str, list[str]] = {}
     for subgraph, op in model.operators():
         try:
-            calls[op] = _prepare_one(op)
+            calls[op] = _prepare_one(op, model)
             for variable in arguments(calls[op].args):
                 if isinstance(variable, Variable):
                     require(variable.handle in handles, "with a handle that no VAR_HANDLE makes")
@@ -66,14 +66,14 @@ def prepare(model: Model) -> Program:
     return Program(model, calls, handles, variable_bytes)
 
 
-def _prepare_one(op: Operator) -> Call:
+def _prepare_one(op: Operator, model: Model) -> Call:
     require(not op.is_custom, "as a custom operator")
     require(op.type in preparers(), "")
     for tensor in filter(None, (*op.inputs, *op.outputs)):
         require(len(tensor.shape) <= MAX_RANK, f"with a tensor of rank {len(tensor.shape)}")
         require(max(tensor.shape, default=0) < 2**31 > tensor.size, "with too large a tensor")
         require(not tensor.is_variable, "with a variable tensor")
-    return preparers()[op.type](op)
+    return preparers()[op.type](op, model)
 
 
 def _check_flow(model: Model, graph: Subgraph) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import zip_longest
 
-from kbench.model.graph import Operator, Quantization, Tensor, format_shape
+from kbench.model.graph import Model, Operator, Quantization, Tensor, format_shape
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import only_output, require, require_type, required_input
 from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES, require_symmetric_int16
@@ -14,7 +14,7 @@ _MAX_AXES = 6
 _HEADROOM = {"int8": 20, "int16": 15}
 
 
-def prepare(op: Operator) -> Call:
+def prepare(op: Operator, _model: Model) -> Call:
     require(len(op.inputs) == 2, f"with {len(op.inputs)} inputs")
     left, right, output = required_input(op, 0), required_input(op, 1), only_output(op)
     require_type(left, "input", *ACTIVATION_TYPES, "int32")

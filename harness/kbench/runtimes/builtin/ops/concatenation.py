@@ -1,6 +1,6 @@
 """CONCATENATION."""
 
-from kbench.model.graph import Operator, Tensor
+from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import only_output, require, required_input
 from kbench.runtimes.builtin.ops._movement import (
@@ -20,7 +20,7 @@ def _units(tensor: Tensor) -> tuple[float, int]:
     return scale, zero_point(tensor)
 
 
-def prepare(op: Operator) -> Call:
+def prepare(op: Operator, _model: Model) -> Call:
     require_input_count(op, *range(1, _MAX_INPUTS + 1))
     inputs = tuple(required_input(op, position) for position in range(len(op.inputs)))
     output = only_output(op)

@@ -1,6 +1,6 @@
 """CONV_2D and DEPTHWISE_CONV_2D."""
 
-from kbench.model.graph import Operator
+from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import option, require, require_shape
 from kbench.runtimes.builtin.ops._weighted import Layer, read_layer
@@ -14,7 +14,7 @@ def _call(kernel: str, layer: Layer, channels: int) -> Call:
     return Call("conv.h", kernel, layer.types, args, "ConvArgs")
 
 
-def prepare_conv(op: Operator) -> Call:
+def prepare_conv(op: Operator, _model: Model) -> Call:
     layer = read_layer(op, int16_biases=("int32", "int64"))
     require_image(layer.input, "input")
     require_image(layer.weights, "weights")
@@ -24,7 +24,7 @@ def prepare_conv(op: Operator) -> Call:
     return _call("Conv", layer, channels)
 
 
-def prepare_depthwise(op: Operator) -> Call:
+def prepare_depthwise(op: Operator, _model: Model) -> Call:
     layer = read_layer(op, int16_biases=("int64",))
     require_image(layer.input, "input")
     require_image(layer.weights, "weights")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kbench.model.graph import Operator
+from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.ops._weighted import Layer, read_layer
@@ -26,7 +26,7 @@ def _common_factor(layer: Layer) -> float:
         return float(np.float32(product)) / scale(layer.output)
 
 
-def prepare(op: Operator) -> Call:
+def prepare(op: Operator, _model: Model) -> Call:
     layer = read_layer(op, int16_biases=("int32", "int64"))
     weights, output = layer.weights, layer.output
     require(not op.options.get("weights_format"), "with shuffled weights")

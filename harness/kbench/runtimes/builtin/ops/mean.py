@@ -1,6 +1,6 @@
 """MEAN."""
 
-from kbench.model.graph import Operator, Tensor
+from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import MAX_RANK, Call, Scratch
 from kbench.runtimes.builtin.checks import (
     constant_integers,
@@ -40,7 +40,7 @@ def _factor(data: Tensor, output: Tensor) -> dict[str, int]:
     return {"multiplier": (multiplier << headroom) // terms, "shift": shift - headroom}
 
 
-def prepare(op: Operator) -> Call:
+def prepare(op: Operator, _model: Model) -> Call:
     data, output = required_input(op, 0), only_output(op)
     require(len(op.inputs) == 2, f"with {len(op.inputs)} inputs")
     require_type(data, "input", "int8", "int16", "float32")

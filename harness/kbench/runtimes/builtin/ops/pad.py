@@ -1,6 +1,6 @@
 """PAD."""
 
-from kbench.model.graph import Operator
+from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import only_output, require, require_shape, required_input
 from kbench.runtimes.builtin.ops._movement import (
@@ -14,7 +14,7 @@ from kbench.runtimes.builtin.quantization import zero_point
 _RANK = 5  # TFLM's limit, and the kernel's depth of loops
 
 
-def prepare(op: Operator) -> Call:
+def prepare(op: Operator, _model: Model) -> Call:
     require_input_count(op, 2)
     data, output = required_input(op, 0), only_output(op)
     require_movable([data], [output], (*ACTIVATION_TYPES, "int32"), _RANK)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from kbench.model.graph import Operator
+from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import (
     only_output,
@@ -18,7 +18,7 @@ from kbench.runtimes.builtin.quantization import activation, scale, stored_zero_
 _SCALE_TOLERANCE = 1e-6  # TFLM refuses more
 
 
-def prepare(kernel: str, op: Operator) -> Call:
+def prepare(kernel: str, op: Operator, _model: Model) -> Call:
     data, output = required_input(op, 0), only_output(op)
     require_type(data, "input", "int8", "int16", "float32")
     require_type(output, f"output for {data.dtype} input", data.dtype)

@@ -1,6 +1,6 @@
 """QUANTIZE and DEQUANTIZE."""
 
-from kbench.model.graph import Operator
+from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require, require_type
 from kbench.runtimes.builtin.ops._elementwise import unary_tensors
@@ -18,7 +18,7 @@ _OUTPUT_TYPES = {
 _SIGN_FLIPS = {("int8", "uint8"): 128, ("uint8", "int8"): -128}
 
 
-def prepare_quantize(op: Operator) -> Call:
+def prepare_quantize(op: Operator, _model: Model) -> Call:
     data, output = unary_tensors(op)
     require_type(data, "input", *_OUTPUT_TYPES)
     require_type(output, f"output for {data.dtype} input", *_OUTPUT_TYPES[data.dtype])
@@ -39,7 +39,7 @@ def prepare_quantize(op: Operator) -> Call:
     return Call("quantize.h", "Requantize", types, args)
 
 
-def prepare_dequantize(op: Operator) -> Call:
+def prepare_dequantize(op: Operator, _model: Model) -> Call:
     data, output = unary_tensors(op)
     require_type(data, "input", "int8", "uint8", "int16")
     require_type(output, "output", "float32")

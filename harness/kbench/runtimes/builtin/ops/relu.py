@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kbench.model.graph import Operator
+from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.ops._elementwise import (
@@ -15,7 +15,7 @@ from kbench.runtimes.builtin.ops._elementwise import (
 from kbench.runtimes.builtin.quantization import factor, round_away, scale, stored_zero_point
 
 
-def prepare_relu(op: Operator) -> Call:
+def prepare_relu(op: Operator, _model: Model) -> Call:
     data, output = activation_tensors(op)
     args: dict[str, object] = {"input": data, "output": output}
     if data.dtype == "float32":
@@ -29,7 +29,7 @@ def prepare_relu(op: Operator) -> Call:
     return Call("relu.h", "QuantizedRelu", (data.dtype,), args)
 
 
-def prepare_relu6(op: Operator) -> Call:
+def prepare_relu6(op: Operator, _model: Model) -> Call:
     data, output = activation_tensors(op)
     args: dict[str, object] = {"input": data, "output": output}
     if data.dtype == "float32":
@@ -41,7 +41,7 @@ def prepare_relu6(op: Operator) -> Call:
     return Call("relu.h", "QuantizedRelu6", (data.dtype,), args)
 
 
-def prepare_leaky_relu(op: Operator) -> Call:
+def prepare_leaky_relu(op: Operator, _model: Model) -> Call:
     data, output = activation_tensors(op)
     alpha = single(op.options.get("alpha", 0.0))
     require(math.isfinite(alpha), f"with an alpha of {alpha}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kbench.model.graph import Operator, Tensor
+from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import C_TYPES, Call
 from kbench.runtimes.builtin.checks import only_output, require, require_shape, required_input
 from kbench.runtimes.builtin.ops._movement import (
@@ -25,7 +25,7 @@ def _call(kernel: str, data: Tensor, output: Tensor) -> Call:
     return Call("reshape.h", kernel, (data.dtype,), args, struct="ReshapeArgs")
 
 
-def prepare_reshape(op: Operator) -> Call:
+def prepare_reshape(op: Operator, _model: Model) -> Call:
     """TFLM ignores the shape input and the option, and goes by the output's stored shape."""
     require_input_count(op, 1, 2)
     data, output = _operands(op, tuple(C_TYPES))
@@ -33,7 +33,7 @@ def prepare_reshape(op: Operator) -> Call:
     return _call("Reshape", data, output)
 
 
-def prepare_squeeze(op: Operator) -> Call:
+def prepare_squeeze(op: Operator, _model: Model) -> Call:
     require_input_count(op, 1)
     data, output = _operands(op, tuple(C_TYPES))
     ones = {axis for axis, length in enumerate(data.shape) if length == 1}
@@ -44,7 +44,7 @@ def prepare_squeeze(op: Operator) -> Call:
     return _call("Reshape", data, output)
 
 
-def prepare_expand_dims(op: Operator) -> Call:
+def prepare_expand_dims(op: Operator, _model: Model) -> Call:
     require_input_count(op, 2)
     data, output = _operands(op, ACTIVATION_TYPES)
     axis = axis_parameter(op, 1, len(data.shape) + 1)

@@ -1,6 +1,6 @@
 """RESIZE_NEAREST_NEIGHBOR."""
 
-from kbench.model.graph import Operator
+from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import only_output, require, require_shape, required_input
 from kbench.runtimes.builtin.ops._movement import (
@@ -11,7 +11,7 @@ from kbench.runtimes.builtin.ops._movement import (
 )
 
 
-def prepare(op: Operator) -> Call:
+def prepare(op: Operator, _model: Model) -> Call:
     require_input_count(op, 2)
     data, output = required_input(op, 0), only_output(op)
     require_movable([data], [output], ACTIVATION_TYPES)

@@ -2,7 +2,7 @@
 
 import math
 
-from kbench.model.graph import Operator, Tensor
+from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.ops._curves import (
@@ -19,7 +19,7 @@ _POSITIONS_PER_UNIT = SIGMOID_STEPS_PER_UNIT * 2**9
 _SNAPPED_EXPONENTS = {"LOGISTIC": (-12,), "TANH": (-12, -11)}
 
 
-def prepare(op: Operator) -> Call:
+def prepare(op: Operator, _model: Model) -> Call:
     data, output = activation_tensors(op)
     kernel, types = op.type.capitalize(), (data.dtype,)
     args: dict[str, object] = {"input": data, "output": output}

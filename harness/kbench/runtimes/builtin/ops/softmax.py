@@ -2,7 +2,7 @@
 
 import math
 
-from kbench.model.graph import Operator, Tensor
+from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require, require_shape, require_type
 from kbench.runtimes.builtin.ops._curves import (
@@ -25,7 +25,7 @@ _INT8_INTEGER_BITS = 5
 _LONGEST_INT16_ROW = 2**16  # a longer one could overflow its 32-bit sum
 
 
-def prepare(op: Operator) -> Call:
+def prepare(op: Operator, _model: Model) -> Call:
     data, output = unary_tensors(op)
     require_type(data, "input", *_OUTPUT_TYPES)
     require_type(output, f"output for {data.dtype} input", *_OUTPUT_TYPES[data.dtype])

@@ -1,6 +1,6 @@
 """SPLIT and SPLIT_V."""
 
-from kbench.model.graph import Operator
+from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require, required_input
 from kbench.runtimes.builtin.ops._movement import (
@@ -22,13 +22,13 @@ def _prepare(op: Operator, data_position: int, axis_position: int) -> Call:
     return Call("split.h", "Split", (data.dtype,), args)
 
 
-def prepare_split(op: Operator) -> Call:
+def prepare_split(op: Operator, _model: Model) -> Call:
     require_input_count(op, 2)
     require(len({output.shape for output in op.outputs}) <= 1, "with outputs of unequal shapes")
     return _prepare(op, data_position=1, axis_position=0)
 
 
-def prepare_split_v(op: Operator) -> Call:
+def prepare_split_v(op: Operator, _model: Model) -> Call:
     """TFLM ignores the sizes input, and goes by the outputs' stored shapes."""
     require_input_count(op, 3)
     return _prepare(op, data_position=0, axis_position=2)

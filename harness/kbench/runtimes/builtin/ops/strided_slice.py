@@ -1,6 +1,6 @@
 """STRIDED_SLICE. Its bounds mean what they do in a Python slice."""
 
-from kbench.model.graph import Operator
+from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import only_output, require, require_shape, required_input
 from kbench.runtimes.builtin.ops._movement import (
@@ -30,7 +30,7 @@ def _selection(op: Operator, axis: int, length: int, begin: int, end: int, strid
     return range(length)[first : None if _flagged(op, "end_mask", axis) else end : stride]
 
 
-def prepare(op: Operator) -> Call:
+def prepare(op: Operator, _model: Model) -> Call:
     require_input_count(op, 4)
     data, output = required_input(op, 0), only_output(op)
     require_movable([data], [output], (*ACTIVATION_TYPES, "int32", "bool"), _RANK)

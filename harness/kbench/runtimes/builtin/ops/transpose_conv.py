@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from kbench.model.graph import Operator
+from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call, Scratch
 from kbench.runtimes.builtin.checks import require_shape
 from kbench.runtimes.builtin.ops._weighted import read_layer
 from kbench.runtimes.builtin.ops._window import require_image, slide
 
 
-def prepare(op: Operator) -> Call:
+def prepare(op: Operator, _model: Model) -> Call:
     # Input 0 holds the output's shape. TFLM goes by the stored shape and never reads it.
     layer = read_layer(op, int16_biases=("int16", "int64"), data_at=2)
     output = layer.output

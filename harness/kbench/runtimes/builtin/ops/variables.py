@@ -1,17 +1,18 @@
 """CALL_ONCE and the operators on resource variables."""
 
-from kbench.model.graph import Operator, Tensor
+from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, State, Variable
-from kbench.runtimes.builtin.checks import only_output, require_type, required_input
+from kbench.runtimes.builtin.checks import only_output, require, require_type, required_input
 
 _HEADER = "variables.h"
 
 
-def call_once(op: Operator) -> Call:
+def call_once(op: Operator, model: Model) -> Call:
+    require(not model.subgraphs[op.callees[0]].inputs, "with a subgraph that takes inputs")
     return Call(_HEADER, "CallOnce", ("bool",), {"graph": Callee(op.callees[0]), "done": State(1)})
 
 
-def var_handle(op: Operator) -> Call:
+def var_handle(op: Operator, _model: Model) -> Call:
     only_output(op)
     return Call(_HEADER, "VarHandle", (), {})
 
@@ -25,6 +26,6 @@ def _access(kernel: str, op: Operator, value: Tensor) -> Call:
 OPERATORS = {
     "CALL_ONCE": call_once,
     "VAR_HANDLE": var_handle,
-    "READ_VARIABLE": lambda op: _access("ReadVariable", op, only_output(op)),
-    "ASSIGN_VARIABLE": lambda op: _access("AssignVariable", op, required_input(op, 1)),
+    "READ_VARIABLE": lambda op, _: _access("ReadVariable", op, only_output(op)),
+    "ASSIGN_VARIABLE": lambda op, _: _access("AssignVariable", op, required_input(op, 1)),
 }
