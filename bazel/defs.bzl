@@ -1,27 +1,15 @@
 """kbench's macros. The other files of this repository are private."""
 
-load(":image.bzl", "flash_archive", "image_targets", "image_test")
-load(":installation.bzl", "CORE_SIM")
+load(":image.bzl", "flash_archive", "image_targets", "image_test", "test_flags")
+load(":installation.bzl", "CORE_SIM", "OPTIONS")
 load(":tflm.bzl", _kbench_tflm = "kbench_tflm")
 
 kbench_tflm = _kbench_tflm
 
 # Upstream ignores the keywords that it does not know, and so must we, but for these of our own.
 _COMMON_KEYWORDS = ["tags", "visibility"]
-_TEST_KEYWORDS = ["core_sim", "runner"]
-_BUILD_KEYWORDS = [
-    "arena_in",
-    "cflags",
-    "kernels",
-    "max_events",
-    "opt",
-    "runtime",
-    "seed",
-    "tflm",
-    "toolchain",
-    "warmup",
-    "weights_in",
-]
+_TEST_KEYWORDS = ["core_sim"] + [name for name, option in OPTIONS.items() if option["stage"] == "test"]
+_BUILD_KEYWORDS = ["tflm"] + [name for name, option in OPTIONS.items() if option["stage"] == "build" and name != "target"]
 
 def _picked(kwargs, keys):
     return {key: kwargs[key] for key in keys if key in kwargs}
@@ -48,7 +36,7 @@ def kbench_benchmark(
         iss_test_tags = [],
         tags = [],
         visibility = None,
-        **build_options):
+        **options):
     """Gives N_elf.elf, N_elf.bin, the test N_iss, perhaps the test N_hw, and the suite N.
 
     Args:
@@ -63,12 +51,15 @@ def kbench_benchmark(
       iss_test_tags: More tags for N_iss.
       tags: Tags for every target.
       visibility: The visibility of every target.
-      **build_options: `profile`, `iterations` and the rest; see `image_targets`.
+      **options: Those of `kbench run`, and `tflm`. The ones that decide no image apply to N_iss.
     """
     image = name + "_elf"
+    run_options = _picked(options, _TEST_KEYWORDS)
+    build_options = {key: value for key, value in options.items() if key not in run_options}
     image_targets(image, name, model, target, dict(tags = tags, visibility = visibility), **build_options)
+    flags = test_flags(run_options, options.get("kernels"))
 
-    tests = {name + "_iss": dict(runner = runner, size = iss_test_size, tags = ["iss"] + iss_test_tags)}
+    tests = {name + "_iss": dict(options = flags, runner = runner, size = iss_test_size, tags = ["iss"] + iss_test_tags)}
     core_sim = core_sim or (CORE_SIM if target == "kelvin" else None)
     if core_sim:
         tests[name + "_hw"] = dict(

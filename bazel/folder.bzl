@@ -22,10 +22,10 @@ def _folder_image_impl(ctx):
     objects = []
     for source, flags in ctx.attr.units.items():
         objects.append(ctx.actions.declare_file("%s.objects/%s.o" % (ctx.label.name, source)))
-        _run(ctx, "KbenchCompile", ctx.attr.flags + flags + ["-c", source], ctx.files.inputs, objects[-1])
+        _run(ctx, "KbenchCompile", ctx.attr.flags + flags + ["-c", source], ctx.files.inputs + ctx.files.outside, objects[-1])
     elf = ctx.actions.declare_file(ctx.label.name + ".elf")
     words = ctx.attr.link_flags + ["-T", ctx.file.script.basename] + [each.path for each in objects]
-    _run(ctx, "KbenchLink", words + ctx.attr.libraries, objects + [ctx.file.script], elf)
+    _run(ctx, "KbenchLink", words + ctx.attr.libraries, objects + [ctx.file.script] + ctx.files.outside, elf)
     return [DefaultInfo(files = depset([elf]))]
 
 folder_image = rule(
@@ -37,6 +37,7 @@ folder_image = rule(
         "inputs": attr.label_list(allow_files = True),
         "libraries": attr.string_list(),
         "link_flags": attr.string_list(),
+        "outside": attr.label_list(allow_files = True, doc = "Links to what else the build reads."),
         "script": attr.label(allow_single_file = True),
         "units": attr.string_list_dict(doc = "Each file to compile, and its own flags."),
     },

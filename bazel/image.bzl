@@ -1,12 +1,28 @@
 """Builds and runs an image with the installed kbench, so that counts are those of `kbench run`."""
 
-load(":installation.bzl", "TARGETS", "TFLM")
+load(":installation.bzl", "KERNEL_SETS", "OPTIONS", "TARGETS", "TFLM")
 load(":tflm.bzl", "TflmInfo", "tflm_aspect")
 
 # kbench, its compiler, its simulators and its cache are this machine's, and a sandbox would hide
 # some and make the rest read-only. The launcher's text names their versions for Bazel's caches.
 _ON_THIS_MACHINE = {"no-remote-exec": "1", "no-sandbox": "1"}
 _LAUNCHER = attr.label(default = Label("//:launcher"), allow_single_file = True)
+
+def _flag(key):
+    return "--" + key.replace("_", "-")
+
+def _is_one_file(key):
+    return OPTIONS[key]["contents"] == "file" and OPTIONS[key]["form"] != "paths"
+
+# The options of a build that name files, each with the flag that takes one.
+_FILE_FLAGS = {
+    key: _flag(key) + ("-file" if option["contents"] == "sources" else "")
+    for key, option in OPTIONS.items()
+    if option["stage"] == "build" and option["contents"] in ("file", "sources")
+}
+
+# With none of these, a build reads only what its rule declares.
+_MAY_READ_MORE = ["cflags", "source", "toolchain"]
 
 _BundledModelInfo = provider("A model that kbench generates.", fields = ["name"])
 _ImageInfo = provider("A folder as `kbench build` leaves it.", fields = ["folder"])
@@ -32,8 +48,11 @@ def _image_impl(ctx):
     args.add("--output=" + folder.path)
     args.add(ctx.outputs.elf, format = "--elf=%s")
     args.add(ctx.outputs.bin, format = "--bin=%s")
-    args.add_all(ctx.files.target_file, format_each = "--target=./%s")
-    args.add_all(ctx.files.input, format_each = "--input=%s")
+    files = ctx.files.model + ctx.files.outside
+    args.add_all(ctx.files.outside, format_each = "--outside=%s")
+    for key, flag in _FILE_FLAGS.items():
+        files = files + getattr(ctx.files, key + "_files")
+        args.add_all(getattr(ctx.files, key + "_files"), format_each = flag + "=./%s")
     library = [_add_tflm(ctx, args)] if ctx.attr.tflm else []
     if _BundledModelInfo in ctx.attr.model:
         args.add(ctx.attr.model[_BundledModelInfo].name)
@@ -44,7 +63,7 @@ def _image_impl(ctx):
     ctx.actions.run(
         executable = ctx.file._launcher,
         arguments = [args],
-        inputs = depset(ctx.files.model + ctx.files.target_file + ctx.files.input, transitive = library),
+        inputs = depset(files, transitive = library),
         outputs = [ctx.outputs.elf, ctx.outputs.bin, folder],
         execution_requirements = _ON_THIS_MACHINE,
         mnemonic = "KbenchBuild",
@@ -57,70 +76,81 @@ _image = rule(
     attrs = {
         "bin": attr.output(),
         "elf": attr.output(),
-        "input": attr.label(allow_single_file = True),
         "model": attr.label(allow_files = True, mandatory = True),
         "options": attr.string_list(),
-        "target_file": attr.label(allow_single_file = True),
+        "outside": attr.label(allow_single_file = True),
         "tflm": attr.label(aspects = [tflm_aspect]),
         "_launcher": _LAUNCHER,
+    } | {
+        key + "_files": (attr.label if _is_one_file(key) else attr.label_list)(allow_files = True)
+        for key in _FILE_FLAGS
     },
 )
 
+def _flags(options):
+    words = []
+    for key, value in options.items():
+        form = OPTIONS[key]["form"]
+        if value == None or (form == "switch" and not value):
+            continue
+        if form == "switch":
+            words.append(_flag(key))
+        elif type(value) == "dict":
+            words += ["%s=%s=%s" % (_flag(key), name, item) for name, item in value.items()]
+        else:
+            words += ["%s=%s" % (_flag(key), item) for item in (value if type(value) == "list" else [value])]
+    return words
+
+def test_flags(options, kernels):
+    """The flags of `kbench run` for a test. `require_kernels = True` means the image's own."""
+    required = options.get("require_kernels")
+    if required and required in (True, kernels):
+        return _flags(dict(options, require_kernels = None)) + ["--require-own-kernels"]
+    return _flags(dict(options, require_kernels = required or None))
+
+def _kernel_files(kernels):
+    """The labels of the user's kernels; none for a set's name, or a folder of another package."""
+    if type(kernels) != "string":
+        return [kernels] if type(kernels) == "Label" else kernels
+    if ":" in kernels or kernels.startswith(("//", "@")):
+        return [kernels]
+    folder = kernels.removeprefix("./").rstrip("/")  # from the top of the workspace
+    package = native.package_name() + "/" if native.package_name() else ""
+    is_plain = not [part for part in folder.split("/") if part in ("", ".", "..") or "*" in part]
+    if kernels in KERNEL_SETS or not is_plain or not folder.startswith(package):
+        return []
+    return native.glob([folder.removeprefix(package) + "/*"], allow_empty = True)
+
 # buildifier: disable=function-docstring-args
-def image_targets(
-        name,
-        benchmark,
-        model,
-        target,
-        common,
-        profile = False,
-        iterations = 3,
-        warmup = None,
-        runtime = None,
-        kernels = None,
-        arena = None,
-        input = None,
-        seed = None,
-        weights_in = None,
-        arena_in = None,
-        max_events = None,
-        tflm = None,
-        toolchain = None,
-        opt = None,
-        cflags = None):
+def image_targets(name, benchmark, model, target, common, profile = False, iterations = 3, repeat = None, tflm = None, **options):
     """Gives `name`.elf and `name`.bin. The options are those of `kbench build`."""
+    for key in options:
+        if key not in OPTIONS:
+            fail("unexpected keyword argument %s; choose from %s" % (key, ", ".join(OPTIONS)))
     is_bundled = type(target) == "string" and target in TARGETS
     if type(target) == "string" and not (is_bundled or ":" in target or "/" in target or "." in target):
         fail("there is no target %s; give a TOML file's label or one of %s" % (target, ", ".join(TARGETS)))
-    options = {
-        "arena": arena,
-        "arena-in": arena_in,
-        "cflags": cflags,
-        "kernels": kernels,
-        "max-events": max_events,
-        "opt": opt,
-        "runtime": runtime,
-        "seed": seed,
-        "target": target if is_bundled else None,
-        "toolchain": toolchain,
-        "warmup": warmup,
-        "weights-in": weights_in,
-    }
+    given = {key: value for key, value in options.items() if value != None} | {"target": target}
+    files = {key: given[key] for key in _FILE_FLAGS if key in given}
+    if is_bundled:
+        files.pop("target")
+    files["kernels"] = _kernel_files(given.get("kernels", []))
+    files = {key: [value] if type(value) == "string" and not _is_one_file(key) else value for key, value in files.items() if value != []}
     defines = [
-        "-DITERATIONS=%s" % (1 if profile else iterations),  # a profile is of one inference
+        "-DITERATIONS=%s" % (repeat or (1 if profile else iterations)),
         "-DPROFILE=%d" % (1 if profile else 0),
         "-DBENCHMARK_NAME=" + benchmark,
     ]
+    has_own_kernels = "kernels" in given and given["kernels"] not in KERNEL_SETS
     _image(
         name = name,
         bin = name + ".bin",
         elf = name + ".elf",
-        input = input,
         model = model,
-        options = defines + ["--%s=%s" % (key, value) for key, value in options.items() if value != None],
-        target_file = None if is_bundled else target,
-        tflm = None if runtime == "builtin" else tflm or TFLM,
-        **common
+        options = defines + _flags({key: value for key, value in given.items() if key not in files}),
+        outside = Label("//:outside.txt") if has_own_kernels or [key for key in _MAY_READ_MORE if key in given] else None,
+        tflm = None if given.get("runtime") == "builtin" else tflm or TFLM,
+        **({key + "_files": value for key, value in files.items()} | common)
     )
 
 def _flash_archive_impl(ctx):
@@ -152,6 +182,7 @@ def _image_test_impl(ctx):
     folder = ctx.attr.image[_ImageInfo].folder
     words = ["./" + ctx.file._launcher.short_path, "bazel-action", "test", "./" + folder.short_path]
     runfiles = ctx.runfiles([ctx.file._launcher, folder] + ctx.files.core_sim)
+    words += ctx.attr.options
     if ctx.attr.runner:
         words.append("--runner=" + ctx.attr.runner)
     if ctx.attr.core_sim:
@@ -166,6 +197,7 @@ image_test = rule(
     attrs = {
         "core_sim": attr.label(allow_files = True, executable = True, cfg = "target"),
         "image": attr.label(providers = [_ImageInfo]),
+        "options": attr.string_list(),
         "runner": attr.string(),
         "_launcher": _LAUNCHER,
     },

@@ -26,7 +26,8 @@ from kbench.base import resources
 from kbench.base.errors import KbenchError
 from kbench.builder.board_files import resident_files
 from kbench.builder.linker_script import render_measuring_script
-from kbench.measurement.plan import resolve
+from kbench.config.settings import Settings
+from kbench.measurement.plan import plan_build
 from kbench.measurement.sources import render
 from kbench.model.source import find_model
 from kbench.sweeps.plan import plan
@@ -102,15 +103,15 @@ def _damage_result(original: bytes, chance: random.Random) -> bytes:
 
 
 def _use_model(path: Path) -> None:
-    model = render(resolve(path, {"profile": True})).model
+    model = render(plan_build(path, Settings({"profile": True}))).model
     sum(operator.macs for _, operator in model.operators())
 
 
 def _use_target(path: Path) -> None:
-    settings = resolve(path.with_name(_INTACT_MODEL), {"target": path})
-    render(settings)
-    render_measuring_script(settings.target)
-    resident_files(settings.target)
+    build = plan_build(path.with_name(_INTACT_MODEL), Settings({"target": str(path)}))
+    render(build)
+    render_measuring_script(build.target)
+    resident_files(build.target)
 
 
 def _use_suite(path: Path) -> None:

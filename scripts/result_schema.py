@@ -3,11 +3,13 @@
 python scripts/result_schema.py > docs/result.schema.json
 """
 
+import dataclasses
 import json
 
 import msgspec
 
 from kbench import Result
+from kbench.result.setup import Setup
 
 # A key that is not described here stops the script.
 DESCRIPTIONS = {
@@ -49,6 +51,25 @@ DESCRIPTIONS = {
         "build_id": "Identifies the image.",
         "log": "The path of the raw log.",
         "notes": "What a reader of the numbers should know.",
+        "setup": "All that decides the numbers. Null for a log, and where it was not recorded.",
+        "provenance": "When, where and for whom the result was made.",
+        "shortfalls": "A sentence for each gate of its command that it did not meet.",
+        "expectation": "Its counts over those of the result that --expect named.",
+    },
+    "Setup": {field.name: field.metadata["description"] for field in dataclasses.fields(Setup)},
+    "Provenance": {
+        "date": "In ISO 8601, at UTC.",
+        "commit": "The git commit of the working folder.",
+        "branch": "Its branch.",
+        "labels": "What --label gave.",
+        "settings": "The options that each kbench.toml or environment variable set.",
+    },
+    "Expectation": {
+        "source": "The expected result's file.",
+        "measure": "What that result counted.",
+        "is_per_instruction": "Whether it counted the instructions that this run executed.",
+        "ratio": "Of the totals.",
+        "operator_ratios": "Of each of ops.",
     },
     "Fallback": {
         "subgraph": "The operator's subgraph.",
@@ -125,11 +146,22 @@ DESCRIPTIONS = {
 }
 
 
+# These have pages of their own, so that a new key of theirs changes nothing here.
+OPAQUE = {
+    "Target": "The keys of a target file.",
+    "Options": "The options of kbench build.",
+    "RunOptions": "The further options of kbench run.",
+}
+
+
 def main() -> None:
     schema = msgspec.json.schema(Result)
+    definitions = schema["$defs"]
+    schema["$defs"] = {name: each for name, each in definitions.items() if name in DESCRIPTIONS}
     for name, definition in schema["$defs"].items():
         for key, entry in definition["properties"].items():
             entry["description"] = DESCRIPTIONS[name][key]
+    schema["$defs"] |= {n: {"type": "object", "description": text} for n, text in OPAQUE.items()}
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "kbench result"}
     print(json.dumps(head | schema, indent=2))
 

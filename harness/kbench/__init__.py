@@ -10,14 +10,16 @@ from kbench.base.errors import BuildError, InputError, KbenchError, RunError
 from kbench.version import __version__
 
 if TYPE_CHECKING:
+    from kbench.api.build import build
     from kbench.api.compare import compare
+    from kbench.api.parse import parse
     from kbench.api.report import report
     from kbench.api.run import run
+    from kbench.api.sweep import sweep
     from kbench.builder.image import Image
     from kbench.comparison.outcome import Outcome
-    from kbench.measurement.builds import build
-    from kbench.result.from_log import parse
     from kbench.result.record import Op, Result, load
+    from kbench.sweeps.whole import Sweep
 
 __all__ = [
     "BuildError",
@@ -28,6 +30,7 @@ __all__ = [
     "Outcome",
     "Result",
     "RunError",
+    "Sweep",
     "__version__",
     "build",
     "compare",
@@ -35,6 +38,7 @@ __all__ = [
     "parse",
     "report",
     "run",
+    "sweep",
 ]
 
 # Loaded on first use, so that `kbench --help` does not wait for numpy.
@@ -43,12 +47,14 @@ _HOMES = {
     "Op": "result.record",
     "Outcome": "comparison.outcome",
     "Result": "result.record",
-    "build": "measurement.builds",
+    "Sweep": "sweeps.whole",
+    "build": "api.build",
     "compare": "api.compare",
     "load": "result.record",
-    "parse": "result.from_log",
+    "parse": "api.parse",
     "report": "api.report",
     "run": "api.run",
+    "sweep": "api.sweep",
 }
 
 

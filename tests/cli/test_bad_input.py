@@ -9,10 +9,9 @@ import pytest
 
 import kbench
 from kbench.base import resources
-from kbench.measurement.plan import resolve
 from kbench.measurement.sources import render
 from kbench.model.writer import GraphBuilder
-from support import assert_refused, cli, dense_graph, save_model
+from support import assert_refused, cli, dense_graph, plan_of, save_model
 
 
 @pytest.mark.parametrize(
@@ -134,7 +133,7 @@ def test_damaged_models_render_or_are_refused(tmp_path):
             data[generator.randrange(len(data))] = generator.choice([0, 1, 0x7F, 0xFF])
         path.write_bytes(data)
         try:
-            render(resolve(path, {}))
+            render(plan_of(path, {}))
         except kbench.InputError:
             refused += 1
     assert 50 < refused < 300

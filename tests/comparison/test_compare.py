@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 import kbench
-from kbench.builder.image import ModelInfo
+from kbench.result.build_facts import ModelInfo
 from support import ROOT, assert_refused, cli, dense_graph, rebuild, save_model
 from support.made_results import made, op
 

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from kbench.builder.image import ModelInfo
 from kbench.comparison import alignment
 from kbench.comparison.changes import compare_results
 from kbench.comparison.record import SetupDifference
+from kbench.result.build_facts import ModelInfo
 from support.made_results import made, op
 
 

@@ -17,7 +17,7 @@ from kbench.builder.elf import Elf
 from kbench.log.follower import Follower
 from kbench.log.lines import read_lines
 from kbench.log.session import read_session
-from kbench.measurement.runs import read_capture
+from kbench.measurement.execution import read_capture
 from kbench.model.source import find_model
 from kbench.runners.capture import Request
 from kbench.runners.serial.load_command import arguments

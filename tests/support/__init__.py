@@ -13,10 +13,13 @@ import pytest
 
 import kbench
 from kbench.builder.toolchain import find_toolchain
+from kbench.config.options import BUILD
+from kbench.config.settings import settle
+from kbench.measurement.plan import plan_build
 from kbench.model.graph import Model, Quantization
 from kbench.model.writer import GraphBuilder, write_model
-from kbench.runtimes.builtin.kernel_sets.rvv import vectorisers
 from kbench.runtimes.builtin.ops import preparers
+from kbench.runtimes.builtin.selection import kernel_set
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASED = ROOT / "tests/data/released"
@@ -57,7 +60,7 @@ def assert_matches_oracle(subgraphs, tmp_path, inputs=None, **options):
 def assert_vectors_match_too(subgraphs, tmp_path, inputs):
     """The same with the reference kernels, and with any vector ones at two vector lengths."""
     result = assert_matches_oracle(subgraphs, tmp_path, inputs)
-    if any(op.op in vectorisers() for op in result.ops):
+    if any(op.op in kernel_set("rvv").operators for op in result.ops):
         for vlen in (128, 256):
             isa = f"rv32im_zve32x_zvl{vlen}b"
             fast = assert_matches_oracle(subgraphs, tmp_path, inputs, kernels="rvv", isa=isa)
@@ -68,6 +71,10 @@ def assert_vectors_match_too(subgraphs, tmp_path, inputs):
 def prepare_alone(subgraph):
     [operator] = subgraph.operators
     return preparers()[operator.type](operator, Model("alone", (subgraph,), b""))
+
+
+def plan_of(model, arguments):
+    return plan_build(model, settle(arguments, BUILD))
 
 
 def cli(*arguments, env=None, **options):

@@ -1,6 +1,6 @@
 """Results with chosen numbers, for the tests of comparing."""
 
-from kbench.builder.image import ModelInfo
+from kbench.result.build_facts import ModelInfo
 from kbench.result.record import Op, Result, TensorInfo
 
 

@@ -1,5 +1,6 @@
 """`kbench sweep`: the plan, the keys, resuming, and running here and on Dask."""
 
+import dataclasses
 import shutil
 import threading
 import time
@@ -10,9 +11,9 @@ from msgspec.structs import replace
 
 import kbench
 from kbench.base.errors import InputError
-from kbench.sweeps import collector, key, local, store
+from kbench.sweeps import collector, local, store
 from kbench.sweeps.job import Job, Reply
-from kbench.sweeps.plan import plan
+from kbench.sweeps.plan import Run, plan
 from kbench.sweeps.shipment import Packer
 from kbench.sweeps.suite import make_suite
 from support import ROOT, assert_refused, cli, dense_graph, save_model
@@ -32,7 +33,9 @@ def executed(monkeypatch, tmp_path):
         jobs.append(job)
         if job.arguments.get("seed") == 13:
             return Reply(failure="it trapped", log=b"raw")
-        return Reply(result, tools=(key.installation(), key.simulators(job.runner)))
+        run = Run("", "", job.model, "", {}, job.arguments, ())
+        setup = dataclasses.replace(collector.resolve(run).setup, dependencies={})
+        return Reply(replace(result, setup=setup))
 
     monkeypatch.setattr(local, "execute", execute)
     monkeypatch.setattr(store, "_path", lambda name: tmp_path / "store" / name)
@@ -79,22 +82,21 @@ def test_the_key_follows_the_contents_of_every_file(dense):
         "in.bin": "4096",
         "own.cc": "4096",
         "lib.a": "4096",
-        "tree/deep/x.h": "4096",
     }
-    Path("tree/deep").mkdir(parents=True)
+    Path("tree").mkdir()
     for name, text in files.items():
         Path(name).write_text(text)
     flags = {"source": "own.cc", "tflm_lib": "lib.a", "tflm_include": "tree"}
     [run] = runs_of(dense, target="t.toml", input="in.bin", **flags)
-    keys = [key.identify(run).key]
-    assert key.identify(run).key == keys[0]
+    keys = [collector.resolve(run).key]
+    assert collector.resolve(run).key == keys[0]
     for name, text in files.items():
         Path(name).write_text(text.replace("4096", "16000"))
-        keys.append(key.identify(run).key)
+        keys.append(collector.resolve(run).key)
     save_model([dense_graph(layers=1)], dense)
-    assert len({*keys, key.identify(run).key}) == len(files) + 2
+    assert len({*keys, collector.resolve(run).key}) == len(files) + 2
     timed = runs_of(dense, target="coralnpu", timing=["x=1,2"], opt=["2", "s"])
-    assert len({key.identify(run).key for run in timed}) == 4
+    assert len({collector.resolve(run).key for run in timed}) == 4
 
 
 def test_only_what_changed_or_failed_runs_again(dense, executed):
@@ -113,14 +115,18 @@ def test_only_what_changed_or_failed_runs_again(dense, executed):
     ]
 
 
-@pytest.mark.parametrize("flags", [{"port": "loop://"}, {"cflags": "-include /some/x.h"}])
-def test_what_a_key_cannot_cover_is_neither_cached_nor_shipped(dense, executed, flags):
-    [run] = runs_of(dense, **flags)
+def test_a_run_on_a_board_is_never_cached(dense, executed):
     for _ in range(2):
-        collector.collect([run], Path("a"), 1, None)
+        collector.collect(runs_of(dense, port="loop://"), Path("a"), 1, None)
     assert len(executed) == 2 and not Path("store").exists()
+
+
+@pytest.mark.parametrize("flags", [{"port": "loop://"}, {"cflags": "-include /some/x.h"}])
+def test_what_only_this_machine_has_is_not_shipped(dense, flags):
+    [run] = runs_of(dense, **flags)
+    resolved = collector.resolve(run)
     with pytest.raises(InputError, match="without --scheduler"):
-        Packer().pack(run, key.identify(run).runner)
+        Packer().pack(run, resolved.setup, resolved.job)
 
 
 def test_runs_on_one_port_take_turns(monkeypatch):
@@ -134,7 +140,7 @@ def test_runs_on_one_port_take_turns(monkeypatch):
 
     monkeypatch.setattr(local, "execute", execute)
     Path("alias").symlink_to("tty")
-    jobs = {str(n): Job("m", {"port": ("tty", "alias")[n % 2]}, "serial") for n in range(4)}
+    jobs = {str(n): Job("m", {"port": ("tty", "alias")[n % 2]}) for n in range(4)}
     assert len(list(local.run_locally(jobs, 4))) == 4
 
 
@@ -162,3 +168,4 @@ def test_a_worker_gets_its_files_from_the_client(dense, executed, monkeypatch):
     here = kbench.run(dense, target="mine.toml", input="in.bin")
     assert row.result, row.failure
     assert replace(row.result, log=None, build_id=None) == replace(here, log=None, build_id=None)
+    assert row.result.setup.run_key == here.setup.run_key

@@ -4,9 +4,14 @@ from pathlib import Path
 
 
 class KbenchError(Exception):
-    """Base of every error that kbench raises on purpose."""
+    """Base of every error that kbench raises on purpose. `log` is the raw log, if one was kept."""
 
     exit_status = 3
+
+    def __init__(self, message: str, log: Path | None = None) -> None:
+        super().__init__(f"{message} (log: {log})" if log else message)
+        self.reason = message
+        self.log = log
 
 
 class InputError(KbenchError):
@@ -20,8 +25,4 @@ class BuildError(KbenchError):
 
 
 class RunError(KbenchError):
-    """An image did not run to its end. `log` is the raw log, where one was kept."""
-
-    def __init__(self, message: str, log: Path | None = None) -> None:
-        super().__init__(f"{message} (log: {log})" if log else message)
-        self.log = log
+    """An image did not run to its end."""

@@ -2,11 +2,13 @@
 
 import os
 import secrets
+from collections.abc import Iterator
 from pathlib import Path
 
 from kbench.base.errors import InputError
 
 PathLike = str | os.PathLike[str]
+_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".inc", ".def")
 
 
 def read_limited(path: Path, what: str, limit: int) -> bytes:
@@ -51,3 +53,14 @@ def write_atomically(path: Path, content: bytes | str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from error
+
+
+def headers_below(tree: Path) -> Iterator[Path]:
+    """Follows links, as a compiler does, but not back into a folder that it is in."""
+    for place, folders, names in os.walk(tree, followlinks=True):
+        here = Path(place)
+        above = {folder.resolve() for folder in (here, *here.parents)}
+        visible = (name for name in folders if not name.startswith((".", "bazel-")))
+        folders[:] = sorted(name for name in visible if (here / name).resolve() not in above)
+        paths = (here / name for name in sorted(names) if name.endswith(_HEADER_SUFFIXES))
+        yield from (path for path in paths if path.is_file())

@@ -3,6 +3,7 @@
 import logging
 
 LOGGER = logging.getLogger("kbench")
+NOTICE = logging.INFO + 5
 
 
 def step(text: str) -> None:
@@ -24,3 +25,8 @@ def transferred(done: int, total: int) -> None:
 
 def warn(text: str) -> None:
     LOGGER.warning(text)
+
+
+def notice(text: str) -> None:
+    """Something that the user should know of, though nothing is wrong."""
+    LOGGER.log(NOTICE, text)

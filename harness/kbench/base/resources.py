@@ -1,6 +1,7 @@
 """Where kbench's own files are, and where it may write."""
 
 import os
+import pkgutil
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -14,6 +15,17 @@ MODELS = _DATA / "models"
 SIM = _DATA / "sim"
 TARGETS = _DATA / "targets"
 TEMPLATES = _DATA / "templates"
+DATA_FOLDERS = (BAZEL, FIRMWARE, MODELS, SIM, TARGETS, TEMPLATES)
+
+
+def bundled_targets() -> list[str]:
+    return sorted(path.stem for path in TARGETS.glob("*.toml"))
+
+
+def bundled_kernel_sets() -> list[str]:
+    """Listed without being imported, since `kbench --help` must not wait for numpy."""
+    folder = PACKAGE / "runtimes/builtin/kernel_sets"
+    return [module.name for module in pkgutil.iter_modules([str(folder)])]
 
 
 def cache_folder(*parts: str) -> Path:

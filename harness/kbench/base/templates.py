@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 
 from kbench.base import resources
+from kbench.base.errors import InputError
 
 
 def _comment(text: str) -> str:
@@ -29,7 +30,14 @@ def _describe(tensor: Any) -> str:
 
 def _shell(words: Iterable[object]) -> str:
     """A command line as ninja wants it."""
-    return shlex.join(map(str, words)).replace("$", "$$")
+    line = shlex.join(map(str, words))
+    if "\n" in line or "\r" in line:  # ninja has no way to write one
+        raise InputError(f"a flag or a path has a line break; remove it from {line}")
+    return line.replace("$", "$$")
+
+
+def _ninja_path(path: str) -> str:
+    return re.sub(r"[$ :]", r"$\g<0>", path)
 
 
 @cache
@@ -47,6 +55,7 @@ def _environment() -> jinja2.Environment:
         describe=_describe,
         hex=hex,
         magnitude=lambda tensor: "Magnitude" if tensor.dtype == "float32" else "nullptr",
+        ninja_path=_ninja_path,
         shell=_shell,
     )
     return environment

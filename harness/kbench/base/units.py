@@ -1,5 +1,6 @@
 """Reads quantities as people type them, and refuses those that could mean two things."""
 
+import math
 import re
 from collections.abc import Mapping
 from fractions import Fraction
@@ -38,6 +39,16 @@ def parse_clock(value: Quantity) -> float:
     if not hertz or (hertz < 1000 and not str(value).lower().endswith("hz")):
         raise _refusal("clock", value, "give a frequency with its unit, such as 50MHz")
     return float(hertz)
+
+
+def parse_seconds(option: str, value: Quantity) -> float:
+    try:
+        seconds = float(value)
+    except (TypeError, ValueError):
+        seconds = math.nan
+    if not 0 < seconds < math.inf:
+        raise _refusal(option, value, "give a number of seconds above 0")
+    return seconds
 
 
 def parse_percent(option: str, value: Quantity) -> Fraction:

@@ -1,7 +1,6 @@
 """`doctor --port`: runs the self-test on a board, and tells each step as it ends."""
 
 import contextlib
-import math
 import os
 import tempfile
 from collections.abc import Iterator
@@ -9,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbench.base import progress
-from kbench.base.errors import InputError, RunError
+from kbench.base.errors import RunError
 from kbench.base.files import PathLike, make_folder
 from kbench.base.text import plural, slug
+from kbench.base.units import parse_seconds
 from kbench.boards.selftest import baud
 from kbench.boards.selftest.image import built_selftest
 from kbench.boards.selftest.records import Damaged, Records, parse_record
@@ -56,14 +56,13 @@ class Examination:
 def examine(
     target: PathLike, port: str, load: str | None = None, timeout: float | None = None
 ) -> Examination:
-    if timeout is not None and not 0 < timeout < math.inf:
-        raise InputError(f"--timeout is {timeout:g}; give a number of seconds above 0")
+    patience = _PATIENCE_SECONDS if timeout is None else parse_seconds("timeout", timeout)
     board = load_target(target)
     method = choose_method(board, load)
     folder = make_folder(Path("kbench-out", f"doctor-{slug(board.name)}").absolute())
     descriptor, log = tempfile.mkstemp(".log", "serial-", folder)
     os.close(descriptor)
-    return Examination(board, require_port(port), method, timeout or _PATIENCE_SECONDS, Path(log))
+    return Examination(board, require_port(port), method, patience, Path(log))
 
 
 @dataclass(frozen=True)
@@ -116,8 +115,8 @@ class Visit:
         try:
             has_spoken = self._start(self.image, records)
         except LoaderRefusal as error:
-            cause = str(error).partition(";")[0]
-            yield Step("start-up", "FAILED", f"{cause}; correct the target's `memory` and `loader`")
+            cure = "correct the target's `memory` and `loader`"
+            yield Step("start-up", "FAILED", f"{error.cause}; {cure}")
             return
         if not has_spoken and method != "serial":
             yield baud.judge_rate(self.uart, self._beacon_rate())

@@ -1,27 +1,35 @@
 """The files with which Bazel builds a rendered folder."""
 
+import contextlib
+from collections.abc import Iterable
+from pathlib import Path
+
 from kbench.base import resources, starlark
-from kbench.builder.image import digest
-from kbench.builder.toolchain import CXX_FLAGS, Toolchain
+from kbench.base.files import make_folder
+from kbench.builder.toolchain import Toolchain
 from kbench.runtimes.sources import Sources, Unit
+
+_LINKS = "obj/outside"
 
 
 def bazel_files(sources: Sources, toolchain: Toolchain) -> dict[str, bytes]:
-    # Bazel cannot see the compiler or the library, which are outside the folder, but it sees this.
-    stamp = digest(ascii((toolchain.stamp, [unit.stamp for unit in sources.units])).encode())
     embedded = {name for unit in sources.units for name in unit.embeds}
     code = {name for name in sources.files if name.endswith((".S", ".c", ".cc", ".h"))}
     rule = starlark.call(
         "folder_image",
         name="benchmark",
         compiler=toolchain.compiler,
-        environment={**toolchain.env, "KBENCH_TOOLCHAIN_STAMP": stamp},
+        # Bazel cannot see the compiler, which is outside the folder, but it sees this.
+        environment={**toolchain.env, "KBENCH_TOOLCHAIN_STAMP": toolchain.identity},
         flags=toolchain.flags,
         inputs=sorted(code | embedded),
         libraries=toolchain.libraries,
         link_flags=toolchain.link_flags,
+        outside=starlark.Code(
+            f'glob(\n        ["{_LINKS}/*"],\n        allow_empty = True,\n    )'
+        ),
         script="link.ld",
-        units={unit.source: _own_flags(unit, sources) for unit in sources.units},
+        units={unit.source: _own_flags(unit, sources, toolchain) for unit in sources.units},
     )
     return {
         "BUILD.bazel": starlark.file(
@@ -34,7 +42,12 @@ def bazel_files(sources: Sources, toolchain: Toolchain) -> dict[str, bytes]:
     }
 
 
-def _own_flags(unit: Unit, sources: Sources) -> tuple[str, ...]:
-    if unit.is_assembly:
-        return ()
-    return (*CXX_FLAGS, *(sources.defines if unit.source == "benchmark.cc" else unit.flags))
+def _own_flags(unit: Unit, sources: Sources, toolchain: Toolchain) -> tuple[str, ...]:
+    return *toolchain.flags_after(unit), *(sources.defines if unit.source == "benchmark.cc" else ())
+
+
+def link_outside_files(folder: Path, paths: Iterable[str]) -> None:
+    """Bazel notices an edit only in a file of its workspace, which may be a link."""
+    for number, path in enumerate(filter(Path.is_file, map(Path, paths))):
+        with contextlib.suppress(OSError):  # a file system without links has no Bazel either
+            (make_folder(folder / _LINKS) / str(number)).symlink_to(path)

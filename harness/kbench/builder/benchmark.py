@@ -7,7 +7,8 @@ from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.base.text import slug
 from kbench.builder.platform import platform_units
-from kbench.config.options import KERNELS, Options
+from kbench.builder.toolchain import EXACT_FLOATS
+from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.sources import RuntimeSources, Sources, Unit, with_includes
 from kbench.target.spec import Target
@@ -17,13 +18,16 @@ _PRINTED_INTEGER_BYTES = 4096
 _PRINTED_FLOAT_BYTES = 65536
 _REGION_EVENTS = 256  # for regions in the user's kernels; a run that needs more is built again
 
+_DECLINED_LINE_BYTES = 140  # the longest line in which a user's kernel declines an operator
 # In all the profiles of one report, which `kbench parse` must be able to hold whole.
 _MAX_REPEATED_ROWS = 500_000
 
 # The linker drops the profiler from an image that does not use it.
 # What is never timed is compiled small, for the sake of an 8 KiB instruction memory.
 _SMALL = ("-Os",)
-_BENCH_UNITS = {"checker": _SMALL, "crc": (), "log": _SMALL, "profiler": (), "trap": _SMALL}
+# The checker's sums must equal the oracle's, whatever the user's flags make of the kernels.
+_CHECKER = (*_SMALL, "-fno-fast-math", EXACT_FLOATS)
+_BENCH_UNITS = {"checker": _CHECKER, "crc": (), "log": _SMALL, "profiler": (), "trap": _SMALL}
 
 
 def render_benchmark(
@@ -63,7 +67,8 @@ def render_benchmark(
         Unit("data.S", embeds=(runtime.weights_file, "inputs.bin"), is_shared=False),
         *runtime.units,
         *platform_units(
-            target, _log_bytes(model, options, len(watches)) + 140 * runtime.user_kernels
+            target,
+            _log_bytes(model, options, len(watches)) + _DECLINED_LINE_BYTES * runtime.user_kernels,
         ),
         *(Unit(f"firmware/bench/{name}.cc", flags) for name, flags in _BENCH_UNITS.items()),
     )
@@ -72,7 +77,7 @@ def render_benchmark(
     defines = (
         f"-DPROFILE={int(options.profile)}",
         f"-DITERATIONS={options.iterations}",
-        *[f"-DREPEAT={options.repeat}"] * (options.profile and options.repeat > 1),
+        *([f"-DREPEAT={options.iterations}"] if options.profile and options.iterations > 1 else []),
         f"-DWARMUP={options.warmup}",
         f'-DBENCHMARK_NAME="{slug(options.name or model.name)}"',
     )
@@ -84,9 +89,9 @@ def render_benchmark(
 
 def _check_repeat(model: Model, options: Options) -> None:
     most = max(1, _MAX_REPEATED_ROWS // (_max_events(model, options) + 1))
-    if options.profile and options.repeat > most:
+    if options.profile and options.iterations > most:
         raise InputError(
-            f"--repeat is {options.repeat:,}, and the profiles would have more than "
+            f"--repeat is {options.iterations:,}, and the profiles would have more than "
             f"{_MAX_REPEATED_ROWS:,} rows; give at most {most:,}"
         )
 
@@ -94,13 +99,15 @@ def _check_repeat(model: Model, options: Options) -> None:
 def _log_bytes(model: Model, options: Options, watches: int) -> int:
     """An upper bound on the log, from the longest form of each kind of line."""
     longest_tag = max(len(operator.type.encode()) for _, operator in model.operators())
+    # A header, and rows of two numbers and a tag.
     profile = 24 + (64 + longest_tag) * _max_events(model, options)
     return (
         1536  # the fixed lines, and a few messages from the runtime
-        + 40 * options.iterations
-        + profile * options.repeat * options.profile
-        + 8 * len(model.main.operators)
-        + 21 * watches
+        + 40 * options.iterations  # a line for each
+        + (profile * options.iterations if options.profile else 0)
+        + 8 * len(model.main.operators)  # each one's number, as the checked inference reaches it
+        + 21 * watches  # a checksum and a magnitude, in hexadecimal
+        # Two digits for a byte, and the start of each line.
         + sum(64 + 5 * _printed_bytes(tensor, options) // 2 for tensor in model.main.outputs)
     )
 
@@ -125,7 +132,7 @@ def _printed_bytes(tensor: Tensor, options: Options) -> int:
 def _max_events(model: Model, options: Options) -> int:
     """Unless the options say more, enough for each call to run each of its subgraphs once."""
     counts: dict[int, int] = {}
-    has_own_code = bool(options.source) or options.kernels not in KERNELS
+    has_own_code = bool(options.source or options.kernel_folder)
 
     def events(index: int) -> int:
         if index not in counts:
@@ -133,4 +140,4 @@ def _max_events(model: Model, options: Options) -> int:
             counts[index] = sum(1 + sum(map(events, op.callees)) for op in operators)
         return counts[index]
 
-    return max(events(0) + _REGION_EVENTS * has_own_code, options.max_events or 0)
+    return max(events(0) + (_REGION_EVENTS if has_own_code else 0), options.max_events or 0)

@@ -1,21 +1,27 @@
 """Compiles and links a rendered folder. Objects that no model affects are shared by a cache."""
 
-import hashlib
+import json
 import re
 import shutil
+import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import ninja
 
 from kbench.base import progress, resources
+from kbench.base.digests import digest, digest_of_values
 from kbench.base.errors import BuildError
 from kbench.base.files import make_folder, write_atomically
 from kbench.base.processes import output_of, spawn
 from kbench.base.templates import fill
-from kbench.builder.toolchain import CXX_FLAGS, Toolchain
+from kbench.builder import dependencies
+from kbench.builder.toolchain import CXX_FLAGS, LENIENT, Toolchain
 from kbench.runtimes.sources import Sources, Unit, with_includes
+from kbench.runtimes.user_sources import FOLDER as USER_FOLDER
 
 BUILD_LOG = "build.log"
+_LINK_LIST = "obj/link.d"
 
 _NINJA_STATUS = "kbench-built %f of %t "
 
@@ -23,48 +29,101 @@ _NINJA_STATUS = "kbench-built %f of %t "
 def ninja_file(sources: Sources, toolchain: Toolchain) -> bytes:
     return fill(
         "build.ninja",
-        compiler=toolchain.compiler,
-        flags=toolchain.flags,
+        toolchain=toolchain,
         cxxflags=CXX_FLAGS,
+        lenient=LENIENT,
         defines=sources.defines,
-        link_head=(*toolchain.compiler, *toolchain.link_flags),
-        link_tail=toolchain.libraries,
+        archives=[word for word in toolchain.libraries if not word.startswith("-")],
         units=sources.units,
     )
 
 
-def compile_units(folder: Path, sources: Sources, toolchain: Toolchain) -> None:
+def compile_units(folder: Path, sources: Sources, toolchain: Toolchain) -> set[str]:
+    """Gives the outside files that the objects were made from."""
+    started = time.time_ns()
     shutil.rmtree(folder / "obj", ignore_errors=True)
     make_folder(folder / "obj")
-    cached = {u: _cache_entry(u, sources, toolchain) for u in sources.units if u.is_shared}
-    missing = []
-    for unit in sources.units:
-        try:
-            shutil.copyfile(cached[unit], folder / unit.object)
-        except (KeyError, FileNotFoundError):
-            missing.append(unit)
+    shared = {u: _SharedObject(folder, u, sources, toolchain) for u in sources.units if u.is_shared}
+    lists = {unit: names for unit, each in shared.items() if (names := each.fetch()) is not None}
+    missing = [unit for unit in sources.units if unit not in lists]
     progress.step("Compiling")
-    _run_ninja(folder, [unit.object for unit in missing], toolchain)
+    recompile(folder, missing, toolchain)
     for unit in missing:
-        if unit.is_shared:
-            write_atomically(cached[unit], (folder / unit.object).read_bytes())
+        lists[unit] = _outside_files(folder, unit, sources, toolchain)
+        if unit in shared:
+            shared[unit].keep(lists[unit], started)
+    return {name for names in lists.values() for name in names}
 
 
-def link(folder: Path, sources: Sources, toolchain: Toolchain, script: str, elf: str) -> None:
+def _outside_files(folder: Path, unit: Unit, sources: Sources, toolchain: Toolchain) -> list[str]:
+    flags = (*toolchain.flags, *toolchain.flags_after(unit))
+    listed = dependencies.compiled_from(folder / f"{unit.object}.d")
+    names = dependencies.outside(folder, listed, sources.files, toolchain)
+    users = [name for name in listed if name.startswith(f"{USER_FOLDER}/")]
+    if dependencies.may_embed(folder, [*names, *users]):
+        defines = sources.defines if unit.source == "benchmark.cc" else ()
+        command = [*toolchain.compiler, *flags, *defines, "-E", unit.source]
+        preprocessed = output_of(command, folder, toolchain.env)[1].encode()
+        names += dependencies.embedded(folder, preprocessed, flags)
+    names += dependencies.rivals(listed, toolchain.user_flags)
+    names += dependencies.named_in_flags(folder, toolchain.user_flags)
+    return dependencies.outside(folder, names, sources.files, toolchain)
+
+
+class _SharedObject:
+    """A unit's entry in the cache: the list of its outside files, and an object for each state
+    that they have been in."""
+
+    def __init__(self, folder: Path, unit: Unit, sources: Sources, toolchain: Toolchain) -> None:
+        self._folder, self._object = folder, folder / unit.object
+        self._key = digest_of_values(
+            (toolchain.identity, toolchain.compiler, toolchain.flags, toolchain.flags_after(unit)),
+            {
+                name: digest(text)
+                for name, text in with_includes(unit.source, sources.files).items()
+            },
+        )
+        self._list = resources.cache_folder("objects", f"{self._key}.json")
+
+    def _entry(self, names: list[str], started: int) -> Path:
+        state = dependencies.digests(self._folder, names, started)
+        return self._list.with_name(f"{digest_of_values(self._key, state)}.o")
+
+    def fetch(self) -> list[str] | None:
+        try:
+            names: list[str] = json.loads(self._list.read_bytes())
+            shutil.copyfile(self._entry(names, time.time_ns()), self._object)
+        except (OSError, ValueError):
+            return None
+        return names
+
+    def keep(self, names: list[str], started: int) -> None:
+        if (entry := self._entry(names, started)) == self._entry(names, time.time_ns()):
+            write_atomically(entry, self._object.read_bytes())
+            write_atomically(self._list, json.dumps(names))
+
+
+def link(folder: Path, sources: Sources, toolchain: Toolchain, script: str, elf: str) -> list[str]:
+    """Gives the outside files that the image was made from."""
     objects = [unit.object for unit in sources.units]
     command = [*toolchain.compiler, *toolchain.link_flags, "-T", script, *objects]
-    status, output = output_of([*command, *toolchain.libraries, "-o", elf], folder, toolchain.env)
+    command += [*toolchain.libraries, "-o", elf]
+    status, output = output_of(
+        [*command, f"-Wl,--dependency-file={_LINK_LIST}"], folder, toolchain.env
+    )
+    if status and "--dependency-file" in output:  # before binutils 2.35 and LLD 12
+        status, output = output_of(command, folder, toolchain.env)
     if status:
         raise _failure("linking", folder, output)
+    names = dependencies.named_in_flags(folder, (*toolchain.user_flags, *toolchain.libraries))
+    if (folder / _LINK_LIST).is_file():
+        names += dependencies.linked_from(folder / _LINK_LIST)
+    present = (name for name in names if (folder / name).is_file())  # some are the linker's scratch
+    return dependencies.outside(folder, present, {*sources.files, *objects, script}, toolchain)
 
 
-def _cache_entry(unit: Unit, sources: Sources, toolchain: Toolchain) -> Path:
-    texts = sorted(with_includes(unit.source, sources.files).items())
-    recipe = repr((toolchain.stamp, toolchain.flags, CXX_FLAGS, unit, texts))
-    return resources.cache_folder("objects", hashlib.sha256(recipe.encode()).hexdigest() + ".o")
-
-
-def _run_ninja(folder: Path, objects: list[str], toolchain: Toolchain) -> None:
+def recompile(folder: Path, units: Sequence[Unit], toolchain: Toolchain) -> None:
+    objects = [unit.object for unit in units]
     program = shutil.which("ninja", path=ninja.BIN_DIR) or "ninja"
     env = {**toolchain.env, "NINJA_STATUS": _NINJA_STATUS, "MAKEFLAGS": ""}
     lines = []
@@ -84,7 +143,8 @@ def _failure(activity: str, folder: Path, output: str) -> BuildError:
     if re.search(r"fatal error: '?(new|cstd\w+)'?:? (file not found|No such file)", output):
         return BuildError(
             "this toolchain has no C++ library headers, which TFLM needs; use the toolchain that "
-            f"built the library (log: {folder / BUILD_LOG})"
+            "built the library",
+            folder / BUILD_LOG,
         )
     errors = (line for line in lines if re.search(r"\berror:|undefined reference", line))
-    return BuildError(f"{activity} failed: {next(errors, lines[-1])} (log: {folder / BUILD_LOG})")
+    return BuildError(f"{activity} failed: {next(errors, lines[-1])}", folder / BUILD_LOG)

@@ -1,6 +1,5 @@
 """A built folder and its manifest, which together are all that a run needs."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,10 +7,12 @@ from typing import Literal
 from msgspec import Struct
 
 from kbench.base import storage
+from kbench.base.digests import digest
 from kbench.base.errors import InputError
 from kbench.base.files import read_limited
 from kbench.config.options import Options
-from kbench.runtimes.sources import KernelChoice, Repacking
+from kbench.result.build_facts import InputInfo, KernelChoice, ModelInfo, Repacking
+from kbench.result.setup import Setup
 from kbench.target.placement import Placement, RegionUse
 from kbench.target.spec import Target
 
@@ -21,17 +22,6 @@ ELF = "benchmark.elf"
 BIN = "benchmark.bin"
 
 _MAX_MANIFEST_BYTES = 64 * 2**20
-
-
-class ModelInfo(Struct, frozen=True):
-    name: str
-    sha256: str | None = None
-    description: str = ""
-
-
-class InputInfo(Struct, frozen=True):
-    source: str  # `random, seed 0`, or a file's name
-    sha256: str
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -54,6 +44,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     choices: tuple[KernelChoice, ...] = ()
     repacking: Repacking | None = None
     files: dict[str, str]  # the SHA-256 of each file that the build wrote
+    setup: Setup | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +53,18 @@ class Image:
 
     folder: Path
     manifest: Manifest
+
+    def __repr__(self) -> str:
+        manifest = self.manifest
+        return f"<Image of {manifest.model.name} for {manifest.target.name} in {self.folder}>"
+
+    @property
+    def setup(self) -> Setup:
+        """Of a manifest that has none, as much as its other keys tell."""
+        manifest = self.manifest
+        return manifest.setup or Setup(
+            target=manifest.target, options=manifest.options, model_name=manifest.model.name
+        )
 
     @property
     def elf(self) -> Path:
@@ -77,10 +80,6 @@ class Image:
             return digest((self.folder / name).read_bytes()) == self.manifest.files.get(name)
         except OSError:
             return False
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def open_image(folder: Path) -> Image:

@@ -1,12 +1,12 @@
 """The program that stays on a board: relay.c, as a relay or as the loader of a single core."""
 
-import hashlib
 import tempfile
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from kbench.base import progress, resources
+from kbench.base.digests import digest_of_values
 from kbench.base.errors import BuildError
 from kbench.base.files import write_atomically
 from kbench.base.processes import output_of
@@ -46,8 +46,8 @@ def resident_elf(target: Target, home: Loader) -> Path:
         files |= with_includes(source, files)
     toolchain = find_toolchain(replace(target, isa=resident_isa(target), abi="ilp32"), Options())
     flags = (*toolchain.flags, *uart.flags, *(() if target.relay else ("-DKBENCH_SAME_CORE",)))
-    recipe = repr((toolchain.stamp, flags, toolchain.link_flags, sorted(files.items())))
-    cached = resources.cache_folder("objects", hashlib.sha256(recipe.encode()).hexdigest() + ".elf")
+    key = digest_of_values(toolchain.identity, flags, toolchain.link_flags, files)
+    cached = resources.cache_folder("objects", f"{key}.elf")
     if not cached.is_file():
         progress.step("Building the board's loader")
         with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:

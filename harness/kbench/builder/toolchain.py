@@ -2,17 +2,22 @@
 
 import importlib.util
 import os
+import re
 import shlex
 import shutil
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kbench.base import resources
+from kbench.base import progress, resources
+from kbench.base.digests import digest_of_file, digest_of_values
 from kbench.base.errors import BuildError, InputError
+from kbench.base.installation import package_versions
 from kbench.base.processes import output_of
 from kbench.config.options import Options
+from kbench.result.setup import HASH_DIGITS
+from kbench.runtimes.sources import Unit
 from kbench.target.spec import Target
 
 _CODE_FLAGS = (
@@ -33,32 +38,39 @@ _LINK_ONLY = ("-l", "-L", "-Wl,", "-fuse-ld=", "-rtlib=", "--rtlib=")
 # zig rounds any other level to one of these, unless Clang is told directly.
 _ZIG_LEVELS = ("-O0", "-O2", "-Os")
 
-CXX_FLAGS = (
-    "-std=c++20",
-    "-fno-exceptions",
-    "-fno-rtti",
-    "-fno-threadsafe-statics",
-    "-ffp-contract=off",  # a fused multiply-add rounds otherwise than the oracle does
-    "-Wall",
-    "-Wextra",
-    "-Werror",
-)
+_DIALECT = ("-std=c++20", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
+# The user's flags cannot undo the dialect: the harness is written in it, and has no C++ library.
+_UNDOES_DIALECT = re.compile(r"-std=(?!c\+\+20$).*|-f(exceptions|rtti|threadsafe-statics)")
+EXACT_FLOATS = "-ffp-contract=off"  # a fused multiply-add rounds otherwise than the oracle does
+CXX_FLAGS = (*_DIALECT, EXACT_FLOATS, "-Wall", "-Wextra", "-Werror")
+LENIENT = "-Wno-error"  # warnings in the user's code are theirs to weigh
+_SEARCH_PATH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
 
 @dataclass(frozen=True)
 class Toolchain:
     compiler: tuple[str, ...]
-    flags: tuple[str, ...]
-    link_flags: tuple[str, ...]  # before the objects
-    libraries: tuple[str, ...]  # after them
+    flags: tuple[str, ...] = ()  # for every file
+    link_flags: tuple[str, ...] = ()  # before the objects
+    libraries: tuple[str, ...] = ()  # after them
     env: Mapping[str, str] = field(default_factory=dict)
+    user_flags: tuple[str, ...] = ()  # after all but a unit's own
+    own_folders: tuple[Path, ...] = ()  # whose files change only with `identity`
 
     @property
-    def stamp(self) -> str:
-        """Changes whenever the compiler or a library does, and costs no process."""
-        paths = [Path(word) for word in (self.compiler[0], *self.libraries)]
-        files = [(path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()]
-        return f"{self.compiler}:{files}"
+    def identity(self) -> str:
+        """Changes whenever the compiler does, or where it looks for files, and costs no process."""
+        program = Path(self.compiler[0])
+        version = package_versions().get("ziglang") if self.own_folders else None
+        search_paths = [os.environ.get(name) for name in _SEARCH_PATH_VARIABLES]
+        return digest_of_values(version or digest_of_file(program), search_paths)[:HASH_DIGITS]
+
+    def flags_after(self, unit: Unit) -> tuple[str, ...]:
+        """What follows `flags` for that unit."""
+        if unit.is_assembly:
+            return self.user_flags
+        defaults = (*CXX_FLAGS, LENIENT) if unit.is_users else CXX_FLAGS
+        return *defaults, *self.user_flags, *unit.flags
 
     def version(self) -> str:
         return _ask(*self.compiler, "--version", env=self.env).splitlines()[0].strip()
@@ -80,7 +92,6 @@ def package_file(package: str, *parts: str) -> Path | None:
 
 
 def find_toolchain(target: Target, options: Options) -> Toolchain:
-    """The user's flags come last, so that they win."""
     if options.toolchain is None:
         base = _zig(target, options)
     else:
@@ -88,6 +99,11 @@ def find_toolchain(target: Target, options: Options) -> Toolchain:
         is_clang = "clang" in _ask(compiler, "--version").lower()
         base = (_clang if is_clang else _gcc)(compiler, target)
     words = shlex.split(options.cflags)
+    if ignored := list(filter(_UNDOES_DIALECT.fullmatch, words)):
+        progress.warn(
+            f"{' '.join(ignored)} in --cflags is left out: kbench keeps {' '.join(_DIALECT)}"
+        )
+        words = [word for word in words if word not in ignored]
     for_linker = [word for word in words if word.startswith(_LINK_ONLY)]
     levels = [f"-O{options.opt}", *(word for word in words if word.startswith("-O"))]
     for_both = [word for word in words if word not in for_linker and word not in levels]
@@ -97,12 +113,12 @@ def find_toolchain(target: Target, options: Options) -> Toolchain:
     archives = options.tflm_lib
     if len(archives) > 1:
         archives = ("-Wl,--start-group", *archives, "-Wl,--end-group")
-    return Toolchain(
-        base.compiler,
-        (*base.flags, *level, *_CODE_FLAGS, *for_both),
-        (*base.link_flags, *_LINK_FLAGS, *for_both),
-        (*archives, *for_linker, *base.libraries),
-        base.env,
+    return replace(
+        base,
+        flags=(*base.flags, *level, *_CODE_FLAGS),
+        link_flags=(*base.link_flags, *_LINK_FLAGS, *for_both),
+        libraries=(*archives, *for_linker, *base.libraries),
+        user_flags=tuple(for_both),
     )
 
 
@@ -148,7 +164,7 @@ def _zig(target: Target, options: Options) -> Toolchain:
     scalar = [name for name in target.extensions if not name.startswith(unwanted)]
     driver, flags = "cc", machine("freestanding-none", *target.extensions)
     link_flags = machine("freestanding-none", *scalar)
-    if options.runtime == "tflm":
+    if options.tflm_lib:
         # TFLM needs C and C++ headers and maths. musl runs on bare metal while it makes no system
         # call, and it builds only with atomics, which the parts in use do not contain.
         driver, flags = "c++", machine("linux-musl", *target.extensions)
@@ -158,8 +174,8 @@ def _zig(target: Target, options: Options) -> Toolchain:
         (*flags, "-fno-sanitize=undefined", "-fdebug-compilation-dir=."),
         # The level of a link picks zig's build of its libraries, and -Os would strip the symbols.
         (*link_flags, "-O2", "-fno-sanitize=undefined"),
-        (),
-        zig_environment(),
+        env=zig_environment(),
+        own_folders=(zig_path().resolve().parent, resources.cache_folder("zig").resolve()),
     )
 
 

@@ -74,7 +74,7 @@ def consult(
 def tensor_values(
     model: Model, inputs: Sequence[bytes], tensors: Sequence[Tensor], earlier_inferences: int
 ) -> list[bytes]:
-    schedule = Schedule(1 + earlier_inferences * has_state(model), 0)
+    schedule = Schedule(1 + earlier_inferences if has_state(model) else 1, 0)
     with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
         Path(scratch, "model.tflite").write_bytes(model.data)
         Path(scratch, "inputs.bin").write_bytes(b"".join(inputs))

@@ -21,10 +21,27 @@ _ROUNDING = "floats that agree within the tolerance round differently in"
 
 
 @dataclass(frozen=True)
+class Difference:
+    text: str
+    has_element: bool  # a checksum alone does not tell where
+
+
+@dataclass(frozen=True)
 class Verdict:
     outputs: Literal["match", "mismatch", "unchecked"]
-    reason: str | None = None
+    finding: str | None = None
     operator: int | None = None  # the first that differs
+    difference: Difference | None = None
+    afterword: str = ""
+
+    @property
+    def has_element(self) -> bool:
+        return self.difference is not None and self.difference.has_element
+
+    @property
+    def reason(self) -> str | None:
+        detail = f": {self.difference.text}" if self.difference else ""
+        return self.finding and self.finding + detail + self.afterword
 
 
 def judge(
@@ -52,8 +69,8 @@ def judge(
             strayed[tensor] = f"{_ROUNDING} {name}"
         else:
             found = _differences(model, seen, expected).get(tensor)
-            reason = f"{name} is the first whose output differs"
-            return Verdict("mismatch", reason + (f": {found}" if found else ""), operator.index)
+            finding = f"{name} is the first whose output differs"
+            return Verdict("mismatch", finding, operator.index, found)
 
     for tensor, found in _differences(model, seen, expected).items():
         if tensor in strayed or (rounded and has_state(model)):
@@ -61,8 +78,8 @@ def judge(
             return Verdict("unchecked", f"{why}, so the outputs cannot be compared")
         writer = next((op for op in model.main.operators if tensor in op.outputs), None)
         by = f" of operator {writer.index} ({writer.type})" if writer else ""
-        reason = f"the output {tensor.name!r}{by} differs after the last inference: {found}"
-        return Verdict("mismatch", reason, writer.index if writer else None)
+        finding = f"the output {tensor.name!r}{by} differs after the last inference"
+        return Verdict("mismatch", finding, writer.index if writer else None, found)
     return Verdict("match")
 
 
@@ -75,12 +92,12 @@ def _is_close(got: Digest, want: Digest, tensor: Tensor) -> bool:
     return math.isclose(got.magnitude, want.magnitude, rel_tol=FLOAT_TOLERANCE, abs_tol=floor)
 
 
-def _differences(model: Model, seen: Readout, expected: Expectation) -> dict[Tensor, str]:
+def _differences(model: Model, seen: Readout, expected: Expectation) -> dict[Tensor, Difference]:
     triples = zip(model.main.outputs, seen.outputs, expected.outputs, strict=True)
     return {triple[0]: found for triple in triples if (found := _difference(*triple))}
 
 
-def _difference(tensor: Tensor, got: OutputSample, want: OutputSample) -> str | None:
+def _difference(tensor: Tensor, got: OutputSample, want: OutputSample) -> Difference | None:
     if got.digest.crc == want.digest.crc:
         return None
     actual = np.frombuffer(got.head, tensor.dtype)
@@ -95,7 +112,9 @@ def _difference(tensor: Tensor, got: OutputSample, want: OutputSample) -> str | 
         at = wrong[0]
         place = [int(step) for step in np.unravel_index(at, tensor.shape)]
         others = f" ({wrong.size:,} of {actual.size:,} differ)" * (actual.size == tensor.size)
-        return f"element {at}, at {place}, is {actual[at]} where {due[at]} is expected{others}"
+        text = f"element {at}, at {place}, is {actual[at]} where {due[at]} is expected{others}"
+        return Difference(text, has_element=True)
     if is_float and (actual.size == tensor.size or _is_close(got.digest, want.digest, tensor)):
         return None
-    return f"its checksum is wrong, though its first {actual.size:,} elements agree"
+    text = f"its checksum is wrong, though its first {actual.size:,} elements agree"
+    return Difference(text, has_element=False)

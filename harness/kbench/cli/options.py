@@ -1,21 +1,37 @@
-"""Options that several commands share. Their defaults are the API's."""
+"""Makes flags of the option table's rows, and holds the few that commands share besides."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import click
 
-from kbench.base import units
+from kbench.config.options import Option, table
 
 _SOURCE_ENDINGS = (".cc", ".cpp", ".c", ".S", ".h", ".hpp", ".inc")
-
+_OTHER = "Other options"
 _Command = TypeVar("_Command", bound=Callable[..., object])
 
 
-class BuildCommand(click.Command):
-    """Lets one `--source` take several files, as a shell's wildcard gives them."""
+class TopicOption(click.Option):
+    def __init__(self, *arguments: Any, topic: str, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.topic = topic
+
+
+class TopicCommand(click.Command):
+    """Groups its help by topic."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        topics: dict[str, list[tuple[str, str]]] = {}
+        for param in self.get_params(ctx):
+            if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
+                topics.setdefault(getattr(param, "topic", _OTHER), []).append(record)
+        for topic, records in sorted(topics.items(), key=lambda item: item[0] == _OTHER):
+            with formatter.section(topic):
+                formatter.write_dl(records)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Lets one `--source` take several files, as a shell's wildcard gives them."""
         words: list[str] = []
         for word in args:
             is_more = words[-2:-1] == ["--source"] and word.endswith(_SOURCE_ENDINGS)
@@ -23,124 +39,56 @@ class BuildCommand(click.Command):
         return super().parse_args(ctx, words)
 
 
-def _together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+def topic_option(topic: str, *names: str, **keywords: Any) -> Callable[[_Command], _Command]:
+    return click.option(*names, cls=TopicOption, topic=topic, **keywords)
+
+
+def table_options(names: Iterable[str], repeated: bool = False) -> Callable[[_Command], _Command]:
+    """Values stay text, and defaults None: `settle` reads them as it does those from Python."""
+
     def apply(command: _Command) -> _Command:
-        for option in reversed(options):
-            command = option(command)
+        for name in reversed(list(names)):
+            command = _flag(table()[name], repeated)(command)
         return command
 
     return apply
 
 
-class _Quantity(click.ParamType[int]):
-    name = "quantity"
-
-    def __init__(self, parse: Callable[[str, str], int]) -> None:
-        self._parse = parse
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        return self._parse(param.opts[0].lstrip("-") if param else "", value)
-
-
-_COUNT, _SIZE = _Quantity(units.parse_count), _Quantity(units.parse_size)
-
-
-def basic_options(command: _Command) -> _Command:
-    option = click.option
-    return _together(
-        option("--profile/--no-profile", default=None, help="Time each operator of one inference."),
-        option("--target", metavar="T", help="A bundled name or a TOML file.  [default: iss]"),
-        option("--iterations", type=int, metavar="N", help="Inferences to time.  [default: 3]"),
-    )(command)
-
-
-def build_options(command: _Command) -> _Command:
-    option = click.option
-    return _together(
-        basic_options,
-        option("--repeat", type=int, metavar="N", help="Inferences to profile.  [default: 1]"),
-        option("--warmup", type=int, metavar="N", help="Inferences before those.  [default: 1]"),
-        option("--runtime", metavar="NAME", help="builtin, or tflm.  [default: tflm if it is set]"),
-        option("--kernels", metavar="K", help="reference, rvv, or a folder of your own."),
-        option("--only", metavar="OPS", help="Only these operators: 7, 3-7, CONV_2D, or a list."),
-        option(
-            "--source", metavar="FILE...", multiple=True, help="Your C++, linked ahead of TFLM."
-        ),
-        option("--isa", metavar="ISA", help="In place of the target's, as rv32im_zve32x_zvl256b."),
-        option("--arena", type=_SIZE, metavar="BYTES", help="Its size.  [default: what is needed]"),
-        option("--input", metavar="FILE", help="A .npy, .npz or raw file.  [default: random]"),
-        option("--seed", type=int, metavar="N", help="Seed of the random input.  [default: 0]"),
-        option("--weights-in", metavar="REGION", help="[default: the fastest that has room]"),
-        option("--arena-in", metavar="REGION", help="[default: the fastest that has room]"),
-        option("--max-events", type=int, metavar="N", help="Profile rows, for a model that loops."),
-        option("--tflm-lib", metavar="FILE", multiple=True, help="Your libtensorflow-microlite.a."),
-        option("--tflm-include", metavar="DIR", multiple=True, help="Its tree, or header folders."),
-        option("--toolchain", metavar="PREFIX", help="Your own GCC or Clang.  [default: zig]"),
-        option("--opt", metavar="LEVEL", help="Optimisation: 0 to 3, s, z or g.  [default: 2]"),
-        option("--cflags", metavar="FLAGS", help="More flags for the compiler and the linker."),
-        option("-o", "--output", metavar="DIR", help="Build folder.  [default: in kbench-out/]"),
-    )(command)
-
-
-def swept_options(command: _Command) -> _Command:
-    """The options of `kbench run`, of which each that takes a value may be repeated."""
-    from kbench.cli.commands.run import run
-
-    unswept = (
-        "output",
-        "save",
-        "max_cycles",
-        "max_arena",
-        "require_kernels",
-        "expect",
-        "json_path",
+def _flag(row: Option, repeated: bool) -> Callable[[_Command], _Command]:
+    if row.kind.form == "switch":
+        names = f"--{row.flag}" if "project" in row.not_in else f"--{row.flag}/--no-{row.flag}"
+        return topic_option(row.topic, names, is_flag=True, default=None, help=row.help)
+    return topic_option(
+        row.topic,
+        *filter(None, [row.short, f"--{row.flag}"]),
+        metavar=row.metavar,
+        multiple=repeated or row.kind.form in ("paths", "pairs"),
+        help=f"{row.help}  [default: {row.default_text}]" if row.default_text else row.help,
     )
-    for param in reversed(run.params):
-        if not isinstance(param, click.Option) or param.name in unswept:
-            continue
-        if param.is_flag:
-            names = "/".join([*param.opts, *param.secondary_opts])
-            command = click.option(names, is_flag=True, default=None, help=param.help)(command)
-        else:
-            repeated = click.option(
-                *param.opts, multiple=True, metavar=param.metavar, help=param.help
-            )
-            command = repeated(command)
-    return command
 
 
 def log_options(command: _Command) -> _Command:
-    option = click.option
-    return _together(
-        option("--model", metavar="MODEL", help="Adds shapes and MACs, and proves a log whole."),
-        option("--measure", metavar="M", help="A log's: cycles, instructions.  [default: ticks]"),
-    )(command)
+    model = topic_option(
+        "Log", "--model", metavar="MODEL", help="Adds shapes and MACs, and proves a log whole."
+    )
+    measure = topic_option(
+        "Log", "--measure", metavar="M", help="A log's: cycles, instructions.  [default: ticks]"
+    )
+    return model(measure(command))
 
 
-def budget_options(command: _Command) -> _Command:
-    option = click.option
-    return _together(
-        option("--max-cycles", type=_COUNT, metavar="N", help="Exit 1 above this count: 40M."),
-        option("--max-arena", type=_SIZE, metavar="BYTES", help="Exit 1 above this arena: 64KiB."),
-        option("--clock", metavar="HZ", help="Shows the time per inference at this clock: 50MHz."),
-    )(command)
+def limit_options(command: _Command) -> _Command:
+    limits = {"above": "the total", "op-above": "one operator", "arena-above": "the arena"}
+    for flag, subject in reversed(limits.items()):
+        help = f"Exit 1 if {subject} grows by more."
+        command = topic_option("Gates", f"--fail-{flag}", metavar="PERCENT", help=help)(command)
+    return command
 
 
-expect_option = click.option(
-    "--expect", metavar="RESULT", help="A simulator's result: shows cycles per instruction."
-)
-
-json_option = click.option(
-    "--json", "json_path", metavar="FILE", help="Write the result; - makes it all of stdout."
-)
-
-timing_option = click.option(
-    "--timing",
-    metavar="KEY=VALUE",
-    multiple=True,
-    help="Change a parameter of the cycle simulator.",
-)
-
-save_option = click.option(
-    "--save", metavar="FILE", help="Write what --only picks as a .tflite, with its input beside it."
+json_option: Callable[[Any], Any] = topic_option(
+    "Output",
+    "--json",
+    "json_path",
+    metavar="FILE",
+    help="Write the result; - makes it all of stdout.",
 )

@@ -1,5 +1,6 @@
 """Prints or saves a result or a comparison, as the options ask."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,9 +13,8 @@ from kbench.base.text import printable
 from kbench.cli.status import end_progress
 
 if TYPE_CHECKING:
-    from kbench import Outcome, Result
-    from kbench.comparison.expectation import Expected
-    from kbench.sweeps.rows import Row
+    from kbench import Outcome, Result, Sweep
+    from kbench.comparison.demands import Demands
 
 
 def deliver(result: "Result", json_path: str | None) -> None:
@@ -33,35 +33,19 @@ def deliver(result: "Result", json_path: str | None) -> None:
         print_result(result, Console())
 
 
-def deliver_ratios(expected: "Expected | None", result: "Result", json_path: str | None) -> None:
-    """On stderr if the JSON is all of stdout."""
-    if not expected:
-        return
-    from kbench.reports.expectation_layout import expectation_blocks
-    from kbench.reports.terminal.comparison import format_blocks
+def deliver_judged(result: "Result", demands: "Demands", json_path: str | None) -> int:
+    """Gives the exit status. The ratios of --expect go to stderr if the JSON is all of stdout."""
+    try:
+        result, ratios = demands.judge(result)
+    finally:  # a gate that cannot be checked must not cost the user the numbers
+        deliver(result, json_path)
+    if ratios:
+        from kbench.reports.expectation_layout import expectation_blocks
+        from kbench.reports.terminal.comparison import format_blocks
 
-    text = format_blocks(expectation_blocks(expected.beside(result)))
-    click.echo(f"\n{text}".encode(errors="replace"), nl=False, err=json_path == "-")
-
-
-def exit_status(
-    result: "Result",
-    max_cycles: int | None = None,
-    max_arena: int | None = None,
-    kernels: str | None = None,
-) -> int:
-    """Says why, if it is not 0."""
-    from kbench.comparison.budgets import Budget, shortfalls
-
-    mismatch = [f"output mismatch: {result.outputs_reason}"] * (result.outputs == "mismatch")
-    overruns = Budget(max_cycles, max_arena).overruns(result)
-    return _complain(
-        [
-            *mismatch,
-            *(f"over budget: {overrun}" for overrun in overruns),
-            *(shortfalls(result, kernels) if kernels else ()),
-        ]
-    )
+        text = format_blocks(expectation_blocks(ratios))
+        click.echo(f"\n{text}".encode(errors="replace"), nl=False, err=json_path == "-")
+    return complain(result.failures)
 
 
 def deliver_outcome(
@@ -86,22 +70,25 @@ def deliver_outcome(
             write_atomically(Path(path), render(outcome))
     for doubt in outcome.messages("inconclusive")[:MOST_ROWS]:
         progress.warn(doubt)
-    rest = len(outcome.failures) - MOST_ROWS
-    return _complain([*outcome.failures[:MOST_ROWS], *[f"and {rest:,} more"] * (rest > 0)])
+    failures = list(outcome.failures[:MOST_ROWS])
+    if (rest := len(outcome.failures) - MOST_ROWS) > 0:
+        failures.append(f"and {rest:,} more")
+    return complain(failures)
 
 
-def deliver_sweep(rows: "list[Row]", failures: list[str], folder: str) -> int:
+def deliver_sweep(sweep: "Sweep") -> int:
     from rich.console import Console
 
     from kbench.sweeps.table import print_table
 
     end_progress()
-    print_table(rows, Console())
-    click.echo(printable(f"Overview: {Path(folder, 'index.html')}"))
-    return _complain(failures)
+    print_table(sweep.rows, Console())
+    click.echo(printable(f"Overview: {sweep.folder / 'index.html'}"))
+    return complain(sweep.failures)
 
 
-def _complain(failures: list[str]) -> int:
+def complain(failures: Sequence[str]) -> int:
+    """Gives the exit status."""
     for failure in failures:
         click.echo(printable(f"error: {failure}"), err=True)
     return int(bool(failures))

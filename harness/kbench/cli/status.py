@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from kbench.base.progress import LOGGER
+from kbench.base.progress import LOGGER, NOTICE
 from kbench.base.text import printable
 
 if TYPE_CHECKING:
@@ -22,13 +22,17 @@ class _Handler(logging.Handler):
         super().__init__()
         self._spinner: Progress | None = None
         self._step = ""
+        self._said: set[str] = set()
         self._next_line = 0.0
 
     def emit(self, record: logging.LogRecord) -> None:
         text = printable(record.getMessage())
-        if record.levelno >= logging.WARNING:
+        if record.levelno >= NOTICE:
             self.stop()
-            print(f"warning: {text}", file=sys.stderr)
+            kind = "note" if record.levelno == NOTICE else "warning"
+            if text not in self._said:  # each run of a sweep would say the same
+                print(f"{kind}: {text}", file=sys.stderr)
+            self._said.add(text)
             return
         is_step = record.levelno == logging.INFO
         self._step = text if is_step else self._step

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from kbench.comparison.record import SetupDifference
 from kbench.result.record import Result
+from kbench.result.setup import HASH_DIGITS, Setup
 
-_HASH_DIGITS = 12
+_MOST_LISTED = 3
 _FLAGS_SHOWN_ELSEWHERE = ("-DBENCHMARK_NAME=", "-DPROFILE=")
 
 
@@ -27,7 +28,29 @@ def setup_differences(base: Result, new: Result) -> tuple[SetupDifference, ...]:
             if tool in new.tools
         ),
     ]
-    return tuple(item for item in found if item.base != item.new)
+    told = [item for item in found if item.base != item.new]
+    if base.setup and new.setup:
+        told += _further(base.setup, new.setup, {item.name for item in told})
+    return tuple(told)
+
+
+def _further(base: Setup, new: Setup, told: set[str]) -> Iterator[SetupDifference]:
+    """Only what both sides recorded can differ."""
+    after = {fact.name: fact.value for fact in new.facts()}
+    for fact in base.facts():
+        before, now = fact.value, after.get(fact.name, fact.value)
+        if before == now or {fact.name, fact.covered_by} & told:
+            continue
+        if isinstance(before, frozenset) and isinstance(now, frozenset):
+            yield SetupDifference(fact.name, _listed(before - now), _listed(now - before))
+        else:
+            yield SetupDifference(fact.name, str(before), str(now))
+
+
+def _listed(items: frozenset[str]) -> str:
+    rest = len(items) - _MOST_LISTED
+    first = ", ".join(sorted(items)[:_MOST_LISTED]) or "(none)"
+    return f"{first} and {rest:,} more" if rest > 0 else first
 
 
 def section_regions(result: Result) -> dict[str, str]:
@@ -58,7 +81,7 @@ def _contents(base: Result, new: Result) -> Iterator[SetupDifference]:
     inputs = [(r.input.source, r.input.sha256) if r.input else (None, None) for r in (base, new)]
     for name, sides in (("model", models), ("input", inputs)):
         if sides[0][1] != sides[1][1]:
-            texts = (sha and f"{label} ({sha[:_HASH_DIGITS]})" for label, sha in sides)
+            texts = (sha and f"{label} ({sha[:HASH_DIGITS]})" for label, sha in sides)
             yield SetupDifference(name, *texts)
         elif sides[0][1] is None:
             yield SetupDifference(name, sides[0][0], sides[1][0])
@@ -74,6 +97,8 @@ def _flags(base: Result, new: Result) -> SetupDifference:
     lost, gained = Counter(before) - Counter(after), Counter(after) - Counter(before)
     if lost or gained:
         return SetupDifference("flags", " ".join(lost) or "(none)", " ".join(gained) or "(none)")
+    if bool(base.setup) != bool(new.setup):  # those with none list the user's flags earlier
+        return SetupDifference("flags", None, None)
     # Order matters: the last -O wins.
     moved = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
     return SetupDifference("flags", " ".join(a for a, _ in moved), " ".join(b for _, b in moved))

@@ -1,26 +1,26 @@
 """Sets a run beside the result that was expected of it, to find where a core waits."""
 
+import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from kbench.base import progress
 from kbench.base.errors import InputError
-from kbench.builder.image import open_image
 from kbench.comparison.changes import compare_results
 from kbench.comparison.gate import TRIVIAL_SHARE
 from kbench.comparison.record import Change, Comparison, SetupDifference
-from kbench.measurement.plan import names_a_folder
-from kbench.model.source import find_model
-from kbench.result.record import Result, load
+from kbench.result.record import Expectation, Result, load
 
 OUTLIER_FACTOR = 1.5
 
 # With any of these changed, the two runs did not execute the same instructions.
-_DECIDE_INSTRUCTIONS = ("runtime", "kernels", "isa", "compiler", "flags", "input", "tflm-library")
+_DECIDE_INSTRUCTIONS = (
+    *("runtime", "kernels", "sources", "dependencies", "tflm-library"),
+    *("isa", "abi", "vlen", "compiler", "flags", "input"),
+)
 _SCHEDULE_FLAGS = ("-DITERATIONS=", "-DREPEAT=", "-DWARMUP=")
 
 
@@ -48,6 +48,18 @@ class Ratios:
         changes: Sequence[Change] = [row.change for row in rows]
         ratios = [change.ratio for change in changes if change.ratio and self._matters(change)]
         return statistics.median_low(ratios) if ratios else self.comparison.total.ratio
+
+    def record(self) -> Expectation:
+        rows = sorted(self.comparison.operators, key=lambda row: row.latest.index)
+        ratios = (self.comparison.total.ratio, *(row.change.ratio for row in rows))
+        total, *each = (None if ratio == math.inf else ratio for ratio in ratios)
+        return Expectation(
+            source=self.name,
+            measure=self.comparison.base.measure,
+            is_per_instruction=self.is_per_instruction,
+            ratio=total,
+            operator_ratios=tuple(each),
+        )
 
     def mark(self, change: Change, typical: float | None) -> str:
         if not typical or change.ratio is None or not self._matters(change):
@@ -105,27 +117,11 @@ class Expected:
             )
 
 
-def open_expected(path: str | None) -> Expected | None:
-    if path is None:
-        return None
+def open_expected(path: str) -> Expected:
     result = load(path)
     if not result.ops or result.ops_are_types:
         raise InputError(f"--expect {path} has no single operators; measure it with --profile")
     return Expected(path, result)
-
-
-def expected_of_run(path: str | None, model: str, profile: bool | None) -> Expected | None:
-    """Refuses now what would be refused after a load that can take minutes."""
-    if not (expected := open_expected(path)):
-        return None
-    if names_a_folder(model):
-        image = open_image(Path(model))
-        model, profile = str(image.folder / "model.tflite"), image.manifest.options.profile
-    if not profile:
-        raise InputError("--expect compares operators; build and run with --profile")
-    graph = find_model(model).read()
-    expected.check_model(graph.sha256, [operator.type for operator in graph.main.operators])
-    return expected
 
 
 def _sha256(result: Result) -> str | None:

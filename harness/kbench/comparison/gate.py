@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from kbench.base.errors import InputError
 from kbench.base.text import plural
+from kbench.base.units import Quantity, parse_percent
 from kbench.comparison.record import Change, Comparison
 from kbench.comparison.wording import movement, operator_name
 from kbench.result.record import Result
@@ -28,6 +29,27 @@ class Limits:
     @property
     def is_gate(self) -> bool:
         return (self.total, self.operator, self.arena) != (None, None, None)
+
+
+def read_limits(
+    fail_above: Quantity | None,
+    fail_op_above: Quantity | None,
+    fail_arena_above: Quantity | None,
+    ignore_ops_below: Quantity | None = None,
+) -> Limits:
+    def share(flag: str, value: Quantity | None) -> Fraction | None:
+        return None if value is None else parse_percent(flag, value)
+
+    trivial = share("ignore-ops-below", ignore_ops_below)
+    limits = Limits(
+        share("fail-above", fail_above),
+        share("fail-op-above", fail_op_above),
+        share("fail-arena-above", fail_arena_above),
+        TRIVIAL_SHARE if trivial is None else trivial,
+    )
+    if trivial is not None and limits.operator is None:
+        raise InputError("--ignore-ops-below only narrows --fail-op-above; give that too")
+    return limits
 
 
 class Check(Struct, frozen=True):
@@ -60,7 +82,8 @@ def check_outputs(new: Result) -> tuple[Check, ...]:
 def _require_like_results(comparison: Comparison) -> None:
     for item in comparison.setup:
         if item.name in ("measure", "runtime") and item.is_known:
-            hint = ", say with --measure what a log counts" * ("ticks" in (item.base, item.new))
+            has_ticks = "ticks" in (item.base, item.new)
+            hint = ", say with --measure what a log counts" if has_ticks else ""
             raise InputError(
                 f"cannot gate across {item.name}s: BASE has {item.base} and NEW has {item.new}; "
                 f"measure both the same way{hint}, or leave out the limits"
@@ -131,7 +154,7 @@ def _operators(comparison: Comparison, limit: Fraction, trivial: Fraction) -> It
     if not above:
         ignored = f"; {len(present) - len(gated):,} under {_percent(trivial)} of the total ignored"
         said = f"{plural(len(gated), 'operator')} within the limit of {_percent(limit)}"
-        yield Check("operators", "passed", said + ignored * (len(gated) < len(present)))
+        yield Check("operators", "passed", said + ignored if len(gated) < len(present) else said)
 
 
 def _arena(comparison: Comparison, limit: Fraction) -> Check:

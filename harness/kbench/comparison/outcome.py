@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from kbench.base import storage
 from kbench.base.errors import InputError
+from kbench.base.text import plural
 from kbench.comparison.changes import compare_results
 from kbench.comparison.gate import Check, Limits, check, check_outputs
 from kbench.comparison.record import Change, Comparison
@@ -30,6 +31,9 @@ class Outcome(Struct, frozen=True):
     """`passed`, `failures` and `to_json` are public."""
 
     pairs: tuple[Pair, ...]
+
+    def __repr__(self) -> str:
+        return f"<Outcome of {plural(len(self.pairs), 'pair')}: passed={self.passed}>"
 
     @property
     def passed(self) -> bool | None:
@@ -66,7 +70,7 @@ def judge(
     for name, result in base.items():
         if name not in names:
             missing = Check("present", "failed", "BASE has this result, and NEW does not")
-            pairs.append(Pair(name, None, checks=(missing,) * limits.is_gate))
+            pairs.append(Pair(name, None, checks=(missing,) if limits.is_gate else ()))
             continue
         comparison = compare_results(result, new[names[name]])
         try:
@@ -76,7 +80,7 @@ def judge(
     taken = set(names.values())
     for name, result in new.items():
         if name not in taken:
-            pairs.append(Pair(None, name, checks=check_outputs(result) * limits.is_gate))
+            pairs.append(Pair(None, name, checks=check_outputs(result) if limits.is_gate else ()))
     return Outcome(tuple(pairs))
 
 

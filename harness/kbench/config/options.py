@@ -1,104 +1,238 @@
-"""How a model is to be built."""
+"""Every option of a build or a run, one row each.
 
-import shlex
+The command line, the Python API, sweeps, kbench.toml, the Bazel rules, the comparison of set-ups
+and docs/options.md are all made from these rows. `make generated` renews the last.
+"""
+# ruff: noqa: RUF009 (each call makes a dataclass field)
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any, Literal
 
-import msgspec
+from kbench.base import resources
+from kbench.config import kinds
+from kbench.config.kinds import REFERENCE_KERNELS, Kind
 
-from kbench.base import progress
-from kbench.base.errors import InputError
-
-DEFAULT_ITERATIONS = 3
 MAX_INFERENCES = 1_000_000
 
-RUNTIMES = ("builtin", "tflm")
-KERNELS = ("reference", "rvv")  # or a folder
-_LEVELS = ("0", "1", "2", "3", "s", "z", "g")
+Place = Literal["project", "sweep", "bazel"]
+_COMMANDS_ONLY: tuple[Place, ...] = ("project", "sweep", "bazel")
 
 
-class Options(msgspec.Struct, frozen=True, kw_only=True):
-    profile: bool = False
-    iterations: int = DEFAULT_ITERATIONS
-    warmup: int = 1
-    runtime: str = "builtin"
-    kernels: str = "reference"
-    arena: int | None = None
-    input: str | None = None
-    seed: int = 0
-    weights_in: str | None = None
-    arena_in: str | None = None
-    max_events: int | None = None
-    tflm_lib: tuple[str, ...] = ()
-    tflm_include: tuple[str, ...] = ()
-    toolchain: str | None = None
-    opt: str = "2"
-    cflags: str = ""
-    only: str | None = None
-    source: tuple[str, ...] = ()
+@dataclass(frozen=True)
+class Option:
+    name: str
+    group: type
+    default: Any
+    topic: str  # its heading in --help
+    kind: Kind
+    metavar: str
+    help: str
+    shown_default: str | None = None  # where the default is not a plain value
+    short: str | None = None
+    not_in: tuple[Place, ...] = ()  # commands and Python take every option
+    # A comparison names it where two runs differ in it, unless another fact tells of that:
+    is_compared: bool = True  # always,
+    covered_by: str | None = None  # or when this one differs too.
+
+    @property
+    def flag(self) -> str:
+        return self.name.replace("_", "-")
+
+    @property
+    def default_text(self) -> str | None:
+        return self.shown_default or (
+            None if self.default in (None, False, "", (), {}) else str(self.default)
+        )
+
+    def parse(self, value: Any) -> Any:
+        return self.kind.parse(self.flag, value)
+
+
+def _row(default: Any, topic: str, kind: Kind, metavar: str, help: str, **traits: Any) -> Any:
+    metadata = dict(default=default, topic=topic, kind=kind, metavar=metavar, help=help, **traits)
+    if default == {}:
+        return dataclasses.field(default_factory=dict, metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+_MEASURED, _MACHINE, _RUNTIME, _MEMORY = "What is measured", "Target", "Runtime", "Memory"
+_COMPILER, _RUNNER, _GATES, _OUTPUT = "Compiler", "Runner", "Gates", "Output"
+_INFERENCES = kinds.whole(1, MAX_INFERENCES)
+
+
+# fmt: off
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What decides the image. A manifest stores them."""
+
+    profile: bool = _row(
+        False, _MEASURED, kinds.SWITCH, "", "Time each operator of one inference.",
+        is_compared=False)
+    iterations: int = _row(
+        3, _MEASURED, _INFERENCES, "N", "Inferences to time without --profile.", is_compared=False)
+    repeat: int | None = _row(
+        None, _MEASURED, _INFERENCES, "N", "Inferences to profile.",
+        shown_default="1", is_compared=False)
+    warmup: int = _row(
+        1, _MEASURED, kinds.whole(0, MAX_INFERENCES), "N", "Inferences before those.",
+        is_compared=False)
+    only: str | None = _row(
+        None, _MEASURED, kinds.TEXT, "OPS", "Only these operators: 7, 3-7, CONV_2D, or a list.")
+    input: str | None = _row(
+        None, _MEASURED, kinds.FILE, "FILE", "A .npy, .npz or raw file.",
+        shown_default="random", is_compared=False)
+    seed: int = _row(
+        0, _MEASURED, kinds.whole(0, 2**32 - 1), "N", "Seed of the random input.",
+        shown_default="0", is_compared=False)
+    max_events: int | None = _row(
+        None, _MEASURED, kinds.whole(1, 10**8), "N", "Profile rows, for a model that loops.",
+        shown_default="what is needed", is_compared=False)
+
+    target: str = _row(
+        "iss", _MACHINE, kinds.TARGET, "T", "A bundled name or a TOML file.", is_compared=False)
+    isa: str | None = _row(
+        None, _MACHINE, kinds.TEXT, "ISA", "In place of the target's, as rv32im_zve32x_zvl256b.",
+        is_compared=False)
+
+    runtime: str = _row(
+        "builtin", _RUNTIME, kinds.TEXT, "NAME", "builtin, or tflm.",
+        shown_default="tflm once a library is set", is_compared=False)
+    kernels: str = _row(
+        REFERENCE_KERNELS, _RUNTIME, kinds.KERNELS, "K",
+        f"{', '.join(resources.bundled_kernel_sets())}, or a folder of your own.",
+        is_compared=False)
+    tflm_lib: tuple[str, ...] = _row(
+        (), _RUNTIME, kinds.FILES, "FILE", "Your libtensorflow-microlite.a.",
+        not_in=("bazel",), is_compared=False)
+    tflm_include: tuple[str, ...] = _row(
+        (), _RUNTIME, kinds.HEADER_TREES, "DIR", "Its tree, or header folders.",
+        not_in=("bazel",), is_compared=False)
+    source: tuple[str, ...] = _row(
+        (), _RUNTIME, kinds.FILES, "FILE...", "Your C++, linked ahead of TFLM.", is_compared=False)
+
+    arena: int | None = _row(
+        None, _MEMORY, kinds.size(2**31 - 1), "BYTES", "The size of the tensor arena.",
+        shown_default="what is needed")
+    weights_in: str | None = _row(
+        None, _MEMORY, kinds.TEXT, "REGION", "Where the weights go.",
+        shown_default="the fastest that has room", is_compared=False)
+    arena_in: str | None = _row(
+        None, _MEMORY, kinds.TEXT, "REGION", "Where the arena goes.",
+        shown_default="the fastest that has room", is_compared=False)
+
+    toolchain: str | None = _row(
+        None, _COMPILER, kinds.TOOLCHAIN, "PREFIX", "Your own GCC or Clang.",
+        shown_default="zig", is_compared=False)
+    opt: str = _row(
+        "2", _COMPILER, kinds.LEVEL, "LEVEL", "Optimisation: 0 to 3, s, z or g.", is_compared=False)
+    cflags: str = _row(
+        "", _COMPILER, kinds.COMPILER_FLAGS, "FLAGS", "More flags for the compiler and the linker.",
+        covered_by="flags")
+
+    # kbench sets these itself.
     prints_all: bool = False  # of each output, however large, to find where it differs
     name: str | None = None  # BENCHMARK_NAME, where a Bazel rule gives it; else the model's
 
     @property
-    def repeat(self) -> int:
-        """`--repeat` sets `iterations`, and is the only way to do so for a profile."""
-        return self.iterations
-
-    def check(self) -> None:
-        _check_range("iterations", self.iterations, 1, MAX_INFERENCES)
-        _check_range("warmup", self.warmup, 0, MAX_INFERENCES)
-        _check_range("seed", self.seed, 0, 2**32 - 1)
-        if self.arena is not None:
-            _check_range("arena", self.arena, 1, 2**31 - 1)
-        check_choice("runtime", self.runtime, RUNTIMES)
-        if self.kernels not in KERNELS and not Path(self.kernels).is_dir():
-            raise InputError(
-                f"--kernels is {self.kernels!r}; give {', '.join(KERNELS)} or a folder"
-            )
-        if self.runtime == "tflm" and self.kernels != "reference":
-            raise InputError(
-                "--kernels is for the builtin runtime, and TFLM has its own; "
-                "add --runtime builtin, or give your kernels with --source"
-            )
-        if self.source and self.runtime != "tflm":
-            raise InputError(
-                "--source is for the tflm runtime; for the builtin one use --kernels DIR"
-            )
-        check_choice("opt", self.opt, _LEVELS)
-        if self.max_events is not None:
-            _check_range("max-events", self.max_events, 1, 10**8)
-        try:
-            shlex.split(self.cflags)
-        except ValueError as error:
-            raise InputError(f"--cflags has a quote that is not closed: {self.cflags}") from error
-        if self.runtime == "tflm" and not (self.tflm_lib and self.tflm_include):
-            raise InputError(
-                "the tflm runtime needs your build of TFLM; give both --tflm-lib and "
-                "--tflm-include, or set KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE"
-            )
+    def kernel_folder(self) -> Path | None:
+        return Path(self.kernels) if Path(self.kernels).is_absolute() else None
 
 
-def timed_inferences(profile: bool, iterations: int | None, repeat: int | None) -> int:
-    if repeat is not None:
-        _check_range("repeat", repeat, 1, MAX_INFERENCES)
-    if profile:
-        if iterations not in (None, repeat or 1):
-            progress.warn("--iterations has no effect with --profile; --repeat N profiles N times")
-        return repeat or 1
-    if repeat and iterations not in (None, repeat):
-        raise InputError("without --profile, --repeat is the same as --iterations; give only one")
-    return repeat or iterations or DEFAULT_ITERATIONS
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """What decides the result of running an image."""
+
+    runner: str | None = _row(
+        None, _RUNNER, kinds.TEXT, "R", "What runs the image.",
+        shown_default="the target's", is_compared=False)
+    timing: dict[str, str] = _row(
+        {}, _RUNNER, kinds.PAIRS, "KEY=VALUE", "Change a parameter of the cycle simulator.",
+        is_compared=False)
+    explain: bool = _row(
+        False, _RUNNER, kinds.SWITCH, "", "With --profile: why each operator is slow.",
+        not_in=("project",), is_compared=False)
+    port: str | None = _row(
+        None, _RUNNER, kinds.TEXT, "URL", "A board's serial device, or any pyserial URL.",
+        not_in=("bazel",), is_compared=False)
+    load: str | None = _row(
+        None, _RUNNER, kinds.TEXT, "HOW", "serial, command or manual.",
+        shown_default="the target's", not_in=("bazel",), is_compared=False)
+    clock: float | None = _row(
+        None, _OUTPUT, kinds.HERTZ, "HZ", "Shows the time per inference at this clock: 50MHz.",
+        is_compared=False)
 
 
-def _check_range(name: str, value: int, low: int, high: int) -> None:
-    if not isinstance(value, int) or not low <= value <= high:
-        raise InputError(f"--{name} is {value}; give a whole number from {low} to {high:,}")
+@dataclass(frozen=True, kw_only=True)
+class Gates:
+    """What a result is held to."""
+
+    max_cycles: int | None = _row(
+        None, _GATES, kinds.COUNT, "N", "Exit 1 above this count: 40M.")
+    max_arena: int | None = _row(
+        None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this arena: 64KiB.")
+    require_kernels: str | None = _row(
+        None, _GATES, kinds.KERNELS, "K", "Exit 1 if an operator falls back from K.")
+    expect: str | None = _row(
+        None, _GATES, kinds.TEXT, "RESULT", "A simulator's result: shows cycles per instruction.",
+        not_in=_COMMANDS_ONLY)
 
 
-def check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"--{name} is {value!r}; choose from {', '.join(choices)}")
+@dataclass(frozen=True, kw_only=True)
+class Handling:
+    """What changes no number."""
+
+    timeout: float | None = _row(
+        None, _RUNNER, kinds.SECONDS, "S", "Seconds before the run is stopped.",
+        shown_default="a minute, and more for a larger model", not_in=("bazel",))
+    label: dict[str, str] = _row(
+        {}, _OUTPUT, kinds.PAIRS, "KEY=VALUE", "A note of your own, kept in the result.")
+    output: str | None = _row(
+        None, _OUTPUT, kinds.TEXT, "DIR", "The build folder.",
+        shown_default="in kbench-out/", short="-o", not_in=_COMMANDS_ONLY)
+    save: str | None = _row(
+        None, _OUTPUT, kinds.TEXT, "FILE",
+        "Write what --only picks as a .tflite, with its input beside it.", not_in=_COMMANDS_ONLY)
+# fmt: on
+
+
+@cache
+def table() -> Mapping[str, Option]:
+    return {
+        field.name: Option(field.name, group, **field.metadata)
+        for group in (Options, RunOptions, Gates, Handling)
+        for field in dataclasses.fields(group)
+        if field.metadata
+    }
+
+
+def names_of(*groups: type) -> tuple[str, ...]:
+    return tuple(name for name, row in table().items() if row.group in groups)
+
+
+def names_in(place: Place) -> tuple[str, ...]:
+    return tuple(name for name, row in table().items() if place not in row.not_in)
+
+
+def chosen(*groups: object) -> dict[str, Any]:
+    """The options of these groups that are not at their defaults."""
+    values = {name: getattr(each, name) for each in groups for name in names_of(type(each))}
+    return {
+        name: table()[name].kind.written(value)
+        for name, value in values.items()
+        if value != table()[name].default
+    }
+
+
+# What each verb takes.
+BUILD = (*names_of(Options), "output", "save")
+RUN = tuple(table())
+PARSE = ("clock", "max_cycles", "max_arena", "expect", "label")
 
 
 def kernels_name(kernels: str) -> str:
     """As a result records it: a folder goes by its name, so that other machines' results agree."""
-    return kernels if kernels in KERNELS else f"{Path(kernels).absolute().name}/"
+    return f"{Path(kernels).name}/" if Path(kernels).is_absolute() else kernels

@@ -28,7 +28,7 @@ from kbench.builder.image import Image
 from kbench.log.failures import describe_error, is_arena_too_small
 from kbench.log.session import read_session
 from kbench.measurement.fresh_build import Rendered, make_image
-from kbench.measurement.plan import Settings
+from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
 from kbench.runners import spike
 from kbench.runtimes.sources import RuntimeSources, Unit, with_includes
@@ -41,11 +41,11 @@ _SET_UP_SECONDS = 30
 _INVOKE_ROOM = 1024
 
 
-def find_arena_size(settings: Settings, model: Model, runtime: RuntimeSources) -> int:
+def find_arena_size(plan: Plan, model: Model, runtime: RuntimeSources) -> int:
     """The size to build with. A given `--arena` is checked, and kept."""
-    given, ample = settings.options.arena, min(_ample_size(model), _LARGEST)
+    given, ample = plan.options.arena, min(_ample_size(model), _LARGEST)
     try:
-        least = _search(settings, model, runtime, ample)
+        least = _search(plan, model, runtime, ample)
     except RunError as reason:
         if given is None:
             progress.warn(f"the arena size is a generous guess, which --arena overrides: {reason}")
@@ -58,14 +58,14 @@ def find_arena_size(settings: Settings, model: Model, runtime: RuntimeSources) -
     return given or least + _INVOKE_ROOM
 
 
-def _search(settings: Settings, model: Model, runtime: RuntimeSources, ample: int) -> int:
-    with _probe(settings, model, dataclasses.replace(runtime, arena_size=ample)) as probe:
+def _search(plan: Plan, model: Model, runtime: RuntimeSources, ample: int) -> int:
+    with _probe(plan, model, dataclasses.replace(runtime, arena_size=ample)) as probe:
         progress.step("Finding the arena size")
         if (used := probe.used(ample)) is not None:
             return smallest(lambda size: probe.used(size) is not None, used, ample)
     session = read_session(probe.log.splitlines())
     if is_arena_too_small(session.remarks) and ample < _LARGEST:
-        return _search(settings, model, runtime, min(8 * ample, _LARGEST))
+        return _search(plan, model, runtime, min(8 * ample, _LARGEST))
     if session.error:
         raise InputError(f"TFLM cannot set up {model.name}: {describe_error(session)}")
     raise RunError("Spike cannot run this library's set-up")
@@ -117,14 +117,14 @@ class _Probe:
 
 
 @contextlib.contextmanager
-def _probe(settings: Settings, model: Model, runtime: RuntimeSources) -> Iterator[_Probe]:
+def _probe(plan: Plan, model: Model, runtime: RuntimeSources) -> Iterator[_Probe]:
     """Builds the probe for the target's core, but with Spike's console and room for any arena."""
-    iss, core = load_target("iss"), settings.target
-    memory = (replace(iss.memory[0], size=0x7000_0000),)
+    iss, core = load_target("iss"), plan.target
+    memory = (replace(iss.memory[0], size=0x7000_0000),)  # most of the addresses above its origin
     target = replace(iss, isa=core.isa, abi=core.abi, memory=memory, stack_bytes=2**18)
     spike.check(target)
-    options = replace(settings.options, weights_in=None, arena_in=None)
-    sources = render_benchmark(model, target, options, runtime, [], settings.build_id)
+    options = dataclasses.replace(plan.options, weights_in=None, arena_in=None)
+    sources = render_benchmark(model, target, options, runtime, [], plan.setup.build_key)
     main = Unit("firmware/tflm/probe.cc")
     sources = dataclasses.replace(
         sources,
@@ -132,9 +132,9 @@ def _probe(settings: Settings, model: Model, runtime: RuntimeSources) -> Iterato
         units=tuple(main if unit.source == "benchmark.cc" else unit for unit in sources.units),
     )
     folder = Path(tempfile.mkdtemp(prefix="kbench-probe-"))
-    settings = dataclasses.replace(settings, target=target, options=options, output=folder)
+    plan = dataclasses.replace(plan, target=target, options=options, output=folder)
     try:
-        yield _Probe(make_image(settings, Rendered(model, sources)))
+        yield _Probe(make_image(plan, Rendered(model, sources)))
     finally:
         if not (folder / BUILD_LOG).exists():  # an error points to it
             shutil.rmtree(folder)

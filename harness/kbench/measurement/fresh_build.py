@@ -1,26 +1,32 @@
 """The steps of a build that has to be made: compile, place, link, record."""
 
-from dataclasses import dataclass
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kbench.base import progress, storage
+from kbench.base.digests import digest
 from kbench.base.files import write_atomically
 from kbench.base.text import printable
-from kbench.builder import compilation as compiler
-from kbench.builder.bazel_files import bazel_files
+from kbench.builder import compilation, dependencies
+from kbench.builder.bazel_files import bazel_files, link_outside_files
 from kbench.builder.board_files import image_files, image_names, resident_files
 from kbench.builder.elf import Elf
 from kbench.builder.folder import replace_files
-from kbench.builder.image import ELF, MANIFEST, Image, InputInfo, Manifest, ModelInfo, digest
+from kbench.builder.image import ELF, MANIFEST, Image, Manifest
 from kbench.builder.linker_script import render_linker_script, render_measuring_script
 from kbench.builder.toolchain import CXX_FLAGS
-from kbench.measurement.plan import Settings
+from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
+from kbench.result.build_facts import InputInfo, ModelInfo
+from kbench.result.setup import Setup
 from kbench.runtimes.sources import Sources
 from kbench.target.placement import Placement, budget, place
 from kbench.version import __version__
 
 _SCRIPT = "link.ld"
+_MEASURING_SCRIPT, _MEASURED = "obj/measure.ld", "obj/measure.elf"
 
 
 @dataclass(frozen=True)
@@ -31,57 +37,83 @@ class Rendered:
     only: tuple[int, ...] = ()
 
 
-def make_image(settings: Settings, rendered: Rendered) -> Image:
-    folder, target, sources = settings.folder, settings.target, rendered.sources
-    files = {**sources.files, "build.ninja": compiler.ninja_file(sources, settings.toolchain)}
-    files |= bazel_files(sources, settings.toolchain)
+def make_image(plan: Plan, rendered: Rendered) -> Image:
+    """`rendered` has the build's key where its id belongs."""
+    folder, target, toolchain, sources = plan.folder, plan.target, plan.toolchain, rendered.sources
+    files = {**sources.files, "build.ninja": compilation.ninja_file(sources, toolchain)}
+    files |= bazel_files(sources, toolchain)
     files |= resident_files(target)
-    products = (_SCRIPT, ELF, "obj", compiler.BUILD_LOG, *image_names(target))
+    products = (_SCRIPT, ELF, "obj", compilation.BUILD_LOG, *image_names(target))
     replace_files(folder, files, products)
-    compiler.compile_units(folder, sources, settings.toolchain)
-    placement = _link(settings, sources)
+
+    started = time.time_ns()
+    outside = compilation.compile_units(folder, sources, toolchain)
+    # The first link gives the sizes, and the second has each part in its place.
+    progress.step("Linking (a toolchain's first link also builds its libraries)")
+    write_atomically(folder / _MEASURING_SCRIPT, render_measuring_script(target))
+    outside.update(compilation.link(folder, sources, toolchain, _MEASURING_SCRIPT, _MEASURED))
+    placement = place(target, plan.options, Elf(folder / _MEASURED).section_sizes())
+    (folder / _MEASURED).unlink()
+    setup = replace(plan.setup, dependencies=dependencies.digests(folder, outside, started))
+    files |= _renamed(plan, sources, setup.build_id)
+    write_atomically(folder / _SCRIPT, render_linker_script(target, placement))
+    compilation.link(folder, sources, toolchain, _SCRIPT, ELF)
+    link_outside_files(folder, setup.dependencies or ())
 
     elf = Elf(folder / ELF)
     for name, contents in image_files(target, elf).items():
         write_atomically(folder / name, contents)
         files[name] = contents
     files.update({name: (folder / name).read_bytes() for name in (_SCRIPT, ELF)})
-    options, sections = settings.options, elf.section_sizes()
+    manifest = _manifest(plan, rendered, setup, placement, elf.section_sizes(), files)
+    write_atomically(folder / MANIFEST, storage.to_json(manifest))
+    return Image(folder, manifest)
+
+
+def _renamed(plan: Plan, sources: Sources, build_id: str) -> dict[str, bytes]:
+    """Builds that differ only in an outside header must not pass for each other on a board."""
+    key = plan.setup.build_key.encode()
+    units = [unit for unit in sources.units if key in sources.files[unit.source]]
+    if build_id.encode() == key:
+        return {}
+    files = {u.source: sources.files[u.source].replace(key, build_id.encode()) for u in units}
+    for unit in units:
+        write_atomically(plan.folder / unit.source, files[unit.source])
+        (plan.folder / unit.object).unlink()
+    compilation.recompile(plan.folder, units, plan.toolchain)
+    return files
+
+
+def _manifest(
+    plan: Plan,
+    rendered: Rendered,
+    setup: Setup,
+    placement: Placement,
+    sections: dict[str, int],
+    files: Mapping[str, bytes],
+) -> Manifest:
+    options, sources, toolchain = plan.options, rendered.sources, plan.toolchain
     origin = (
         printable(Path(options.input).name) if options.input else f"random, seed {options.seed}"
     )
-    manifest = Manifest(
-        build_id=settings.build_id,
+    return Manifest(
+        build_id=setup.build_id,
         kbench=__version__,
-        model=ModelInfo(rendered.model.name, rendered.model.sha256, settings.source.description),
+        model=ModelInfo(rendered.model.name, rendered.model.sha256, plan.source.description),
         input=InputInfo(origin, digest(files["inputs.bin"])),
-        target=target,
+        target=plan.target,
         options=options,
-        compiler=settings.toolchain.version(),
-        flags=(*settings.toolchain.flags, *CXX_FLAGS, *sources.defines),
+        compiler=toolchain.version(),
+        flags=(*toolchain.flags, *CXX_FLAGS, *toolchain.user_flags, *sources.defines),
         library_sha256=rendered.library_sha256,
         arena_size=sources.arena_size,
         placement=placement,
         sections=sections,
-        memory=budget(target, placement, sections),
+        memory=budget(plan.target, placement, sections),
         watches=sources.watches,
         only=rendered.only,
         choices=sources.choices,
         repacking=sources.repacking,
         files={name: digest(content) for name, content in files.items()},
+        setup=setup,
     )
-    write_atomically(folder / MANIFEST, storage.to_json(manifest))
-    return Image(folder, manifest)
-
-
-def _link(settings: Settings, sources: Sources) -> Placement:
-    """Links once to learn the sizes, and again with each part in its place."""
-    folder, target = settings.folder, settings.target
-    progress.step("Linking (a toolchain's first link also builds its libraries)")
-    write_atomically(folder / "obj/measure.ld", render_measuring_script(target))
-    compiler.link(folder, sources, settings.toolchain, "obj/measure.ld", "obj/measure.elf")
-    placement = place(target, settings.options, Elf(folder / "obj/measure.elf").section_sizes())
-    (folder / "obj/measure.elf").unlink()
-    write_atomically(folder / _SCRIPT, render_linker_script(target, placement))
-    compiler.link(folder, sources, settings.toolchain, _SCRIPT, ELF)
-    return placement

@@ -16,6 +16,7 @@ from kbench.base import resources
 from kbench.base.errors import KbenchError
 from kbench.builder.toolchain import Toolchain, find_compiler, package_file
 from kbench.config import project
+from kbench.config.options import RunOptions
 from kbench.target.loader import load_target
 from kbench.target.spec import Target
 from kbench.tools.search import find
@@ -36,7 +37,8 @@ class Finding:
 
 def survey(target_name: str | None = None) -> list[Finding]:
     """With a target, what its runner needs takes the place of the simulators and Bazel."""
-    settings = project.defaults()
+    names = ("toolchain", "tflm_lib", "tflm_include")
+    settings = {name: value for name in names if (value := project.default(name))}
     zig = package_file("ziglang", "zig.exe" if sys.platform == "win32" else "zig")
     ninja = shutil.which("ninja", path=sysconfig.get_path("scripts")) or shutil.which("ninja")
     return [
@@ -56,23 +58,24 @@ def _simulators() -> list[Finding]:
 
 
 def _runner(target: Target) -> Iterator[Finding]:
-    from kbench.runners.choice import choose_runner
+    from kbench.runners.catalog import RUNNERS
     from kbench.runners.serial.load_methods import choose_method
     from kbench.runners.serial.port import candidates
 
-    if target.runner in ("spike", "renode"):
-        yield (tool := _tool(target.runner.title(), is_needed=True))
+    runner = RUNNERS[target.runner]
+    if runner.tool:
+        yield (tool := _tool(runner.title, is_needed=True))
         if tool.problem:
             return
     try:
-        if target.runner == "serial":
-            yield Finding("Runner", f"serial, with --load {choose_method(target, None)}")
+        if runner.is_board:
+            yield Finding("Runner", f"{runner.name}, with --load {choose_method(target, None)}")
         else:
-            choose_runner(None, target)
-            yield Finding("Runner", target.runner)
+            runner.check(target, RunOptions())
+            yield Finding("Runner", runner.name)
     except KbenchError as error:
         yield Finding("Runner", problem=str(error), is_needed=True)
-    if target.runner == "serial":
+    if runner.is_board:
         yield Finding("Ports", candidates())
         yield _tool("Renode")
 
@@ -90,7 +93,7 @@ def _from_pip(name: str, package: str, file: Path | None, is_needed: bool = Fals
 def _compiler(prefix: str) -> Finding:
     try:
         compiler = find_compiler(prefix)
-        return Finding("Toolchain", Toolchain((compiler,), (), (), ()).version(), Path(compiler))
+        return Finding("Toolchain", Toolchain((compiler,)).version(), Path(compiler))
     except KbenchError as error:
         return Finding("Toolchain", problem=str(error), is_needed=True)
 

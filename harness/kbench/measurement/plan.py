@@ -1,71 +1,54 @@
-"""Turns the keyword arguments of `build` and `run` into everything that decides a build."""
+"""A build before it is made: its set-up, and the contents of the files that this has hashes of."""
 
-import hashlib
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict
 
-from kbench.base import resources
-from kbench.base.files import PathLike, read_limited
+from kbench.base import installation
+from kbench.base.digests import digest, digest_of_file, digest_of_values
+from kbench.base.files import read_limited
 from kbench.base.text import slug
 from kbench.builder.toolchain import Toolchain, find_toolchain
-from kbench.config import project
-from kbench.config.options import KERNELS, Options, timed_inferences
-from kbench.model.source import MAX_MODEL_BYTES, ModelSource, bundled_models, find_model
-from kbench.runtimes.user_sources import read_folder, read_sources
+from kbench.config.options import Options
+from kbench.config.settings import Settings
+from kbench.model.source import MAX_MODEL_BYTES, ModelLike, ModelSource, find_model
+from kbench.result.setup import Setup
+from kbench.runners.catalog import Choice, tool_identity
+from kbench.runtimes.catalog import runtime_of, with_runtime
+from kbench.runtimes.user_sources import read_user_files
 from kbench.target.loader import load_target, with_isa
 from kbench.target.spec import Target
 
 _OUTPUT_ROOT = "kbench-out"
-
-
-class BuildArguments(TypedDict, total=False):
-    """The build options, named as on the command line. None means the default."""
-
-    target: PathLike | None
-    profile: bool | None
-    iterations: int | None
-    repeat: int | None
-    warmup: int | None
-    runtime: str | None
-    isa: str | None
-    only: str | int | None
-    source: PathLike | Sequence[PathLike] | None
-    kernels: PathLike | None
-    arena: int | None
-    input: PathLike | None
-    seed: int | None
-    weights_in: str | None
-    arena_in: str | None
-    max_events: int | None
-    tflm_lib: PathLike | Sequence[PathLike] | None
-    tflm_include: PathLike | Sequence[PathLike] | None
-    toolchain: PathLike | None
-    opt: str | int | None
-    cflags: str | None
-    output: PathLike | None
+_FOLDER_DIGITS = 6  # enough to keep one project's configurations apart
 
 
 @dataclass(frozen=True)
-class Settings:
+class Plan:
     source: ModelSource
     target: Target
     options: Options
     toolchain: Toolchain
     input_data: bytes | None
-    output: Path | None
-    user_files: Mapping[str, bytes] = field(default_factory=dict)  # by path in the build folder
+    user_files: Mapping[str, bytes]  # by path in the build folder
+    output: Path | None = None
 
     @cached_property
-    def build_id(self) -> str:
-        """Changes with anything that could change the image."""
-        input_hash = self.input_data is not None and hashlib.sha256(self.input_data).hexdigest()
-        tools = self.toolchain.stamp, self.toolchain.flags, _own_files(), self.user_files
-        return _hash(
-            self.source.name, self.source.identity, self.target, self.options, input_hash, tools
+    def setup(self) -> Setup:
+        options = self.options
+        tools = {**installation.package_versions(), "compiler": self.toolchain.identity}
+        if runtime_of(options).searches_arena:
+            tools |= tool_identity("spike")
+        return Setup(
+            target=self.target,
+            options=options,
+            model_name=self.source.name,
+            model=self.source.sha256,
+            input=None if self.input_data is None else digest(self.input_data),
+            sources=source_digests(options, self.user_files),
+            tools=tools,
+            kbench=installation.fingerprint(),
         )
 
     @cached_property
@@ -74,75 +57,50 @@ class Settings:
         if self.output:
             return self.output.absolute()
         words = [slug(self.source.name), slug(self.target.name)]
-        words += ["profile"] * self.options.profile
-        configuration = _hash(self.source.path, self.target, self.options)[:6]
-        return Path(_OUTPUT_ROOT, "-".join([*words, configuration])).absolute()
+        if self.options.profile:
+            words.append("profile")
+        model = self.source.path or self.source.sha256
+        words.append(digest_of_values(model, self.target, self.options)[:_FOLDER_DIGITS])
+        return Path(_OUTPUT_ROOT, "-".join(words)).absolute()
 
 
-def _hash(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+def source_digests(options: Options, user_files: Mapping[str, bytes]) -> dict[str, str]:
+    archives = {path: digest_of_file(Path(path)) for path in options.tflm_lib}
+    return {
+        **{name: digest(data) for name, data in user_files.items()},
+        **{f"library{n}/{Path(path).name}": sha for n, (path, sha) in enumerate(archives.items())},
+    }
 
 
-@cache
-def _own_files() -> str:
-    """A hash of kbench itself."""
-    total = hashlib.sha256()
-    for root in (resources.PACKAGE, resources.FIRMWARE, resources.TEMPLATES, resources.MODELS):
-        for path in sorted(root.rglob("*")):
-            if path.suffix in (".py", ".j2", ".h", ".cc", ".c", ".S"):
-                total.update(path.read_bytes())
-    return total.hexdigest()
+def read_input(options: Options) -> bytes | None:
+    if options.input is None:
+        return None
+    return read_limited(Path(options.input), "input file", MAX_MODEL_BYTES)
 
 
-def names_a_folder(model: PathLike) -> bool:
-    """A bundled model's name wins over a folder that has it too."""
-    return model not in bundled_models() and Path(model).is_dir()
+def target_of(options: Options) -> Target:
+    target = load_target(options.target)
+    return target if options.isa is None else with_isa(target, options.isa)
 
 
-def normalised(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments that were given, in the form that `Options` holds them in."""
-    if unknown := set(arguments) - set(BuildArguments.__annotations__):
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    given = {key: value for key, value in arguments.items() if value not in (None, (), [])}
-    for key in given.keys() & {"tflm_lib", "tflm_include", "source"}:
-        items = [given[key]] if isinstance(given[key], str | os.PathLike) else given[key]
-        paths = (path for item in items for path in os.fspath(item).split(os.pathsep) if path)
-        given[key] = tuple(str(Path(path).absolute()) for path in paths)
-    for key in given.keys() & {"input", "toolchain"}:
-        given[key] = os.fspath(given[key])
-    if "kernels" in given and given["kernels"] not in KERNELS and Path(given["kernels"]).is_dir():
-        given["kernels"] = str(Path(given["kernels"]).absolute())
-    if "only" in given:
-        given["only"] = str(given["only"])
-    if "opt" in given:
-        given["opt"] = str(given["opt"]).removeprefix("-").removeprefix("O")
-    return given
-
-
-def resolve(model: PathLike, arguments: BuildArguments) -> Settings:
-    explicit = normalised(arguments)
-    given = {**normalised(project.defaults()), **explicit}
-    target = load_target(given.pop("target", "iss"))
-    if "isa" in given:
-        target = with_isa(target, given.pop("isa"))
-    output = Path(given.pop("output")) if "output" in given else None
-    # Asking for kernels is asking for the builtin runtime, unless a library is asked for as well.
-    chosen = given if given.get("kernels", "reference") == "reference" else explicit
-    wants_tflm = "tflm_lib" in chosen or "tflm_include" in explicit
-    if given.setdefault("runtime", "tflm" if wants_tflm else "builtin") != "tflm":
-        given |= {"tflm_lib": (), "tflm_include": ()}
-    repeat = given.pop("repeat", None)
-    Options(**given).check()
-    given["iterations"] = timed_inferences(
-        given.get("profile", False), given.get("iterations"), repeat
+def plan_build(model: ModelLike, settings: Settings) -> Plan:
+    settings = with_runtime(settings)
+    target, inferences = target_of(settings.build), settings.timed_inferences()
+    options = replace(settings.build, iterations=inferences, repeat=inferences)
+    source, output = find_model(model), settings.handling.output
+    return Plan(
+        source,
+        target,
+        options,
+        input_data=read_input(options),
+        user_files=read_user_files(options),
+        toolchain=find_toolchain(target, options),
+        output=None if output is None else Path(output),
     )
-    options, source = Options(**given), find_model(model)
-    data = (
-        read_limited(Path(options.input), "input file", MAX_MODEL_BYTES) if options.input else None
+
+
+def with_run(setup: Setup, choice: Choice) -> Setup:
+    runner = choice.runner
+    return replace(
+        setup, run=choice.settings.run, runner=runner.name, runner_tools=tool_identity(runner.tool)
     )
-    own = (
-        read_sources(map(Path, options.source))
-        if options.kernels in KERNELS
-        else read_folder(Path(options.kernels))
-    )
-    return Settings(source, target, options, find_toolchain(target, options), data, output, own)

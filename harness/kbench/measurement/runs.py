@@ -1,182 +1,130 @@
-"""One run of a built image: it is executed, its log is read, and its outputs are checked."""
+"""A whole run: an image is built if need be and executed, and what it printed becomes a result."""
 
-import re
-import tempfile
-import time
-from collections.abc import Callable
+import os
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from kbench.base import progress, resources
+from kbench.base import progress
+from kbench.base.digests import digest
 from kbench.base.errors import InputError, RunError
-from kbench.base.files import make_folder
-from kbench.builder.elf import Elf
-from kbench.builder.image import ELF, Image
-from kbench.check import oracle
-from kbench.check.verdict import Verdict, judge
-from kbench.config.options import kernels_name
-from kbench.log.failures import describe_failure
-from kbench.log.follower import Follower
-from kbench.log.lines import read_lines
-from kbench.log.readout import Readout
-from kbench.log.session import Session
-from kbench.model.extraction import renumbered
-from kbench.model.graph import Model
-from kbench.model.reader import read_model
+from kbench.builder.image import ELF, Image, open_image
+from kbench.check.oracle import oracle_version
+from kbench.check.verdict import Verdict
+from kbench.comparison.expectation import Expected
+from kbench.config.options import Options, RunOptions, kernels_name, names_of
+from kbench.config.settings import Settings
+from kbench.measurement.builds import built, refuse_other_build, save_model
+from kbench.measurement.execution import Execution, ProfilerFull, execute
+from kbench.measurement.mismatch import with_element
+from kbench.measurement.plan import plan_build, with_run
+from kbench.model.extraction import extract, select
+from kbench.model.source import ModelLike, ModelSource, bundled_models, find_model
 from kbench.profile.attribution import TraceMismatch, explained
-from kbench.result.assembly import GraphMismatch, assemble
-from kbench.result.kernels import with_kernels
-from kbench.result.record import Result
-from kbench.runners.capture import Capture, Request
-from kbench.runners.choice import Runner
+from kbench.result.assembly import GraphMismatch, assemble, operators_of
+from kbench.result.kernels import kernel_use
+from kbench.result.provenance import stamp
+from kbench.result.record import Op, Result
+from kbench.runners.catalog import Choice, choose_runner
+from kbench.runtimes.catalog import runtime_of, with_runtime
 from kbench.target.placement import budget
+from kbench.target.spec import Target
 from kbench.version import __version__
 
 
-class ProfilerFull(RunError):
-    def __init__(self, message: str, log: Path, events: int) -> None:
-        super().__init__(message, log)
-        self.events = events
+def run_model(
+    model: ModelLike | Image, settings: Settings, expected: Expected | None = None
+) -> Result:
+    if image := _as_image(model):
+        refuse_other_build(image, settings)
+        settings, manifest = settings.without_inherited(names_of(Options)), image.manifest
+        if expected:
+            source = find_model(image.folder / "model.tflite")
+            _check_expected(expected, source, replace(manifest.options, only=None))
+        return _measure(image, _prepared(manifest.target, manifest.options, settings))
+    assert not isinstance(model, Image)
+    settings = with_runtime(settings)
+    try:
+        plan = plan_build(model, settings)
+    except InputError:
+        settings.announce()  # the project may be where the mistake is
+        raise
+    if expected:
+        _check_expected(expected, plan.source, plan.options)
+    choice = _prepared(plan.target, plan.options, settings)
+    try:
+        with built(plan) as image:
+            return _measure(image, choice)
+    except ProfilerFull as full:  # only a run shows how often a WHILE turns, or a region is entered
+        plan = replace(plan, options=replace(plan.options, max_events=full.events))
+    with built(plan) as image:
+        return _measure(image, choice)
 
 
-def measure(image: Image, runner: Runner, timeout: float | None, clock_hz: float | None) -> Result:
-    manifest, options = image.manifest, image.manifest.options
-    for name in ("model.tflite", "inputs.bin"):
-        if not image.is_intact(name):
-            raise InputError(f"{image.folder / name} is missing or changed; build again")
-    elf = Elf(image.elf)
-    model = read_model((image.folder / "model.tflite").read_bytes(), manifest.model.name)
-    model = renumbered(model, manifest.only)
-    limit = timeout or _default_timeout(model, options.warmup + options.iterations + 1)
-    follower = Follower(manifest.build_id)
-    request = Request(_new_run_folder(image), limit, follower)
+def _as_image(model: ModelLike | Image) -> Image | None:
+    """A bundled model's name wins over a folder that has it too."""
+    if isinstance(model, Image):
+        return model
+    if not isinstance(model, str | os.PathLike) or model in bundled_models():
+        return None
+    return open_image(Path(model)) if Path(model).is_dir() else None
 
-    planned = oracle.Schedule.of(model, options.warmup, options.iterations)
-    with oracle.consult(image, model, planned) as answer:  # it works while the image runs
-        progress.step(f"Running {model.name}")
-        capture = runner.run(image, request)
-        seen = read_capture(capture, follower, model, elf)
-        progress.step("Checking the outputs")
-        schedule = oracle.Schedule.of(model, seen.warmup or 0, len(seen.iterations))
-        if schedule == planned:
-            verdict = _verdict(image, model, seen, answer)
-        else:  # rebuilt by hand with other defines
-            with oracle.consult(image, model, schedule) as second_answer:
-                verdict = _verdict(image, model, seen, second_answer)
 
-    result = _result(image, model, elf, capture, seen, verdict)
-    if capture.trace is not None:
-        progress.step("Explaining the operators")
-        try:
-            result = explained(result, capture.trace, elf, manifest.target)
-        except TraceMismatch as error:
-            message = f"the simulator's trace disagrees with the log: {error}; drop --explain"
-            raise RunError(message, capture.log) from error
-    result = with_kernels(result, manifest, model, seen.declined)
-    is_board = (result.runner, result.measure) == ("serial", "cycles")
-    result = replace(
-        result, clock_hz=clock_hz or (manifest.target.known_clock_hz if is_board else None)
-    )
-    result.save(request.folder / "result.json")
+def _check_expected(expected: Expected, source: ModelSource, options: Options) -> None:
+    """Refuses now what would be refused after a load that can take minutes."""
+    if not options.profile:
+        raise InputError("--expect compares operators; build and run with --profile")
+    model = source.read()
+    operators = model.main.operators if options.only is None else select(model, options.only)
+    data = model.data if options.only is None else extract(operators)
+    expected.check_model(digest(data), [operator.type for operator in operators])
+
+
+def _prepared(target: Target, options: Options, settings: Settings) -> Choice:
+    if settings.run.explain and not options.profile:
+        raise InputError("--explain needs each operator's count; run or build with --profile")
+    choice = choose_runner(target, settings)
+    choice.settings.announce()
+    for note in choice.notes:
+        progress.warn(note)
+    choice.runner.check(target, choice.settings.run)
+    return choice
+
+
+def _measure(image: Image, choice: Choice) -> Result:
+    runner, handling = choice.runner, choice.settings.handling
+
+    def judge_alone(part: Image) -> Verdict:
+        return execute(part, runner, RunOptions(), handling.timeout).verdict
+
+    save_model(image, handling.save)
+    done = execute(image, runner, choice.settings.run, handling.timeout)
+    if not runner.is_board:  # which would have to be loaded again
+        done = replace(done, verdict=with_element(done.verdict, image, judge_alone))
+    result = _result(done, choice)
+    result.save(done.capture.log.with_name("result.json"))
     return result
 
 
-def _default_timeout(model: Model, inferences: int) -> float:
-    """Ten times what soft float would need on Spike, and a minute more."""
-    work = sum(op.macs + 4 * sum(t.size for t in op.outputs) for _, op in model.operators())
-    return round(60 + inferences * work * 1e-5)
-
-
-def _new_run_folder(image: Image) -> Path:
-    prefix = time.strftime("%Y%m%d-%H%M%S-")
-    try:
-        return Path(tempfile.mkdtemp(prefix=prefix, dir=make_folder(image.folder / "runs")))
-    except (InputError, OSError):  # a read-only folder can still be run
-        return Path(
-            tempfile.mkdtemp(prefix=prefix, dir=make_folder(resources.cache_folder("runs")))
-        )
-
-
-def read_capture(capture: Capture, follower: Follower, model: Model, elf: Elf) -> Readout:
-    if not capture.was_followed:
-        follower.read(read_lines(capture.log))
-    session = follower.session
-    # Over a link, what the runner saw explains a damaged report better than the report does.
-    explained = (session.error or session.trap or not capture.failure) and not session.readout
-    failure = describe_failure(session, elf.functions_at) if explained else capture.failure
-    if failure is None and follower.hears_another_image:
-        raise RunError("the ELF file is not the one that was built; build again", capture.log)
-    if failure is None and session.readout:
-        samples = session.readout.iterations
-        if capture.totals not in (None, (len(samples), sum(samples))):
-            raise RunError("the output header in memory disagrees with the log", capture.log)
-        return session.readout
-    if failure is None:
-        said = f": {session.remarks[-1]}" if session.remarks else ""
-        failure = f"{capture.runner} ended without a whole report{said}"
-    if full := re.fullmatch(r"events (\d+)", session.error or ""):
-        raise ProfilerFull(failure, capture.log, int(full[1]))
-    raise RunError(failure + _position(session, model), capture.log)
-
-
-def _position(session: Session, model: Model) -> str:
-    if session.phase is None:
-        return ""
-    operators = model.main.operators
-    at = session.operator
-    operator = (
-        f", operator {operators[at].index} ({operators[at].type})"
-        if at is not None and at < len(operators)
-        else ""
-    )
-    return f"; phase: {session.phase}{operator}"
-
-
-def _verdict(
-    image: Image, model: Model, seen: Readout, answer: Callable[[float], oracle.Expectation]
-) -> Verdict:
-    try:
-        expected = answer(_default_timeout(model, (seen.warmup or 0) + len(seen.iterations)))
-    except oracle.OracleUnavailable as reason:
-        return Verdict("unchecked", str(reason))
-    return judge(model, image.manifest.watches, seen, expected)
-
-
-def _result(
-    image: Image, model: Model, elf: Elf, capture: Capture, seen: Readout, verdict: Verdict
-) -> Result:
-    manifest = image.manifest
-    try:
-        result = assemble(seen, seen.measure or capture.measure, model)
-    except GraphMismatch as error:
-        raise RunError("the profile's rows are not the model's operators", capture.log) from error
-    notes = [*result.notes, *capture.notes]
-    if result.measure != capture.measure:
-        notes.append(
-            f"mcycle advanced by one for each instruction, so these are not {capture.measure}."
-        )
-    if not image.is_intact(ELF):
-        notes.append("The image was rebuilt by hand, so the recorded flags may not be its own.")
-    tools = {"kbench": __version__, **capture.tools}
-    if version := oracle.oracle_version():
-        tools["tflite-micro"] = version
-    if manifest.library_sha256:
-        tools["tflm-library"] = manifest.library_sha256
-    if seen.checked_operators == 0:
-        notes.append("The library has no profiling, so only the model's outputs were checked.")
-    if manifest.options.runtime == "tflm" and verdict.outputs == "mismatch":
-        notes.append(
-            "TFLM versions round a few operators differently (SUB, RELU, LEAKY_RELU), so a "
-            "difference of one step there may only mean that the oracle is another version."
-        )
-    sections = elf.section_sizes()
-    return replace(
-        result,
+def _result(done: Execution, choice: Choice) -> Result:
+    manifest, capture, verdict = done.image.manifest, done.capture, done.verdict
+    settings, has_kernel_sets = choice.settings, runtime_of(manifest.options).has_kernel_sets
+    measure, samples = done.readout.measure or capture.measure, done.readout.iterations
+    ops, notes_on_ops = _operators(done)
+    choices = manifest.choices if has_kernel_sets else None
+    use = kernel_use(ops, done.model, choices, done.readout.declined)
+    has_real_clock = choice.runner.is_board and measure == capture.measure
+    sections = done.elf.section_sizes()
+    return assemble(
+        done.readout,
+        use.ops,
+        [*choice.notes, *capture.notes, *_notes(done), *notes_on_ops],
+        measure=measure,
         outputs=verdict.outputs,
         outputs_reason=verdict.reason,
         mismatch_index=verdict.operator,
         arena_size=manifest.arena_size,
+        clock_hz=settings.run.clock or (manifest.target.known_clock_hz if has_real_clock else None),
         sections=sections,
         memory=budget(manifest.target, manifest.placement, sections),
         model=manifest.model,
@@ -185,14 +133,52 @@ def _result(
         isa=manifest.target.isa,
         runner=capture.runner,
         runtime=manifest.options.runtime,
-        vector_share=capture.vector_shares.get(seen.iterations[-1]) if seen.iterations else None,
-        kernels=kernels_name(manifest.options.kernels)
-        if manifest.options.runtime == "builtin"
-        else None,
+        kernels=kernels_name(manifest.options.kernels) if has_kernel_sets else None,
+        fast_operators=use.fast_operators,
+        fallbacks=use.fallbacks,
+        repacking=manifest.repacking,
+        vector_share=capture.vector_shares.get(samples[-1]) if samples else None,
         compiler=manifest.compiler,
         flags=manifest.flags,
-        tools=tools,
         timing=dict(capture.timing),
+        tools=_tools(done),
         log=str(capture.log),
-        notes=tuple(notes),
+        setup=with_run(done.image.setup, choice),
+        provenance=stamp(settings.handling.label, settings.origins()),
     )
+
+
+def _operators(done: Execution) -> tuple[tuple[Op, ...], list[str]]:
+    capture, target = done.capture, done.image.manifest.target
+    try:
+        ops = operators_of(done.readout, done.model)
+        if capture.trace is None:
+            return ops, []
+        progress.step("Explaining the operators")
+        return explained(ops, len(done.readout.iterations), capture.trace, done.elf, target)
+    except GraphMismatch as error:
+        raise RunError("the profile's rows are not the model's operators", capture.log) from error
+    except TraceMismatch as error:
+        message = f"the simulator's trace disagrees with the log: {error}; drop --explain"
+        raise RunError(message, capture.log) from error
+
+
+def _notes(done: Execution) -> Iterator[str]:
+    if done.readout.measure not in (None, promised := done.capture.measure):
+        yield f"mcycle advanced by one for each instruction, so these are not {promised}."
+    if not done.image.is_intact(ELF):
+        yield "The image was rebuilt by hand, so the recorded flags may not be its own."
+    if done.readout.checked_operators == 0:
+        yield "The library has no profiling, so only the model's outputs were checked."
+    note = runtime_of(done.image.manifest.options).mismatch_note
+    if note and done.verdict.outputs == "mismatch":
+        yield note
+
+
+def _tools(done: Execution) -> dict[str, str]:
+    tools = {"kbench": __version__, **done.capture.tools}
+    if version := oracle_version():
+        tools["tflite-micro"] = version
+    if library := done.image.manifest.library_sha256:
+        tools["tflm-library"] = library
+    return tools

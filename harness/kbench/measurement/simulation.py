@@ -1,6 +1,5 @@
 """`kbench sim`: any program on the cycle simulator."""
 
-import math
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -11,6 +10,7 @@ from kbench.base.errors import InputError, RunError
 from kbench.base.files import PathLike
 from kbench.base.measures import Measure
 from kbench.base.processes import Stream, spawn
+from kbench.base.units import parse_seconds
 from kbench.builder.elf import Elf
 from kbench.runners.capture import timeout_message
 from kbench.runners.cyclesim.job import Outcome, read_outcome, write_job
@@ -37,9 +37,7 @@ def simulate(
     console: Stream = subprocess.DEVNULL,
 ) -> Simulation:
     """Each of `symbols` is NAME or NAME:WORDS. What the program prints goes to `console`."""
-    timeout = DEFAULT_TIMEOUT if timeout is None else timeout
-    if not 0 < timeout < math.inf:
-        raise InputError(f"--timeout is {timeout:g}; give a number of seconds above 0")
+    timeout = DEFAULT_TIMEOUT if timeout is None else parse_seconds("timeout", timeout)
     machine = target if isinstance(target, Target) else load_target(target)
     parameters, elf = checked_timing(machine, timing), Elf(Path(program))
     if not elf.is_rv32:

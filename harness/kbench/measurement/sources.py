@@ -1,4 +1,4 @@
-"""From settings to sources: read the model, check that it can run and fit, and render."""
+"""From a plan to sources: read the model, check that it can run and fit, and render."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,48 +6,38 @@ from pathlib import Path
 from kbench.builder.benchmark import render_benchmark
 from kbench.measurement.fresh_build import Rendered
 from kbench.measurement.isolation import isolate
-from kbench.measurement.plan import Settings
+from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
 from kbench.model.inputs import file_inputs, random_inputs
 from kbench.model.validation import check_runnable
-from kbench.runtimes.builtin.emitter import render_builtin
-from kbench.runtimes.tflm.library import open_library
-from kbench.runtimes.tflm.resolver import render_tflm
+from kbench.runtimes.catalog import runtime_of
 from kbench.target.placement import place
 
 
-def render(settings: Settings) -> Rendered:
-    target, options, own = settings.target, settings.options, settings.user_files
-    model = settings.source.read()
+def render(plan: Plan) -> Rendered:
+    target, options, own = plan.target, plan.options, plan.user_files
+    model = plan.source.read()
     check_runnable(model)
     part = None
     if options.only is not None:
-        part = isolate(model, _inputs(settings, model), options.only, options.warmup)
+        part = isolate(model, _inputs(plan, model), options.only, options.warmup)
         model = part.model
-    library = open_library(options, target) if options.runtime == "tflm" else None
-    runtime = (
-        render_tflm(model, library, options.arena or 0, own)
-        if library
-        else render_builtin(model, target, options, own)
-    )
-
+    runtime = runtime_of(options).render(model, target, options, own)
     # What is known already may not fit, and then there is no point in making inputs or code.
     weights = {**runtime.files, "model.tflite": model.data}[runtime.weights_file]
     constant_bytes = len(weights) + sum(tensor.nbytes for tensor in model.main.inputs)
     place(target, options, {".weights": constant_bytes, ".arena": runtime.arena_size})
 
-    inputs = part.inputs if part else _inputs(settings, model)
-    if library:
+    inputs = part.inputs if part else _inputs(plan, model)
+    if runtime_of(options).searches_arena:
         from kbench.measurement.arena_search import find_arena_size
 
-        runtime = replace(runtime, arena_size=find_arena_size(settings, model, runtime))
-    sources = render_benchmark(model, target, options, runtime, inputs, settings.build_id)
-    return Rendered(
-        model, sources, library.sha256 if library else None, part.indices if part else ()
-    )
+        runtime = replace(runtime, arena_size=find_arena_size(plan, model, runtime))
+    sources = render_benchmark(model, target, options, runtime, inputs, plan.setup.build_key)
+    return Rendered(model, sources, runtime.library_sha256, part.indices if part else ())
 
 
-def _inputs(settings: Settings, model: Model) -> list[bytes]:
-    if settings.input_data is None:
-        return random_inputs(model.main.inputs, settings.options.seed)
-    return file_inputs(model.main.inputs, settings.input_data, Path(settings.options.input or ""))
+def _inputs(plan: Plan, model: Model) -> list[bytes]:
+    if plan.input_data is None:
+        return random_inputs(model.main.inputs, plan.options.seed)
+    return file_inputs(model.main.inputs, plan.input_data, Path(plan.options.input or ""))

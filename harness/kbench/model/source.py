@@ -1,6 +1,5 @@
 """Finds the model that the user names: a `.tflite` path or a bundled generator."""
 
-import hashlib
 import importlib.util
 import os
 import sys
@@ -11,6 +10,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from kbench.base import resources
+from kbench.base.digests import digest
 from kbench.base.errors import InputError
 from kbench.base.files import PathLike, read_limited
 from kbench.base.text import printable
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from kbench.model.graph import Model
 
 MAX_MODEL_BYTES = 256 * 2**20
+ModelLike = PathLike | bytes | bytearray | memoryview
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,16 @@ class ModelSource:
     """A model that has been found but not yet decoded, which an unchanged build never needs."""
 
     name: str
-    path: Path | None  # None for a bundled model
-    data: bytes | None
+    path: Path | None  # None unless it is a file
+    data: bytes | None  # None for a bundled model
 
     @property
     def description(self) -> str:
-        return "" if self.path else bundled_models()[self.name]
+        return bundled_models()[self.name] if self.data is None else ""
 
     @property
-    def identity(self) -> str:
-        return self.name if self.data is None else hashlib.sha256(self.data).hexdigest()
+    def sha256(self) -> str | None:
+        return None if self.data is None else digest(self.data)
 
     def read(self) -> "Model":
         from kbench.model.reader import read_model
@@ -58,7 +59,15 @@ def bundled_models() -> dict[str, str]:
     return dict(_generators().DESCRIPTIONS)
 
 
-def find_model(model: PathLike) -> ModelSource:
+def find_model(model: ModelLike) -> ModelSource:
+    if isinstance(model, bytes | bytearray | memoryview):
+        if len(data := bytes(model)) >= MAX_MODEL_BYTES:
+            raise InputError(f"the model is past the limit of {MAX_MODEL_BYTES >> 20} MiB")
+        return ModelSource("model", None, data)
+    if not isinstance(model, str | os.PathLike):
+        raise TypeError(
+            f"a model is a path, a bundled name or a .tflite's bytes, not {type(model).__name__}"
+        )
     path = Path(model)
     # A bundled name means the bundled model, whatever is in the working folder; ./kws is a file.
     if isinstance(model, str) and model in bundled_models():

@@ -12,7 +12,7 @@ from kbench.builder.elf import Elf
 from kbench.builder.symbol_names import readable
 from kbench.profile.trace import TracedEvent
 from kbench.result.explanation import Explanation, Line, Stack, Traffic
-from kbench.result.record import Op, Result
+from kbench.result.record import Op
 from kbench.target.spec import Target
 
 _CALIBRATION_EVENTS = 2
@@ -28,20 +28,21 @@ class TraceMismatch(Exception):
     """What the simulator saw is not what the firmware reported."""
 
 
-def explained(result: Result, trace: Sequence[TracedEvent], elf: Elf, target: Target) -> Result:
-    events, count = trace[_CALIBRATION_EVENTS:], len(result.ops)
-    if len(events) != count * len(result.iterations):
+def explained(
+    ops: Sequence[Op], inference_count: int, trace: Sequence[TracedEvent], elf: Elf, target: Target
+) -> tuple[tuple[Op, ...], list[str]]:
+    """The operators with their explanations, and notes on those."""
+    events, count = trace[_CALIBRATION_EVENTS:], len(ops)
+    if len(events) != count * inference_count:
         raise TraceMismatch(f"it has {len(events):,} operators")
     if not events:
-        return replace(result, notes=(*result.notes, "There are no operators to explain."))
+        return (), ["There are no operators to explain."]
     inferences = [events[start : start + count] for start in range(0, len(events), count)]
-    is_timed = bool(result.timing)
-    describer = _Describer(elf, target, events, is_timed)
-    notes = [_UNTIMED] * (not is_timed)
-    if len(inferences) > 1:
-        notes.append(f"{_ONE_INFERENCE}{', or the next below it' * (len(inferences) % 2 == 0)}.")
-    ops = tuple(_explained(result.ops, inferences, describer))
-    return replace(result, ops=ops, notes=(*result.notes, *notes))
+    is_timed = target.timing is not None
+    notes = [] if is_timed else [_UNTIMED]
+    if inference_count > 1:
+        notes.append(_ONE_INFERENCE + ("." if inference_count % 2 else ", or the next below it."))
+    return tuple(_explained(ops, inferences, _Describer(elf, target, events, is_timed))), notes
 
 
 def _explained(

@@ -3,7 +3,7 @@
 from kbench.base.text import printable
 from kbench.builder.image import Image
 from kbench.reports.numbers import percent
-from kbench.runtimes.sources import Repacking
+from kbench.result.build_facts import Repacking
 from kbench.target.placement import RegionUse
 
 

@@ -2,16 +2,13 @@
 
 from kbench.base.measures import MEANINGS
 from kbench.base.text import count, plural
+from kbench.config.kinds import REFERENCE_KERNELS
+from kbench.config.settings import origin_sentences, shown
 from kbench.reports.budget import region_line, repacking_line
 from kbench.reports.numbers import percent
 from kbench.result.record import Result
+from kbench.runners.catalog import RUNNERS
 
-_RUNNER_NAMES = {
-    "spike": "Spike",
-    "renode": "Renode",
-    "cyclesim": "cyclesim",
-    "serial": "The board",
-}
 _TIME_ASSUMES = {
     "instructions": ", if every instruction took one cycle; a real core will differ",
     "modelled cycles": ", by the timing model",
@@ -30,7 +27,8 @@ def title(result: Result) -> str:
 def measure_sentence(result: Result) -> str:
     if result.runner is None and result.measure == "instructions":
         return "The simulator behind the log " + MEANINGS[result.measure] + "."
-    source = _RUNNER_NAMES.get(result.runner or "", f"The {result.runner or 'log'}")
+    runner = RUNNERS.get(result.runner or "")
+    source = runner.title if runner else f"The {result.runner or 'log'}"
     return f"{source} {MEANINGS[result.measure]}."
 
 
@@ -57,6 +55,9 @@ def facts(result: Result) -> list[tuple[str, str]]:
     for use in result.memory:
         sections = ", ".join(f"{name} {size:,}" for name, size in use.sections.items())
         lines.append((f"Memory: {use.name}", sections and f"{region_line(use)}: {sections}"))
+    if result.provenance:
+        lines.append(("Settings", "; ".join(origin_sentences(result.provenance.settings))))
+        lines.append(("Labels", shown(result.provenance.labels)))
     lines += [("Outputs", outputs_sentence(result)), ("Log", result.log)]
     return [(label, str(text)) for label, text in lines if text]
 
@@ -92,7 +93,7 @@ def _fast_path(result: Result) -> str | None:
     if not (total := sum(op.cycles for op in result.ops)):
         reasons = dict.fromkeys(fallback.reason for fallback in result.fallbacks)
         return ": ".join(filter(None, [counts, "; ".join(reasons)]))
-    outside = sum(op.cycles for op in result.ops if op.kernel == "reference")
+    outside = sum(op.cycles for op in result.ops if op.kernel == REFERENCE_KERNELS)
     return f"{counts}. {percent(outside / total)} of the operators' {result.measure} are outside it"
 
 

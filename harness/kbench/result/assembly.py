@@ -1,11 +1,11 @@
-"""Makes a result from a measurement, and from the model where that is known."""
+"""Makes a result from a readout, and from the model where that is known."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, cycle
+from typing import Any
 
 from msgspec.structs import replace
 
-from kbench.base.measures import Measure
 from kbench.log.readout import Event, Readout
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.lifetimes import live_bytes
@@ -16,18 +16,20 @@ class GraphMismatch(Exception):
     """The rows of a profile are not those of the model."""
 
 
-def assemble(readout: Readout, measure: Measure, model: Model | None) -> Result:
-    events, cost = readout.events, readout.event_cost
-    ops = _bare(events)
-    if model and events and not readout.events_are_types:
-        matched = _matched(events, model.main.operators, model)
-        ops = tuple(
-            replace(op, live_bytes=n) for op, n in zip(matched, live_bytes(model.main), strict=True)
-        )
-    samples = readout.iterations
+def operators_of(readout: Readout, model: Model | None) -> tuple[Op, ...]:
+    if not (model and readout.events) or readout.events_are_types:
+        return _bare(readout.events)
+    matched = _matched(readout.events, model.main.operators, model)
+    return tuple(
+        replace(op, live_bytes=n) for op, n in zip(matched, live_bytes(model.main), strict=True)
+    )
+
+
+def assemble(readout: Readout, ops: tuple[Op, ...], notes: Sequence[str], **known: Any) -> Result:
+    """`known` are the fields of a result that a log does not tell."""
+    samples, cost = readout.iterations, readout.event_cost
     return Result(
         format_version=1,
-        measure=measure,
         cycles=median(samples) if samples else readout.total or sum(op.cycles for op in ops),
         iterations=samples,
         ops=ops,
@@ -39,7 +41,8 @@ def assemble(readout: Readout, measure: Measure, model: Model | None) -> Result:
         warmup=readout.warmup,
         profiler_cost=None if cost is None else ProfilerCost(cost, readout.event_cost_inside or 0),
         build_id=readout.build_id,
-        notes=(*readout.notes, *_notes_on_samples(ops)),
+        notes=(*readout.notes, *_notes_on_samples(ops), *notes),
+        **known,
     )
 
 

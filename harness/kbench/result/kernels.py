@@ -1,40 +1,47 @@
 """Says in a result which kernel ran each operator, and gathers the regions that kernels mark."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from kbench.builder.image import Manifest
+from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.model.graph import Model, Operator
-from kbench.result.record import Fallback, Op, Result
+from kbench.result.build_facts import KernelChoice
+from kbench.result.record import Fallback, Op
 
-REFERENCE = "reference"
 REGION = "region "  # how firmware/bench/region.h begins a tag
 
 Outcomes = Mapping[Operator, tuple[str, str | None]]  # the kernel, and why a faster one declined
 
 
-def with_kernels(
-    result: Result, manifest: Manifest, model: Model, declined: Mapping[tuple[int, int], str]
-) -> Result:
-    """`declined` is what the user's kernels said at set-up."""
-    if manifest.options.runtime != "builtin":
-        return replace(result, ops=tuple(map(_gathered, result.ops)))
+@dataclass(frozen=True)
+class KernelUse:
+    ops: tuple[Op, ...]
+    fallbacks: tuple[Fallback, ...] = ()
+    fast_operators: int | None = None
+
+
+def kernel_use(
+    ops: Sequence[Op],
+    model: Model,
+    choices: Sequence[KernelChoice] | None,
+    declined: Mapping[tuple[int, int], str],
+) -> KernelUse:
+    """`declined` is what the user's kernels said at set-up. A library makes no `choices` known."""
+    if choices is None:
+        return KernelUse(tuple(map(_gathered, ops)))
     outcomes: dict[Operator, tuple[str, str | None]] = {}
     fallbacks = []
-    for choice in manifest.choices:
+    for choice in choices:
         operator = model.subgraphs[choice.subgraph].operators[choice.operator]
         reason = choice.declined or declined.get((choice.subgraph, choice.operator))
-        outcomes[operator] = (REFERENCE if reason else choice.kernel, reason)
+        outcomes[operator] = (REFERENCE_KERNELS if reason else choice.kernel, reason)
         if reason:
             fallbacks.append(Fallback(choice.subgraph, operator.index, operator.type, reason))
-    ops = _labelled(result.ops, model.main.operators, model, outcomes) if result.ops else ()
-    return replace(
-        result,
-        ops=tuple(map(_gathered, ops)),
-        fallbacks=tuple(fallbacks),
-        fast_operators=len(outcomes) - len(fallbacks),
-        repacking=manifest.repacking,
+    labelled = _labelled(ops, model.main.operators, model, outcomes) if ops else ()
+    return KernelUse(
+        tuple(map(_gathered, labelled)), tuple(fallbacks), len(outcomes) - len(fallbacks)
     )
 
 
@@ -43,7 +50,7 @@ def _labelled(
 ) -> tuple[Op, ...]:
     labelled = []
     for op, operator in zip(ops, operators, strict=True):
-        kernel, reason = outcomes.get(operator, (REFERENCE, None))
+        kernel, reason = outcomes.get(operator, (REFERENCE_KERNELS, None))
         children = op.children
         if children and operator.callees:
             called = model.subgraphs[operator.callees[0]].operators

@@ -10,9 +10,12 @@ from msgspec import Meta, Struct
 from kbench.base import storage
 from kbench.base.files import PathLike, read_limited, write_atomically
 from kbench.base.measures import Measure
-from kbench.builder.image import InputInfo, ModelInfo
+from kbench.base.text import count, plural
+from kbench.config.kinds import REFERENCE_KERNELS
+from kbench.result.build_facts import InputInfo, ModelInfo, Repacking
 from kbench.result.explanation import Count, Explanation
-from kbench.runtimes.sources import Repacking
+from kbench.result.provenance import Provenance
+from kbench.result.setup import Setup
 from kbench.target.placement import RegionUse
 
 if TYPE_CHECKING:
@@ -46,6 +49,9 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     explanation: Explanation | None = None
     children: tuple["Op", ...] = ()
 
+    def __repr__(self) -> str:
+        return f"<Op {self.index} {self.op}: {self.cycles:,}>"
+
     def walk(self, depth: int = 0) -> Iterator[tuple[int, "Op"]]:
         """This operator and all below it, each with its depth."""
         yield depth, self
@@ -72,6 +78,16 @@ class ProfilerCost(Struct, frozen=True):
 
     per_operator: Count
     inside_operator: Count
+
+
+class Expectation(Struct, frozen=True, kw_only=True):
+    """This run's counts over those of the result that `expect` named."""
+
+    source: str
+    measure: Measure  # of that result
+    is_per_instruction: bool
+    ratio: float | None
+    operator_ratios: tuple[float | None, ...] = ()
 
 
 class Statistics(Struct, frozen=True):
@@ -123,6 +139,24 @@ class Result(Struct, frozen=True, kw_only=True):
     build_id: str | None = None
     log: str | None = None
     notes: tuple[str, ...] = ()
+    setup: Setup | None = None
+    provenance: Provenance | None = None
+    shortfalls: tuple[str, ...] = ()
+    expectation: Expectation | None = None
+
+    def __repr__(self) -> str:
+        subject = " on ".join(filter(None, [self.model.name if self.model else None, self.target]))
+        return (
+            f"<Result of {subject or 'a log'}: {count(self.cycles)} {self.measure}, "
+            f"{plural(len(self.ops), 'operator')}, outputs {self.outputs}>"
+        )
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        """Why the command would exit with status 1: wrong outputs, or a gate that was not met."""
+        if self.outputs != "mismatch":
+            return self.shortfalls
+        return f"output mismatch: {self.outputs_reason}", *self.shortfalls
 
     @property
     def statistics(self) -> Statistics | None:
@@ -136,7 +170,7 @@ class Result(Struct, frozen=True, kw_only=True):
     @property
     def has_fast_path(self) -> bool:
         """Whether any kernels but the reference ones were asked for."""
-        return self.kernels not in (None, "reference")
+        return self.kernels not in (None, REFERENCE_KERNELS)
 
     @property
     def remainder(self) -> float:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from kbench.base import progress
 from kbench.base.measures import Measure
+from kbench.config.options import RunOptions
 from kbench.log.decoration import undecorated
 from kbench.log.follower import Follower
 from kbench.profile.trace import TracedEvent
@@ -25,6 +26,7 @@ class Request:
     folder: Path  # new, and this run's own
     timeout: float
     follower: Follower  # for a runner that must act on what it hears
+    options: RunOptions = field(default_factory=RunOptions)
 
     @property
     def log(self) -> Path:
@@ -34,7 +36,7 @@ class Request:
 @dataclass(frozen=True)
 class Capture:
     log: Path
-    runner: str
+    runner: str  # as a result names it
     measure: Measure
     tools: Mapping[str, str]
     failure: str | None = None  # why the run did not end by itself, where the runner knows

@@ -1,7 +1,6 @@
 """Runs an image on an outside simulator. Exit statuses lie, so the run is judged by its output."""
 
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
@@ -12,6 +11,7 @@ from kbench.base.processes import spawn
 from kbench.base.text import printable
 from kbench.builder.elf import Elf
 from kbench.builder.image import BIN, Image
+from kbench.config.options import RunOptions
 from kbench.log.decoration import undecorated
 from kbench.runners.capture import Capture, Request, supervise
 from kbench.target.spec import PLACEHOLDER, Command, Target
@@ -20,58 +20,92 @@ _RAW_LOG = "raw.log"
 _END_OF_REPORT = "kbench: end "
 
 
-@dataclass(frozen=True)
-class CommandRunner:
-    name: str  # `command`, or a preset
+PRESETS = {
+    "kelvin_sim": Command(
+        preset="kelvin_sim",
+        arguments=("kelvin_sim", "{elf}"),
+        measure="instructions",
+        failure_lines=(
+            "Program exits with fault",
+            "Illegal instruction at",
+            "access fault at",
+            "incorrect format",
+        ),
+        success_line="Program exits properly",
+    ),
+    "core_sim": Command(
+        preset="core_sim",
+        arguments=("core_sim", f"--cycles={2**31 - 1}", "{bin}"),  # the most that an int holds
+        measure="cycles",
+        failure_lines=("***ERROR[", "Info: loop limit"),
+        note="core_sim has no L1 caches and stalls each bus at random half of the time, "
+        "so these cycles are not the chip's.",
+    ),
+}
 
-    def check(self, target: Target) -> None:
-        command = self._command(target)
-        is_kelvin = target.console.is_instructions and target.header_address is not None
-        if command.preset and not (is_kelvin and target.code_region.origin == 0):
-            raise InputError(
-                f"{command.preset} cannot run target {target.name}: it needs Kelvin's console and "
-                "halt, and code at 0; use --target kelvin"
-            )
-        if target.console.is_buffer:
-            raise InputError(
-                f"a command cannot run target {target.name}, whose log stays in memory; "
-                "use --runner renode, or give the target a console that the simulator prints"
-            )
-        if not shutil.which(command.arguments[0]):
-            raise RunError(
-                f"the simulator {command.arguments[0]!r} is missing; put it on PATH, or give its "
-                "path as the first of `command.arguments` in the target file"
-            )
 
-    def run(self, image: Image, request: Request) -> Capture:
-        command, raw = self._command(image.manifest.target), request.folder / _RAW_LOG
-        words = _filled(command.arguments, image, request.folder)
-        try:
-            with raw.open("wb") as output, spawn(words, stdout=output) as child:
-                stopped = supervise(child, request, raw)
-        finally:
-            with raw.open("rb") as lines, request.log.open("wb") as log:
-                log.writelines(map(undecorated, lines))
-        program = command.preset or Path(words[0]).name
-        complaint = _complaint(command, request.log, None if stopped else child.returncode)
-        assert command.measure
-        return Capture(
-            request.log,
-            command.preset or "command",
-            command.measure,
-            tools={program: shutil.which(words[0]) or words[0]},
-            failure=f"{program} {complaint}" if complaint else stopped,
-            notes=(command.note,) if command.note else (),
-        )
+def with_preset(command: Command) -> Command:
+    """`command`, with its preset's value for each key that it leaves out."""
+    if command.preset is None:
+        return command
+    given = {key: value for key, value in asdict(command).items() if value}
+    return replace(PRESETS[command.preset], **given)
 
-    def _command(self, target: Target) -> Command:
-        if target.command and self.name in ("command", target.command.preset):
-            return with_preset(target.command)
-        if self.name in PRESETS:
-            return PRESETS[self.name]
+
+def check(target: Target, options: RunOptions) -> None:
+    command = _command(options.runner, target)
+    is_kelvin = target.console.is_instructions and target.header_address is not None
+    if command.preset and not (is_kelvin and target.code_region.origin == 0):
         raise InputError(
-            f"target {target.name} has no `command` table; add one, or choose another --runner"
+            f"{command.preset} cannot run target {target.name}: it needs Kelvin's console and "
+            "halt, and code at 0; use --target kelvin"
         )
+    if target.console.is_buffer:
+        raise InputError(
+            f"a command cannot run target {target.name}, whose log stays in memory; "
+            "use --runner renode, or give the target a console that the simulator prints"
+        )
+    if not shutil.which(command.arguments[0]):
+        raise RunError(
+            f"the simulator {command.arguments[0]!r} is missing; put it on PATH, or give its "
+            "path as the first of `command.arguments` in the target file"
+        )
+
+
+def run(image: Image, request: Request) -> Capture:
+    command, raw = (
+        _command(request.options.runner, image.manifest.target),
+        request.folder / _RAW_LOG,
+    )
+    words = _filled(command.arguments, image, request.folder)
+    try:
+        with raw.open("wb") as output, spawn(words, stdout=output) as child:
+            stopped = supervise(child, request, raw)
+    finally:
+        with raw.open("rb") as lines, request.log.open("wb") as log:
+            log.writelines(map(undecorated, lines))
+    program = command.preset or Path(words[0]).name
+    complaint = _complaint(command, request.log, None if stopped else child.returncode)
+    assert command.measure
+    return Capture(
+        request.log,
+        command.preset or "command",
+        command.measure,
+        tools={program: shutil.which(words[0]) or words[0]},
+        failure=f"{program} {complaint}" if complaint else stopped,
+        notes=(command.note,) if command.note else (),
+    )
+
+
+def _command(name: str | None, target: Target) -> Command:
+    """`name` is `command`, or a preset."""
+    if target.command and name in ("command", target.command.preset):
+        return with_preset(target.command)
+    if name and name in PRESETS:
+        return PRESETS[name]
+    raise InputError(
+        f"target {target.name} has no `command` table; add one, or choose another --runner"
+    )
 
 
 def _filled(arguments: tuple[str, ...], image: Image, folder: Path) -> list[str]:
@@ -114,35 +148,3 @@ def _complaint(command: Command, log: Path, status: int | None) -> str | None:
         return None
     lack = f"printing {command.success_line!r}" if has_report else "a whole report"
     return f"ended with status {status} and without {lack}: {printable(last[-200:])}"
-
-
-PRESETS = {
-    "kelvin_sim": Command(
-        preset="kelvin_sim",
-        arguments=("kelvin_sim", "{elf}"),
-        measure="instructions",
-        failure_lines=(
-            "Program exits with fault",
-            "Illegal instruction at",
-            "access fault at",
-            "incorrect format",
-        ),
-        success_line="Program exits properly",
-    ),
-    "core_sim": Command(
-        preset="core_sim",
-        arguments=("core_sim", f"--cycles={2**31 - 1}", "{bin}"),  # the most that an int holds
-        measure="cycles",
-        failure_lines=("***ERROR[", "Info: loop limit"),
-        note="core_sim has no L1 caches and stalls each bus at random half of the time, "
-        "so these cycles are not the chip's.",
-    ),
-}
-
-
-def with_preset(command: Command) -> Command:
-    """`command`, with its preset's value for each key that it leaves out."""
-    if command.preset is None:
-        return command
-    given = {key: value for key, value in asdict(command).items() if value}
-    return replace(PRESETS[command.preset], **given)

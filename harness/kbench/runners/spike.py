@@ -9,6 +9,7 @@ from kbench.base.files import write_atomically
 from kbench.base.processes import spawn
 from kbench.base.templates import fill
 from kbench.builder.image import Image
+from kbench.config.options import RunOptions
 from kbench.runners.capture import Capture, Request, supervise
 from kbench.target.spec import Target
 from kbench.tools.search import require
@@ -18,7 +19,7 @@ _PAGE = 4096
 _RESERVED = ((0, 0x2000), (0x0C00_0000, 0x0D00_0000))
 
 
-def check(target: Target) -> None:
+def check(target: Target, _options: RunOptions | None = None) -> None:
     console = target.console
     clashes = any(
         r.origin < end and start < r.end for r in target.memory for start, end in _RESERVED
@@ -34,7 +35,7 @@ def check(target: Target) -> None:
 def command(image: Image, folder: Path) -> list[str]:
     """Spike's command line. It is given a device tree in `folder`, and so needs no `dtc`."""
     target, tree = image.manifest.target, folder / "spike.dtb"
-    isa = target.isa + f"_zvl{target.vlen}b" * target.has_vectors
+    isa = f"{target.isa}_zvl{target.vlen}b" if target.has_vectors else target.isa
     source = fill("spike.dts", target=target, isa=isa).decode()
     write_atomically(tree, fdt.parse_dts(source).to_dtb(version=17))
     pages = ((r.origin // _PAGE, -(-r.end // _PAGE)) for r in target.memory)

@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from msgspec import Struct
-
 from kbench.base import resources
+from kbench.result.build_facts import KernelChoice, Repacking
 
 _INCLUDE = re.compile(rb'^#include "([^"]+)"', re.MULTILINE)
 
@@ -19,7 +18,7 @@ class Unit:
     flags: tuple[str, ...] = ()
     embeds: tuple[str, ...] = ()  # files that it takes in by .incbin
     is_shared: bool = True  # whether other builds may want the same object
-    stamp: str = ""  # changes with any header that it takes from outside the folder
+    is_users: bool = False
 
     @property
     def object(self) -> str:
@@ -28,22 +27,6 @@ class Unit:
     @property
     def is_assembly(self) -> bool:
         return self.source.endswith(".S")
-
-
-class KernelChoice(Struct, frozen=True):
-    """For an operator that the chosen kernels have a claim on."""
-
-    subgraph: int
-    operator: int
-    kernel: str  # `rvv`, the user's file, or `reference`
-    declined: str | None = None
-
-
-class Repacking(Struct, frozen=True):
-    """The bytes of weights in kernels' own layouts, and of those that they replace."""
-
-    packed: int
-    replaced: int
 
 
 @dataclass(frozen=True)
@@ -56,6 +39,7 @@ class RuntimeSources:
     arena_size: int
     choices: tuple[KernelChoice, ...] = ()
     repacking: Repacking | None = None
+    library_sha256: str | None = None
 
     @property
     def user_kernels(self) -> int:

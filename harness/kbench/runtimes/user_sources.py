@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from kbench.base.errors import InputError
-from kbench.base.files import read_limited
+from kbench.base.files import headers_below, read_limited
+from kbench.config.kinds import Contents
+from kbench.config.options import Options
 from kbench.runtimes.sources import Unit, with_includes
 
 FOLDER = "user"
@@ -29,12 +31,26 @@ def read_sources(paths: Iterable[Path]) -> dict[str, bytes]:
     return files
 
 
+def files_of(contents: Contents | None, path: Path) -> list[Path]:
+    """What a build may read, of all that an option's path leads to."""
+    if contents == "headers":
+        return list(headers_below(path))
+    if contents == "sources":
+        return sorted(p for p in path.iterdir() if p.suffix in SUFFIXES and p.name[0] != ".")
+    return [path]
+
+
 def read_folder(folder: Path) -> dict[str, bytes]:
-    paths = (path for path in folder.iterdir() if path.suffix in SUFFIXES and path.name[0] != ".")
-    files = read_sources(sorted(paths))
+    files = read_sources(files_of("sources", folder))
     if not any(name.endswith(COMPILED) for name in files):
         raise InputError(f"the folder {folder} has no kernel; write one with `kbench kernel new`")
     return files
+
+
+def read_user_files(options: Options) -> dict[str, bytes]:
+    if folder := options.kernel_folder:
+        return read_folder(folder)
+    return read_sources(map(Path, options.source))
 
 
 def with_their_includes(files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -42,10 +58,9 @@ def with_their_includes(files: Mapping[str, bytes]) -> dict[str, bytes]:
 
 
 def user_units(files: Mapping[str, bytes], flags: tuple[str, ...] = ()) -> tuple[Unit, ...]:
-    """Warnings in the user's code are theirs to weigh."""
     as_c = ("-xc", "-std=gnu11")
     return tuple(
-        Unit(name, (*flags, "-Wno-error", *as_c * name.endswith(".c")), is_shared=False)
+        Unit(name, flags + as_c if name.endswith(".c") else flags, is_shared=False, is_users=True)
         for name in files
         if name.endswith(COMPILED)
     )

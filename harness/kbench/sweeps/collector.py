@@ -1,46 +1,90 @@
 """Gets a row for each run: from the sweep's folder, from the cache, or by running it."""
 
 import contextlib
+import dataclasses
 from collections.abc import Generator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from kbench.base import progress
 from kbench.base.errors import InputError, KbenchError
 from kbench.base.text import plural
 from kbench.check.oracle import oracle_version
+from kbench.comparison.budgets import fallbacks, overruns
+from kbench.config.options import names_in
+from kbench.config.settings import Settings, settle
+from kbench.measurement.plan import plan_build, with_run
+from kbench.result.provenance import relabelled, stamp
 from kbench.result.record import Result
-from kbench.sweeps import key, store
+from kbench.result.setup import Setup
+from kbench.runners.catalog import choose_runner
+from kbench.runtimes.catalog import with_runtime
+from kbench.sweeps import store
 from kbench.sweeps.cluster import run_on_cluster
 from kbench.sweeps.folder import SweepFolder
 from kbench.sweeps.job import Job, Reply
 from kbench.sweeps.local import run_locally
 from kbench.sweeps.plan import Run
 from kbench.sweeps.rows import Row
-from kbench.sweeps.shipment import Packer
+from kbench.sweeps.shipment import Packer, with_moved_files
+
+_NOT_SHIPPED = (
+    "the worker built it with another {} than this machine's; sweep it without --scheduler"
+)
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """A run with the project's defaults applied and its files hashed."""
+
+    run: Run
+    settings: Settings
+    setup: Setup
+    key: str
+    is_repeatable: bool
+
+    @property
+    def job(self) -> Job:
+        timeout = self.settings.handling.timeout
+        return Job(self.run.source, {**self.setup.arguments(), "timeout": timeout})
+
+
+def resolve(run: Run) -> Resolved:
+    settings = with_runtime(settle(run.arguments, names_in("sweep")))
+    plan = plan_build(run.source, settings)
+    choice = choose_runner(plan.target, settings)
+    choice.settings.announce()
+    setup = with_run(plan.setup, choice)
+    return Resolved(run, choice.settings, setup, setup.run_key, choice.runner.is_repeatable)
 
 
 class Collector:
     def __init__(self, runs: Sequence[Run], folder: SweepFolder) -> None:
         self._runs, self._folder = {run.name: run for run in runs}, folder
         self._rows: dict[str, Row] = {}
-        self._identities: dict[str, key.Identity] = {}
+        self._resolved: dict[str, Resolved] = {}
         self._warnings: set[str] = set()
+        self._packer: Packer | None = None  # where the runs go to a cluster
+        self._now = stamp({}, {})
         for run in runs:
             try:
-                self._identities[run.name] = key.identify(run)
+                self._resolved[run.name] = resolve(run)
             except KbenchError as error:
                 self._add(run.name, None, str(error))
-        if not self._identities:
+        if not self._resolved:
             raise InputError(str(self._rows[runs[0].name].failure))
 
     def collect(self, jobs: int | None, scheduler: str | None) -> list[Row]:
         self._resume()
         for name in self._pending():
-            if (reply := self._cached(name)) and reply.result:
-                identity = self._identities[name]
-                self._add(name, self._folder.save(name, identity.key, reply.result, reply.log))
+            each = self._resolved[name]
+            reply = store.fetch(each.key) if each.is_repeatable else None
+            if reply and reply.result and _is_current(reply.result):
+                self._save(name, each.key, reply.result, reply.log)
         pending = self._pending()
-        reused = len(self._identities) - len(pending)
+        reused = len(self._resolved) - len(pending)
         progress.step(f"Sweeping {plural(len(self._runs), 'run')}, {reused:,} already measured")
         if pending:
             with contextlib.closing(self._start(pending, jobs, scheduler)) as arrivals:
@@ -48,72 +92,80 @@ class Collector:
                 for name, reply in arrivals:
                     self._receive(name, reply)
                     self._show_progress()
-        for name, identity in self._identities.items():
-            if not identity.is_repeatable:  # it was kept only in case of an interruption
+        for name, each in self._resolved.items():
+            if not each.is_repeatable:  # it was kept only in case of an interruption
                 self._folder.expire(name)
         return [self._rows[name] for name in self._runs]
 
     def _resume(self) -> None:
-        saved = {n: self._folder.current(n, each.key) for n, each in self._identities.items()}
-        current = {name: result for name, result in saved.items() if result}
+        saved = {n: self._folder.current(n, each.key) for n, each in self._resolved.items()}
+        current = {name: result for name, result in saved.items() if result and _is_current(result)}
         self._folder.keep_only(current, self._runs)
         for name, result in current.items():
-            self._add(name, result)
+            self._save(name, self._resolved[name].key, result, None)
 
     def _pending(self) -> list[str]:
         return [name for name in self._runs if name not in self._rows]
 
-    def _cached(self, name: str) -> Reply | None:
-        identity = self._identities[name]
-        return store.fetch(identity.key) if identity.is_repeatable else None
-
     def _start(
         self, names: Sequence[str], jobs: int | None, scheduler: str | None
     ) -> Generator[tuple[str, Reply]]:
-        pairs = [(self._runs[name], self._identities[name].runner) for name in names]
+        work = {name: self._resolved[name] for name in names}
         if scheduler is None:
-            work = {run.name: Job(run.source, dict(run.arguments), by) for run, by in pairs}
-            return run_locally(work, jobs)
-        packer = Packer()
-        return run_on_cluster({run.name: packer.pack(run, by) for run, by in pairs}, scheduler)
+            return run_locally({name: each.job for name, each in work.items()}, jobs)
+        packer = self._packer = Packer()
+        shipments = {n: packer.pack(each.run, each.setup, each.job) for n, each in work.items()}
+        return run_on_cluster(shipments, scheduler)
 
     def _receive(self, name: str, reply: Reply) -> None:
         for warning in sorted(set(reply.warnings) - self._warnings):
             self._warnings.add(warning)
             progress.warn(f"{name}: {warning}")
-        if reply.result is None:
+        if reply.result is None or reply.result.setup is None:
             log = f" (log: {self._folder.save_log(name, reply.log)})" if reply.log else ""
             self._add(name, None, f"{reply.failure}{log}")
             return
-        identity, outputs = self._identities[name], reply.result.outputs
+        planned = self._resolved[name]
+        # A worker has the files at other paths, and a run may have raised --max-events.
+        setup = dataclasses.replace(reply.result.setup, options=planned.setup.options)
+        if self._packer:
+            setup = with_moved_files(setup, self._packer.at_home)
+            if changed := setup.changed_files():
+                self._add(name, None, _NOT_SHIPPED.format(changed[0]))
+                return
+        result = replace(reply.result, setup=setup)
         # An oracle that gave no answer may only have run out of time.
-        is_sound = outputs == "match" or (outputs == "unchecked" and not oracle_version())
-        is_reusable = is_sound and reply.tools[0] == key.installation() and self._is_unchanged(name)
-        saved = self._folder.save(name, identity.key * is_reusable, reply.result, reply.log)
-        has_our_tools = reply.tools[1] == key.simulators(identity.runner)
-        if is_reusable and identity.is_repeatable and has_our_tools:
-            store.keep(identity.key, reply)
-        self._add(name, saved)
+        is_sound = result.outputs == "match" or (
+            result.outputs == "unchecked" and not oracle_version()
+        )
+        # A file may have been edited during the sweep, and a worker's simulator may not be ours.
+        with_our_tools = dataclasses.replace(setup, runner_tools=planned.setup.runner_tools)
+        is_reusable = is_sound and with_our_tools.run_key == planned.key
+        if is_reusable and planned.is_repeatable and setup.run_key == planned.key:
+            store.keep(planned.key, replace(reply, result=result))
+        self._save(name, planned.key if is_reusable else "", result, reply.log)
 
-    def _is_unchanged(self, name: str) -> bool:
-        """If a file was edited during the sweep, the key may not be that of what ran."""
-        try:
-            return key.identify(self._runs[name]) == self._identities[name]
-        except KbenchError:
-            return False
+    def _save(self, name: str, key: str, result: Result, log: bytes | None) -> None:
+        settings = self._resolved[name].settings
+        provenance = relabelled(self._now, settings.handling.label, settings.origins())
+        self._add(name, self._folder.save(name, key, replace(result, provenance=provenance), log))
 
     def _add(self, name: str, result: Result | None, failure: str | None = None) -> None:
-        run = self._runs[name]
-        overruns = (
-            [line for each in run.budgets for line in each.overruns(result)] if result else []
-        )
+        run, unmet = self._runs[name], []
+        if result:
+            for gates in (*run.budgets, self._resolved[name].settings.gates):
+                unmet += [*overruns(result, gates), *fallbacks(result, gates)]
         self._rows[name] = Row(
-            name, run.model, run.configuration, run.options, result, failure, tuple(overruns)
+            name, run.model, run.configuration, run.options, result, failure, tuple(unmet)
         )
 
     def _show_progress(self) -> None:
         done, total = len(self._rows), len(self._runs)
         progress.LOGGER.debug(f"{done:,} of {total:,}", extra={"fraction": done / total})
+
+
+def _is_current(result: Result) -> bool:
+    return result.setup is not None and result.setup.is_current
 
 
 def collect(runs: Sequence[Run], path: Path, jobs: int | None, scheduler: str | None) -> list[Row]:

@@ -1,13 +1,13 @@
 """A sweep's folder: its results, their logs, and the keys that let a second call resume."""
 
 import contextlib
-import hashlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import filelock
 from msgspec.structs import replace
 
+from kbench.base.digests import digest
 from kbench.base.errors import InputError
 from kbench.base.files import make_folder, write_atomically
 from kbench.result.record import Result, load
@@ -52,8 +52,10 @@ class SweepFolder:
         if (path := self._path / file).is_file():
             path.replace(make_folder(self._own / "earlier") / path.name)
 
-    def save(self, name: str, key: str, result: Result, log: bytes) -> Result:
-        result = replace(result, log=self.save_log(name, log))
+    def save(self, name: str, key: str, result: Result, log: bytes | None) -> Result:
+        """With no `log`, the one that is there stays."""
+        if log is not None:
+            result = replace(result, log=self.save_log(name, log))
         data = result.to_json().encode()
         write_atomically(self._keys / name, _seal(key, data))
         write_atomically(self._path / f"{name}.json", data)
@@ -71,4 +73,4 @@ class SweepFolder:
 
 
 def _seal(key: str, result: bytes) -> bytes:
-    return f"{key} {hashlib.sha256(result).hexdigest()}\n".encode()
+    return f"{key} {digest(result)}\n".encode()

@@ -23,7 +23,7 @@ def gate_sweep(
     junit = folder / "junit.xml"
     junit.unlink(missing_ok=True)  # an earlier verdict must not outlive an error
     if baseline:
-        _check_baseline(rows, folder, baseline)
+        _check_baseline(rows, baseline)
     pairs = [Pair(None, row.name, checks=tuple(_checks(row, baseline, limits))) for row in rows]
     write_atomically(junit, format_junit(Outcome(tuple(pairs))))
     return [
@@ -34,9 +34,7 @@ def gate_sweep(
     ]
 
 
-def _check_baseline(rows: Sequence[Row], folder: Path, baseline: Path) -> None:
-    if baseline.resolve() == folder.resolve():
-        raise InputError(f"the baseline {baseline} is the sweep's own folder; give -o another")
+def _check_baseline(rows: Sequence[Row], baseline: Path) -> None:
     if not any((baseline / f"{row.name}.json").is_file() for row in rows):
         raise InputError(
             f"the baseline {baseline} has no result of any run of this sweep; "

@@ -6,14 +6,15 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from kbench.base import installation
 from kbench.base.errors import KbenchError
 from kbench.base.processes import spawn
+from kbench.config.project import NO_PROJECT
 from kbench.result.record import Result
 
 JOB, REPLY = "job.pickle", "reply.pickle"
@@ -22,9 +23,8 @@ _POLL_SECONDS = 0.2
 
 class Job(Struct, frozen=True):
     model: str
-    arguments: dict[str, Any]
-    runner: str
-    installation: str | None = None  # what another machine must have
+    arguments: dict[str, Any]  # all that it is run with, since it inherits nothing
+    installation: tuple[str, dict[str, str]] | None = None  # what another machine must have
 
 
 class Reply(Struct, frozen=True):
@@ -32,29 +32,25 @@ class Reply(Struct, frozen=True):
     failure: str | None = None
     log: bytes = b""
     warnings: tuple[str, ...] = ()
-    tools: tuple[str, ...] = ()  # the hashes of the installation and the simulators that ran it
 
 
-def execute(
-    job: Job,
-    stop: threading.Event | None = None,
-    cwd: Path | None = None,
-    env: Mapping[str, str] | None = None,
-) -> Reply:
+def this_installation() -> tuple[str, dict[str, str]]:
+    return installation.fingerprint(), installation.package_versions()
+
+
+def execute(job: Job, stop: threading.Event | None = None, cwd: Path | None = None) -> Reply:
     try:
         with tempfile.TemporaryDirectory(prefix="kbench-", ignore_cleanup_errors=True) as scratch:
-            return _execute_in(Path(scratch), job, stop or threading.Event(), cwd, env)
+            return _execute_in(Path(scratch), job, stop or threading.Event(), cwd)
     except (KbenchError, OSError) as error:
         return Reply(failure=str(error))
 
 
-def _execute_in(
-    folder: Path, job: Job, stop: threading.Event, cwd: Path | None, env: Mapping[str, str] | None
-) -> Reply:
+def _execute_in(folder: Path, job: Job, stop: threading.Event, cwd: Path | None) -> Reply:
     (folder / JOB).write_bytes(pickle.dumps(job))
     command = [sys.executable, "-P", "-m", "kbench.sweeps.job_child", str(folder)]
     said = folder / "child.log"
-    with said.open("wb") as log, spawn(command, stdout=log, cwd=cwd, env=env) as child:
+    with said.open("wb") as log, spawn(command, stdout=log, cwd=cwd, env=NO_PROJECT) as child:
         while child.returncode is None and not stop.is_set():
             with contextlib.suppress(subprocess.TimeoutExpired):
                 child.wait(_POLL_SECONDS)

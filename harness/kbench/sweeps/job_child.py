@@ -2,40 +2,39 @@
 
 import logging.handlers
 import pickle
-import re
 import signal
 import sys
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from kbench.api.run import run
 from kbench.base import progress
 from kbench.base.errors import KbenchError
-from kbench.sweeps import key
-from kbench.sweeps.job import JOB, REPLY, Job, Reply
+from kbench.base.files import PathLike
+from kbench.config.options import RUN
+from kbench.config.settings import settle
+from kbench.measurement.runs import run_model
+from kbench.sweeps.job import JOB, REPLY, Job, Reply, this_installation
 
 _MAX_LOG_BYTES = 2**26
 
 
 def answer(job: Job, folder: Path) -> Reply:
-    tools = key.installation(), key.simulators(job.runner)
-    if job.installation not in (None, key.installation()):
+    if job.installation not in (None, this_installation()):
         return Reply(
             failure="the worker's kbench or its packages differ from the client's; "
             "install the same versions on both"
         )
     try:
-        result = run(job.model, output=folder / "build", **job.arguments)
+        result = run_model(job.model, settle({**job.arguments, "output": folder / "build"}, RUN))
     except KbenchError as error:
-        named = re.fullmatch(r"(.*) \(log: (.*)\)", str(error), re.DOTALL)
-        return Reply(failure=named[1], log=_read(named[2])) if named else Reply(failure=str(error))
-    return Reply(result, log=_read(str(result.log)), tools=tools)
+        return Reply(failure=error.reason, log=_read(error.log))
+    return Reply(result, log=_read(result.log))
 
 
-def _read(log: str) -> bytes:
+def _read(log: PathLike | None) -> bytes:
     """Of a log that ran away, the start."""
-    if not Path(log).is_file():
+    if log is None or not Path(log).is_file():
         return b""
     with Path(log).open("rb") as stream:
         return stream.read(_MAX_LOG_BYTES)

@@ -1,6 +1,5 @@
 """Multiplies a suite out into its runs, and names them."""
 
-import hashlib
 import itertools
 import math
 import os
@@ -11,16 +10,24 @@ from pathlib import Path
 from typing import Any
 
 from kbench.base import progress
+from kbench.base.digests import digest
 from kbench.base.errors import InputError
 from kbench.base.text import printable, slug
-from kbench.comparison.budgets import Budget
+from kbench.config.kinds import located
+from kbench.config.options import Gates
 from kbench.model.source import bundled_models, find_model
-from kbench.sweeps.arguments import OPTIONS, PATHS, located, run_arguments
-from kbench.sweeps.suite import Suite, Values
+from kbench.sweeps.suite import Suite, Values, row_of
 from kbench.target.loader import load_target
 
 MAX_RUNS = 100_000
-_MAX_NAME = 160
+_MAX_NAME = 160  # which leaves room for a hash and an ending within a file name's 255 bytes
+# Stored baselines pair by name, so this order never changes. Other options follow, by name.
+_NAME_ORDER = (
+    *("target", "profile", "iterations", "repeat", "warmup", "runtime", "isa", "only", "source"),
+    *("kernels", "arena", "input", "seed", "weights_in", "arena_in", "max_events", "tflm_lib"),
+    *("tflm_include", "toolchain", "opt", "cflags", "runner", "timeout", "port", "load"),
+    *("explain", "clock"),
+)
 _PLAIN = ("target", "runtime", "kernels", "isa", "runner")  # their values speak for themselves
 
 
@@ -32,7 +39,7 @@ class Run:
     configuration: str
     options: Mapping[str, str]
     arguments: Mapping[str, Any]
-    budgets: tuple[Budget, ...]
+    budgets: tuple[Gates, ...]
 
 
 def plan(suite: Suite) -> list[Run]:
@@ -41,17 +48,17 @@ def plan(suite: Suite) -> list[Run]:
     if len(models) * math.prod(map(len, axes.values())) > MAX_RUNS:
         raise InputError(f"the sweep is past the limit of {MAX_RUNS:,} runs; split it")
     for target in axes.get("target", ()):
-        load_target(run_arguments({"target": target}, suite.origins)["target"])
+        load_target(_arguments({"target": target}, suite.origins)["target"])
     _check_selectors(suite, models)
     labels = {
-        key: _short(values) if key in PATHS else {value: value for value in values}
+        key: _short(values) if row_of(key).kind.contents else {value: value for value in values}
         for key, values in axes.items()
         if len(values) > 1
     }
     runs = []
     for values in itertools.product(*axes.values()):
         options = dict(zip(axes, values, strict=True))
-        arguments = run_arguments(options, suite.origins)
+        arguments = _arguments(options, suite.origins)
         varying = {key: labels[key][options[key]] for key in labels}
         label = printable(" ".join(f"{key}={text}" for key, text in varying.items())) or "default"
         words = [slug(text if key in _PLAIN else f"{key}_{text}") for key, text in varying.items()]
@@ -67,9 +74,23 @@ def plan(suite: Suite) -> list[Run]:
     return _with_unique_names(sorted(runs, key=lambda run: order[run.source]))
 
 
+def _arguments(options: Mapping[str, str], origins: Mapping[str, Path]) -> dict[str, Any]:
+    """A number that is not one stops the sweep now; any other bad value fails only its runs."""
+    arguments: dict[str, Any] = {}
+    for key, text in options.items():
+        row = row_of(key)
+        if row.kind.form == "pairs":
+            arguments.setdefault(row.name, {})[key.partition(".")[2]] = text
+        elif row.kind.form in ("number", "switch"):
+            arguments[key] = row.parse(text)
+        else:
+            arguments[key] = row.kind.located(text, origins[key]) if key in origins else text
+    return arguments
+
+
 def _rank(key: str) -> tuple[int, str]:
     """Names must not depend on the order in which options were given."""
-    return (OPTIONS.index(key) if key in OPTIONS else len(OPTIONS)), key
+    return (_NAME_ORDER.index(key) if key in _NAME_ORDER else len(_NAME_ORDER)), key
 
 
 def _models(suite: Suite) -> dict[str, str]:
@@ -132,7 +153,7 @@ def _with_unique_names(runs: Sequence[Run]) -> list[Run]:
     def unique(run: Run) -> Run:
         if counts[run.name.lower()] == 1 and len(run.name) <= _MAX_NAME:
             return run
-        mark = hashlib.sha256(ascii((run.model, run.configuration)).encode()).hexdigest()[:12]
+        mark = digest(ascii((run.model, run.configuration)).encode())[:12]
         return replace(run, name=f"{run.name[:_MAX_NAME]}-{mark}")
 
     return [unique(run) for run in runs]

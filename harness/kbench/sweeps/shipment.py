@@ -1,23 +1,25 @@
 """Packs a run's files for a machine that shares no disk with this one, and runs it there."""
 
+import dataclasses
 import os
 import pickle
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from kbench.base.errors import InputError
 from kbench.base.files import read_limited, write_atomically
-from kbench.config.options import KERNELS
-from kbench.sweeps import key
-from kbench.sweeps.job import Job, Reply, execute
+from kbench.config.kinds import Contents
+from kbench.result.setup import Setup
+from kbench.runners.catalog import RUNNERS
+from kbench.runtimes.user_sources import files_of
+from kbench.sweeps.job import Job, Reply, execute, this_installation
 from kbench.sweeps.plan import Run
-from kbench.target.loader import bundled_targets
 
 _MAX_BYTES = 2**31
-# The job has the client's project settings in it, and the worker's must not add to them.
-_NO_PROJECT = {"KBENCH_PROJECT": "none", "KBENCH_TFLM_LIB": "", "KBENCH_TFLM_INCLUDE": ""}
 
 
 @dataclass(frozen=True)
@@ -30,55 +32,58 @@ class Packer:
     """Packs each file or folder once, however many runs need it."""
 
     def __init__(self) -> None:
-        self._packed: dict[tuple[str, Path], tuple[str, bytes]] = {}
+        self._packed: dict[tuple[Contents | None, Path], tuple[Path, bytes]] = {}
 
-    def pack(self, run: Run, runner: str) -> Shipment:
-        settings = key.settings_of(run)
-        options, parcels = settings.options, []
-        obstacle = key.outside_files(settings) if runner in key.SIMULATORS else f"runner {runner}"
-        if obstacle:
+    def pack(self, run: Run, setup: Setup, job: Job) -> Shipment:
+        is_repeatable = RUNNERS[str(setup.runner)].is_repeatable
+        if need := setup.local_need if is_repeatable else f"runner {setup.runner}":
             raise InputError(
-                f"{run.name} cannot go to a worker, since {obstacle} may need what only this "
+                f"{run.name} cannot go to a worker, since {need} may need what only this "
                 "machine has; sweep it without --scheduler"
             )
+        parcels = []
 
-        def send(kind: str, path: str, files: Iterable[Path] | None = None) -> str:
-            place, parcel = self._parcel(kind, Path(path).absolute(), files)
+        def send(contents: Contents | None, path: str) -> str:
+            place, parcel = self._parcel(contents, Path(path).absolute())
             parcels.append(parcel)
-            return place
+            return str(place)
 
-        arguments = dict(run.arguments)
-        arguments |= {"runtime": options.runtime, "opt": options.opt, "cflags": options.cflags}
-        arguments["source"] = [send("file", path) for path in options.source]
-        arguments["tflm_lib"] = [send("file", path) for path in options.tflm_lib]
-        arguments["tflm_include"] = [
-            send("headers", path, key.headers(Path(path))) for path in options.tflm_include
-        ]
-        if arguments.get("target", "iss") not in bundled_targets():
-            arguments["target"] = send("file", arguments["target"])
-        if options.input:
-            arguments["input"] = send("file", options.input)
-        if options.kernels not in KERNELS:
-            own = (Path(options.kernels, Path(name).name) for name in settings.user_files)
-            arguments["kernels"] = send("kernels", options.kernels, own)
-        model = send("file", run.source) if settings.source.path else run.source
-        return Shipment(Job(model, arguments, runner, key.installation()), tuple(parcels))
+        arguments = job.arguments | setup.arguments(lambda row, path: send(row.kind.contents, path))
+        model = send("file", job.model) if setup.model else job.model
+        return Shipment(Job(model, arguments, this_installation()), tuple(parcels))
 
-    def _parcel(self, kind: str, root: Path, files: Iterable[Path] | None) -> tuple[str, bytes]:
-        if (kind, root) not in self._packed:
+    def _parcel(self, contents: Contents | None, root: Path) -> tuple[Path, bytes]:
+        if (contents, root) not in self._packed:
             place = Path(str(len(self._packed)), root.name.replace(os.pardir, "__"))
-            contents = {
+            files = {
                 str(place / path.relative_to(root)): read_limited(path, "file", _MAX_BYTES)
-                for path in files or [root]
+                for path in files_of(contents, root)
             }
-            self._packed[kind, root] = str(place), pickle.dumps(contents)
-        return self._packed[kind, root]
+            self._packed[contents, root] = place, pickle.dumps(files)
+        return self._packed[contents, root]
+
+    def at_home(self, path: str) -> str:
+        """Where a file that a worker names lies on this machine."""
+        for (_, root), (place, _) in self._packed.items():
+            if Path(path).is_relative_to(place):
+                return str(root / Path(path).relative_to(place))
+        return path
+
+
+def with_moved_files(setup: Setup, move: Callable[[str], str]) -> Setup:
+    found = {move(path): sha for path, sha in (setup.dependencies or {}).items()}
+    return dataclasses.replace(setup, dependencies=found)
 
 
 def unpack_and_execute(job: bytes, *parcels: bytes) -> Reply:
     """What a worker does."""
-    with tempfile.TemporaryDirectory(prefix="kbench-") as folder:
+    with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
+        folder = Path(scratch).resolve()
         for parcel in parcels:
             for name, data in pickle.loads(parcel).items():
-                write_atomically(Path(folder, name), data)
-        return execute(pickle.loads(job), cwd=Path(folder), env=_NO_PROJECT)
+                write_atomically(folder / name, data)
+        reply = execute(pickle.loads(job), cwd=folder)
+    if not (reply.result and reply.result.setup):
+        return reply
+    setup = with_moved_files(reply.result.setup, lambda p: p.removeprefix(f"{folder}{os.sep}"))
+    return replace(reply, result=replace(reply.result, setup=setup))

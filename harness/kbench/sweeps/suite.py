@@ -10,12 +10,10 @@ from msgspec import Struct
 
 from kbench.base import storage
 from kbench.base.errors import InputError
-from kbench.base.units import parse_count, parse_size
-from kbench.comparison.budgets import Budget
-from kbench.sweeps.arguments import JOINED, OPTIONS, TIMING
+from kbench.config.options import Gates, Option, names_in, names_of, table
 
 FORMAT_VERSION = 1
-_MAX_NESTING = 4
+_MAX_NESTING = 4  # of tables in a dotted key, which is more than any option has
 
 Values = dict[str, tuple[str, ...]]  # by option, as they were written
 
@@ -33,7 +31,7 @@ class Suite:
     models: Sequence[str]
     options: Values
     exclusions: Sequence[Values] = ()
-    budgets: Sequence[tuple[Values, Budget]] = ()
+    budgets: Sequence[tuple[Values, Gates]] = ()
     # Where the paths of `model` or of an option start, if not in the working folder.
     origins: Mapping[str, Path] = field(default_factory=dict)
 
@@ -45,14 +43,14 @@ def read_suite_file(path: Path) -> SuiteFile:
 
 def make_suite(words: Sequence[str], flags: Mapping[str, Any]) -> Suite:
     """`words` are models, or one suite file. A flag replaces the file's values of its option."""
-    given = {key: value for key, value in flags.items() if value not in (None, ())}
-    timing: dict[str, list[str]] = {}
-    for word in given.pop("timing", ()):
-        key, _, values = (part.strip() for part in word.partition("="))
-        if not (key and values):
-            raise InputError(f"--timing {word}: give KEY=N, or KEY=N,N,... to try several")
-        timing.setdefault(key, []).extend(value.strip() for value in values.split(","))
-    options = _values({**given, "timing": timing})
+    if unknown := flags.keys() - set(names_in("sweep")):
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    given = {key: value for key, value in flags.items() if value not in (None, (), [], {})}
+    if not isinstance(given.get("timing", {}), Mapping):
+        given["timing"] = _timing_axes(given["timing"])
+    if "label" in given:
+        given["label"] = table()["label"].parse(given["label"])
+    options = _values(given)
     if not any(word.lower().endswith(".toml") for word in words):
         return Suite(words, options)
     if len(words) > 1:
@@ -61,43 +59,62 @@ def make_suite(words: Sequence[str], flags: Mapping[str, Any]) -> Suite:
     file = read_suite_file(path)
     try:
         own = _values(file.options)
-        exclusions = [_values(table, "model") for table in file.exclude]
-        budgets = [_budget(table) for table in file.budget]
+        exclusions = [_values(each, "model") for each in file.exclude]
+        budgets = [_budget(each) for each in file.budget]
     except InputError as error:
         raise InputError(f"suite file {path}: {error}") from error
     origins = dict.fromkeys(["model", *own.keys() - options.keys()], path.parent)
     return Suite(file.models, own | options, exclusions, budgets, origins)
 
 
-def _budget(table: Mapping[str, Any]) -> tuple[Values, Budget]:
-    rest = dict(table)
-    cycles, arena = rest.pop("max_cycles", None), rest.pop("max_arena", None)
-    if cycles is None and arena is None:
-        raise InputError("a [[budget]] has no limit; give it max_cycles or max_arena")
-    return _values(rest, "model"), Budget(
-        None if cycles is None else parse_count("max-cycles", cycles),
-        None if arena is None else parse_size("max-arena", arena),
-    )
+def _timing_axes(words: str | Sequence[str]) -> dict[str, list[str]]:
+    axes: dict[str, list[str]] = {}
+    for word in [words] if isinstance(words, str) else words:
+        key, _, values = (part.strip() for part in word.partition("="))
+        if not (key and values):
+            raise InputError(f"--timing {word}: give KEY=N, or KEY=N,N,... to try several")
+        axes.setdefault(key, []).extend(value.strip() for value in values.split(","))
+    return axes
 
 
-def _values(table: Mapping[str, Any], *others: str) -> Values:
+def _budget(keys: Mapping[str, Any]) -> tuple[Values, Gates]:
+    names = [name for name in names_of(Gates) if name in names_in("sweep")]
+    limits = {name: table()[name].parse(keys[name]) for name in names if name in keys}
+    if not limits:
+        raise InputError(f"a [[budget]] has no limit; give it one of {', '.join(names)}")
+    selector = {key: value for key, value in keys.items() if key not in limits}
+    return _values(selector, "model"), Gates(**limits)
+
+
+def row_of(key: str) -> Option:
+    """Each key of an option of pairs, such as `timing.latency.alu`, is swept by itself."""
+    return table()[key.partition(".")[0]]
+
+
+def _values(keys: Mapping[str, Any], *others: str) -> Values:
+    rows = [table()[name] for name in names_in("sweep")]
+    plain = [*others, *(row.name for row in rows if row.kind.form != "pairs")]
+    prefixes = tuple(f"{row.name}." for row in rows if row.kind.form == "pairs")
     found = {}
-    for key, value in _flattened(table):
-        if key not in (*OPTIONS, *others) and not key.startswith(TIMING):
-            known = ", ".join([*others, *OPTIONS, f"{TIMING}KEY"])
+    for key, value in _flattened(keys):
+        if key not in plain and not key.startswith(prefixes):
+            known = ", ".join([*plain, *(f"{prefix}KEY" for prefix in prefixes)])
             raise InputError(f"there is no option `{key}`; choose from {known}")
         items = value if isinstance(value, list | tuple) else [value]
-        if not items or not all(isinstance(item, str | int | float) for item in items):
+        if not items or not all(
+            isinstance(item, str | int | float | os.PathLike) for item in items
+        ):
             raise InputError(f"`{key}` is not a value or a list of values; give at least one")
         texts = [str(item).lower() if isinstance(item, bool) else str(item) for item in items]
         if any("\0" in text for text in texts):
             raise InputError(f"`{key}` has a NUL character; remove it")
-        found[key] = (os.pathsep.join(texts),) if key in JOINED else tuple(dict.fromkeys(texts))
+        is_one_value = key not in others and row_of(key).kind.form == "paths"
+        found[key] = (os.pathsep.join(texts),) if is_one_value else tuple(dict.fromkeys(texts))
     return found
 
 
-def _flattened(table: Mapping[str, Any], *above: str) -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
+def _flattened(keys: Mapping[str, Any], *above: str) -> Iterator[tuple[str, Any]]:
+    for key, value in keys.items():
         if isinstance(value, dict) and len(above) < _MAX_NESTING:
             yield from _flattened(value, *above, key)
         else:

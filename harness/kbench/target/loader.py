@@ -9,12 +9,9 @@ import msgspec
 from kbench.base import progress, resources, storage
 from kbench.base.errors import InputError
 from kbench.base.files import PathLike
+from kbench.base.resources import bundled_targets
 from kbench.target.mistakes import find_mistake
 from kbench.target.spec import FORMAT_VERSION, Target
-
-
-def bundled_targets() -> list[str]:
-    return sorted(path.stem for path in resources.TARGETS.glob("*.toml"))
 
 
 def load_target(name: PathLike) -> Target:

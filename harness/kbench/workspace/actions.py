@@ -11,17 +11,25 @@ import tarfile
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 from msgspec.structs import replace
 
-from kbench.api.run import run
 from kbench.base.errors import InputError
 from kbench.base.files import make_folder, read_limited, write_atomically
 from kbench.builder.board_files import FLASH_ARCHIVE
+from kbench.builder.image import Image, open_image
+from kbench.comparison.demands import Demands
+from kbench.config.options import BUILD, RUN
+from kbench.config.settings import settle
 from kbench.measurement.builds import built
-from kbench.measurement.plan import BuildArguments, resolve
+from kbench.measurement.plan import Plan, plan_build
+from kbench.measurement.runs import run_model
 from kbench.result.record import Result
+from kbench.runtimes.builtin.program import prepare
+from kbench.runtimes.builtin.selection import user_name
+from kbench.runtimes.user_sources import files_of
+from kbench.workspace.ledger import Ledger
 
 _MAX_HOST_IMAGE_BYTES = 2**28
 
@@ -32,30 +40,62 @@ def build_image(
     library_defines: Sequence[str],
     headers: Path | None,
     includes: Sequence[str],
+    kernel_files: Sequence[Path],
+    outside: Path | None,
     elf: Path,
     flat: Path,
-    **arguments: Unpack[BuildArguments],
+    **arguments: Any,
 ) -> None:
-    """`defines` are the rule's -D words, and `headers` lists the library's declared headers."""
+    """`defines` are the rule's -D words, and `headers` lists the library's declared headers.
+
+    `outside` is the state of the ledger, for a build that may read what no rule declares.
+    """
     values = dict(define.split("=", 1) for define in defines)
     iterations = values["ITERATIONS"]
     if not iterations.isdecimal():
         raise InputError(f"iterations is {iterations}; give a whole number from 1")
-    arguments["iterations"], arguments["profile"] = int(iterations), values["PROFILE"] == "1"
+    arguments["repeat"], arguments["profile"] = iterations, values["PROFILE"] == "1"
     # A cc_library's defines are shell words already.
     flags = [*(f"-D{define}" for define in library_defines), arguments.get("cflags") or ""]
     arguments["cflags"] = " ".join(flags).strip()
-
-    stage = Path(arguments["output"] or "", "tflm")
+    stage = Path(arguments["output"], "stage")
     if headers:
         arguments["tflm_include"] = _staged(headers, includes, stage)
-    settings = resolve(model, arguments)
-    options = replace(settings.options, name=values["BENCHMARK_NAME"])
-    with built(dataclasses.replace(settings, options=options)) as image:
+    if kernel_files:
+        arguments["kernels"] = _staged_kernels(kernel_files, stage / "kernels")
+    plan = plan_build(model, settle(arguments, BUILD))
+    plan = dataclasses.replace(
+        plan, options=dataclasses.replace(plan.options, name=values["BENCHMARK_NAME"])
+    )
+    with built(plan) as image:
         shutil.copyfile(image.elf, elf)
         shutil.copyfile(image.bin, flat)
+    if outside:
+        Ledger.of_state(outside).add(_undeclared(image, plan, stage))
     for scratch in (stage, image.folder / "obj"):
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _undeclared(image: Image, plan: Plan, stage: Path) -> list[Path]:
+    paths = list(map(Path, image.setup.dependencies or ()))
+    if folder := plan.options.kernel_folder:
+        # A kernel that is added to the folder is taken for its name alone.
+        names = (f"{user_name(call)}.cc" for call in prepare(plan.source.read()).calls.values())
+        paths += [*files_of("sources", folder), *(folder / name for name in names)]
+    if plan.options.toolchain:
+        paths.append(Path(plan.toolchain.compiler[0]))
+    declared = (stage.absolute(), *map(Path, plan.options.tflm_lib))
+    return [path.resolve() for path in paths if not any(map(path.is_relative_to, declared))]
+
+
+def _staged_kernels(files: Sequence[Path], stage: Path) -> Path:
+    """A folder with only the declared files, under the name of the first one's."""
+    folder = make_folder(stage / (files[0].parent.name or "kernels"))
+    for path in files:
+        if (folder / path.name).exists():
+            raise InputError(f"two of the kernels' files are named {path.name}; rename one")
+        (folder / path.name).symlink_to(path.absolute())
+    return folder
 
 
 def _staged(listing: Path, includes: Sequence[str], stage: Path) -> list[Path]:
@@ -90,7 +130,9 @@ def write_flash_archive(output: Path, folder: Path, host_images: Sequence[Path])
             archive.addfile(member, io.BytesIO(data))
 
 
-def run_test(folder: Path, runner: str | None, core_sim: Path | None) -> Result:
+def run_test(
+    folder: Path, core_sim: Path | None, require_own_kernels: bool, **arguments: Any
+) -> Result:
     """Leaves the logs, and the result if there is one, in the test's undeclared outputs."""
     outputs = Path(os.environ["TEST_UNDECLARED_OUTPUTS_DIR"])
     scratch = Path(tempfile.mkdtemp(dir=os.environ["TEST_TMPDIR"]))
@@ -100,8 +142,11 @@ def run_test(folder: Path, runner: str | None, core_sim: Path | None) -> Result:
     image = Path(shutil.copytree(folder, scratch / "image"))
     for each in (image, *image.rglob("*/")):
         each.chmod(0o755)
+    settings = settle({**arguments, "timeout": os.environ["TEST_TIMEOUT"]}, RUN)
+    if require_own_kernels:  # whose folder a test does not have
+        settings = settings.with_given(require_kernels=open_image(image).manifest.options.kernels)
     try:
-        result = run(image, runner=runner, timeout=float(os.environ["TEST_TIMEOUT"]))
+        result, _ = Demands(settings.gates).judge(run_model(image, settings))
     finally:
         for log in image.glob("runs/*/*.log"):
             shutil.copyfile(log, outputs / log.name)

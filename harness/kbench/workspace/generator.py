@@ -2,60 +2,48 @@
 
 import itertools
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Unpack
 
 from kbench.base import resources, starlark
-from kbench.base.files import PathLike
+from kbench.base.files import PathLike, headers_below
 from kbench.base.text import slug
 from kbench.builder.folder import locked, replace_files
-from kbench.config.options import Options
-from kbench.measurement.plan import BuildArguments, Settings, resolve
+from kbench.config.options import Option, Options, chosen, names_in
+from kbench.config.settings import Settings
+from kbench.measurement.plan import Plan, plan_build
 from kbench.model.validation import check_runnable
-from kbench.runtimes.builtin.emitter import render_builtin
+from kbench.runtimes.catalog import runtime_of, with_runtime
 from kbench.runtimes.tflm.library import open_library
-from kbench.target.loader import bundled_targets
+from kbench.runtimes.user_sources import SUFFIXES, files_of
 
 LOADER = resources.BAZEL / "example/kbench.bzl"
 
-_HEADER_SUFFIXES = (".h", ".hpp", ".inc")
 _TARGET_SUFFIXES = ("", "_elf", "_hw", "_iss")
 _LIBRARY = "tflm_library"
 
 
-def write_workspace(
-    models: Sequence[PathLike], folder: PathLike, /, **arguments: Unpack[BuildArguments]
-) -> list[str]:
+def write_workspace(models: Sequence[PathLike], folder: PathLike, settings: Settings) -> list[str]:
     """Gives the benchmarks' names. These and the files' names are made plain enough for labels."""
-    each = [resolve(model, arguments) for model in models]
-    options = each[0].options
+    settings = with_runtime(settings)
+    settings.announce()
+    plans = [plan_build(model, settings) for model in models]
+    options = plans[0].options
     files: dict[str, bytes] = {}
-    rules = []
-    if options.runtime == "tflm":
-        open_library(options, each[0].target)
+    macros, rules = ["kbench_benchmark"], []
+    if options.tflm_lib:
+        open_library(options, plans[0].target)
+        macros.append("kbench_tflm")
         rules.append(_library_rule(options, files))
-    target = arguments.get("target") or "iss"
-    if target not in bundled_targets():
-        original, target = Path(target), f"targets/{slug(Path(target).stem)}.toml"
-        files[target] = original.read_bytes()
-
+    keywords = _keywords(plans[0], settings, files)
     names: list[str] = []
-    for settings in each:
-        names.append(_free_name(slug(settings.source.name), [_LIBRARY, *names]))
-        rule = starlark.call(
-            "kbench_benchmark",
-            name=names[-1],
-            model=_model_label(settings, names[-1], files),
-            target=target,
-            profile=options.profile,
-            iterations=options.iterations,
-            **_project_settings(options),
-        )
-        rules.append(rule)
+    for plan in plans:
+        names.append(_free_name(slug(plan.source.name), [_LIBRARY, *names]))
+        model = _model_label(plan, names[-1], files)
+        rules.append(starlark.call("kbench_benchmark", name=names[-1], model=model, **keywords))
 
-    macros = '"kbench_benchmark"' + ', "kbench_tflm"' * (options.runtime == "tflm")
-    files["BUILD.bazel"] = starlark.file(f'load("@kbench//:defs.bzl", {macros})', *rules)
+    loaded = ", ".join(map(starlark.literal, macros))
+    files["BUILD.bazel"] = starlark.file(f'load("@kbench//:defs.bzl", {loaded})', *rules)
     files["MODULE.bazel"] = _module(options)
     files[LOADER.name] = LOADER.read_bytes()
     with locked(Path(folder)):
@@ -63,8 +51,45 @@ def write_workspace(
     return names
 
 
+def _keywords(plan: Plan, settings: Settings, files: dict[str, bytes]) -> dict[str, object]:
+    """Every option, with what kbench.toml set, which an action does not read."""
+
+    def copied(row: Option, path: str) -> object:
+        if "bazel" in row.not_in or row.kind.contents == "installation":
+            return path
+        root = Path(path)
+        is_folder = row.kind.contents == "sources"
+        place = f"{row.name}/{slug(root.name)}" if is_folder else f"{row.name}s"
+        labels = []
+        for each in files_of(row.kind.contents, root):
+            is_code = each.suffix in SUFFIXES  # whose name is plain already, and matters
+            labels.append(f"{place}/{each.name if is_code else _plain_name(each)}")
+            files[labels[-1]] = each.read_bytes()
+        return labels if is_folder else labels[0]
+
+    options, gates = plan.options, settings.gates
+    found = plan.setup.arguments(copied) | chosen(settings.run, gates, settings.handling)
+    found = {name: value for name, value in found.items() if name in names_in("bazel")}
+    del found["runtime"]  # the workspace has a library only if it is to be used
+    if not (options.profile and options.iterations > 1):
+        del found["repeat"]
+    if gates.require_kernels == options.kernels and options.kernel_folder:
+        found["require_kernels"] = True
+    always = {
+        "target": options.target,
+        "profile": options.profile,
+        "iterations": options.iterations,
+    }
+    return always | found
+
+
+def _plain_name(path: Path) -> str:
+    """With its ending, which tells how an input is read."""
+    return f"{slug(path.stem)}.{slug(path.suffix)}" if path.suffix else slug(path.stem)
+
+
 def _module(options: Options) -> bytes:
-    library = f"//:{_LIBRARY}" if options.runtime == "tflm" else None
+    library = f"//:{_LIBRARY}" if options.tflm_lib else None
     return starlark.file(
         '"""Written by `kbench bazel`. Run `bazel test //...` here."""',
         f'kbench_repository = use_repo_rule("//:{LOADER.name}", "kbench_repository")',
@@ -81,22 +106,15 @@ def _free_name(wanted: str, taken: Collection[str]) -> str:
     return next(name for name in names if used.isdisjoint(targets(name)))
 
 
-def _model_label(settings: Settings, name: str, files: dict[str, bytes]) -> str:
+def _model_label(plan: Plan, name: str, files: dict[str, bytes]) -> str:
     """Refuses now a model that Bazel would refuse later."""
-    if settings.source.path is None:
-        return f"@kbench//models:{settings.source.name}"
-    model = settings.source.read()
+    if plan.source.path is None:
+        return f"@kbench//models:{plan.source.name}"
+    model = plan.source.read()
     check_runnable(model)
-    if settings.options.runtime == "builtin":
-        render_builtin(model, settings.target, settings.options, settings.user_files)
+    runtime_of(plan.options).render(model, plan.target, plan.options, plan.user_files)
     files[f"models/{name}.tflite"] = model.data
     return f"models/{name}.tflite"
-
-
-def _project_settings(options: Options) -> dict[str, str]:
-    """What kbench.toml set, which an action does not read."""
-    values = {key: getattr(options, key) for key in ("cflags", "opt", "toolchain")}
-    return {key: value for key, value in values.items() if value != getattr(Options(), key)}
 
 
 def _library_rule(options: Options, files: dict[str, bytes]) -> str:
@@ -106,7 +124,7 @@ def _library_rule(options: Options, files: dict[str, bytes]) -> str:
         files[name] = Path(path).read_bytes()
     includes = [f"tflm/include{index}" for index in range(len(options.tflm_include))]
     for name, folder in zip(includes, options.tflm_include, strict=True):
-        for header in _headers(Path(folder)):
+        for header in headers_below(Path(folder)):
             files[f"{name}/{header.relative_to(folder).as_posix()}"] = header.read_bytes()
     return starlark.call(
         "kbench_tflm",
@@ -115,14 +133,3 @@ def _library_rule(options: Options, files: dict[str, bytes]) -> str:
         hdrs=starlark.Code('glob(["tflm/include*/**"])'),
         includes=includes,
     )
-
-
-def _headers(tree: Path) -> Iterator[Path]:
-    """Follows links, as the compiler does, but not back into a folder that it is in."""
-    for path in sorted(tree.iterdir()):
-        if path.name.startswith((".", "bazel-")):
-            continue
-        if path.is_dir() and not tree.resolve().is_relative_to(path.resolve()):
-            yield from _headers(path)
-        elif path.suffix in _HEADER_SUFFIXES and path.is_file():
-            yield path

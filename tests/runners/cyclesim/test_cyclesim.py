@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import kbench
-from kbench.runners import choice
+from kbench.runners import catalog
 from support import assert_refused, cli, processes_mentioning, rebuild
 
 pytestmark = pytest.mark.slow
@@ -58,7 +58,7 @@ def test_every_kind_of_uart_prints(dense, kind):
 
 def test_it_stands_in_for_a_missing_spike(dense, monkeypatch):
     on_spike = kbench.run(dense, profile=True)
-    monkeypatch.setattr(choice, "find", lambda name: None)
+    monkeypatch.setattr(catalog, "find", lambda name: None)
     result = kbench.run(dense, profile=True)
     assert (result.runner, result.measure, result.ops) == ("cyclesim", "instructions", on_spike.ops)
     assert "stands in" in result.notes[0]

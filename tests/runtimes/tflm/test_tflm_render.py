@@ -13,12 +13,11 @@ import kbench
 from kbench.base import resources
 from kbench.builder.toolchain import package_file
 from kbench.measurement.arena_search import smallest
-from kbench.measurement.plan import resolve
 from kbench.model.reader import read_model
 from kbench.model.writer import GraphBuilder, write_model
 from kbench.runtimes.tflm.library import open_library
 from kbench.runtimes.tflm.resolver import render_tflm
-from support import assert_refused, cli
+from support import assert_refused, cli, plan_of
 
 PROFILING = 'const char* message = "Node %s (number %d) failed to invoke with status %d";'
 METHODS = """Add AssignVariable CallOnce Concatenation Conv2D DepthwiseConv2D LeakyRelu
@@ -47,7 +46,7 @@ def make_library(source=PROFILING, target="riscv32-freestanding", cpu="generic_r
 
 
 def library_for(**arguments):
-    settings = resolve("ad", arguments)
+    settings = plan_of("ad", arguments)
     return open_library(settings.options, settings.target)
 
 
@@ -60,7 +59,7 @@ def custom_model(*names):
 
 def test_the_resolver_has_exactly_the_models_operators():
     library = library_for(**make_library())
-    runtime = render_tflm(resolve("soundstream", {}).source.read(), library, 1024)
+    runtime = render_tflm(plan_of("soundstream", {}).source.read(), library, 1024)
     source = runtime.files["model.cc"].decode()
     assert "MicroMutableOpResolver<11>" in source
     assert "kResourceVariables = 14;" in source
@@ -128,7 +127,7 @@ def test_missing_and_damaged_parts_are_named():
 
 def test_flags_win_over_variables_and_those_over_the_project_file(tmp_path, monkeypatch):
     def options(**arguments):
-        return resolve("ad", arguments).options
+        return plan_of("ad", arguments).options
 
     assert options().runtime == "builtin"
     Path("kbench.toml").write_text('tflm_lib = "file.a"\ntflm_include = ["x", "y"]\nopt = "s"\n')

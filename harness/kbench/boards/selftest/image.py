@@ -18,7 +18,7 @@ from kbench.config import project
 from kbench.config.options import Options
 from kbench.measurement.builds import current_image
 from kbench.measurement.fresh_build import Rendered, make_image
-from kbench.measurement.plan import Settings, normalised
+from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
 from kbench.model.source import ModelSource
 from kbench.runners.renode.memory_fence import merged
@@ -30,8 +30,8 @@ _SOURCES = (
     *(f"selftest/{name}.S" for name in ("guard", "loads", "extensions")),
     *(f"bench/{name}.cc" for name in ("crc", "log", "trap")),
 )
-_MOST_IN_USE = 12
-_LOG_BYTES_PER_STEP = 128
+_MOST_IN_USE = 12  # spans; the table has this size in both builds, so that nothing moves
+_LOG_BYTES_PER_STEP = 128  # more than its longest record
 _BEACON_LOG_BYTES = 2**20
 
 
@@ -39,25 +39,23 @@ _BEACON_LOG_BYTES = 2**20
 def built_selftest(target: Target, is_beacon: bool = False) -> Iterator[Image]:
     """The image, in kbench's cache. A beacon only says hello, until the board is reset."""
     name = "beacon" if is_beacon else "self-test"
-    options = Options(opt="s", toolchain=normalised(project.defaults()).get("toolchain"))
+    options = Options(opt="s", toolchain=project.default("toolchain"))
     # For the base ISA, so that it runs on a core that lacks an extension.
-    isa = "rv32i_zicsr" + "_zifencei" * ("zifencei" in target.extensions)
+    isa = "rv32i_zicsr_zifencei" if "zifencei" in target.extensions else "rv32i_zicsr"
     toolchain = find_toolchain(replace(target, isa=isa, abi="ilp32"), options)
-    settings = Settings(
-        ModelSource(name, resources.FIRMWARE, b""), target, options, toolchain, None, None
-    )
-    folder = resources.cache_folder("selftest", settings.folder.name)
-    settings = dataclasses.replace(settings, output=folder)
+    build = Plan(ModelSource(name, resources.FIRMWARE, b""), target, options, toolchain, None, {})
+    folder = resources.cache_folder("selftest", build.folder.name)
+    build = dataclasses.replace(build, output=folder)
 
     def make(in_use: Sequence[tuple[int, int]]) -> Image:
-        sources = _render(target, settings.build_id, is_beacon, in_use)
-        return make_image(settings, Rendered(Model(name, (), b""), sources))
+        sources = _render(target, build.setup.build_key, is_beacon, in_use)
+        return make_image(build, Rendered(Model(name, (), b""), sources))
 
     with locked(folder):
         # Only a first build shows which memory the self-test must spare.
-        image = current_image(settings) or make([])
+        image = current_image(build) or make([])
         in_use = _in_use(image)
-        wanted = _render(target, settings.build_id, is_beacon, in_use).files["plan.cc"]
+        wanted = _render(target, image.manifest.build_id, is_beacon, in_use).files["plan.cc"]
         yield image if (folder / "plan.cc").read_bytes() == wanted else make(in_use)
 
 

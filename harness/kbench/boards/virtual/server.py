@@ -11,11 +11,12 @@ from types import FrameType
 
 from kbench.base.errors import InputError
 from kbench.base.files import PathLike
+from kbench.base.resources import bundled_targets
 from kbench.boards.virtual.machine import started
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image, open_image
 from kbench.config import project
-from kbench.target.loader import bundled_targets, load_target
+from kbench.target.loader import load_target
 from kbench.target.spec import Target
 
 _STDIN = 0
@@ -52,7 +53,7 @@ def _choose_target(name: PathLike | None, image: Image | None) -> Target:
     boards = ", ".join(each for each in bundled_targets() if load_target(each).is_board)
     if name is None and image:
         target = image.manifest.target
-    elif name := name or project.defaults().get("target"):
+    elif name := name or project.default("target"):
         target = load_target(name)
     else:
         raise InputError(f"a board needs --target: a TOML file, or one of {boards}")

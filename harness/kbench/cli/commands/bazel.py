@@ -3,8 +3,13 @@ from typing import Any
 import click
 
 from kbench.base.text import printable
-from kbench.cli.options import basic_options
+from kbench.cli.options import TopicCommand, table_options
 from kbench.cli.status import end_progress
+from kbench.config.options import RUN, Options, names_in, names_of
+from kbench.config.settings import settle
+
+# The library is copied into the workspace, as a rule of its own.
+_OPTIONS = [name for name in RUN if name in names_in("bazel") or name in names_of(Options)]
 
 
 def _print_loader(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
@@ -15,9 +20,9 @@ def _print_loader(context: click.Context, _: click.Parameter, is_asked: bool) ->
         context.exit()
 
 
-@click.command()
+@click.command(cls=TopicCommand)
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True)
-@basic_options
+@table_options(_OPTIONS)
 @click.option("-o", "--output", metavar="DIR", required=True, help="The workspace to write.")
 @click.option(
     "--print-loader",
@@ -34,6 +39,6 @@ def bazel(models: tuple[str, ...], output: str, **options: Any) -> None:
     """
     from kbench.workspace.generator import write_workspace
 
-    names = write_workspace(models, output, **options)
+    names = write_workspace(models, output, settle(options, _OPTIONS))
     end_progress()
     click.echo(printable(f"Run `bazel test //...` in {output} to measure {', '.join(names)}."))

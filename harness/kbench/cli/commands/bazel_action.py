@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from kbench.base.progress import LOGGER
-from kbench.cli.options import build_options
-from kbench.cli.output import deliver, exit_status
+from kbench.cli.options import table_options
+from kbench.cli.output import complain, deliver
+from kbench.config.options import Options, names_in, names_of
 
 
 @click.group(name="bazel-action", hidden=True)
@@ -29,11 +30,13 @@ def repository(tflm: str | None, core_sim: str | None) -> None:
 
 @bazel_action.command()
 @click.argument("model")
-@build_options
+@table_options([*names_of(Options), "output"])
 @click.option("-D", "defines", multiple=True)
 @click.option("--library-define", "library_defines", multiple=True)
 @click.option("--library-include", "includes", multiple=True)
 @click.option("--headers", type=Path)
+@click.option("--kernels-file", "kernel_files", type=Path, multiple=True)
+@click.option("--outside", type=Path)
 @click.option("--elf", type=Path)
 @click.option("--bin", "flat", type=Path)
 def build(**arguments: Any) -> None:
@@ -55,11 +58,12 @@ def archive(**arguments: Any) -> None:
 
 @bazel_action.command()
 @click.argument("folder", type=Path)
-@click.option("--runner")
+@table_options([name for name in names_in("bazel") if name not in names_of(Options)])
+@click.option("--require-own-kernels", is_flag=True)
 @click.option("--core-sim", type=Path)
-def test(folder: Path, runner: str | None, core_sim: Path | None) -> int:
+def test(**arguments: Any) -> int:
     from kbench.workspace.actions import run_test
 
-    result = run_test(folder, runner, core_sim)
+    result = run_test(**arguments)
     deliver(result, None)
-    return exit_status(result)
+    return complain(result.failures)

@@ -3,14 +3,14 @@ from typing import Any
 import click
 
 import kbench
-from kbench.cli.options import BuildCommand, build_options, save_option
+from kbench.cli.options import TopicCommand, table_options
 from kbench.cli.status import end_progress
+from kbench.config.options import BUILD
 
 
-@click.command(cls=BuildCommand)
+@click.command(cls=TopicCommand)
 @click.argument("model")
-@build_options
-@save_option
+@table_options(BUILD)
 def build(model: str, **options: Any) -> None:
     """Build a benchmark image, and print its memory budget.
 

@@ -2,29 +2,24 @@ from typing import Any
 
 import click
 
-import kbench
-from kbench.cli.options import budget_options, expect_option, json_option, log_options
-from kbench.cli.output import deliver, deliver_ratios, exit_status
+from kbench.cli.options import TopicCommand, json_option, log_options, table_options
+from kbench.cli.output import deliver_judged
+from kbench.config.options import PARSE
+from kbench.config.settings import settle
 
 
-@click.command()
+@click.command(cls=TopicCommand)
 @click.argument("log", metavar="LOG|-")
 @log_options
-@budget_options
-@expect_option
+@table_options(PARSE)
 @json_option
 def parse(
-    json_path: str | None,
-    expect: str | None,
-    max_cycles: int | None,
-    max_arena: int | None,
-    **options: Any,
+    log: str, model: str | None, measure: str | None, json_path: str | None, **options: Any
 ) -> int:
     """Read a console capture of TFLM's MicroProfiler."""
-    from kbench.comparison.expectation import open_expected
+    from kbench.comparison.demands import Demands
+    from kbench.result.from_log import result_of_log
 
-    expected = open_expected(expect)
-    result = kbench.parse(**options)
-    deliver(result, json_path)
-    deliver_ratios(expected, result, json_path)
-    return exit_status(result, max_cycles, max_arena)
+    settings = settle(options, PARSE, inherits=False)
+    demands = Demands(settings.gates)
+    return deliver_judged(result_of_log(log, model, measure, settings), demands, json_path)

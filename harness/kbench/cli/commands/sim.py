@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from kbench.cli.options import timing_option
+from kbench.cli.options import table_options
 from kbench.cli.status import end_progress
 
 
@@ -12,7 +12,7 @@ from kbench.cli.status import end_progress
 @click.option(
     "--print", "symbols", metavar="SYMBOL[:WORDS]", multiple=True, help="Print it at the halt."
 )
-@timing_option
+@table_options(["timing"])
 @click.option(
     "--timeout", type=float, metavar="S", help="Seconds before it is stopped.  [default: 120]"
 )
@@ -30,5 +30,5 @@ def sim(
     end_progress()
     for words in done.outcome.dumps:
         click.echo(" ".join(map(str, words)))
-    timed = f" in {done.outcome.cycles:,} {done.measure}" * (done.measure != "instructions")
+    timed = "" if done.measure == "instructions" else f" in {done.outcome.cycles:,} {done.measure}"
     click.echo(f"Halted after {done.outcome.instructions:,} instructions{timed}.", err=True)

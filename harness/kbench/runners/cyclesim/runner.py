@@ -2,13 +2,14 @@
 
 import itertools
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from kbench.base.errors import InputError
 from kbench.base.processes import output_of, spawn
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
+from kbench.config.options import RunOptions
 from kbench.profile import trace
 from kbench.runners.capture import Capture, Request, supervise
 from kbench.runners.cyclesim import host, timing
@@ -18,53 +19,44 @@ from kbench.target.spec import Target
 _LOG_OVERFLOWED = 1 << 31
 
 
-class CyclesimRunner:
-    def __init__(
-        self, overrides: timing.Overrides = (), notes: Sequence[str] = (), explain: bool = False
-    ) -> None:
-        self._overrides = overrides
-        self._notes = tuple(notes)
-        self._explain = explain
+def check(target: Target, options: RunOptions) -> None:
+    checked_timing(target, options.timing)
 
-    def check(self, target: Target) -> None:
-        checked_timing(target, self._overrides)
 
-    def run(self, image: Image, request: Request) -> Capture:
-        target, elf = image.manifest.target, Elf(image.elf)
-        parameters = timing.with_overrides(target, self._overrides)
-        has_header = target.halt_traits.has_header
-        dumps = [
-            (elf.symbol("_ret").address, 4) if has_header else (elf.symbol("tohost").address, 1)
-        ]
-        if target.console.is_buffer:
-            dumps.append((elf.symbol("kbench_log").address, 1))
-        with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
-            folder = Path(scratch)
-            more = [*(trace.job_lines(elf) if self._explain else ()), *_mark_lines(elf)]
-            command = write_job(folder, elf, target, parameters, dumps, more)
-            with request.log.open("wb") as log, spawn(command, stdout=log, cwd=folder) as child:
-                failure = supervise(child, request)
-            outcome = None if failure else read_outcome(folder)
-            events = trace.read_trace(folder, elf) if outcome and self._explain else None
+def run(image: Image, request: Request) -> Capture:
+    target, elf = image.manifest.target, Elf(image.elf)
+    parameters = timing.with_overrides(target, request.options.timing)
+    has_header = target.halt_traits.has_header
+    dumps = [(elf.symbol("_ret").address, 4) if has_header else (elf.symbol("tohost").address, 1)]
+    if target.console.is_buffer:
+        dumps.append((elf.symbol("kbench_log").address, 1))
+    with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
+        folder = Path(scratch)
+        more = [*(trace.job_lines(elf) if request.options.explain else ()), *_mark_lines(elf)]
+        command = write_job(folder, elf, target, parameters, dumps, more)
+        with request.log.open("wb") as log, spawn(command, stdout=log, cwd=folder) as child:
+            failure = supervise(child, request)
+        outcome = None if failure else read_outcome(folder)
+        events = trace.read_trace(folder, elf) if outcome and request.options.explain else None
 
-        totals = None
-        if outcome:
-            failure = _failure(outcome, elf)
-            if has_header:
-                _, iterations, low, high = outcome.dumps[0]
-                totals = iterations, high << 32 | low
-        return Capture(
-            request.log,
-            "cyclesim",
-            "modelled cycles" if parameters else "instructions",
-            {"cyclesim": host.version()},
-            failure,
-            totals,
-            (*self._notes, *timing.describe(target, parameters)),
-            timing=parameters,
-            vector_shares=_vector_shares(outcome) if outcome and target.has_vectors else {},
-            trace=events,
-        )
+    totals = None
+    if outcome:
+        failure = _failure(outcome, elf)
+        if has_header:
+            _, iterations, low, high = outcome.dumps[0]
+            totals = iterations, high << 32 | low
+    return Capture(
+        request.log,
+        "cyclesim",
+        "modelled cycles" if parameters else "instructions",
+        {"cyclesim": host.version()},
+        failure,
+        totals,
+        tuple(timing.describe(target, parameters)),
+        timing=parameters,
+        vector_shares=_vector_shares(outcome) if outcome and target.has_vectors else {},
+        trace=events,
+    )
 
 
 def _mark_lines(elf: Elf) -> list[str]:

@@ -11,7 +11,7 @@ from kbench.target.spec import Target
 WAIT_STATES = "wait_states"
 _LARGEST = 100_000
 
-Overrides = Mapping[str, int] | Sequence[str]
+Overrides = Mapping[str, int | str] | Sequence[str]
 
 
 def defaults(target: Target) -> dict[str, int]:

@@ -19,6 +19,7 @@ from kbench.base.processes import spawn
 from kbench.base.text import printable
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
+from kbench.config.options import RunOptions
 from kbench.runners.capture import Capture, Request, supervise
 from kbench.runners.renode.files import IMAGE, OUTCOME, SCRIPT, renode_files
 from kbench.runners.renode.memory_fence import check_spans, mapped_spans
@@ -39,7 +40,7 @@ class _Outcome(msgspec.Struct, frozen=True):
     words: tuple[int, ...]  # the output header, or `tohost`
 
 
-def check(target: Target) -> None:
+def check(target: Target, _options: RunOptions | None = None) -> None:
     check_spans(target, mapped_spans(target))
     require("renode")
 

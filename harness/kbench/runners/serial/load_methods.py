@@ -7,7 +7,7 @@ from kbench.base import progress
 from kbench.base.errors import InputError
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
-from kbench.config.options import check_choice
+from kbench.config.kinds import check_choice
 from kbench.log.follower import Follower
 from kbench.runners.serial import load_command
 from kbench.runners.serial.loader import Loader

@@ -20,6 +20,10 @@ class LoaderError(Exception):
 class LoaderRefusal(LoaderError):
     """The link works, but the loader cannot do what it was asked."""
 
+    def __init__(self, cause: str, cure: str) -> None:
+        super().__init__(f"{cause}; {cure}")
+        self.cause = cause
+
 
 class Loader:
     def __init__(self, line: Line, overhear: Callable[[str], object] = lambda _: None) -> None:
@@ -33,7 +37,9 @@ class Loader:
         if reply is None:
             raise LoaderError(self._why_no_answer())
         if reply.values[:1] != (wire.VERSION,):
-            raise LoaderRefusal("the board's loader is of another version; flash this kbench's own")
+            raise LoaderRefusal(
+                "the board's loader is of another version", "flash this kbench's own"
+            )
 
     def load(self, images: Mapping[int, bytes]) -> tuple[int, int]:
         """Makes memory hold `images`, by address. Gives the blocks sent, and how many there are."""
@@ -47,8 +53,8 @@ class Loader:
         # Each block read back well when it was written, but a later one can land on it.
         if changed and (wrong := self._changed(images)):
             raise LoaderRefusal(
-                f"memory at {min(wrong):#x} did not keep what was loaded; check the target's "
-                "regions with `kbench doctor`"
+                f"memory at {min(wrong):#x} did not keep what was loaded",
+                "check the target's regions with `kbench doctor`",
             )
         return len(changed), sum(-(-len(image) // wire.BLOCK) for image in images.values())
 
@@ -86,7 +92,7 @@ class Loader:
     ) -> wire.Reply | None:
         self._sequence = self._sequence % 255 + 1
         frame = wire.frame(command, self._sequence, address, length, payload)
-        patience = _PATIENCE_SECONDS + _SUM_SECONDS * (command == wire.SUMS)
+        patience = _PATIENCE_SECONDS + (_SUM_SECONDS if command == wire.SUMS else 0)
         patience += self._line.seconds_for(len(frame) + _LONGEST_REPLY)
         for _ in range(tries):
             self._line.send(frame)
@@ -108,12 +114,12 @@ class Loader:
     def _accepted(reply: wire.Reply, address: int) -> wire.Reply:
         if reply.word == "refused":
             raise LoaderRefusal(
-                f"the loader may not touch {address:#x}; build for the target that the board runs"
+                f"the loader may not touch {address:#x}", "build for the target that the board runs"
             )
         if reply.word == "failed":
             raise LoaderRefusal(
-                f"memory at {address:#x} does not hold what is written to it; check the target's "
-                "regions, or use --load command if the core cannot write there"
+                f"memory at {address:#x} does not hold what is written to it",
+                "check the target's regions, or use --load command if the core cannot write there",
             )
         return reply
 

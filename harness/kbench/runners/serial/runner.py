@@ -2,6 +2,7 @@
 
 from kbench.base.text import plural
 from kbench.builder.image import Image
+from kbench.config.options import RunOptions
 from kbench.runners.capture import Capture, Request
 from kbench.runners.serial.listener import Listener
 from kbench.runners.serial.load_methods import choose_method, start_image
@@ -10,20 +11,16 @@ from kbench.runners.serial.port import Line, LinkLost, open_line, require_port
 from kbench.target.spec import LoadMethod, Target
 
 
-class BoardRunner:
-    def __init__(self, port: str | None, load: str | None) -> None:
-        self._port = port
-        self._load = load
+def check(target: Target, options: RunOptions) -> None:
+    choose_method(target, options.load)
+    require_port(options.port)
 
-    def check(self, target: Target) -> None:
-        choose_method(target, self._load)
-        require_port(self._port)
 
-    def run(self, image: Image, request: Request) -> Capture:
-        target = image.manifest.target
-        assert target.uart
-        with open_line(require_port(self._port), target.uart.baud, request.log) as line:
-            return converse(image, line, choose_method(target, self._load), request)
+def run(image: Image, request: Request) -> Capture:
+    target = image.manifest.target
+    assert target.uart
+    with open_line(require_port(request.options.port), target.uart.baud, request.log) as line:
+        return converse(image, line, choose_method(target, request.options.load), request)
 
 
 def converse(image: Image, line: Line, method: LoadMethod, request: Request) -> Capture:

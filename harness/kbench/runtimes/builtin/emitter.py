@@ -10,11 +10,12 @@ from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
+from kbench.result.build_facts import Repacking
 from kbench.runtimes.builtin.arena import ArenaPlan, aligned, plan_arena
 from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, arguments, prepare
-from kbench.runtimes.builtin.selection import select_rvv, select_users
-from kbench.runtimes.sources import KernelChoice, Repacking, RuntimeSources, Unit
+from kbench.runtimes.builtin.selection import select_set, select_users
+from kbench.runtimes.sources import RuntimeSources, Unit
 from kbench.runtimes.user_sources import user_units, with_their_includes
 from kbench.target.spec import Target
 
@@ -42,15 +43,14 @@ class _Graph:
     nodes: list[_Node]
 
 
-def render_builtin(
+def render(
     model: Model, target: Target, options: Options, user_files: Mapping[str, bytes]
 ) -> RuntimeSources:
-    reference = program = prepare(model)
-    choices: tuple[KernelChoice, ...] = ()
-    if options.kernels == "rvv":
-        program, choices = select_rvv(program, target)
-    elif user_files:
-        program, choices = select_users(program, user_files)
+    reference = prepare(model)
+    if options.kernel_folder:
+        program, choices = select_users(reference, user_files)
+    else:
+        program, choices = select_set(reference, options.kernels, target)
     plan = plan_arena(program)
     if options.arena is not None and options.arena < plan.size:
         raise InputError(
@@ -117,7 +117,9 @@ def _literal(value: object) -> str:
         single = np.float32(value)
     if np.isfinite(single):
         return f"{single!s}f"
-    return '__builtin_nanf("")' if np.isnan(single) else f"{'-' * int(single < 0)}__builtin_inff()"
+    if np.isnan(single):
+        return '__builtin_nanf("")'
+    return "-__builtin_inff()" if single < 0 else "__builtin_inff()"
 
 
 class _Emitter:

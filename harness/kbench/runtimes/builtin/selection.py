@@ -1,50 +1,58 @@
 """Chooses each operator's kernel, and records why a faster one was not used."""
 
+import importlib
 import re
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 
 from kbench.base import progress
 from kbench.base.errors import InputError
+from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.model.graph import Operator
+from kbench.result.build_facts import KernelChoice
 from kbench.runtimes.builtin.call import Call, Unsupported
-from kbench.runtimes.builtin.kernel_sets.rvv import vectorisers
 from kbench.runtimes.builtin.program import Program
-from kbench.runtimes.sources import KernelChoice
 from kbench.runtimes.user_sources import FOLDER
 from kbench.target.spec import Target
 
-_LEAST_VLEN = 128
-
 Selection = tuple[Program, tuple[KernelChoice, ...]]
+# Takes an operator and its reference call, whose arguments are already checked. Gives the faster
+# call, or raises `Unsupported` with the reason, as a whole phrase, why it declines.
+Replace = Callable[[Operator, Call, Target], Call]
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelSet:
+    """Each module in kernel_sets/ has one, as `KERNELS`, and gives it its name."""
+
+    operators: Mapping[str, Replace]  # by the type of operator
+    # What the set needs and a target lacks, with the cure; None if the target will do.
+    lack: Callable[[Target], str | None] = lambda _: None
+
+
+def kernel_set(name: str) -> KernelSet:
+    found: KernelSet = importlib.import_module(f"{__package__}.kernel_sets.{name}").KERNELS
+    return found
+
+
+def select_set(program: Program, name: str, target: Target) -> Selection:
+    kernels = kernel_set(name)
+    if lack := kernels.lack(target):
+        raise InputError(f"--kernels {name} needs {lack}")
+    calls, choices = dict(program.calls), []
+    for subgraph, op in program.model.operators():
+        if op.type in kernels.operators:
+            try:
+                calls[op] = kernels.operators[op.type](op, calls[op], target)
+                choices.append(KernelChoice(subgraph, op.index, name))
+            except Unsupported as reason:
+                choices.append(KernelChoice(subgraph, op.index, REFERENCE_KERNELS, str(reason)))
+    return replace(program, calls=calls), tuple(choices)
 
 
 def user_name(call: Call) -> str:
     """The name of the file, and of the namespace, of a kernel that takes this one's place."""
     return "_".join([re.sub(r"(?<=[a-z])(?=[A-Z])", "_", call.kernel).lower(), *call.types])
-
-
-def select_rvv(program: Program, target: Target) -> Selection:
-    if not target.has_vectors or target.vlen < _LEAST_VLEN:
-        raise InputError(
-            f"--kernels rvv needs a vector unit (Zve32x, VLEN {_LEAST_VLEN} or more), which target "
-            f"{target.name} lacks; use --target coralnpu, or --isa rv32im_zve32x with target iss"
-        )
-    calls, choices = dict(program.calls), []
-    for subgraph, op in program.model.operators():
-        if op.type in vectorisers():
-            try:
-                calls[op] = _vectorised(op, calls[op], target.vlen)
-                choices.append(KernelChoice(subgraph, op.index, "rvv"))
-            except Unsupported as reason:
-                choices.append(KernelChoice(subgraph, op.index, "reference", str(reason)))
-    return replace(program, calls=calls), tuple(choices)
-
-
-def _vectorised(op: Operator, reference: Call, vlen: int) -> Call:
-    if (dtype := op.outputs[0].dtype) not in ("int8", "int16"):
-        raise Unsupported(f"{dtype} has no vector kernel")
-    return vectorisers()[op.type](op, reference, vlen)
 
 
 def select_users(program: Program, files: Collection[str]) -> Selection:
@@ -60,11 +68,12 @@ def select_users(program: Program, files: Collection[str]) -> Selection:
         progress.warn(
             "no file in --kernels is named for a kernel of this model; see `kbench kernel new`"
         )
-    choices = (
-        KernelChoice(subgraph, op.index, f"{calls[op].stand_in}.cc")
-        if calls[op].stand_in
-        else KernelChoice(subgraph, op.index, "reference", f"there is no {user_name(calls[op])}.cc")
-        for subgraph, op in program.model.operators()
-        if op.type in covered
-    )
+
+    def choice(subgraph: int, op: Operator) -> KernelChoice:
+        file = f"{user_name(calls[op])}.cc"
+        if calls[op].stand_in:
+            return KernelChoice(subgraph, op.index, file)
+        return KernelChoice(subgraph, op.index, REFERENCE_KERNELS, f"there is no {file}")
+
+    choices = (choice(graph, op) for graph, op in program.model.operators() if op.type in covered)
     return replace(program, calls=calls), tuple(choices)

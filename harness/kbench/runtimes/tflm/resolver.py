@@ -5,11 +5,13 @@ from types import MappingProxyType
 
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
+from kbench.config.options import Options
 from kbench.model.graph import Model, Operator
 from kbench.model.validation import list_operators
 from kbench.runtimes.sources import RuntimeSources, Unit
-from kbench.runtimes.tflm.library import CUSTOM_OPERATOR_HOOK, Library
+from kbench.runtimes.tflm.library import CUSTOM_OPERATOR_HOOK, Library, open_library
 from kbench.runtimes.user_sources import user_units, with_their_includes
+from kbench.target.spec import Target
 
 # The resolver's methods are named after their operators, without these prefixes.
 _CUSTOM_PREFIXES = {
@@ -27,6 +29,12 @@ def _method(operator: Operator, library: Library) -> str | None:
         name = name.removeprefix(_CUSTOM_PREFIXES.get(name, "Signal"))
     wanted = "add" + name.replace("_", "").lower()
     return next((method for method in library.resolver_methods if method.lower() == wanted), None)
+
+
+def render(
+    model: Model, target: Target, options: Options, user_files: Mapping[str, bytes]
+) -> RuntimeSources:
+    return render_tflm(model, open_library(options, target), options.arena or 0, user_files)
 
 
 def render_tflm(
@@ -58,11 +66,15 @@ def render_tflm(
         variables=len(variables),
     )
     units = tuple(
-        Unit(name, library.flags, stamp=library.sha256)
+        Unit(name, library.flags)
         for name in ("model.cc", "firmware/tflm/interpreter.cc", "firmware/tflm/port.cc")
     )
     # Objects come before the library in the link, so the user's take the place of its own.
     units += user_units(user_files, library.flags)
     return RuntimeSources(
-        {"model.cc": source, **with_their_includes(user_files)}, units, "model.tflite", arena_size
+        {"model.cc": source, **with_their_includes(user_files)},
+        units,
+        "model.tflite",
+        arena_size,
+        library_sha256=library.sha256,
     )

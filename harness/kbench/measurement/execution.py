@@ -1,0 +1,131 @@
+"""One run of a built image: it is executed, its log is read, and its outputs are checked."""
+
+import re
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbench.base import progress, resources
+from kbench.base.errors import InputError, RunError
+from kbench.base.files import make_folder
+from kbench.builder.elf import Elf
+from kbench.builder.image import Image
+from kbench.check import oracle
+from kbench.check.verdict import Verdict, judge
+from kbench.config.options import RunOptions
+from kbench.log.failures import describe_failure
+from kbench.log.follower import Follower
+from kbench.log.lines import read_lines
+from kbench.log.readout import Readout
+from kbench.log.session import Session
+from kbench.model.extraction import renumbered
+from kbench.model.graph import Model
+from kbench.model.reader import read_model
+from kbench.runners.capture import Capture, Request
+from kbench.runners.catalog import Runner
+
+
+class ProfilerFull(RunError):
+    def __init__(self, message: str, log: Path, events: int) -> None:
+        super().__init__(message, log)
+        self.events = events
+
+
+@dataclass(frozen=True)
+class Execution:
+    image: Image
+    model: Model
+    elf: Elf
+    capture: Capture
+    readout: Readout
+    verdict: Verdict
+
+
+def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | None) -> Execution:
+    manifest = image.manifest
+    for name in ("model.tflite", "inputs.bin"):
+        if not image.is_intact(name):
+            raise InputError(f"{image.folder / name} is missing or changed; build again")
+    elf = Elf(image.elf)
+    model = read_model((image.folder / "model.tflite").read_bytes(), manifest.model.name)
+    model = renumbered(model, manifest.only)
+    warmup, timed = manifest.options.warmup, manifest.options.iterations
+    limit = timeout or _default_timeout(model, warmup + timed + 1)
+    follower = Follower(manifest.build_id)
+    request = Request(_new_run_folder(image), limit, follower, options)
+    planned = oracle.Schedule.of(model, warmup, timed)
+    with oracle.consult(image, model, planned) as answer:  # it works while the image runs
+        progress.step(f"Running {model.name}")
+        capture = runner.run(image, request)
+        seen = read_capture(capture, follower, model, elf)
+        progress.step("Checking the outputs")
+        schedule = oracle.Schedule.of(model, seen.warmup or 0, len(seen.iterations))
+        if schedule == planned:
+            verdict = _verdict(image, model, seen, answer)
+        else:  # rebuilt by hand with other defines
+            with oracle.consult(image, model, schedule) as second_answer:
+                verdict = _verdict(image, model, seen, second_answer)
+    return Execution(image, model, elf, capture, seen, verdict)
+
+
+def _default_timeout(model: Model, inferences: int) -> float:
+    """Ten times what soft float would need on Spike, and a minute more."""
+    work = sum(op.macs + 4 * sum(t.size for t in op.outputs) for _, op in model.operators())
+    return round(60 + inferences * work * 1e-5)
+
+
+def _new_run_folder(image: Image) -> Path:
+    prefix = time.strftime("%Y%m%d-%H%M%S-")
+    try:
+        return Path(tempfile.mkdtemp(prefix=prefix, dir=make_folder(image.folder / "runs")))
+    except (InputError, OSError):  # a read-only folder can still be run
+        return Path(
+            tempfile.mkdtemp(prefix=prefix, dir=make_folder(resources.cache_folder("runs")))
+        )
+
+
+def read_capture(capture: Capture, follower: Follower, model: Model, elf: Elf) -> Readout:
+    if not capture.was_followed:
+        follower.read(read_lines(capture.log))
+    session = follower.session
+    # Over a link, what the runner saw explains a damaged report better than the report does.
+    explained = (session.error or session.trap or not capture.failure) and not session.readout
+    failure = describe_failure(session, elf.functions_at) if explained else capture.failure
+    if failure is None and follower.hears_another_image:
+        raise RunError("the ELF file is not the one that was built; build again", capture.log)
+    if failure is None and session.readout:
+        samples = session.readout.iterations
+        if capture.totals not in (None, (len(samples), sum(samples))):
+            raise RunError("the output header in memory disagrees with the log", capture.log)
+        return session.readout
+    if failure is None:
+        said = f": {session.remarks[-1]}" if session.remarks else ""
+        failure = f"{capture.runner} ended without a whole report{said}"
+    if full := re.fullmatch(r"events (\d+)", session.error or ""):  # as the firmware says it
+        raise ProfilerFull(failure, capture.log, int(full[1]))
+    raise RunError(failure + _position(session, model), capture.log)
+
+
+def _position(session: Session, model: Model) -> str:
+    if session.phase is None:
+        return ""
+    operators = model.main.operators
+    at = session.operator
+    operator = (
+        f", operator {operators[at].index} ({operators[at].type})"
+        if at is not None and at < len(operators)
+        else ""
+    )
+    return f"; phase: {session.phase}{operator}"
+
+
+def _verdict(
+    image: Image, model: Model, seen: Readout, answer: Callable[[float], oracle.Expectation]
+) -> Verdict:
+    try:
+        expected = answer(_default_timeout(model, (seen.warmup or 0) + len(seen.iterations)))
+    except oracle.OracleUnavailable as reason:
+        return Verdict("unchecked", str(reason))
+    return judge(model, image.manifest.watches, seen, expected)

@@ -1,0 +1,106 @@
+"""The formats of a report, and the choice among them."""
+
+import io
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from rich.console import Console
+
+from kbench.base.errors import InputError
+from kbench.base.files import PathLike, write_atomically
+from kbench.base.text import printable
+from kbench.comparison.changes import compare_results
+from kbench.config.kinds import check_choice
+from kbench.reports.formats.csv_rows import format_csv
+from kbench.reports.formats.markdown_result import format_markdown
+from kbench.reports.formats.perfetto import format_trace
+from kbench.reports.html.comparison import comparison_page
+from kbench.reports.html.parts import format_page
+from kbench.reports.html.result import result_page
+from kbench.reports.terminal.result import print_result
+from kbench.result.record import Result, load
+
+
+def _table(results: Mapping[str, Result]) -> str:
+    text = io.StringIO()
+    console = Console(file=text, color_system=None, force_jupyter=False)
+    for position, result in enumerate(results.values()):
+        console.line(1 if position else 0)
+        print_result(result, console)
+    return text.getvalue()
+
+
+def _html(results: Mapping[str, Result]) -> str:
+    if len(results) > 2:
+        raise InputError(
+            f"an HTML report shows one result or compares two, and {len(results)} were given; "
+            "give fewer, or use --format csv"
+        )
+    if len(results) == 1:
+        return format_page(result_page(*results.values()))
+    return format_page(comparison_page(compare_results(*results.values()), list(results)))
+
+
+def _markdown(results: Mapping[str, Result]) -> str:
+    return "\n".join(format_markdown(label, result) for label, result in results.items())
+
+
+_FORMATS: dict[str, Callable[[Mapping[str, Result]], str]] = {
+    "table": _table,
+    "html": _html,
+    "csv": format_csv,
+    "markdown": _markdown,
+    "perfetto": format_trace,
+}
+_ENDINGS = {
+    ".txt": "table",
+    ".html": "html",
+    ".htm": "html",
+    ".csv": "csv",
+    ".md": "markdown",
+    ".json": "perfetto",
+}
+
+
+def write_report(
+    results: Sequence[Result | PathLike], format: str | None, output: PathLike | None
+) -> str:
+    path = None if output is None else Path(output)
+    chosen = _format_for(path) if format is None else format
+    check_choice("format", chosen, tuple(_FORMATS))
+    if not results:
+        raise InputError("there is nothing to report; give at least one result")
+    loaded = [given if isinstance(given, Result) else load(given) for given in results]
+    files = [given for given in results if not isinstance(given, Result)]
+    if path and path.is_file() and any(map(path.samefile, files)):
+        raise InputError(f"{path} is one of the results; give -o another name")
+    text = _FORMATS[chosen](dict(zip(_labels(results), loaded, strict=True)))
+    if path:
+        write_atomically(path, text)
+    return text
+
+
+def _format_for(path: Path | None) -> str:
+    if path is None:
+        return "table"
+    if path.suffix.lower() not in _ENDINGS:
+        raise InputError(
+            f"the name {path} does not tell the format; give --format, "
+            f"or end it in one of {', '.join(_ENDINGS)}"
+        )
+    return _ENDINGS[path.suffix.lower()]
+
+
+def _labels(results: Sequence[Result | PathLike]) -> list[str]:
+    """A name for each result, which no other has."""
+    for brief in (True, False):
+        labels = [_label(given, brief) for given in results]
+        if len(set(labels)) == len(labels):
+            return labels
+    return [f"{label} ({number})" for number, label in enumerate(labels, 1)]
+
+
+def _label(given: Result | PathLike, brief: bool) -> str:
+    if isinstance(given, Result):
+        return given.model.name if given.model else "result"
+    return printable(Path(given).name if brief else str(given))

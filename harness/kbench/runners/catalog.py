@@ -1,0 +1,137 @@
+"""The runners, and the choice among them.
+
+Each has a module with `check(target, options)`, which raises before anything is built if the
+target cannot be run here, and `run(image, request)`, which gives a `Capture`.
+"""
+
+import importlib
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from kbench.base.digests import digest_of_file, digest_of_values
+from kbench.base.errors import InputError
+from kbench.builder.image import Image
+from kbench.config.kinds import check_choice
+from kbench.config.options import RunOptions
+from kbench.config.settings import Settings
+from kbench.result.setup import HASH_DIGITS
+from kbench.runners.capture import Capture, Request
+from kbench.runners.cyclesim.job import obstacle
+from kbench.target.spec import Preset, Target
+from kbench.tools.search import find
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runner:
+    name: str
+    module: str  # loaded on first use
+    title: str  # as a sentence begins with it
+    takes: tuple[str, ...] = ()  # the options that are its own
+    tool: str | None = None  # the program that `kbench install` supplies for it
+    is_repeatable: bool = False  # whether the set-up alone decides what it counts
+    is_board: bool = False  # whether it counts a real clock, and loading an image is slow
+    stand_in: str | None = None  # a runner that counts the same
+
+    def check(self, target: Target, options: RunOptions) -> None:
+        module = importlib.import_module(f"kbench.runners.{self.module}")
+        module.check(target, replace(options, runner=self.name))
+
+    def run(self, image: Image, request: Request) -> Capture:
+        module = importlib.import_module(f"kbench.runners.{self.module}")
+        options = replace(request.options, runner=self.name)
+        capture: Capture = module.run(image, replace(request, options=options))
+        return capture
+
+
+RUNNERS = {
+    runner.name: runner
+    for runner in (
+        Runner(
+            name="spike",
+            module="spike",
+            title="Spike",
+            tool="spike",
+            is_repeatable=True,
+            stand_in="cyclesim",
+        ),
+        Runner(
+            name="renode", module="renode.runner", title="Renode", tool="renode", is_repeatable=True
+        ),
+        *(
+            Runner(name=name, module="command", title=f"The {name}")
+            for name in ("command", *get_args(Preset))
+        ),
+        Runner(
+            name="cyclesim",
+            module="cyclesim.runner",
+            title="cyclesim",
+            takes=("timing", "explain"),
+            is_repeatable=True,
+        ),
+        Runner(
+            name="serial",
+            module="serial.runner",
+            title="The board",
+            takes=("port", "load"),
+            is_board=True,
+        ),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    runner: Runner
+    settings: Settings  # without the project's defaults for other runners
+    notes: tuple[str, ...] = ()
+
+
+def choose_runner(target: Target, settings: Settings) -> Choice:
+    options = settings.run
+    # What the call says comes before what the project says.
+    sources = ({k: v for k, v in vars(options).items() if k in settings.given}, vars(options))
+    named = next(
+        filter(None, (s.get("runner") or (s.get("port") and "serial") for s in sources)), None
+    )
+    check_choice("runner", named or target.runner, RUNNERS)
+    runner = RUNNERS[named or target.runner]
+    notes: tuple[str, ...] = ()
+    if (stand_in := runner.stand_in) and not named:
+        if options.explain:
+            runner = RUNNERS[stand_in]
+        elif not (find(str(runner.tool)) or obstacle(target) or target.timing):
+            notes = (
+                f"{runner.title} is not installed, so {stand_in} stands in for it and "
+                "counts instructions.",
+            )
+            runner = RUNNERS[stand_in]
+    foreign = {name for other in RUNNERS.values() for name in other.takes} - set(runner.takes)
+    settings = settings.without_inherited(foreign)
+    if named != options.runner:
+        settings = settings.without_inherited(["runner"])
+    _refuse(runner, target, {name for name in foreign if getattr(settings.run, name)})
+    return Choice(runner, settings, notes)
+
+
+def _refuse(runner: Runner, target: Target, foreign: set[str]) -> None:
+    name = runner.name
+    if "explain" in foreign:
+        reason = obstacle(target)
+        advice = (
+            f", which cannot run {target.name}: {reason}" if reason else "; use --runner cyclesim"
+        )
+        raise InputError(f"--explain does not work on {name}. It needs the cyclesim runner{advice}")
+    if "timing" in foreign:
+        raise InputError(f"--timing is for the cyclesim runner, not {name}; use a coralnpu target")
+    if foreign:
+        raise InputError(f"--port and --load are for a board, and the runner is {name}; drop them")
+
+
+def tool_identity(name: str | None) -> dict[str, str]:
+    """Tells one installation of a tool from another, without starting it."""
+    if not (name and (tool := find(name))):
+        return {}
+    with tool.path.open("rb") as program:
+        is_launcher = program.read(2) == b"#!"  # which stays the same from version to version
+    version = tool.known_version or (tool.path.stat().st_mtime_ns if is_launcher else None)
+    return {name: digest_of_values(version, digest_of_file(tool.path))[:HASH_DIGITS]}

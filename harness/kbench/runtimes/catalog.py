@@ -1,0 +1,86 @@
+"""The runtimes, and the choice between them."""
+
+import importlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from kbench.base.errors import InputError
+from kbench.config.kinds import check_choice
+from kbench.config.options import Options, chosen, table
+from kbench.config.settings import Settings
+from kbench.runtimes.sources import RuntimeSources
+from kbench.target.spec import Target
+
+if TYPE_CHECKING:
+    from kbench.model.graph import Model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runtime:
+    module: str  # loaded only when an image must be built
+    takes: Mapping[str, str]  # its own options, each with the cure for giving it to another
+    needs: tuple[str, ...] = ()  # those that it cannot do without, and which ask for it
+    when_lacking: str = ""
+    has_kernel_sets: bool = False
+    searches_arena: bool = False  # only running its set-up shows how large the arena must be
+    mismatch_note: str | None = None
+
+    def render(
+        self, model: "Model", target: Target, options: Options, user_files: Mapping[str, bytes]
+    ) -> RuntimeSources:
+        render = importlib.import_module(f"kbench.runtimes.{self.module}").render
+        sources: RuntimeSources = render(model, target, options, user_files)
+        return sources
+
+
+RUNTIMES = {
+    "builtin": Runtime(
+        module="builtin.emitter",
+        takes={"kernels": "add --runtime builtin, or give TFLM your kernels with --source"},
+        has_kernel_sets=True,
+    ),
+    "tflm": Runtime(
+        module="tflm.resolver",
+        takes={"source": "for the builtin one use --kernels DIR"},
+        needs=("tflm_lib", "tflm_include"),
+        when_lacking="the tflm runtime needs your build of TFLM; give both --tflm-lib and "
+        "--tflm-include, or set KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE",
+        searches_arena=True,
+        mismatch_note="TFLM versions round a few operators differently (SUB, RELU, LEAKY_RELU), so "
+        "a difference of one step there may only mean that the oracle is another version.",
+    ),
+}
+
+
+def runtime_of(options: Options) -> Runtime:
+    check_choice("runtime", options.runtime, RUNTIMES)
+    return RUNTIMES[options.runtime]
+
+
+def with_runtime(settings: Settings) -> Settings:
+    """Names the runtime, and leaves out the libraries and defaults that are for another."""
+    if not settings.has("runtime"):
+        settings = settings.with_given(runtime=_implied(settings))
+    runtime = runtime_of(settings.build)
+    for name, other in RUNTIMES.items():
+        if other is runtime:
+            continue
+        settings = settings.without_inherited(other.takes)
+        settings = settings.with_given(**{key: table()[key].default for key in other.needs})
+        for key in other.takes.keys() & chosen(settings.build).keys():
+            raise InputError(f"--{table()[key].flag} is for the {name} runtime; {other.takes[key]}")
+    if not all(getattr(settings.build, key) for key in runtime.needs):
+        raise InputError(runtime.when_lacking)
+    return settings
+
+
+def _implied(settings: Settings) -> str:
+    """A library asks for its runtime, but a project's gives way to a choice of kernels."""
+    default = Options().runtime
+    has_own_options = not chosen(settings.build).keys().isdisjoint(RUNTIMES[default].takes)
+    for name, runtime in RUNTIMES.items():
+        is_inherited = runtime.needs and settings.has(runtime.needs[0]) and not has_own_options
+        if is_inherited or not settings.given.keys().isdisjoint(runtime.needs):
+            return name
+    return default

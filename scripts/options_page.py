@@ -1,0 +1,35 @@
+"""Prints the manual's page of options, from the option table.
+
+python scripts/options_page.py > docs/options.md
+"""
+
+from kbench.config.options import BUILD, PARSE, Option, table
+
+_INTRODUCTION = """\
+# Options
+
+These are the options of `kbench run`. Python, `kbench.toml`, suite files and the Bazel macros take
+them under the same names, with `_` for `-`. The last column says which other commands and files
+take each. An option that takes `KEY=VALUE` may be repeated, and is a table or a dictionary outside
+the command line.
+
+`make generated` writes this page from `harness/kbench/config/options.py`."""
+_PLACES = {"sweep": "sweep", "project": "kbench.toml", "bazel": "Bazel"}
+
+
+def _row(option: Option) -> str:
+    flag = " ".join(filter(None, [option.short or f"--{option.flag}", option.metavar]))
+    places = [verb for verb, names in (("build", BUILD), ("parse", PARSE)) if option.name in names]
+    places += [title for place, title in _PLACES.items() if place not in option.not_in]
+    return f"| `{flag}` | {option.default_text or ''} | {option.help} | {', '.join(places)} |"
+
+
+def main() -> None:
+    print(_INTRODUCTION)
+    for topic in dict.fromkeys(option.topic for option in table().values()):
+        print(f"\n## {topic}\n\n| Option | Default | Meaning | Also in |\n|---|---|---|---|")
+        print("\n".join(_row(option) for option in table().values() if option.topic == topic))
+
+
+if __name__ == "__main__":
+    main()
