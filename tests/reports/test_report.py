@@ -10,9 +10,9 @@ from markdown_it import MarkdownIt
 
 import kbench
 from kbench import Op
-from kbench.result.frames import type_frame
+from kbench.result.type_totals import costliest_types
 from support import ROOT, assert_refused, cli
-from support.reports import HOSTILE, made_up, nested
+from support.reports import HOSTILE, made_up, nested, with_hostile_explanation
 
 SCHEMA = ROOT / "docs/result.schema.json"
 
@@ -77,8 +77,30 @@ def test_frames_of_every_kind_of_result():
     sums = nested(ops_are_types=True).to_dataframe()
     assert set(sums["kind"]) == {"type"}
     assert sums["index"].isna().all()
-    # Only one of the two CONV_2D has known MACs.
-    assert type_frame(nested())["cycles_per_mac"].isna().all()
+
+
+def test_totals_by_type_give_only_what_is_known():
+    ops = [
+        Op(index=0, op="ADD", cycles=5, macs=1, samples=(4, 6)),
+        Op(index=1, op="MUL", cycles=20, macs=7),
+        Op(index=2, op="ADD", cycles=6, macs=2, samples=(6, 6)),
+        Op(index=3, op="MUL", cycles=1),
+    ]
+    assert costliest_types(made_up(ops)) == [("MUL", 2, 21, None, ()), ("ADD", 2, 11, 3, (10, 12))]
+    assert costliest_types(made_up(ops, ops_are_types=True))[0].operators is None
+
+
+@pytest.mark.parametrize("form", ["table", "csv"])
+def test_a_count_past_63_bits_is_refused(form):
+    with pytest.raises(kbench.InputError, match="past 63 bits"):
+        kbench.report(made_up([Op(index=0, op="ADD", cycles=2**63)]), format=form)
+
+
+def test_the_terminal_loads_neither_pandas_nor_numpy():
+    with_hostile_explanation(nested()).save("a.json")
+    script = "import kbench, sys; kbench.report('a.json'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"pandas", "numpy"} & set(loaded)
 
 
 @pytest.mark.slow

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from kbench.base.text import printable
 from kbench.reports import numbers, timeline
 from kbench.result.frames import shapes, tensor_name
-from kbench.result.record import Op, Result
+from kbench.result.record import Result
+from kbench.result.type_totals import costliest_types
 
 NESTING = "A row such as 3/0 is called by operator 3, whose count already includes it."
 
@@ -28,13 +29,6 @@ class Grid(NamedTuple):
     rows: Sequence[Sequence[Cell]]
 
 
-class TypeTotal(NamedTuple):
-    op: str
-    operators: int | None
-    cycles: float
-    macs: int | None
-
-
 def figure(value: float | None, wording: Callable[[float], str] = numbers.count) -> Cell:
     return Cell("") if value is None else Cell(wording(value), value)
 
@@ -47,20 +41,6 @@ def filled(columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Grid:
 
 def share(cycles: float, result: Result) -> str:
     return numbers.percent(cycles / (result.cycles or math.nan))
-
-
-def type_totals(result: Result) -> list[TypeTotal]:
-    """Largest first. Not by `type_frame`, which would take most of the time of a whole report."""
-    groups: dict[str, list[Op]] = {}
-    for op in result.ops:
-        groups.setdefault(op.op, []).append(op)
-    totals = []
-    for name, ops in groups.items():
-        macs = [op.macs for op in ops]
-        known = 0 if None in macs else sum(filter(None, macs))  # a part would give a false ratio
-        operators = None if result.ops_are_types else len(ops)
-        totals.append(TypeTotal(name, operators, sum(op.cycles for op in ops), known))
-    return sorted(totals, key=lambda total: -total.cycles)
 
 
 def _cost_columns(result: Result) -> list[Column]:
@@ -78,9 +58,11 @@ def _cost_cells(cycles: float, macs: int | None, result: Result) -> list[Cell]:
 
 
 def type_grid(result: Result) -> Grid:
-    totals = type_totals(result)
+    totals: list[tuple[str, int | None, float, int | None]] = [
+        (total.op, total.operators, total.cycles, total.macs) for total in costliest_types(result)
+    ]
     if result.remainder:
-        totals.append(TypeTotal("(no operator)", None, result.remainder, None))
+        totals.append(("(no operator)", None, result.remainder, None))
     rows = [
         [Cell(printable(op)), figure(operators), *_cost_cells(cycles, macs, result)]
         for op, operators, cycles, macs in totals

@@ -1,14 +1,16 @@
-"""A result as pandas tables."""
+"""A result's operators as the rows of a table."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
-
-import pandas as pd
 
 from kbench.base.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas
+
     from kbench.result.record import Op, Result
 
+_MAX_COUNT = 2**63 - 1  # what a column of int64 holds
 _COLUMNS = {
     "index": "Int64",
     "op": "str",
@@ -41,16 +43,17 @@ def shapes(op: "Op") -> tuple[str, str]:
     return first, second
 
 
-def _with_ratios(frame: pd.DataFrame, result: "Result") -> pd.DataFrame:
-    return frame.assign(
-        share=frame["cycles"].astype(float) / (result.cycles or float("nan")),
-        cycles_per_mac=(frame["cycles"] / frame["macs"].where(frame["macs"] > 0)).astype(float),
-        measure=result.measure,
-    )
+def check_counts(ops: Sequence["Op"]) -> None:
+    for op in ops:
+        if max(op.index, op.cycles, op.macs or 0, op.live_bytes or 0) > _MAX_COUNT:
+            raise InputError("the result has a count past 63 bits; measure it again")
 
 
-def operator_frame(result: "Result") -> pd.DataFrame:
+def operator_frame(result: "Result") -> "pandas.DataFrame":
     """A sum over a type of operator has the `kind` "type", and no index."""
+    import pandas  # slow to load, and the terminal needs only the rest of this module
+
+    check_counts(result.ops)
     kind = "type" if result.ops_are_types else "operator"
     rows = [
         (
@@ -68,18 +71,9 @@ def operator_frame(result: "Result") -> pd.DataFrame:
         for op in result.ops
     ]
     # As objects first, since a column with gaps would pass through floats and lose digits.
-    frame = pd.DataFrame(rows, columns=list(_COLUMNS), dtype=object)
-    try:
-        return _with_ratios(frame.astype(_COLUMNS), result)
-    except (OverflowError, TypeError) as error:
-        raise InputError("the result has a count past 63 bits; measure it again") from error
-
-
-def type_frame(result: "Result") -> pd.DataFrame:
-    """Totals for each type of operator, largest first."""
-    groups = operator_frame(result).groupby("op", sort=False)
-    totals = groups.agg(count=("index", "size"), cycles=("cycles", "sum"))
-    # The MACs of only some operators, under the count of all, would give a false ratio.
-    totals["macs"] = groups["macs"].sum().where(groups["macs"].count() == totals["count"])
-    ordered = totals.sort_values("cycles", ascending=False, kind="stable")
-    return _with_ratios(ordered.reset_index(), result)
+    frame = pandas.DataFrame(rows, columns=list(_COLUMNS), dtype=object).astype(_COLUMNS)
+    return frame.assign(
+        share=frame["cycles"].astype(float) / (result.cycles or float("nan")),
+        cycles_per_mac=(frame["cycles"] / frame["macs"].where(frame["macs"] > 0)).astype(float),
+        measure=result.measure,
+    )

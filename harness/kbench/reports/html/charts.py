@@ -10,6 +10,7 @@ from kbench.reports.html.parts import Section, Spec, axis, chart, chart_text, la
 from kbench.reports.timeline import Slice
 from kbench.result.frames import shapes, tensor_name
 from kbench.result.record import Result
+from kbench.result.type_totals import costliest_types
 
 _SERIES = 7  # as many as the style sheet has colours for
 OTHER_COLOUR = "var(--other)"
@@ -120,7 +121,7 @@ def _has_room(run: Sequence[Slice], length: int) -> bool:
 
 
 def _by_type(result: Result, colours: dict[str, str]) -> Section:
-    totals = grids.type_totals(result)
+    totals = costliest_types(result)
     bars = [(total.op, total.cycles) for total in totals[:_MAX_TYPES]]
     if rest := totals[_MAX_TYPES:]:
         bars.append((f"({plural(len(rest), 'other type')})", sum(total.cycles for total in rest)))

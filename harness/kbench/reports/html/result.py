@@ -8,6 +8,7 @@ from kbench.reports.html.charts import chart_sections
 from kbench.reports.html.explanation import explanation_sections
 from kbench.reports.html.parts import Headline, Page, Section, shortened
 from kbench.result.record import Result
+from kbench.result.type_totals import total_macs
 
 _OUTPUT_TONES = {"match": "good", "mismatch": "bad", "unchecked": "doubt"}
 
@@ -44,10 +45,10 @@ def _headlines(result: Result) -> Iterator[Headline]:
         kind, number = ("type", "") if result.ops_are_types else ("operator", f"#{hottest.index} ")
         where = f"of the {result.measure}, in {number}{shortened(hottest.op, 40)}"
         yield Headline(f"Hottest {kind}", grids.share(hottest.cycles, result), where)
-    macs = [op.macs for op in result.ops]
-    if None not in macs and (total := sum(filter(None, macs))):
-        unit = f"{result.measure} per MAC, over {numbers.brief(total)} MACs"
-        yield Headline(plural(len(macs), "operator"), numbers.ratio(result.cycles / total), unit)
+    if macs := total_macs(result.ops):
+        unit = f"{result.measure} per MAC, over {numbers.brief(macs)} MACs"
+        label = plural(len(result.ops), "operator")
+        yield Headline(label, numbers.ratio(result.cycles / macs), unit)
     if result.arena_bytes is not None:
         yield Headline("Arena", f"{result.arena_bytes:,}", "bytes used")
     yield outputs_headline(result, "Outputs")

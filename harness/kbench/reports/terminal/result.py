@@ -4,14 +4,17 @@ import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rich.console import Console
 from rich.text import Text
 
 from kbench.base.text import plural, printable
 from kbench.reports import numbers, summary
-from kbench.result.record import Op, Result, summed_samples
+from kbench.reports.terminal.explanation import explanation_lines
+from kbench.result.frames import check_counts, shapes
+from kbench.result.record import Op, Result
+from kbench.result.type_totals import costliest_types
 
 _MIN_WIDTH = 80
 _BAR_WIDTH = 5
@@ -41,17 +44,11 @@ def print_result(result: Result, console: Console) -> None:
     lines = [Text(printable(summary.title(result)), "bold")]
     if result.ops:
         lines += _tables(result, width, console.options.ascii_only)
-        lines += _explanation(result, width)
+        lines += explanation_lines(result, width)
     lines += [Text(), *_facts(result, width), Text()]
     for sentence in (summary.measure_sentence(result), *result.notes):
         lines += [Text(line, "dim") for line in textwrap.wrap(printable(sentence), width)]
     console.print(Text("\n").join(lines), soft_wrap=True)
-
-
-def _explanation(result: Result, width: int) -> Iterator[Text]:
-    from kbench.reports.terminal.explanation import explanation_lines  # it loads pandas
-
-    return explanation_lines(result, width)
 
 
 def _facts(result: Result, width: int) -> Iterator[Text]:
@@ -68,7 +65,7 @@ def _facts(result: Result, width: int) -> Iterator[Text]:
 
 
 def _tables(result: Result, width: int, ascii_only: bool) -> Iterator[Text]:
-    from kbench.result.frames import shapes, type_frame  # pandas is slow to load
+    check_counts(result.ops)
 
     def row(op: Op, depth: int = 0) -> _Row:
         # Leading dimensions of 1 say nothing, and there is no room for them.
@@ -89,16 +86,13 @@ def _tables(result: Result, width: int, ascii_only: bool) -> Iterator[Text]:
             remark,
         )
 
-    def type_row(count: int, name: str, cycles: int, macs: int) -> _Row:
-        samples = summed_samples([op for op in result.ops if op.op == name])
-        return _Row(str(count), printable(name), "", cycles, macs, samples)
-
     operators = [row(op, depth) for top in result.ops for depth, op in top.walk()]
-    frame = type_frame(result).fillna({"macs": 0})
-    columns = (frame[name].tolist() for name in ("count", "op", "cycles", "macs"))
-    types = [type_row(*cells) for cells in zip(*columns, strict=True)]
-    if result.ops_are_types:  # how many operators each row sums is not known
-        types = [replace(row, key="?") for row in types]
+    types = [
+        _Row(
+            str(each.operators or "?"), printable(each.op), "", each.cycles, each.macs, each.samples
+        )
+        for each in costliest_types(result)
+    ]
     if result.iterations or result.remainder:
         types.append(
             _Row("", "(no operator)", "", result.remainder, None, result.remainder_samples)
