@@ -1,14 +1,12 @@
 """A result's operators as the rows of a table."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from kbench.base.errors import InputError
 
 if TYPE_CHECKING:
     import pandas
-
-    from kbench.result.record import Op, Result
 
 _MAX_COUNT = 2**63 - 1  # what a column of int64 holds
 _COLUMNS = {
@@ -26,12 +24,56 @@ _COLUMNS = {
 }
 
 
-def tensor_name(op: "Op") -> str:
+# `Result.to_dataframe` calls this module, which therefore cannot import the record's classes.
+class _Tensor(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def dtype(self) -> str: ...
+    @property
+    def shape(self) -> Sequence[int]: ...
+    @property
+    def constant(self) -> bool: ...
+
+
+class _Operator(Protocol):
+    @property
+    def index(self) -> int: ...
+    @property
+    def op(self) -> str: ...
+    @property
+    def cycles(self) -> int: ...
+    @property
+    def macs(self) -> int | None: ...
+    @property
+    def live_bytes(self) -> int | None: ...
+    @property
+    def inputs(self) -> Sequence[_Tensor]: ...
+    @property
+    def outputs(self) -> Sequence[_Tensor]: ...
+    @property
+    def kernel(self) -> str | None: ...
+    @property
+    def declined(self) -> str | None: ...
+
+
+class _Profile(Protocol):
+    @property
+    def measure(self) -> str: ...
+    @property
+    def cycles(self) -> float: ...
+    @property
+    def ops(self) -> Sequence[_Operator]: ...
+    @property
+    def ops_are_types(self) -> bool: ...
+
+
+def tensor_name(op: _Operator) -> str:
     """An operator has no name of its own, so it goes by its first output's."""
     return op.outputs[0].name if op.outputs else ""
 
 
-def shapes(op: "Op") -> tuple[str, str]:
+def shapes(op: _Operator) -> tuple[str, str]:
     """The shapes of the operator's first varying input and first output."""
     inputs = [t for t in op.inputs if t.dtype != "resource" and not t.constant]
     outputs = [t for t in op.outputs if t.dtype != "resource"]
@@ -43,13 +85,13 @@ def shapes(op: "Op") -> tuple[str, str]:
     return first, second
 
 
-def check_counts(ops: Sequence["Op"]) -> None:
+def check_counts(ops: Sequence[_Operator]) -> None:
     for op in ops:
         if max(op.index, op.cycles, op.macs or 0, op.live_bytes or 0) > _MAX_COUNT:
             raise InputError("the result has a count past 63 bits; measure it again")
 
 
-def operator_frame(result: "Result") -> "pandas.DataFrame":
+def operator_frame(result: _Profile) -> "pandas.DataFrame":
     """A sum over a type of operator has the `kind` "type", and no index."""
     import pandas  # slow to load, and the terminal needs only the rest of this module
 
