@@ -7,17 +7,13 @@ from kbench.base.text import count, plural
 from kbench.comparison.outcome import Outcome, Pair
 from kbench.comparison.record import Change, Comparison, OperatorChange, TypeChange
 from kbench.comparison.wording import growth
+from kbench.reports.blocks import Heading
 from kbench.reports.summary import measure_sentence
 
 MOST_ROWS = 15
 _VERDICTS = {"failed": "FAILED", "inconclusive": "Inconclusive", "passed": "Passed"}
 
 Row = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Heading:
-    text: str
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from kbench.comparison.expectation import OUTLIER_FACTOR, Ratios
 from kbench.comparison.gate import TRIVIAL_SHARE
 from kbench.comparison.record import Change
 from kbench.reports import numbers
-from kbench.reports.comparison_layout import Block, Heading, Row, Table
+from kbench.reports.blocks import Heading
+from kbench.reports.comparison_layout import Block, Row, Table
 
 
 def expectation_blocks(ratios: Ratios) -> Iterator[Block]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kbench.base.text import printable
 from kbench.reports import numbers, timeline
-from kbench.reports.grids import Cell, Column, Grid, figure, filled
+from kbench.reports.blocks import Cell, Column, Grid, figure, filled
 from kbench.result.explanation import Explanation
 from kbench.result.record import Result
 

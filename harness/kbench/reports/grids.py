@@ -1,42 +1,15 @@
 """The tables of a result, as cells that HTML and Markdown both show."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from kbench.base.text import printable
 from kbench.reports import numbers, timeline
+from kbench.reports.blocks import Cell, Column, Grid, figure, filled
 from kbench.result.frames import shapes, tensor_name
 from kbench.result.record import Result
 from kbench.result.type_totals import costliest_types
 
 NESTING = "A row such as 3/0 is called by operator 3, whose count already includes it."
-
-
-class Column(NamedTuple):
-    title: str
-    numeric: bool = True
-
-
-class Cell(NamedTuple):
-    text: str
-    value: float | None = None  # what a numeric column sorts by
-    style: str = ""
-
-
-class Grid(NamedTuple):
-    columns: Sequence[Column]
-    rows: Sequence[Sequence[Cell]]
-
-
-def figure(value: float | None, wording: Callable[[float], str] = numbers.count) -> Cell:
-    return Cell("") if value is None else Cell(wording(value), value)
-
-
-def filled(columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Grid:
-    """Without the columns that no row has anything for."""
-    kept = [at for at in range(len(columns)) if any(row[at].text for row in rows)]
-    return Grid([columns[at] for at in kept], [[row[at] for at in kept] for row in rows])
 
 
 def share(cycles: float, result: Result) -> str:

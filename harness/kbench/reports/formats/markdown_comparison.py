@@ -4,6 +4,7 @@ from itertools import chain
 
 from kbench.comparison.outcome import Outcome
 from kbench.reports import comparison_layout as layout
+from kbench.reports.blocks import Heading
 from kbench.reports.escaping import markdown_cell
 
 
@@ -16,7 +17,7 @@ def format_markdown(outcome: Outcome) -> str:
 def _block(block: layout.Block) -> str:
     if isinstance(block, str):
         return markdown_cell(block)
-    if isinstance(block, layout.Heading):
+    if isinstance(block, Heading):
         return f"### {markdown_cell(block.text)}"
     header, *rows = ([*map(markdown_cell, row)] for row in (block.header, *block.rows))
     rule = ["---" if column < block.text_columns else "---:" for column in range(len(header))]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from kbench.reports import grids, summary, timeline
+from kbench.reports.blocks import Cell, Column, Grid
 from kbench.reports.escaping import markdown_cell
-from kbench.reports.grids import Cell, Column, Grid
 from kbench.result.record import Result
 
 

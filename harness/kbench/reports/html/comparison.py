@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from kbench.base.text import printable
 from kbench.comparison.record import Change, Comparison, OperatorChange
 from kbench.comparison.wording import growth
-from kbench.reports import grids, numbers, summary
-from kbench.reports.grids import Cell, Column, Grid, figure
+from kbench.reports import numbers, summary
+from kbench.reports.blocks import Cell, Column, Grid, figure, filled
 from kbench.reports.html.parts import Headline, Page, Section, axis, chart, chart_text, label_axis
 from kbench.reports.html.result import fact_sections, output_warnings, outputs_headline
 from kbench.result.frames import shapes, tensor_name
@@ -82,7 +82,7 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
             [Cell(printable(row.op)), *_cells(row.change, comparison.same_measure)]
             for row in comparison.types
         ]
-        yield Section("type-table", "Types of operator", grid=grids.filled(columns, rows))
+        yield Section("type-table", "Types of operator", grid=filled(columns, rows))
     if comparison.memory:
         columns = [Column("Part", False), *_change_columns("bytes")]
         # A size that one side does not record has not changed by its whole amount.
@@ -90,7 +90,7 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
             [Cell(printable(row.name)), *_cells(row.change, True, absent_is_zero=False)]
             for row in comparison.memory
         ]
-        yield Section("memory", "Memory", grid=grids.filled(columns, rows))
+        yield Section("memory", "Memory", grid=filled(columns, rows))
     of_base, of_new = fact_sections(comparison.base, "BASE"), fact_sections(comparison.new, "NEW")
     for pair in zip(of_base, of_new, strict=True):
         yield from pair
@@ -160,7 +160,7 @@ def _operator_grid(comparison: Comparison) -> Grid:
     ]
     head = [Column("BASE #"), Column("NEW #"), Column("Operator", False), Column("Shapes", False)]
     tail = [Column("Remark", False), Column("Output tensor", False)]
-    return grids.filled([*head, *_count_columns(comparison), *tail], rows)
+    return filled([*head, *_count_columns(comparison), *tail], rows)
 
 
 def _remark(row: OperatorChange) -> str:

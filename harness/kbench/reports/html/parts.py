@@ -11,7 +11,7 @@ import jinja2
 
 from kbench.base import resources
 from kbench.base.text import printable
-from kbench.reports.grids import Grid
+from kbench.reports.blocks import Grid
 from kbench.version import __version__
 
 Spec = dict[str, Any]

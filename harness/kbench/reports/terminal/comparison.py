@@ -7,6 +7,7 @@ from itertools import chain, zip_longest
 from kbench.base.text import printable
 from kbench.comparison.outcome import Outcome
 from kbench.reports import comparison_layout as layout
+from kbench.reports.blocks import Heading
 
 _WIDTH = 80
 _GAP = "  "
@@ -23,7 +24,7 @@ def format_blocks(blocks: Iterable[layout.Block]) -> str:
     for block in blocks:
         if isinstance(block, layout.Table):
             lines += ["", *_table(block)]
-        elif isinstance(block, layout.Heading):
+        elif isinstance(block, Heading):
             heading = _wrap(block.text, _WIDTH)
             lines += ["", *heading, "=" * max(map(len, heading))]
         else:

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from kbench.base.text import printable
 from kbench.reports import explanation_grids, grids, numbers
+from kbench.reports.blocks import Grid
 from kbench.reports.explanation_grids import Explained
-from kbench.reports.grids import Grid
 from kbench.result.record import Result
 
 _MOST_ROWS = 20

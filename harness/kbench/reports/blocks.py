@@ -1,0 +1,38 @@
+"""What a report is made of, before it is drawn for a terminal, as Markdown or as HTML."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kbench.reports import numbers
+
+
+class Column(NamedTuple):
+    title: str
+    numeric: bool = True
+
+
+class Cell(NamedTuple):
+    text: str
+    value: float | None = None  # what a numeric column sorts by
+    style: str = ""
+
+
+class Grid(NamedTuple):
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+def figure(value: float | None, wording: Callable[[float], str] = numbers.count) -> Cell:
+    return Cell("") if value is None else Cell(wording(value), value)
+
+
+def filled(columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Grid:
+    """Without the columns that no row has anything for."""
+    kept = [at for at in range(len(columns)) if any(row[at].text for row in rows)]
+    return Grid([columns[at] for at in kept], [[row[at] for at in kept] for row in rows])
