@@ -1,6 +1,6 @@
 """What a report is made of, before it is drawn for a terminal, as Markdown or as HTML."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,10 +22,25 @@ class Grid(NamedTuple):
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
 
+    def texts(self) -> list[list[str]]:
+        """The titles, then each row."""
+        titles = [column.title for column in self.columns]
+        return [titles, *([cell.text for cell in row] for row in self.rows)]
+
 
 @dataclass(frozen=True)
 class Heading:
     text: str
+    level: int = 3  # in Markdown, whose report is pasted under a title of the user's
+
+
+Block = Heading | Grid | str
+
+
+def text_grid(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> Grid:
+    """The columns after the first `text_columns` hold numbers."""
+    columns = [Column(title, at >= text_columns) for at, title in enumerate(header)]
+    return Grid(columns, [[Cell(text) for text in row] for row in rows])
 
 
 def figure(value: float | None, wording: Callable[[float], str] = numbers.count) -> Cell:

@@ -1,29 +1,18 @@
 """What a comparison report says, before it is drawn for a terminal or as Markdown."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from kbench.base.text import count, plural
 from kbench.comparison.outcome import Outcome, Pair
 from kbench.comparison.record import Change, Comparison, OperatorChange, TypeChange
 from kbench.comparison.wording import growth
-from kbench.reports.blocks import Heading
+from kbench.reports.blocks import Block, Heading, text_grid
 from kbench.reports.summary import measure_sentence
 
 MOST_ROWS = 15
 _VERDICTS = {"failed": "FAILED", "inconclusive": "Inconclusive", "passed": "Passed"}
 
 Row = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Table:
-    header: Row
-    rows: Sequence[Row]
-    text_columns: int = 1  # the rest hold numbers
-
-
-Block = Heading | Table | str
 
 
 def verdict_blocks(outcome: Outcome) -> Iterator[Block]:
@@ -46,7 +35,7 @@ def overview_blocks(outcome: Outcome) -> Iterator[Block]:
 
     yield Heading(plural(len(outcome.pairs), "result"))
     rows = [_overview_row(pair) for pair in sorted(outcome.pairs, key=size)]
-    yield Table(("Result", "Measure", "BASE", "NEW", "Change"), rows, text_columns=2)
+    yield text_grid(("Result", "Measure", "BASE", "NEW", "Change"), rows, text_columns=2)
     if same := sum(_is_unchanged(pair) for pair in outcome.pairs):
         yield f"Not shown in detail: {plural(same, 'result')} with no difference at all."
 
@@ -82,7 +71,7 @@ def _overview_row(pair: Pair) -> Row:
 def _setup(comparison: Comparison) -> Iterator[Block]:
     known = [(d.name, d.base or "", d.new or "") for d in comparison.setup if d.is_known]
     if known:
-        yield Table(("Set-up", "BASE", "NEW"), known, text_columns=3)
+        yield text_grid(("Set-up", "BASE", "NEW"), known, text_columns=3)
     elif comparison.base.runner and comparison.new.runner and not comparison.setup:
         yield "The set-up is the same."
     else:
@@ -109,7 +98,7 @@ def _counts(comparison: Comparison) -> Iterator[Block]:
     def title(subject: str) -> str:
         return f"{subject} ({new.measure})" if comparison.same_measure else subject
 
-    yield Table(
+    yield text_grid(
         (title("Total"), *columns), [("Inference", *_cells(total, comparison.same_measure))]
     )
     if total.p_value is not None:
@@ -127,7 +116,7 @@ def _counts(comparison: Comparison) -> Iterator[Block]:
                 (_label(row), *_cells(row.change, comparison.same_measure))
                 for row in changed[:MOST_ROWS]
             ]
-            yield Table((title(noun.capitalize()), *columns), cells)
+            yield text_grid((title(noun.capitalize()), *columns), cells)
         hidden = [f"{plural(len(rows) - len(changed), noun)} with no change"] * (changed != [*rows])
         if rest := changed[MOST_ROWS:]:
             net = f" ({sum(row.change.delta for row in rest):+,.0f} in all)"
@@ -164,7 +153,7 @@ def _memory(comparison: Comparison) -> Iterator[Block]:
         rows = [
             (r.name, *_cells(r.change)) for r in sorted(shown, key=lambda r: -abs(r.change.delta))
         ]
-        yield Table(("Memory (bytes)", "BASE", "NEW", "Change", "%"), rows)
+        yield text_grid(("Memory (bytes)", "BASE", "NEW", "Change", "%"), rows)
     if same := [row.name for row in known if row not in shown]:
         yield f"The same size: {', '.join(same)}."
     if lone := [row.name for row in comparison.memory if row not in known]:

@@ -8,8 +8,8 @@ from kbench.comparison.expectation import OUTLIER_FACTOR, Ratios
 from kbench.comparison.gate import TRIVIAL_SHARE
 from kbench.comparison.record import Change
 from kbench.reports import numbers
-from kbench.reports.blocks import Heading
-from kbench.reports.comparison_layout import Block, Row, Table
+from kbench.reports.blocks import Block, Heading, text_grid
+from kbench.reports.comparison_layout import Row
 
 
 def expectation_blocks(ratios: Ratios) -> Iterator[Block]:
@@ -28,15 +28,17 @@ def expectation_blocks(ratios: Ratios) -> Iterator[Block]:
     yield Heading(f"{unit.capitalize()}, against {ratios.name}")
     if operators := sorted(comparison.operators, key=lambda row: row.latest.index):
         rows = [(f"{row.latest.index} {row.op}", *cells(row.change)) for row in operators]
-        yield Table(("Operator", *columns), rows)
+        yield text_grid(("Operator", *columns), rows)
     types = sorted(comparison.types, key=lambda row: -(row.change.new or 0))
     total = "Total", *cells(comparison.total)[:-1], ""
-    yield Table(("By type", *columns), [*((row.op, *cells(row.change)) for row in types), total])
+    yield text_grid(
+        ("By type", *columns), [*((row.op, *cells(row.change)) for row in types), total]
+    )
     yield (
         f"The median ratio is {_ratio(typical)}. Slow and fast mark rows {OUTLIER_FACTOR} times or "
         f"more from it, but for those under {float(TRIVIAL_SHARE):.0%} of both totals."
     )
-    yield Table(("Set-up", "Expected", "This run"), list(_setup(ratios)), text_columns=3)
+    yield text_grid(("Set-up", "Expected", "This run"), list(_setup(ratios)), text_columns=3)
     yield from _caveats(ratios)
 
 
