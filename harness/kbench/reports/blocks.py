@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kbench.base.text import printable
 from kbench.reports import numbers
 
 
@@ -40,7 +41,7 @@ Block = Heading | Grid | str
 def text_grid(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> Grid:
     """The columns after the first `text_columns` hold numbers."""
     columns = [Column(title, at >= text_columns) for at, title in enumerate(header)]
-    return Grid(columns, [[Cell(text) for text in row] for row in rows])
+    return Grid(columns, [[Cell(printable(text)) for text in row] for row in rows])
 
 
 def figure(value: float | None, wording: Callable[[float], str] = numbers.count) -> Cell:

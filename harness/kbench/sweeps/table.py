@@ -7,6 +7,8 @@ from rich.console import Console
 from rich.text import Text
 
 from kbench.base.text import count, printable
+from kbench.reports.blocks import Cell, Column, filled
+from kbench.reports.terminal.table import fit
 from kbench.sweeps.rows import Row
 
 _TITLES = ("Model", "Configuration", "Inference", "Measure", "Arena bytes", "Outputs", "Status")
@@ -15,17 +17,13 @@ _NUMERIC = ("Inference", "Arena bytes")
 
 def print_table(rows: Sequence[Row], console: Console) -> None:
     """No cell is cut or wrapped, however narrow the terminal: part of a count is a wrong count."""
-    lines = [Text(), *(Text(style="" if row.status == "ok" else "red") for row in rows)]
-    lines[0].style = "bold"
-    for title, *cells in zip(_TITLES, *map(_cells, rows), strict=True):
-        if not any(cells):
-            continue
-        width = max(map(cell_len, (title, *cells)))
-        for line, cell in zip(lines, (title, *cells), strict=True):
-            gap = " " * (width - cell_len(cell))
-            line.append((gap + cell if title in _NUMERIC else cell + gap) + "  ")
-    for line in lines:
-        line.rstrip()
+    cells = [[Cell(text) for text in _cells(row)] for row in rows]
+    grid = filled([Column(title, title in _NUMERIC) for title in _TITLES], cells)
+    layout = fit(grid, console.width, gap=2, length=cell_len)
+    titles, *texts = grid.texts()
+    lines = list(layout.row(titles, "bold"))
+    for row, shown in zip(rows, texts, strict=True):
+        lines += layout.row(shown, "" if row.status == "ok" else "red")
     if reasons := [Text(printable(f"{row.name}: {row.reason}")) for row in rows if row.problems]:
         lines += [Text(), *reasons]
     console.print(Text("\n").join(lines), soft_wrap=True)

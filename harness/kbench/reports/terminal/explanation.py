@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 
 from rich.text import Text
@@ -10,6 +11,7 @@ from kbench.base.text import printable
 from kbench.reports import explanation_grids, grids, numbers
 from kbench.reports.blocks import Grid
 from kbench.reports.explanation_grids import Explained
+from kbench.reports.terminal.table import Overflow, fit
 from kbench.result.record import Result
 
 _MOST_ROWS = 20
@@ -38,19 +40,10 @@ def explanation_lines(result: Result, width: int) -> Iterator[Text]:
 
 
 def _table(title: str, grid: Grid, width: int) -> Iterator[Text]:
-    rows = [[column.title for column in grid.columns], *([c.text for c in r] for r in grid.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    spare = width - sum(widths) - len(widths) + 1
-    widths[1] = max(1, widths[1] + min(spare, 0))
-    gap = " " * (2 if spare >= len(widths) else 1)
-    yield from (Text(), Text(title, "bold"))
-    for number, (key, name, *figures) in enumerate(rows):
-        if len(name) > widths[1]:  # it gets a line of its own, so that nothing is cut off
-            yield from map(Text, textwrap.wrap(f"{key:>{widths[0]}} {name}", width))
-            key = name = ""
-        cells = [key, name.ljust(widths[1]), *figures]
-        line = gap.join(cell.rjust(room) for cell, room in zip(cells, widths, strict=True))
-        yield Text(line.rstrip(), "" if number else "bold")
+    layout = fit(grid, width, gap=1, overflow=Overflow.ABOVE)
+    if layout.spare >= len(layout.slots):
+        layout = replace(layout, gap=2)
+    yield from (Text(), Text(title, "bold"), *layout.table(grid))
 
 
 def _details(each: Explained, result: Result, width: int) -> Iterator[Text]:
