@@ -36,4 +36,11 @@ function drawCharts() {
   }
 }
 drawCharts();
+// A point whose data has a link opens it.
+for (const canvas of document.querySelectorAll(".chart > div")) {
+  canvas.on("plotly_click", ({ points }) => {
+    const link = points[0].customdata?.link;
+    if (link) location.assign(link);
+  });
+}
 document.addEventListener("themechange", drawCharts);

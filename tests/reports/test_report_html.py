@@ -8,6 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 
 import kbench
 from kbench import Op
+from kbench.sweeps.rows import Row
+from kbench.sweeps.whole import write_outputs
 from support import dense_graph, missing, save_model
 from support.reports import HOSTILE, made_up, nested, with_hostile_explanation
 
@@ -22,23 +24,27 @@ def browser():
 
 
 @pytest.fixture
-def show(browser, tmp_path):
-    """Opens a report. Any console error, dialog or request fails the test."""
-    path, faults = tmp_path / "report.html", []
+def page(browser, tmp_path):
+    """Any console error, dialog or request but for the test's own files fails the test."""
+    faults, allowed = [], tuple((tmp_path / name).as_uri() for name in ("report.html", "sweep"))
     page = browser.new_page(offline=True)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-
-    def open_report(*results):
-        kbench.report(*results, output=path)
-        page.goto(path.as_uri())
-        return page
-
-    yield open_report
+    page.on("request", lambda sent: sent.url.startswith(allowed) or faults.append(sent.url))
+    yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    def open_report(*results):
+        kbench.report(*results, output=tmp_path / "report.html")
+        page.goto((tmp_path / "report.html").as_uri())
+        return page
+
+    return open_report
 
 
 def column(page, number):
@@ -137,3 +143,23 @@ def test_two_results(show):
     assert "BASE does not record: target." in page.inner_text("#differences")
     assert "1.10\nNEW cycles / BASE ticks" in page.inner_text("#headlines")
     assert "+169" not in page.inner_text("body")
+
+
+def test_a_point_of_a_sweep_names_its_run_and_opens_its_report(page, tmp_path):
+    rows = [
+        Row("a", HOSTILE, HOSTILE, {}, nested(arena_bytes=2000), None),
+        Row("b", "net", "fast", {}, made_up(cycles=50, arena_bytes=9000), None),
+        Row("c", "net", "broken", {}, None, HOSTILE),
+    ]
+    write_outputs(rows, tmp_path / "sweep")
+    page.goto((tmp_path / "sweep/index.html").as_uri())
+    page.click("#theme")  # the link must outlive a redrawing
+    points = page.locator("#plot-ticks .point")
+    expect(points).to_have_count(2)
+    assert page.locator(".legend span").all_inner_texts() == [HOSTILE, "fast"]
+    assert page.inner_text("#problems dd") == HOSTILE
+    points.first.hover(force=True)
+    expect(page.locator(".hovertext")).to_contain_text(f"{HOSTILE}, {HOSTILE}1,690 ticks")
+    assert page.locator("body :is(img, b), svg a").count() == 0
+    points.first.click(force=True)
+    expect(page).to_have_url((tmp_path / "sweep/reports/a.html").as_uri())

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from fractions import Fraction
 from xml.etree import ElementTree
@@ -53,9 +54,24 @@ def test_each_measure_has_its_own_plot_and_wrong_outputs_are_in_none(tmp_path):
     rows = [row("a"), row("b", measure="cycles"), row("c", outputs="mismatch"), row("d", 0)]
     write_outputs(rows, tmp_path)
     page = (tmp_path / "index.html").read_text()
-    plots = page.split('class="plot"')[1:]
-    assert [re.findall(r'href="reports/(\w+)', plot) for plot in plots] == [["a"], ["b"]]
+    charts = re.findall(r'<script type="application/json">(.*?)</script>', page)
+    assert [json.loads(chart)["data"][0]["customdata"] for chart in charts] == [
+        [{"link": "reports/a.html"}],
+        [{"link": "reports/b.html"}],
+    ]
+    assert "no arena figure: 2." in page
     assert all((tmp_path / link).is_file() for link in re.findall(r'<a href="(.*?)"', page))
+
+
+def test_an_overview_with_no_plot_asks_for_no_script(tmp_path):
+    write_outputs([failed("a")], tmp_path)
+    assert "<script src" not in (tmp_path / "index.html").read_text()
+
+
+def test_no_colour_stands_for_two_configurations(tmp_path):
+    for configurations, has_legend in ((7, True), (8, False)):
+        write_outputs([row(f"c{n}") for n in range(configurations)], tmp_path)
+        assert ('class="legend"' in (tmp_path / "index.html").read_text()) == has_legend
 
 
 def test_a_report_is_small_and_follows_its_result(tmp_path):

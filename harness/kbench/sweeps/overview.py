@@ -6,13 +6,21 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from kbench.base.measures import MEANINGS
-from kbench.base.text import count, plural, printable
-from kbench.reports.html.parts import Headline, Page, format_template
+from kbench.base.text import count, plural, printable, slug
+from kbench.reports.html.parts import (
+    HALF_HEIGHT,
+    SERIES_COLOURS,
+    Headline,
+    Page,
+    Section,
+    Spec,
+    axis,
+    chart,
+    chart_text,
+    format_template,
+)
 from kbench.sweeps.rows import Row
-from kbench.sweeps.run_reports import report_of
-from kbench.sweeps.scatter import Mark, Scatter, scatter
-
-_COLOURS = 7  # the series that page.css has
+from kbench.sweeps.run_reports import PLOTLY_PATH, report_of
 
 
 class _Cell(NamedTuple):
@@ -23,13 +31,6 @@ class _Cell(NamedTuple):
     reason: str
 
 
-class _Plot(NamedTuple):
-    measure: str
-    scatter: Scatter
-    legend: dict[str, str]
-    left_out: int
-
-
 def format_overview(rows: Sequence[Row]) -> str:
     configurations = list(dict.fromkeys(map(_configuration, rows)))
     matrix: dict[str, dict[str, list[_Cell]]] = {}
@@ -38,12 +39,16 @@ def format_overview(rows: Sequence[Row]) -> str:
         cells.setdefault(_configuration(row), []).append(_cell(row))
     measures = list(dict.fromkeys(row.result.measure for row in rows if row.result))
     width = plural(len(configurations), "configuration")
+    sections = [plot for measure in measures if (plot := _plot(rows, measure))]
+    plotly_file = PLOTLY_PATH if sections else None
+    if problems := [(printable(row.name), printable(row.reason)) for row in rows if row.problems]:
+        sections.append(Section("problems", "What went wrong", facts=problems))
     page = Page(
         title="Sweep",
         subtitle=f"{plural(len(matrix), 'model')} in {width}",
         headlines=list(_headlines(rows)),
         notes=[f"A run in {measure} {MEANINGS[measure]}." for measure in measures],
-        sections=(),
+        sections=sections,
         warnings=["Counts in different measures cannot be compared."] * (len(measures) > 1),
     )
     return format_template(
@@ -51,8 +56,7 @@ def format_overview(rows: Sequence[Row]) -> str:
         page=page,
         configurations=configurations,
         matrix=matrix,
-        plots=[plot for measure in measures if (plot := _plot(rows, measure))],
-        problems=[(printable(row.name), printable(row.reason)) for row in rows if row.problems],
+        plotly_file=plotly_file,
     )
 
 
@@ -78,18 +82,56 @@ def _cell(row: Row) -> _Cell:
     return _Cell(quote(report_of(row)), figure, ", ".join(details), *verdict)
 
 
-def _plot(rows: Sequence[Row], measure: str) -> _Plot | None:
+def _plot(rows: Sequence[Row], measure: str) -> Section | None:
     """Of one measure. The speed of a run that computed wrong outputs means nothing."""
     runs = [(row, row.result) for row in rows if row.result and row.result.measure == measure]
-    marks, legend = [], dict[str, str]()
-    for row, result in runs:
-        if result.cycles and result.arena_bytes and result.outputs != "mismatch":
-            label, cell = _configuration(row), _cell(row)
-            colour = legend.setdefault(label, f"var(--series{len(legend) % _COLOURS})")
-            title = f"{printable(row.model)}, {label}: {cell.figure}, {cell.details}"
-            marks.append(Mark(result.arena_bytes, result.cycles, colour, title, cell.link))
-    if not marks:
+    drawn = [
+        (row, result)
+        for row, result in runs
+        if result.cycles and result.arena_bytes and result.outputs != "mismatch"
+    ]
+    if not drawn:
         return None
-    if len(legend) > _COLOURS:  # a colour would stand for several
-        marks, legend = [mark._replace(colour="var(--series0)") for mark in marks], {}
-    return _Plot(measure, scatter(marks), legend, len(runs) - len(marks))
+    labels = [_configuration(row) for row, _ in drawn]
+    legend = _legend(labels)
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [result.arena_bytes for _, result in drawn],
+        "y": [result.cycles for _, result in drawn],
+        "hovertext": [_hover(row) for row, _ in drawn],
+        "customdata": [{"link": quote(report_of(row))} for row, _ in drawn],
+        "marker": {
+            "color": [legend.get(label, SERIES_COLOURS[0]) for label in labels],
+            "size": 10,
+            "opacity": 0.8,
+        },
+    }
+    figure = chart(
+        [trace],
+        HALF_HEIGHT,
+        xaxis=_log_axis("arena bytes"),
+        yaxis=_log_axis(f"{measure} per inference"),
+    )
+    caption = "Lower left is better. Both axes are logarithmic. Click a point for its run's report."
+    if left_out := len(runs) - len(drawn):
+        caption += f" Left out for wrong outputs, no count or no arena figure: {left_out}."
+    key, title = f"plot-{slug(measure)}", f"Speed against memory, in {measure}"
+    return Section(key, title, caption, figure, legend=list(legend.items()), half=True)
+
+
+def _legend(labels: Sequence[str]) -> dict[str, str]:
+    """Empty if a colour would stand for several labels."""
+    distinct = dict.fromkeys(labels)
+    if len(distinct) > len(SERIES_COLOURS):
+        return {}
+    return dict(zip(distinct, SERIES_COLOURS, strict=False))
+
+
+def _hover(row: Row) -> str:
+    cell = _cell(row)
+    return chart_text(f"{row.model}, {_configuration(row)}", cell.figure, cell.details)
+
+
+def _log_axis(title: str) -> Spec:
+    return axis(title, type="log", minorloglabels="complete")  # 20k, not a bare 2

@@ -14,6 +14,7 @@ from kbench.sweeps.rows import Row
 from kbench.version import __version__
 
 _LIBRARY = "plotly.min.js"  # shared, since a copy in each of 1,000 reports would take gigabytes
+PLOTLY_PATH = f"reports/{_LIBRARY}"  # within the sweep's folder
 
 
 def report_of(row: Row) -> str:
@@ -22,7 +23,7 @@ def report_of(row: Row) -> str:
 
 
 def write_reports(rows: Sequence[Row], folder: Path) -> None:
-    library = folder / "reports" / _LIBRARY
+    library = folder / PLOTLY_PATH
     has_written = False
     for row in rows:
         path = folder / report_of(row)

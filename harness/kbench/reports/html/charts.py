@@ -6,18 +6,26 @@ from collections.abc import Iterator, Sequence
 
 from kbench.base.text import plural
 from kbench.reports import grids, numbers, timeline
-from kbench.reports.html.parts import Section, Spec, axis, chart, chart_text, label_axis, shortened
+from kbench.reports.html.parts import (
+    HALF_HEIGHT,
+    SERIES_COLOURS,
+    Section,
+    Spec,
+    axis,
+    chart,
+    chart_text,
+    label_axis,
+    shortened,
+)
 from kbench.reports.timeline import Slice
 from kbench.result.frames import shapes, tensor_name
 from kbench.result.record import Result
 from kbench.result.type_totals import costliest_types
 
-_SERIES = 7  # as many as the style sheet has colours for
 OTHER_COLOUR = "var(--other)"
 _MAX_MARKS = 2000  # a browser draws more only slowly, and no screen tells them apart
 _MAX_TYPES = 12
 _OUTLIER_FACTOR = 2
-_HALF_HEIGHT = 300
 
 
 def type_colours(result: Result) -> dict[str, str]:
@@ -25,7 +33,8 @@ def type_colours(result: Result) -> dict[str, str]:
     own_cycles: Counter[str] = Counter()
     for piece in timeline.slices(result):
         own_cycles[piece.op.op] += piece.op.cycles - sum(op.cycles for op in piece.op.children)
-    return {op: f"var(--series{n})" for n, (op, _) in enumerate(own_cycles.most_common(_SERIES))}
+    costliest = (op for op, _ in own_cycles.most_common())
+    return dict(zip(costliest, SERIES_COLOURS, strict=False))
 
 
 def chart_sections(result: Result) -> Iterator[Section]:
@@ -146,7 +155,7 @@ def _by_type(result: Result, colours: dict[str, str]) -> Section:
         caption += f" The operators sum to {excess} {result.measure} more than the inference."
     figure = chart(
         [trace],
-        _HALF_HEIGHT,
+        HALF_HEIGHT,
         xaxis=axis(result.measure, range=[0, 1.2 * max(cycles for _, cycles in bars) or 1]),
         yaxis=label_axis([op for op, _ in bars]),
     )
@@ -185,7 +194,7 @@ def _per_mac(result: Result, pieces: Sequence[Slice]) -> Iterator[Section]:
             marks("operator", False, color="var(--series0)", size=8),
             marks("outlier", True, color="var(--bad)", size=10, symbol="diamond"),
         ],
-        _HALF_HEIGHT,
+        HALF_HEIGHT,
         showlegend=bool(outliers),
         xaxis=_operator_axis(result),
         yaxis=axis(f"{result.measure} per MAC", rangemode="tozero"),

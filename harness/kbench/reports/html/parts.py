@@ -16,6 +16,9 @@ from kbench.version import __version__
 
 Spec = dict[str, Any]
 
+SERIES_COLOURS = tuple(f"var(--series{number})" for number in range(7))  # all that page.css has
+HALF_HEIGHT = 300  # in pixels; it suits the width of a card that shares its row
+
 
 @dataclass(frozen=True)
 class Headline:
@@ -100,7 +103,7 @@ def format_template(name: str, **values: object) -> str:
 
 
 def format_page(page: Page, plotly_file: str | None = None) -> str:
-    """The page holds Plotly, unless `plotly_file` names a copy that lies beside it."""
+    """The page holds Plotly, unless `plotly_file` is the relative path of a copy."""
     if not any(section.chart for section in page.sections):
         return format_template("page.html.j2", page=page)
     if plotly_file:
