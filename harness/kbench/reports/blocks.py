@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kbench.base.text import printable
-from kbench.reports import numbers
+from kbench.base.text import count, printable
 
 
 class Column(NamedTuple):
@@ -44,7 +43,7 @@ def text_grid(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns
     return Grid(columns, [[Cell(printable(text)) for text in row] for row in rows])
 
 
-def figure(value: float | None, wording: Callable[[float], str] = numbers.count) -> Cell:
+def figure(value: float | None, wording: Callable[[float], str] = count) -> Cell:
     return Cell("") if value is None else Cell(wording(value), value)
 
 

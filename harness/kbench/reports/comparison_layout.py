@@ -7,6 +7,7 @@ from kbench.comparison.outcome import Outcome, Pair
 from kbench.comparison.record import Change, Comparison, OperatorChange, TypeChange
 from kbench.comparison.wording import growth
 from kbench.reports.blocks import Block, Heading, text_grid
+from kbench.reports.numbers import signed
 from kbench.reports.summary import measure_sentence
 
 MOST_ROWS = 15
@@ -65,7 +66,13 @@ def _overview_row(pair: Pair) -> Row:
         return pair.name, "", "", "", "only in BASE" if pair.base_name else "only in NEW"
     measures = " / ".join(dict.fromkeys([found.base.measure, found.new.measure]))
     base, new, *_, relative = _cells(found.total, found.same_measure)
-    return pair.name, measures, base, new, relative + " (noise)" * found.total.is_noise
+    return (
+        pair.name,
+        measures,
+        base,
+        new,
+        f"{relative} (noise)" if found.total.is_noise else relative,
+    )
 
 
 def _setup(comparison: Comparison) -> Iterator[Block]:
@@ -86,7 +93,7 @@ def _cells(change: Change, same_measure: bool = True) -> Row:
     if not same_measure:
         spec = ",.3f" if (change.ratio or 0) >= 0.1 else ".3g"
         return *figures, "" if change.ratio is None else f"{change.ratio:{spec}}x"
-    return *figures, "+" * (change.delta > 0) + count(change.delta), growth(change)
+    return *figures, signed(change.delta), growth(change)
 
 
 def _counts(comparison: Comparison) -> Iterator[Block]:
@@ -117,10 +124,14 @@ def _counts(comparison: Comparison) -> Iterator[Block]:
                 for row in changed[:MOST_ROWS]
             ]
             yield text_grid((title(noun.capitalize()), *columns), cells)
-        hidden = [f"{plural(len(rows) - len(changed), noun)} with no change"] * (changed != [*rows])
+        hidden = []
+        if unchanged := len(rows) - len(changed):
+            hidden.append(f"{plural(unchanged, noun)} with no change")
         if rest := changed[MOST_ROWS:]:
             net = f" ({sum(row.change.delta for row in rest):+,.0f} in all)"
-            hidden.append(f"{len(rest):,} that changed less" + net * comparison.same_measure)
+            hidden.append(
+                f"{len(rest):,} that changed less" + (net if comparison.same_measure else "")
+            )
         if hidden:
             yield f"Not shown: {', and '.join(hidden)}."
 
@@ -133,8 +144,9 @@ def _remarks(row: TypeChange | OperatorChange) -> list[str]:
     if isinstance(row, TypeChange):
         counts = row.base_count, row.new_count
         is_recounted = None not in counts and row.base_count != row.new_count
-        return [f"{row.base_count} to {row.new_count} ops"] * is_recounted
-    return [row.status] * (row.status != "kept") + ["noise"] * row.change.is_noise
+        return [f"{row.base_count} to {row.new_count} ops"] if is_recounted else []
+    remarks: list[str] = [] if row.status == "kept" else [row.status]
+    return [*remarks, "noise"] if row.change.is_noise else remarks
 
 
 def _label(row: TypeChange | OperatorChange) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from kbench.base.text import count
 from kbench.comparison.differences import section_regions
 from kbench.comparison.expectation import OUTLIER_FACTOR, Ratios
 from kbench.comparison.gate import TRIVIAL_SHARE
@@ -22,7 +23,7 @@ def expectation_blocks(ratios: Ratios) -> Iterator[Block]:
     columns = f"Expected {expected}", found.capitalize(), column, ""
 
     def cells(change: Change) -> Row:
-        counts = ("-" if n is None else numbers.count(n) for n in (change.base, change.new))
+        counts = ("-" if n is None else count(n) for n in (change.base, change.new))
         return *counts, _ratio(change.ratio), ratios.mark(change, typical)
 
     yield Heading(f"{unit.capitalize()}, against {ratios.name}")

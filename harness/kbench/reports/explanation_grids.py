@@ -91,7 +91,8 @@ def traffic_grid(operators: Sequence[Explained]) -> Grid:
 def lines_of(why: Explanation) -> dict[str, int]:
     """Largest first, with the code that has none in its place among them."""
     lines = [(f"{line.file}:{line.line}", line.cycles) for line in why.lines]
-    lines += [(NO_LINE, why.cycles_without_line)] * bool(why.cycles_without_line)
+    if why.cycles_without_line:
+        lines.append((NO_LINE, why.cycles_without_line))
     return dict(sorted(lines, key=lambda pair: -pair[1]))
 
 

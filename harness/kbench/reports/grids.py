@@ -52,7 +52,7 @@ def operator_grid(result: Result) -> Grid:
             *_cost_cells(piece.op.cycles, piece.op.macs, result),
             figure(numbers.spread_of(piece.op.samples), numbers.spread),
             figure(piece.op.live_bytes),
-            Cell(printable(piece.op.kernel or "") * result.has_fast_path),
+            Cell(printable(piece.op.kernel or "") if result.has_fast_path else ""),
             Cell(printable(piece.op.declined or "")),
             Cell(printable(tensor_name(piece.op)), style="name"),
         ]

@@ -4,9 +4,14 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from kbench.base.text import count as count
+from kbench.base.text import count
 
+FIGURE_WIDTH = 5  # what `brief`, `ratio` and `percent` aim to fit in
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
+
+
+def signed(value: float) -> str:
+    return f"+{count(value)}" if value > 0 else count(value)
 
 
 def brief(value: float) -> str:

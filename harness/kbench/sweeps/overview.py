@@ -49,7 +49,7 @@ def format_overview(rows: Sequence[Row]) -> str:
         headlines=list(_headlines(rows)),
         notes=[f"A run in {measure} {MEANINGS[measure]}." for measure in measures],
         sections=sections,
-        warnings=["Counts in different measures cannot be compared."] * (len(measures) > 1),
+        warnings=["Counts in different measures cannot be compared."] if len(measures) > 1 else [],
     )
     return format_template(
         "overview.html.j2",
@@ -77,7 +77,8 @@ def _cell(row: Row) -> _Cell:
     if not (result := row.result):
         return _Cell("", "", "", *verdict)
     details = [] if result.arena_bytes is None else [f"arena {result.arena_bytes:,} bytes"]
-    details += ["outputs unchecked"] * (result.outputs == "unchecked")
+    if result.outputs == "unchecked":
+        details.append("outputs unchecked")
     figure = f"{count(result.cycles)} {result.measure}"
     return _Cell(quote(report_of(row)), figure, ", ".join(details), *verdict)
 

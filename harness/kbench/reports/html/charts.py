@@ -4,7 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from kbench.base.text import plural
+from kbench.base.text import count, plural
 from kbench.reports import grids, numbers, timeline
 from kbench.reports.html.parts import (
     HALF_HEIGHT,
@@ -91,7 +91,7 @@ def _timeline(result: Result, pieces: Sequence[Slice], colours: dict[str, str]) 
             "x": [run[-1].end - run[0].start for run in group],
             "y": [run[0].depth for run in group],
             "width": 0.92,
-            "text": [f"#{run[0].number}" * _has_room(run, length) for run in group],
+            "text": [f"#{run[0].number}" if _has_room(run, length) else "" for run in group],
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textangle": 0,
@@ -149,9 +149,9 @@ def _by_type(result: Result, colours: dict[str, str]) -> Section:
     if any(op.children for op in result.ops):
         caption += " A called subgraph counts under its caller."
     if result.remainder > 0:
-        caption += f" {numbers.count(result.remainder)} {result.measure} are in no operator."
+        caption += f" {count(result.remainder)} {result.measure} are in no operator."
     elif result.remainder < 0:
-        excess = numbers.count(-result.remainder)
+        excess = count(-result.remainder)
         caption += f" The operators sum to {excess} {result.measure} more than the inference."
     figure = chart(
         [trace],

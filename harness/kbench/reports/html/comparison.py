@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from kbench.base.text import printable
+from kbench.base.text import count, printable
 from kbench.comparison.record import Change, Comparison, OperatorChange
 from kbench.comparison.wording import growth
 from kbench.reports import numbers, summary
@@ -27,10 +27,6 @@ def comparison_page(comparison: Comparison, labels: Sequence[str]) -> Page:
     )
 
 
-def _signed(value: float) -> str:
-    return ("+" if value > 0 else "") + numbers.count(value)
-
-
 def _ratio(change: Change) -> float | None:
     return None if change.ratio == math.inf else change.ratio
 
@@ -46,11 +42,12 @@ def _ratio_unit(comparison: Comparison) -> str:
 def _headlines(comparison: Comparison, labels: Sequence[str]) -> Iterator[Headline]:
     sides = {"BASE": comparison.base, "NEW": comparison.new}
     for (side, result), label in zip(sides.items(), labels, strict=True):
-        yield Headline(f"{side}: {label}", numbers.count(result.cycles), result.measure)
+        yield Headline(f"{side}: {label}", count(result.cycles), result.measure)
     total, ratio = comparison.total, _ratio(comparison.total)
     if comparison.same_measure:
-        unit = f"{_signed(total.delta)} {comparison.new.measure}"
-        unit += ", within the noise" * total.is_noise
+        unit = f"{numbers.signed(total.delta)} {comparison.new.measure}"
+        if total.is_noise:
+            unit += ", within the noise"
         yield Headline("Change", growth(total), unit, _tone(total))
     elif ratio is not None:
         yield Headline("Ratio", numbers.ratio(ratio), _ratio_unit(comparison))
@@ -105,7 +102,7 @@ def _bars(
 ) -> Section:
     if comparison.same_measure:
         title, unit = f"Change by {noun}", f"{comparison.new.measure}, NEW minus BASE"
-        bars = [(name, c.delta, _signed(c.delta), _tone(c)) for name, c in rows if c.delta]
+        bars = [(name, c.delta, numbers.signed(c.delta), _tone(c)) for name, c in rows if c.delta]
         order, nothing = "largest first", f"No {noun} changed."
     else:
         title, unit = f"Ratio by {noun}", _ratio_unit(comparison)
@@ -142,7 +139,7 @@ def _cells(change: Change, same_unit: bool, absent_is_zero: bool = True) -> list
     if not same_unit:
         return [*sides, figure(_ratio(change), numbers.ratio)]
     delta = change.delta if absent_is_zero or change.ratio is not None else None
-    changes = figure(delta, _signed), Cell(growth(change), _ratio(change))
+    changes = figure(delta, numbers.signed), Cell(growth(change), _ratio(change))
     return [*sides, *(cell._replace(style=_tone(change)) for cell in changes)]
 
 
@@ -164,5 +161,6 @@ def _operator_grid(comparison: Comparison) -> Grid:
 
 
 def _remark(row: OperatorChange) -> str:
-    remarks = [row.status * (row.status != "kept"), "within the noise" * row.change.is_noise]
-    return ", ".join(filter(None, remarks))
+    status = "" if row.status == "kept" else row.status
+    noise = "within the noise" if row.change.is_noise else ""
+    return ", ".join(filter(None, [status, noise]))

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from kbench.base.text import count
 from kbench.builder.symbol_names import unqualified
 from kbench.reports import explanation_grids as tables
-from kbench.reports import grids, numbers
+from kbench.reports import grids
 from kbench.reports.explanation_grids import Explained
 from kbench.reports.html.charts import OTHER_COLOUR, type_colours
 from kbench.reports.html.parts import Section, chart, chart_text, shortened
@@ -26,7 +27,7 @@ def explanation_sections(result: Result) -> Iterator[Section]:
         return
     yield _flame_graph(result, [each for each in operators if not each.piece.depth])
     if operators[0].why.busy is not None:
-        stalls = tables.stall_grid(operators, numbers.count)
+        stalls = tables.stall_grid(operators, count)
         yield Section("stalls", "Where the cycles went", _STALLS, grid=stalls)
     caption = "Shares of each operator's instructions. Branch includes jumps."
     yield Section("mix", "Instruction mix", caption, grid=tables.mix_grid(operators))
@@ -63,8 +64,8 @@ def _flame_graph(result: Result, operators: Sequence[Explained]) -> Section:
         return chart_text(*(shortened(line, 48) for line in lines))
 
     def hover(path: tuple[str, ...]) -> str:
-        count = f"{totals[path]:,} {result.measure} {grids.share(totals[path], result)}"
-        return chart_text(shortened(path[-1], 120), count, path[1] if path[2:] else "")
+        cost = f"{totals[path]:,} {result.measure} {grids.share(totals[path], result)}"
+        return chart_text(shortened(path[-1], 120), cost, path[1] if path[2:] else "")
 
     trace = {
         "type": "icicle",

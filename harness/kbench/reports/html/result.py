@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kbench.base.text import plural
+from kbench.base.text import count, plural
 from kbench.reports import grids, numbers, summary, timeline
 from kbench.reports.html.charts import chart_sections
 from kbench.reports.html.explanation import explanation_sections
@@ -39,7 +39,7 @@ def output_warnings(result: Result, prefix: str = "") -> Iterator[str]:
 
 
 def _headlines(result: Result) -> Iterator[Headline]:
-    yield Headline("One inference", numbers.count(result.cycles), result.measure)
+    yield Headline("One inference", count(result.cycles), result.measure)
     if result.ops:
         hottest = max(result.ops, key=lambda op: op.cycles)
         kind, number = ("type", "") if result.ops_are_types else ("operator", f"#{hottest.index} ")

@@ -63,7 +63,9 @@ def _details(each: Explained, result: Result, width: int) -> Iterator[Text]:
     }
     for label, entries in parts.items():
         for number, (part, text) in enumerate(entries):
-            head = f"  {'' if number else label}".ljust(_LABEL_WIDTH) + (part and f"{part:>5} ")
+            head = f"  {'' if number else label}".ljust(_LABEL_WIDTH)
+            if part:
+                head += f"{part:>{numbers.FIGURE_WIDTH}} "
             wrapped = textwrap.wrap(printable(text), width - len(head), break_on_hyphens=False)
             yield Text(head + f"\n{' ' * len(head)}".join(wrapped))
 

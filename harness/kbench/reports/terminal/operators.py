@@ -15,7 +15,6 @@ from kbench.result.record import Op, Result
 from kbench.result.type_totals import costliest_types
 
 MIN_WIDTH = 80  # the columns need it, so a narrower terminal is left to fold the lines
-_FIGURE_WIDTH = 5  # of a share, a ratio or a brief number
 _BAR_WIDTH = 5  # what MIN_WIDTH leaves beside the usual names and shapes
 _SHAPES_RESERVE = 8  # that a long name leaves, so that short shapes stay on its line
 _LONG_TABLE = 30  # past about a screen of rows, the hottest are listed again
@@ -94,11 +93,11 @@ class _Tables:
         key = Slot(max(len("Ops"), *(len(row.key) for row in rows)))
         figures = [
             Slot(max(len(self._result.measure), *(len(count(row.cycles)) for row in rows))),
-            Slot(_FIGURE_WIDTH),
+            Slot(numbers.FIGURE_WIDTH),
             Slot(len(" ".join(self._instead_of_bars)) or _BAR_WIDTH, False, style="cyan"),
         ]
         if self._has_macs:
-            figures += [Slot(_FIGURE_WIDTH), Slot(_FIGURE_WIDTH)]
+            figures += [Slot(numbers.FIGURE_WIDTH), Slot(numbers.FIGURE_WIDTH)]
         bare = Layout([key, Slot(0), Slot(0), *figures], width, gap=1)
         longest_name = max(len(row.name) for row in rows)
         longest_detail = max(len(row.detail) for row in rows)
