@@ -10,7 +10,7 @@ from kbench.reports.blocks import Block, Heading, text_grid
 from kbench.reports.numbers import signed
 from kbench.reports.summary import measure_sentence
 
-MOST_ROWS = 15
+MOST_ROWS = 15  # a table fits on a screen or in a pull request's comment; --json has the rest
 _VERDICTS = {"failed": "FAILED", "inconclusive": "Inconclusive", "passed": "Passed"}
 
 Row = tuple[str, ...]
@@ -91,7 +91,7 @@ def _setup(comparison: Comparison) -> Iterator[Block]:
 def _cells(change: Change, same_measure: bool = True) -> Row:
     figures = ["-" if value is None else count(value) for value in (change.base, change.new)]
     if not same_measure:
-        spec = ",.3f" if (change.ratio or 0) >= 0.1 else ".3g"
+        spec = ",.3f" if (change.ratio or 0) >= 0.1 else ".3g"  # three digits at the least
         return *figures, "" if change.ratio is None else f"{change.ratio:{spec}}x"
     return *figures, signed(change.delta), growth(change)
 

@@ -46,7 +46,7 @@ def expectation_blocks(ratios: Ratios) -> Iterator[Block]:
 def _ratio(value: float | None) -> str:
     if value is None or math.isinf(value):
         return "-"
-    return f"{value:.2g}" if value < 0.1 else numbers.ratio(value)
+    return f"{value:.2g}" if value < 0.1 else numbers.ratio(value)  # two digits at the least
 
 
 def _setup(ratios: Ratios) -> Iterator[Row]:

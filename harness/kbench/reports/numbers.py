@@ -9,6 +9,8 @@ from kbench.base.text import count
 FIGURE_WIDTH = 5  # what `brief`, `ratio` and `percent` aim to fit in
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 
+# Limits such as 999.5 and 0.0005 are where rounding would add a digit, or leave only zeros.
+
 
 def signed(value: float) -> str:
     return f"+{count(value)}" if value > 0 else count(value)

@@ -8,6 +8,8 @@ from kbench.base.text import count, plural
 from kbench.reports import grids, numbers, timeline
 from kbench.reports.html.parts import (
     HALF_HEIGHT,
+    LABEL_LENGTH,
+    NAME_LENGTH,
     SERIES_COLOURS,
     Section,
     Spec,
@@ -24,8 +26,11 @@ from kbench.result.type_totals import costliest_types
 
 OTHER_COLOUR = "var(--other)"
 _MAX_MARKS = 2000  # a browser draws more only slowly, and no screen tells them apart
-_MAX_TYPES = 12
-_OUTLIER_FACTOR = 2
+_MAX_TYPES = 12  # the bars whose labels fit in HALF_HEIGHT
+_OUTLIER_FACTOR = 2  # a smaller difference is usual between layers of different shapes
+_MAX_OUTLINED = 400  # past so many bars, their outlines would hide them
+_MAX_LABELLED = 50  # a bar under 1/50 of the timeline has no room for its number
+_MAX_TICKED = 16  # with fewer operators, Plotly may put ticks between them
 
 
 def type_colours(result: Result) -> dict[str, str]:
@@ -49,11 +54,11 @@ def chart_sections(result: Result) -> Iterator[Section]:
 def _hover(piece: Slice, result: Result) -> str:
     op = piece.op
     return chart_text(
-        f"#{piece.number} {shortened(op.op, 60)}",
+        f"#{piece.number} {shortened(op.op, NAME_LENGTH)}",
         f"{op.cycles:,} {result.measure} {grids.share(op.cycles, result)}",
         f"{numbers.ratio(op.cycles / op.macs)} {result.measure} per MAC" if op.macs else "",
         " → ".join(filter(None, shapes(op))),
-        shortened(tensor_name(op), 60),
+        shortened(tensor_name(op), NAME_LENGTH),
     )
 
 
@@ -99,7 +104,7 @@ def _timeline(result: Result, pieces: Sequence[Slice], colours: dict[str, str]) 
             "hovertext": [hover(run) for run in group],
             "marker": {
                 "color": OTHER_COLOUR if name is None else colours[name],
-                "line": {"color": "var(--card)", "width": 0.5 if len(runs) < 400 else 0},
+                "line": {"color": "var(--card)", "width": 0.5 if len(runs) < _MAX_OUTLINED else 0},
             },
         }
         for name, group in groups.items()
@@ -111,14 +116,14 @@ def _timeline(result: Result, pieces: Sequence[Slice], colours: dict[str, str]) 
         caption += f" Neighbours under 1/{_MAX_MARKS:,} of the whole are joined, in grey."
     figure = chart(
         traces,
-        90 + 36 * levels,
+        90 + 36 * levels,  # pixels for the axis, and for each row of bars
         barmode="overlay",
         uniformtext={"mode": "hide", "minsize": 11},
         xaxis=axis(result.measure, range=[0, length or 1]),
         yaxis=label_axis([""] * levels) | {"visible": False},
     )
     legend = [
-        (shortened(name or "other", 28), colours.get(name or "", OTHER_COLOUR))
+        (shortened(name or "other", LABEL_LENGTH), colours.get(name or "", OTHER_COLOUR))
         for name, group in groups.items()
         if group
     ]
@@ -126,7 +131,7 @@ def _timeline(result: Result, pieces: Sequence[Slice], colours: dict[str, str]) 
 
 
 def _has_room(run: Sequence[Slice], length: int) -> bool:
-    return len(run) == 1 and run[0].op.cycles > length / 50
+    return len(run) == 1 and run[0].op.cycles > length / _MAX_LABELLED
 
 
 def _by_type(result: Result, colours: dict[str, str]) -> Section:
@@ -153,10 +158,11 @@ def _by_type(result: Result, colours: dict[str, str]) -> Section:
     elif result.remainder < 0:
         excess = count(-result.remainder)
         caption += f" The operators sum to {excess} {result.measure} more than the inference."
+    reach = 1.2 * max(cycles for _, cycles in bars)  # with room for the share after the bar
     figure = chart(
         [trace],
         HALF_HEIGHT,
-        xaxis=axis(result.measure, range=[0, 1.2 * max(cycles for _, cycles in bars) or 1]),
+        xaxis=axis(result.measure, range=[0, reach or 1]),
         yaxis=label_axis([op for op, _ in bars]),
     )
     return Section("types", f"{result.measure.capitalize()} by type", caption, figure, half=True)
@@ -229,7 +235,7 @@ def _live_bytes(result: Result) -> Iterator[Section]:
     }
     caption = (
         "Bytes of the main graph's tensors that are alive during each operator, worked out from "
-        f"the model. They peak at {peak:,} in #{peak_op.index} {shortened(peak_op.op, 60)}."
+        f"the model. They peak at {peak:,} in #{peak_op.index} {shortened(peak_op.op, NAME_LENGTH)}."
     )
     arena = result.arena_bytes
     if arena is not None:
@@ -239,18 +245,18 @@ def _live_bytes(result: Result) -> Iterator[Section]:
         )
     figure = chart(
         [steps, mark],
-        250,
+        250,  # pixels; one line needs less than the other charts
         showlegend=True,
         hovermode="x",
         xaxis=_operator_axis(result),
-        yaxis=axis("bytes", range=[0, 1.1 * max(peak, arena or 1)]),
+        yaxis=axis("bytes", range=[0, 1.1 * max(peak, arena or 1)]),  # clear of the top edge
         shapes=[] if arena is None else [_level(arena)],
     )
     yield Section("arena", "Arena use: live tensors", caption, figure)
 
 
 def _operator_axis(result: Result) -> Spec:
-    whole_numbers = {"dtick": 1} if len(result.ops) < 16 else {}
+    whole_numbers = {"dtick": 1} if len(result.ops) < _MAX_TICKED else {}
     return axis("operator #", showgrid=False, **whole_numbers)
 
 

@@ -12,7 +12,8 @@ from kbench.reports.html.parts import Headline, Page, Section, axis, chart, char
 from kbench.reports.html.result import fact_sections, output_warnings, outputs_headline
 from kbench.result.frames import shapes, tensor_name
 
-_MAX_BARS = 12
+_HEIGHT = 320  # in pixels
+_MAX_BARS = 12  # those whose labels fit in that height
 
 
 def comparison_page(comparison: Comparison, labels: Sequence[str]) -> Page:
@@ -119,7 +120,7 @@ def _bars(
         "hovertext": [chart_text(n, f"{t} {unit}") for n, t in zip(names, texts, strict=True)],
         "marker": {"color": [f"var(--{tone or 'other'})" for tone in tones]},
     }
-    drawn = chart([trace], 320, xaxis=axis(unit, zeroline=True), yaxis=label_axis(names))
+    drawn = chart([trace], _HEIGHT, xaxis=axis(unit, zeroline=True), yaxis=label_axis(names))
     return Section(key, title, f"{len(names)} of {len(bars):,}, {order}.", drawn, half=True)
 
 

@@ -9,11 +9,13 @@ from kbench.reports import explanation_grids as tables
 from kbench.reports import grids
 from kbench.reports.explanation_grids import Explained
 from kbench.reports.html.charts import OTHER_COLOUR, type_colours
-from kbench.reports.html.parts import Section, chart, chart_text, shortened
+from kbench.reports.html.parts import LABEL_LENGTH, Section, chart, chart_text, shortened
 from kbench.result.record import Result
 
 _FINEST = 2000  # no screen shows a smaller part of the whole
 _MOST_LEVELS = 12  # at once; a click shows those above
+_BOX_LENGTH = 48  # Plotly hides a label that does not fit its box
+_SIGNATURE_LENGTH = 120  # in hover text, which has to show a template's arguments
 _STALLS = (
     "Shares of each operator's cycles. A cycle is busy if an instruction dispatched in it. "
     "Otherwise the next one waited for a load or store, an earlier result (Dep), a branch, "
@@ -61,11 +63,11 @@ def _flame_graph(result: Result, operators: Sequence[Explained]) -> Section:
 
     def label(path: tuple[str, ...]) -> str:
         lines = [unqualified(path[-1])] if path[2:] else path[-1].split(" ", len(path) - 1)
-        return chart_text(*(shortened(line, 48) for line in lines))
+        return chart_text(*(shortened(line, _BOX_LENGTH) for line in lines))
 
     def hover(path: tuple[str, ...]) -> str:
         cost = f"{totals[path]:,} {result.measure} {grids.share(totals[path], result)}"
-        return chart_text(shortened(path[-1], 120), cost, path[1] if path[2:] else "")
+        return chart_text(shortened(path[-1], _SIGNATURE_LENGTH), cost, path[1] if path[2:] else "")
 
     trace = {
         "type": "icicle",
@@ -94,8 +96,9 @@ def _flame_graph(result: Result, operators: Sequence[Explained]) -> Section:
     if len(paths) < len(totals):
         caption += f" Boxes under 1/{_FINEST:,} of the whole are not drawn."
     margin = {"l": 0, "r": 0, "t": 24, "b": 0}
-    figure = chart(
-        [trace], 24 + 40 * levels, margin=margin, uniformtext={"mode": "hide", "minsize": 10}
-    )
-    legend = [(shortened(op, 28), c) for op, c in by_type.items() if c in colours.values()]
+    height = margin["t"] + 40 * levels  # pixels for a label of two lines
+    figure = chart([trace], height, margin=margin, uniformtext={"mode": "hide", "minsize": 10})
+    legend = [
+        (shortened(op, LABEL_LENGTH), c) for op, c in by_type.items() if c in colours.values()
+    ]
     return Section("flame", "Flame graph", caption, figure, legend=legend)

@@ -17,6 +17,8 @@ from kbench.version import __version__
 Spec = dict[str, Any]
 
 SERIES_COLOURS = tuple(f"var(--series{number})" for number in range(7))  # all that page.css has
+LABEL_LENGTH = 28  # on an axis or in a legend; a longer name would squeeze the chart
+NAME_LENGTH = 60  # in hover text or a caption; Plotly does not wrap
 HALF_HEIGHT = 300  # in pixels; it suits the width of a card that shares its row
 
 
@@ -73,7 +75,7 @@ def label_axis(labels: Sequence[str]) -> Spec:
     """Rows from the top down. They go by position, since labels may repeat or look like numbers."""
     return {
         "tickvals": list(range(len(labels))),
-        "ticktext": [chart_text(shortened(label, 28)) for label in labels],
+        "ticktext": [chart_text(shortened(label, LABEL_LENGTH)) for label in labels],
         "range": [len(labels) - 0.5, -0.5],
         "showgrid": False,
         "fixedrange": True,

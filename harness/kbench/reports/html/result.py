@@ -10,6 +10,7 @@ from kbench.reports.html.parts import Headline, Page, Section, shortened
 from kbench.result.record import Result
 from kbench.result.type_totals import total_macs
 
+_HEADLINE_LENGTH = 40  # a longer name would stretch the row of cards
 _OUTPUT_TONES = {"match": "good", "mismatch": "bad", "unchecked": "doubt"}
 
 
@@ -43,7 +44,7 @@ def _headlines(result: Result) -> Iterator[Headline]:
     if result.ops:
         hottest = max(result.ops, key=lambda op: op.cycles)
         kind, number = ("type", "") if result.ops_are_types else ("operator", f"#{hottest.index} ")
-        where = f"of the {result.measure}, in {number}{shortened(hottest.op, 40)}"
+        where = f"of the {result.measure}, in {number}{shortened(hottest.op, _HEADLINE_LENGTH)}"
         yield Headline(f"Hottest {kind}", grids.share(hottest.cycles, result), where)
     if macs := total_macs(result.ops):
         unit = f"{result.measure} per MAC, over {numbers.brief(macs)} MACs"

@@ -14,11 +14,11 @@ from kbench.reports.explanation_grids import Explained
 from kbench.reports.terminal.table import Overflow, fit
 from kbench.result.record import Result
 
-_MOST_ROWS = 20
-_DETAILED = 3
-_MOST_PLACES = 4
-_LEAST_SHARE = 0.01
-_LABEL_WIDTH = 12
+_MOST_ROWS = 20  # a table fits on a screen
+_DETAILED = 3  # each takes a dozen lines
+_MOST_PLACES = 4  # functions or lines of one operator; the HTML report has the rest
+_LEAST_SHARE = 0.01  # a cheaper place is not worth tuning
+_LABEL_WIDTH = len("  Functions ")  # the longest label
 
 
 def explanation_lines(result: Result, width: int) -> Iterator[Text]:
@@ -41,7 +41,7 @@ def explanation_lines(result: Result, width: int) -> Iterator[Text]:
 
 def _table(title: str, grid: Grid, width: int) -> Iterator[Text]:
     layout = fit(grid, width, gap=1, overflow=Overflow.ABOVE)
-    if layout.spare >= len(layout.slots):
+    if layout.spare >= len(layout.slots):  # there is room for one more space in each gap
         layout = replace(layout, gap=2)
     yield from (Text(), Text(title, "bold"), *layout.table(grid))
 
