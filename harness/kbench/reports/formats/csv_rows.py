@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 
 from kbench.reports.escaping import csv_cell
 from kbench.result.record import Result
@@ -21,7 +21,11 @@ def format_csv(results: Mapping[str, Result]) -> str:
 def _rows(label: str, result: Result) -> Iterator[dict[str, object]]:
     frame = result.to_dataframe()
     # A result with no operators must not vanish from a file of several.
-    whole = {"kind": "inference", "cycles": result.cycles, "measure": result.measure}
+    whole: dict[Hashable, object] = {
+        "kind": "inference",
+        "cycles": result.cycles,
+        "measure": result.measure,
+    }
     for record in frame.to_dict("records") or [whole]:
         yield {
             "result": label,

@@ -233,9 +233,10 @@ def _live_bytes(result: Result) -> Iterator[Section]:
         "hovertext": [chart_text(f"#{peak_op.index} {peak_op.op}", f"{peak:,} bytes alive")],
         "marker": {"color": "var(--text)", "size": 9},
     }
+    peak_name = shortened(peak_op.op, NAME_LENGTH)
     caption = (
         "Bytes of the main graph's tensors that are alive during each operator, worked out from "
-        f"the model. They peak at {peak:,} in #{peak_op.index} {shortened(peak_op.op, NAME_LENGTH)}."
+        f"the model. They peak at {peak:,} in #{peak_op.index} {peak_name}."
     )
     arena = result.arena_bytes
     if arena is not None:
