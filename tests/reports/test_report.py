@@ -98,7 +98,12 @@ def test_a_count_past_63_bits_is_refused(form):
 
 def test_the_terminal_loads_neither_pandas_nor_numpy():
     with_hostile_explanation(nested()).save("a.json")
-    script = "import kbench, sys; kbench.report('a.json'); print(*sys.modules)"
+    script = (
+        "import sys, kbench, rich, kbench.reports.formats.csv_rows\n"
+        "from kbench.reports.terminal.result import print_result\n"
+        "print_result(kbench.load('a.json'), rich.get_console())\n"
+        "print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"pandas", "numpy"} & set(loaded)
 
