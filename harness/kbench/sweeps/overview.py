@@ -135,4 +135,5 @@ def _hover(row: Row) -> str:
 
 
 def _log_axis(title: str) -> Spec:
-    return axis(title, type="log", minorloglabels="complete")  # 20k, not a bare 2
+    """A tick says 20k and not a bare 2, so there is room for only a few."""
+    return axis(title, type="log", minorloglabels="complete", nticks=4)
