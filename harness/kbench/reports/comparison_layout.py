@@ -1,33 +1,19 @@
 """What a comparison report says, before it is drawn for a terminal or as Markdown."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from kbench.base.text import count, plural
 from kbench.comparison.outcome import Outcome, Pair
 from kbench.comparison.record import Change, Comparison, OperatorChange, TypeChange
 from kbench.comparison.wording import growth
+from kbench.reports.blocks import Block, Heading, text_grid
+from kbench.reports.numbers import signed
 from kbench.reports.summary import measure_sentence
 
-MOST_ROWS = 15
+MOST_ROWS = 15  # a table fits on a screen or in a pull request's comment; --json has the rest
 _VERDICTS = {"failed": "FAILED", "inconclusive": "Inconclusive", "passed": "Passed"}
 
 Row = tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Heading:
-    text: str
-
-
-@dataclass(frozen=True)
-class Table:
-    header: Row
-    rows: Sequence[Row]
-    text_columns: int = 1  # the rest hold numbers
-
-
-Block = Heading | Table | str
 
 
 def verdict_blocks(outcome: Outcome) -> Iterator[Block]:
@@ -50,7 +36,7 @@ def overview_blocks(outcome: Outcome) -> Iterator[Block]:
 
     yield Heading(plural(len(outcome.pairs), "result"))
     rows = [_overview_row(pair) for pair in sorted(outcome.pairs, key=size)]
-    yield Table(("Result", "Measure", "BASE", "NEW", "Change"), rows, text_columns=2)
+    yield text_grid(("Result", "Measure", "BASE", "NEW", "Change"), rows, text_columns=2)
     if same := sum(_is_unchanged(pair) for pair in outcome.pairs):
         yield f"Not shown in detail: {plural(same, 'result')} with no difference at all."
 
@@ -80,13 +66,19 @@ def _overview_row(pair: Pair) -> Row:
         return pair.name, "", "", "", "only in BASE" if pair.base_name else "only in NEW"
     measures = " / ".join(dict.fromkeys([found.base.measure, found.new.measure]))
     base, new, *_, relative = _cells(found.total, found.same_measure)
-    return pair.name, measures, base, new, relative + " (noise)" * found.total.is_noise
+    return (
+        pair.name,
+        measures,
+        base,
+        new,
+        f"{relative} (noise)" if found.total.is_noise else relative,
+    )
 
 
 def _setup(comparison: Comparison) -> Iterator[Block]:
     known = [(d.name, d.base or "", d.new or "") for d in comparison.setup if d.is_known]
     if known:
-        yield Table(("Set-up", "BASE", "NEW"), known, text_columns=3)
+        yield text_grid(("Set-up", "BASE", "NEW"), known, text_columns=3)
     elif comparison.base.runner and comparison.new.runner and not comparison.setup:
         yield "The set-up is the same."
     else:
@@ -99,9 +91,9 @@ def _setup(comparison: Comparison) -> Iterator[Block]:
 def _cells(change: Change, same_measure: bool = True) -> Row:
     figures = ["-" if value is None else count(value) for value in (change.base, change.new)]
     if not same_measure:
-        spec = ",.3f" if (change.ratio or 0) >= 0.1 else ".3g"
+        spec = ",.3f" if (change.ratio or 0) >= 0.1 else ".3g"  # three digits at the least
         return *figures, "" if change.ratio is None else f"{change.ratio:{spec}}x"
-    return *figures, "+" * (change.delta > 0) + count(change.delta), growth(change)
+    return *figures, signed(change.delta), growth(change)
 
 
 def _counts(comparison: Comparison) -> Iterator[Block]:
@@ -113,7 +105,7 @@ def _counts(comparison: Comparison) -> Iterator[Block]:
     def title(subject: str) -> str:
         return f"{subject} ({new.measure})" if comparison.same_measure else subject
 
-    yield Table(
+    yield text_grid(
         (title("Total"), *columns), [("Inference", *_cells(total, comparison.same_measure))]
     )
     if total.p_value is not None:
@@ -131,11 +123,15 @@ def _counts(comparison: Comparison) -> Iterator[Block]:
                 (_label(row), *_cells(row.change, comparison.same_measure))
                 for row in changed[:MOST_ROWS]
             ]
-            yield Table((title(noun.capitalize()), *columns), cells)
-        hidden = [f"{plural(len(rows) - len(changed), noun)} with no change"] * (changed != [*rows])
+            yield text_grid((title(noun.capitalize()), *columns), cells)
+        hidden = []
+        if unchanged := len(rows) - len(changed):
+            hidden.append(f"{plural(unchanged, noun)} with no change")
         if rest := changed[MOST_ROWS:]:
             net = f" ({sum(row.change.delta for row in rest):+,.0f} in all)"
-            hidden.append(f"{len(rest):,} that changed less" + net * comparison.same_measure)
+            hidden.append(
+                f"{len(rest):,} that changed less" + (net if comparison.same_measure else "")
+            )
         if hidden:
             yield f"Not shown: {', and '.join(hidden)}."
 
@@ -148,8 +144,9 @@ def _remarks(row: TypeChange | OperatorChange) -> list[str]:
     if isinstance(row, TypeChange):
         counts = row.base_count, row.new_count
         is_recounted = None not in counts and row.base_count != row.new_count
-        return [f"{row.base_count} to {row.new_count} ops"] * is_recounted
-    return [row.status] * (row.status != "kept") + ["noise"] * row.change.is_noise
+        return [f"{row.base_count} to {row.new_count} ops"] if is_recounted else []
+    remarks: list[str] = [] if row.status == "kept" else [row.status]
+    return [*remarks, "noise"] if row.change.is_noise else remarks
 
 
 def _label(row: TypeChange | OperatorChange) -> str:
@@ -168,7 +165,7 @@ def _memory(comparison: Comparison) -> Iterator[Block]:
         rows = [
             (r.name, *_cells(r.change)) for r in sorted(shown, key=lambda r: -abs(r.change.delta))
         ]
-        yield Table(("Memory (bytes)", "BASE", "NEW", "Change", "%"), rows)
+        yield text_grid(("Memory (bytes)", "BASE", "NEW", "Change", "%"), rows)
     if same := [row.name for row in known if row not in shown]:
         yield f"The same size: {', '.join(same)}."
     if lone := [row.name for row in comparison.memory if row not in known]:

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator
 
+from kbench.base.text import count
 from kbench.comparison.differences import section_regions
 from kbench.comparison.expectation import OUTLIER_FACTOR, Ratios
 from kbench.comparison.gate import TRIVIAL_SHARE
 from kbench.comparison.record import Change
 from kbench.reports import numbers
-from kbench.reports.comparison_layout import Block, Heading, Row, Table
+from kbench.reports.blocks import Block, Heading, text_grid
+from kbench.reports.comparison_layout import Row
 
 
 def expectation_blocks(ratios: Ratios) -> Iterator[Block]:
@@ -21,28 +23,30 @@ def expectation_blocks(ratios: Ratios) -> Iterator[Block]:
     columns = f"Expected {expected}", found.capitalize(), column, ""
 
     def cells(change: Change) -> Row:
-        counts = ("-" if n is None else numbers.count(n) for n in (change.base, change.new))
+        counts = ("-" if n is None else count(n) for n in (change.base, change.new))
         return *counts, _ratio(change.ratio), ratios.mark(change, typical)
 
     yield Heading(f"{unit.capitalize()}, against {ratios.name}")
     if operators := sorted(comparison.operators, key=lambda row: row.latest.index):
         rows = [(f"{row.latest.index} {row.op}", *cells(row.change)) for row in operators]
-        yield Table(("Operator", *columns), rows)
+        yield text_grid(("Operator", *columns), rows)
     types = sorted(comparison.types, key=lambda row: -(row.change.new or 0))
     total = "Total", *cells(comparison.total)[:-1], ""
-    yield Table(("By type", *columns), [*((row.op, *cells(row.change)) for row in types), total])
+    yield text_grid(
+        ("By type", *columns), [*((row.op, *cells(row.change)) for row in types), total]
+    )
     yield (
         f"The median ratio is {_ratio(typical)}. Slow and fast mark rows {OUTLIER_FACTOR} times or "
         f"more from it, but for those under {float(TRIVIAL_SHARE):.0%} of both totals."
     )
-    yield Table(("Set-up", "Expected", "This run"), list(_setup(ratios)), text_columns=3)
+    yield text_grid(("Set-up", "Expected", "This run"), list(_setup(ratios)), text_columns=3)
     yield from _caveats(ratios)
 
 
 def _ratio(value: float | None) -> str:
     if value is None or math.isinf(value):
         return "-"
-    return f"{value:.2g}" if value < 0.1 else numbers.ratio(value)
+    return f"{value:.2g}" if value < 0.1 else numbers.ratio(value)  # two digits at the least
 
 
 def _setup(ratios: Ratios) -> Iterator[Row]:

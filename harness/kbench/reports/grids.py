@@ -1,66 +1,19 @@
 """The tables of a result, as cells that HTML and Markdown both show."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from kbench.base.text import printable
 from kbench.reports import numbers, timeline
+from kbench.reports.blocks import Cell, Column, Grid, figure, filled
 from kbench.result.frames import shapes, tensor_name
-from kbench.result.record import Op, Result
+from kbench.result.record import Result
+from kbench.result.type_totals import costliest_types
 
 NESTING = "A row such as 3/0 is called by operator 3, whose count already includes it."
 
 
-class Column(NamedTuple):
-    title: str
-    numeric: bool = True
-
-
-class Cell(NamedTuple):
-    text: str
-    value: float | None = None  # what a numeric column sorts by
-    style: str = ""
-
-
-class Grid(NamedTuple):
-    columns: Sequence[Column]
-    rows: Sequence[Sequence[Cell]]
-
-
-class TypeTotal(NamedTuple):
-    op: str
-    operators: int | None
-    cycles: float
-    macs: int | None
-
-
-def figure(value: float | None, wording: Callable[[float], str] = numbers.count) -> Cell:
-    return Cell("") if value is None else Cell(wording(value), value)
-
-
-def filled(columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Grid:
-    """Without the columns that no row has anything for."""
-    kept = [at for at in range(len(columns)) if any(row[at].text for row in rows)]
-    return Grid([columns[at] for at in kept], [[row[at] for at in kept] for row in rows])
-
-
 def share(cycles: float, result: Result) -> str:
     return numbers.percent(cycles / (result.cycles or math.nan))
-
-
-def type_totals(result: Result) -> list[TypeTotal]:
-    """Largest first. Not by `type_frame`, which would take most of the time of a whole report."""
-    groups: dict[str, list[Op]] = {}
-    for op in result.ops:
-        groups.setdefault(op.op, []).append(op)
-    totals = []
-    for name, ops in groups.items():
-        macs = [op.macs for op in ops]
-        known = 0 if None in macs else sum(filter(None, macs))  # a part would give a false ratio
-        operators = None if result.ops_are_types else len(ops)
-        totals.append(TypeTotal(name, operators, sum(op.cycles for op in ops), known))
-    return sorted(totals, key=lambda total: -total.cycles)
 
 
 def _cost_columns(result: Result) -> list[Column]:
@@ -78,9 +31,11 @@ def _cost_cells(cycles: float, macs: int | None, result: Result) -> list[Cell]:
 
 
 def type_grid(result: Result) -> Grid:
-    totals = type_totals(result)
+    totals: list[tuple[str, int | None, float, int | None]] = [
+        (total.op, total.operators, total.cycles, total.macs) for total in costliest_types(result)
+    ]
     if result.remainder:
-        totals.append(TypeTotal("(no operator)", None, result.remainder, None))
+        totals.append(("(no operator)", None, result.remainder, None))
     rows = [
         [Cell(printable(op)), figure(operators), *_cost_cells(cycles, macs, result)]
         for op, operators, cycles, macs in totals
@@ -97,7 +52,7 @@ def operator_grid(result: Result) -> Grid:
             *_cost_cells(piece.op.cycles, piece.op.macs, result),
             figure(numbers.spread_of(piece.op.samples), numbers.spread),
             figure(piece.op.live_bytes),
-            Cell(printable(piece.op.kernel or "") * result.has_fast_path),
+            Cell(printable(piece.op.kernel or "") if result.has_fast_path else ""),
             Cell(printable(piece.op.declined or "")),
             Cell(printable(tensor_name(piece.op)), style="name"),
         ]

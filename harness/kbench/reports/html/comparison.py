@@ -3,16 +3,17 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from kbench.base.text import printable
+from kbench.base.text import count, printable
 from kbench.comparison.record import Change, Comparison, OperatorChange
 from kbench.comparison.wording import growth
-from kbench.reports import grids, numbers, summary
-from kbench.reports.grids import Cell, Column, Grid, figure
+from kbench.reports import numbers, summary
+from kbench.reports.blocks import Cell, Column, Grid, figure, filled
 from kbench.reports.html.parts import Headline, Page, Section, axis, chart, chart_text, label_axis
 from kbench.reports.html.result import fact_sections, output_warnings, outputs_headline
 from kbench.result.frames import shapes, tensor_name
 
-_MAX_BARS = 12
+_HEIGHT = 320  # in pixels
+_MAX_BARS = 12  # those whose labels fit in that height
 
 
 def comparison_page(comparison: Comparison, labels: Sequence[str]) -> Page:
@@ -25,10 +26,6 @@ def comparison_page(comparison: Comparison, labels: Sequence[str]) -> Page:
         warnings=[*output_warnings(base, "BASE: "), *output_warnings(new, "NEW: ")],
         sections=list(_sections(comparison)),
     )
-
-
-def _signed(value: float) -> str:
-    return ("+" if value > 0 else "") + numbers.count(value)
 
 
 def _ratio(change: Change) -> float | None:
@@ -46,11 +43,12 @@ def _ratio_unit(comparison: Comparison) -> str:
 def _headlines(comparison: Comparison, labels: Sequence[str]) -> Iterator[Headline]:
     sides = {"BASE": comparison.base, "NEW": comparison.new}
     for (side, result), label in zip(sides.items(), labels, strict=True):
-        yield Headline(f"{side}: {label}", numbers.count(result.cycles), result.measure)
+        yield Headline(f"{side}: {label}", count(result.cycles), result.measure)
     total, ratio = comparison.total, _ratio(comparison.total)
     if comparison.same_measure:
-        unit = f"{_signed(total.delta)} {comparison.new.measure}"
-        unit += ", within the noise" * total.is_noise
+        unit = f"{numbers.signed(total.delta)} {comparison.new.measure}"
+        if total.is_noise:
+            unit += ", within the noise"
         yield Headline("Change", growth(total), unit, _tone(total))
     elif ratio is not None:
         yield Headline("Ratio", numbers.ratio(ratio), _ratio_unit(comparison))
@@ -82,7 +80,7 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
             [Cell(printable(row.op)), *_cells(row.change, comparison.same_measure)]
             for row in comparison.types
         ]
-        yield Section("type-table", "Types of operator", grid=grids.filled(columns, rows))
+        yield Section("type-table", "Types of operator", grid=filled(columns, rows))
     if comparison.memory:
         columns = [Column("Part", False), *_change_columns("bytes")]
         # A size that one side does not record has not changed by its whole amount.
@@ -90,7 +88,7 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
             [Cell(printable(row.name)), *_cells(row.change, True, absent_is_zero=False)]
             for row in comparison.memory
         ]
-        yield Section("memory", "Memory", grid=grids.filled(columns, rows))
+        yield Section("memory", "Memory", grid=filled(columns, rows))
     of_base, of_new = fact_sections(comparison.base, "BASE"), fact_sections(comparison.new, "NEW")
     for pair in zip(of_base, of_new, strict=True):
         yield from pair
@@ -105,7 +103,7 @@ def _bars(
 ) -> Section:
     if comparison.same_measure:
         title, unit = f"Change by {noun}", f"{comparison.new.measure}, NEW minus BASE"
-        bars = [(name, c.delta, _signed(c.delta), _tone(c)) for name, c in rows if c.delta]
+        bars = [(name, c.delta, numbers.signed(c.delta), _tone(c)) for name, c in rows if c.delta]
         order, nothing = "largest first", f"No {noun} changed."
     else:
         title, unit = f"Ratio by {noun}", _ratio_unit(comparison)
@@ -122,7 +120,7 @@ def _bars(
         "hovertext": [chart_text(n, f"{t} {unit}") for n, t in zip(names, texts, strict=True)],
         "marker": {"color": [f"var(--{tone or 'other'})" for tone in tones]},
     }
-    drawn = chart([trace], 320, xaxis=axis(unit, zeroline=True), yaxis=label_axis(names))
+    drawn = chart([trace], _HEIGHT, xaxis=axis(unit, zeroline=True), yaxis=label_axis(names))
     return Section(key, title, f"{len(names)} of {len(bars):,}, {order}.", drawn, half=True)
 
 
@@ -142,7 +140,7 @@ def _cells(change: Change, same_unit: bool, absent_is_zero: bool = True) -> list
     if not same_unit:
         return [*sides, figure(_ratio(change), numbers.ratio)]
     delta = change.delta if absent_is_zero or change.ratio is not None else None
-    changes = figure(delta, _signed), Cell(growth(change), _ratio(change))
+    changes = figure(delta, numbers.signed), Cell(growth(change), _ratio(change))
     return [*sides, *(cell._replace(style=_tone(change)) for cell in changes)]
 
 
@@ -160,9 +158,10 @@ def _operator_grid(comparison: Comparison) -> Grid:
     ]
     head = [Column("BASE #"), Column("NEW #"), Column("Operator", False), Column("Shapes", False)]
     tail = [Column("Remark", False), Column("Output tensor", False)]
-    return grids.filled([*head, *_count_columns(comparison), *tail], rows)
+    return filled([*head, *_count_columns(comparison), *tail], rows)
 
 
 def _remark(row: OperatorChange) -> str:
-    remarks = [row.status * (row.status != "kept"), "within the noise" * row.change.is_noise]
-    return ", ".join(filter(None, remarks))
+    status = "" if row.status == "kept" else row.status
+    noise = "within the noise" if row.change.is_noise else ""
+    return ", ".join(filter(None, [status, noise]))

@@ -11,10 +11,15 @@ import jinja2
 
 from kbench.base import resources
 from kbench.base.text import printable
-from kbench.reports.grids import Grid
+from kbench.reports.blocks import Grid
 from kbench.version import __version__
 
 Spec = dict[str, Any]
+
+SERIES_COLOURS = tuple(f"var(--series{number})" for number in range(7))  # all that page.css has
+LABEL_LENGTH = 28  # on an axis or in a legend; a longer name would squeeze the chart
+NAME_LENGTH = 60  # in hover text or a caption; Plotly does not wrap
+HALF_HEIGHT = 300  # in pixels; it suits the width of a card that shares its row
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ def label_axis(labels: Sequence[str]) -> Spec:
     """Rows from the top down. They go by position, since labels may repeat or look like numbers."""
     return {
         "tickvals": list(range(len(labels))),
-        "ticktext": [chart_text(shortened(label, 28)) for label in labels],
+        "ticktext": [chart_text(shortened(label, LABEL_LENGTH)) for label in labels],
         "range": [len(labels) - 0.5, -0.5],
         "showgrid": False,
         "fixedrange": True,
@@ -100,7 +105,7 @@ def format_template(name: str, **values: object) -> str:
 
 
 def format_page(page: Page, plotly_file: str | None = None) -> str:
-    """The page holds Plotly, unless `plotly_file` names a copy that lies beside it."""
+    """The page holds Plotly, unless `plotly_file` is the relative path of a copy."""
     if not any(section.chart for section in page.sections):
         return format_template("page.html.j2", page=page)
     if plotly_file:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from kbench.base.text import plural
+from kbench.base.text import count, plural
 from kbench.reports import grids, numbers, summary, timeline
 from kbench.reports.html.charts import chart_sections
 from kbench.reports.html.explanation import explanation_sections
 from kbench.reports.html.parts import Headline, Page, Section, shortened
 from kbench.result.record import Result
+from kbench.result.type_totals import total_macs
 
+_HEADLINE_LENGTH = 40  # a longer name would stretch the row of cards
 _OUTPUT_TONES = {"match": "good", "mismatch": "bad", "unchecked": "doubt"}
 
 
@@ -38,16 +40,16 @@ def output_warnings(result: Result, prefix: str = "") -> Iterator[str]:
 
 
 def _headlines(result: Result) -> Iterator[Headline]:
-    yield Headline("One inference", numbers.count(result.cycles), result.measure)
+    yield Headline("One inference", count(result.cycles), result.measure)
     if result.ops:
         hottest = max(result.ops, key=lambda op: op.cycles)
         kind, number = ("type", "") if result.ops_are_types else ("operator", f"#{hottest.index} ")
-        where = f"of the {result.measure}, in {number}{shortened(hottest.op, 40)}"
+        where = f"of the {result.measure}, in {number}{shortened(hottest.op, _HEADLINE_LENGTH)}"
         yield Headline(f"Hottest {kind}", grids.share(hottest.cycles, result), where)
-    macs = [op.macs for op in result.ops]
-    if None not in macs and (total := sum(filter(None, macs))):
-        unit = f"{result.measure} per MAC, over {numbers.brief(total)} MACs"
-        yield Headline(plural(len(macs), "operator"), numbers.ratio(result.cycles / total), unit)
+    if macs := total_macs(result.ops):
+        unit = f"{result.measure} per MAC, over {numbers.brief(macs)} MACs"
+        label = plural(len(result.ops), "operator")
+        yield Headline(label, numbers.ratio(result.cycles / macs), unit)
     if result.arena_bytes is not None:
         yield Headline("Arena", f"{result.arena_bytes:,}", "bytes used")
     yield outputs_headline(result, "Outputs")
