@@ -40,8 +40,8 @@ static int is_escaped;
 static int is_line_fresh;
 static uint32_t reply_crc;
 
-static volatile uint8_t *core_bytes(uint32_t address) {
-  return (volatile uint8_t *)((uintptr_t)(KBENCH_CORE_MEMORY) + address);
+static volatile uint8_t* core_bytes(uint32_t address) {
+  return (volatile uint8_t*)((uintptr_t)(KBENCH_CORE_MEMORY) + address);
 }
 
 static int is_in_memory(uint32_t address, uint32_t length) {
@@ -53,7 +53,7 @@ static int is_in_memory(uint32_t address, uint32_t length) {
   return 0;
 }
 
-static uint32_t crc32(uint32_t crc, const volatile uint8_t *bytes, size_t count) {
+static uint32_t crc32(uint32_t crc, const volatile uint8_t* bytes, size_t count) {
   static const uint32_t table[16] = {0x00000000, 0x1DB71064, 0x3B6E20C8, 0x26D930AC,
                                      0x76DC4190, 0x6B6B51F4, 0x4DB26158, 0x5005713C,
                                      0xEDB88320, 0xF00F9344, 0xD6D6A3E8, 0xCB61B38C,
@@ -75,12 +75,12 @@ static void put(uint8_t byte) {
   reply_crc = crc32(reply_crc, &byte, 1);
 }
 
-static void put_text(const char *text) {
+static void put_text(const char* text) {
   while (*text) put((uint8_t)*text++);
 }
 
 static void put_hex(uint32_t value, int digits) {
-  while (digits--) put((uint8_t) "0123456789abcdef"[value >> 4 * digits & 15]);
+  while (digits--) put((uint8_t)"0123456789abcdef"[value >> 4 * digits & 15]);
 }
 
 static void put_value(uint32_t value) {
@@ -88,7 +88,7 @@ static void put_value(uint32_t value) {
   put_hex(value, 8);
 }
 
-static void begin_reply(uint8_t sequence, const char *word) {
+static void begin_reply(uint8_t sequence, const char* word) {
   if (!is_line_fresh) put_text("\r\n");
   put_text("kbench-board: ");
   reply_crc = 0;
@@ -102,7 +102,7 @@ static void end_reply(void) {
   put_text("\r\n");
 }
 
-static void reply(uint8_t sequence, const char *word) {
+static void reply(uint8_t sequence, const char* word) {
   begin_reply(sequence, word);
   end_reply();
 }
@@ -134,12 +134,12 @@ static enum { NO_RUN, RUNNING, SENDING_THE_REST, ALL_SENT } run;
 static uint32_t ending; /* INTR_STATE, once the core has stopped */
 static uint32_t forwarded;
 
-static volatile uint32_t *control(void) {
-  return (volatile uint32_t *)(uintptr_t)(KBENCH_CORE_CONTROL);
+static volatile uint32_t* control(void) {
+  return (volatile uint32_t*)(uintptr_t)(KBENCH_CORE_CONTROL);
 }
 
-static volatile uint32_t *core_words(uint32_t address) {
-  return (volatile uint32_t *)((uintptr_t)(KBENCH_CORE_MEMORY) + address);
+static volatile uint32_t* core_words(uint32_t address) {
+  return (volatile uint32_t*)((uintptr_t)(KBENCH_CORE_MEMORY) + address);
 }
 
 /* Memory and the control block are different devices, whose accesses must not pass each other. */
@@ -158,7 +158,7 @@ static void stop_core(void) {
 
 /* An image names its log only after emptying it, so the last image's is never taken for new. */
 static void start_core(uint32_t entry) {
-  volatile uint32_t *header = core_words(KBENCH_HEADER);
+  volatile uint32_t* header = core_words(KBENCH_HEADER);
   for (int i = 0; i <= LOG_ADDRESS_WORD; ++i) header[i] = i ? 0 : STILL_RUNNING;
   order_accesses();
   forwarded = 0;
@@ -217,8 +217,8 @@ static void send_sums(uint8_t sequence, uint32_t address, uint32_t length) {
   end_reply();
 }
 
-static int store(uint32_t address, const uint8_t *bytes, uint32_t length) {
-  volatile uint8_t *memory = core_bytes(address);
+static int store(uint32_t address, const uint8_t* bytes, uint32_t length) {
+  volatile uint8_t* memory = core_bytes(address);
   for (uint32_t i = 0; i < length; ++i) memory[i] = bytes[i];
   for (uint32_t i = 0; i < length; ++i) {
     if (memory[i] != bytes[i]) return 0;

@@ -20,9 +20,7 @@ struct Extents {
 
   bool contains(int y, int x) const { return y >= 0 && y < height && x >= 0 && x < width; }
 
-  int index(int n, int y, int x, int c) const {
-    return ((n * height + y) * width + x) * depth + c;
-  }
+  int index(int n, int y, int x, int c) const { return ((n * height + y) * width + x) * depth + c; }
 };
 
 struct Slide {
