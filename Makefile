@@ -22,6 +22,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/clang-format --dry-run --Werror $$(find sim firmware -name '*.[ch]' -o -name '*.cc')
 
 clean:
 	rm -rf .venv dist kbench-out
