@@ -1,4 +1,4 @@
-"""Asks for the simulator's trace and sums it by profiled event. See sim/cyclesim/tracer.h."""
+"""Asks for the simulator's trace and sums it by profiled event. See sim/trace/tracer.h."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

@@ -15,7 +15,6 @@ from kbench.base.files import make_folder
 from kbench.base.processes import output_of
 from kbench.builder.toolchain import zig_environment, zig_path
 
-_SOURCES = resources.SIM / "cyclesim"
 # It uses no C++ library, which zig would take minutes to build. The baseline CPU lets machines
 # share a cache, and float results must follow the rounding mode and never be fused.
 _FLAGS = (
@@ -28,7 +27,10 @@ _FLAGS = (
 @cache
 def version() -> str:
     """A hash of the simulator's sources."""
-    files = [(path.name, path.read_bytes()) for path in sorted(_SOURCES.iterdir())]
+    files = [
+        (path.relative_to(resources.SIM).as_posix(), path.read_bytes())
+        for path in (*_sources("*.cc"), *_sources("*.h"))
+    ]
     return hashlib.sha256(repr((files, _FLAGS)).encode()).hexdigest()[:12]
 
 
@@ -42,6 +44,10 @@ def program() -> Path:
     return path
 
 
+def _sources(pattern: str) -> list[Path]:
+    return sorted(resources.SIM.rglob(pattern))
+
+
 def _build(path: Path) -> None:
     progress.step("Building the cycle simulator, once")
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
@@ -50,7 +56,8 @@ def _build(path: Path) -> None:
             zig_path(),
             "cc",
             *_FLAGS,
-            *sorted(_SOURCES.glob("*.cc")),
+            f"-I{resources.SIM}",
+            *_sources("*.cc"),
             "-lm",
             "-o",
             draft,

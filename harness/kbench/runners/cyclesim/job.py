@@ -1,4 +1,4 @@
-"""Writes the simulator's job file and reads its outcome. sim/cyclesim/job.h describes both."""
+"""Writes the simulator's job file and reads its outcome. sim/engine/job.h describes both."""
 
 import struct
 from collections.abc import Iterator, Mapping, Sequence

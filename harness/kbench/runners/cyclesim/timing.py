@@ -18,7 +18,7 @@ def defaults(target: Target) -> dict[str, int]:
     """By `SECTION.KEY`, and `REGION.wait_states`. Empty for a core that has no model."""
     if target.timing is None:
         return {}
-    sections = tomllib.loads((resources.SIM / f"{target.timing}.toml").read_text())
+    sections = tomllib.loads((resources.SIM / f"cores/{target.timing}/timing.toml").read_text())
     found = {f"{name}.{key}": v for name, section in sections.items() for key, v in section.items()}
     return found | {f"{region.name}.{WAIT_STATES}": region.wait_states for region in target.memory}
 

@@ -1,0 +1,268 @@
+// The timing of the scalar pipeline. It sees each instruction once, in order, after it has been
+// executed, and works out the cycle in which it dispatched.
+#ifndef KBENCH_SIM_CORES_CORALNPU_PIPELINE_H_
+#define KBENCH_SIM_CORES_CORALNPU_PIPELINE_H_
+
+#include "cores/coralnpu/timeline.h"
+#include "cores/coralnpu/vector_unit.h"
+
+// With kBlames it also keeps the cause of each wait, which changes no time.
+template <bool kBlames>
+class Pipeline {
+ public:
+  Pipeline(const Parameters& parameters, uint32_t vlen)
+      : p_(parameters), load_store_(parameters), vector_(parameters, vlen) {}
+
+  // The cycle in which the last instruction dispatched, and what it had waited for.
+  Time now() const { return now_; }
+  Stall stall() const { return stall_; }
+
+  [[gnu::always_inline]] void Step(const Instruction& in, Unit unit, const Region& code,
+                                   const Effect& effect, const VectorEffect& vector_effect) {
+    if (row_left_ == 0) Fetch(in, code);
+    --row_left_;
+    Time time = open_;
+    if constexpr (kBlames) {
+      stall_ = is_queue_full_ ? Stall::kLoadStore : Stall::kNone;
+      is_queue_full_ = false;
+    }
+    WaitFor(time, row_entered_ + 1, fetch_stall_);
+    WaitFor(time, ready_[in.sources[0]], Blame(in.sources[0]));
+    WaitFor(time, ready_[in.sources[1]], Blame(in.sources[1]));
+    WaitFor(time, ready_[in.awaited_result], Blame(in.awaited_result));
+    WaitFor(time, retirements_.Back(p_.dispatch_in_flight), slowest_in_flight_);
+
+    switch (unit) {
+      case Unit::kAlu:
+        Dispatch(time);
+        Finish(in, time + p_.latency_alu, Stall::kDependency);
+        break;
+      case Unit::kMultiply: Multiply(in, time); break;
+      case Unit::kLoad:
+        Dispatch(time);
+        Load(in, effect.access);
+        break;
+      case Unit::kStore:
+        Dispatch(time);
+        Store(in, effect.access);
+        break;
+      case Unit::kBranch: Jump(in, time, effect.is_taken != in.is_predicted_taken); break;
+      case Unit::kJump: Jump(in, time, false); break;
+      case Unit::kJumpRegister: Jump(in, time, true); break;
+      default: Rare(in, time, effect, vector_effect);
+    }
+  }
+
+ private:
+  [[gnu::always_inline]] void WaitFor(Time& time, Time limit, [[maybe_unused]] Stall cause) {
+    if constexpr (kBlames) stall_ = limit > time ? cause : stall_;
+    time = Later(time, limit);
+  }
+
+  Stall Blame(uint8_t slot) const { return kBlames ? producer_[slot] : Stall::kNone; }
+
+  // A row enters the instruction buffer when it has arrived and all that it supplies fits.
+  [[gnu::always_inline]] void Fetch(const Instruction& first, const Region& code) {
+    const Time arrives = row_requested_ + code.row_cycles;
+    const Time fits = buffer_.Back(p_.fetch_buffer_entries - first.row_supply + 1);
+    row_entered_ = Later(arrives, fits);
+    row_has_waited_ = fits > arrives;
+    row_requested_ = row_entered_;
+    row_left_ = first.row_supply;
+    row_cycles_ = code.row_cycles;
+    if constexpr (kBlames) {
+      fetch_stall_ =
+          was_redirected_ && code.row_cycles == p_.memory_tcm_row ? Stall::kBranch : Stall::kFetch;
+      was_redirected_ = false;
+    }
+  }
+
+  [[gnu::always_inline]] void Dispatch(Time time) {
+    lanes_used_ = time == now_ ? lanes_used_ + 1 : 1;
+    now_ = time;
+    open_ = time + (lanes_used_ == p_.dispatch_lanes);
+    buffer_.Push(time + 1);
+  }
+
+  // Moves `time` on to a cycle in which nothing has dispatched yet.
+  void LeadGroup(Time& time) { time = Later(time, now_ + 1); }
+
+  void EndGroup() { open_ = now_ + 1; }
+
+  void DispatchAlone(Time& time) {
+    LeadGroup(time);
+    Dispatch(time);
+    EndGroup();
+  }
+
+  [[gnu::always_inline]] void Finish(const Instruction& in, Time ready,
+                                     [[maybe_unused]] Stall blame) {
+    ready_[in.result] = ready;
+    ready_[in.result + kFiledSlots] = ready + p_.dispatch_register_file;
+    // x0 counts as a register only within the group that writes it.
+    if (in.result == 0) [[unlikely]]
+      ready_[0] = ready_[kFiledSlots] = now_ + 1;
+    if constexpr (kBlames) producer_[in.result] = producer_[in.result + kFiledSlots] = blame;
+    Retire(ready, blame);
+  }
+
+  void FinishFloat(const Instruction& in, Time ready, Stall blame) {
+    ready_[in.result] = ready + p_.dispatch_register_file;
+    if constexpr (kBlames) producer_[in.result] = blame;
+    Retire(ready, blame);
+  }
+
+  [[gnu::always_inline]] void Retire(Time ready, [[maybe_unused]] Stall blame) {
+    if constexpr (kBlames)
+      slowest_in_flight_ = ready + 1 > retired_ + 1 ? blame : slowest_in_flight_;
+    retired_ = Later(retired_, ready + 1);
+    retirements_.Push(retired_);
+  }
+
+  [[gnu::always_inline]] void Multiply(const Instruction& in, Time time) {
+    if (time < multiplier_free_) LeadGroup(time);
+    Dispatch(time);
+    multiplier_free_ = time + 1;
+    Finish(in, time + p_.latency_multiply, Stall::kDependency);
+  }
+
+  // Gives the time of the access's last row.
+  [[gnu::always_inline]] Time Access(const ::Access& access, uint32_t afterwards) {
+    const uint32_t cycles = load_store_.Cycles(access);
+    const Time start = load_store_.Serve(now_ + 1, cycles + afterwards);
+    NoteQueue();
+    return start + cycles;
+  }
+
+  // While the load/store queue is full, nothing at all dispatches.
+  [[gnu::always_inline]] void NoteQueue() {
+    if constexpr (kBlames) is_queue_full_ = load_store_.has_room() > Later(open_, now_ + 1);
+    open_ = Later(open_, load_store_.has_room());
+  }
+
+  [[gnu::always_inline]] void Load(const Instruction& in, const ::Access& access) {
+    Finish(in, Access(access, p_.load_store_load) + p_.load_store_load, Stall::kLoadStore);
+  }
+
+  [[gnu::always_inline]] void Store(const Instruction&, const ::Access& access) {
+    Retire(Access(access, p_.load_store_store) + p_.load_store_store + 1, Stall::kLoadStore);
+  }
+
+  [[gnu::always_inline]] void Jump(const Instruction& in, Time time, bool flushes) {
+    Dispatch(time);
+    EndGroup();
+    Finish(in, time + 1, Stall::kDependency);
+    if (flushes) {
+      row_requested_ = time + p_.fetch_flush - 1;
+    } else if (in.is_predicted_taken) {
+      // The rows after this one were asked for already, and must arrive before the target's can.
+      row_requested_ = row_entered_ + p_.fetch_rows_ahead * row_cycles_ +
+                       row_has_waited_ * p_.fetch_after_waiting;
+    } else {
+      return;
+    }
+    row_left_ = 0;
+    if constexpr (kBlames) was_redirected_ = true;
+  }
+
+  void Divide(const Instruction& in, Time time, uint32_t dividend) {
+    LeadGroup(time);
+    WaitFor(time, divider_free_, Stall::kDivide);
+    Dispatch(time);
+    const uint32_t bits = 32 - static_cast<uint32_t>(__builtin_clz(dividend | 1));
+    const Time ready = time + p_.latency_divide + (bits > 31 ? 31 : bits);
+    divider_free_ = ready + 1;
+    Finish(in, ready, Stall::kDivide);
+  }
+
+  // The scoreboard takes the rd field of a float or vector instruction for an integer register too.
+  uint8_t WaitForNamesake(const Instruction& in, Time& time) {
+    const uint8_t namesake = in.rd % kDiscard;
+    WaitFor(time, ready_[namesake], Blame(namesake));
+    return namesake;
+  }
+
+  void Float(const Instruction& in, Time time, uint32_t latency, Stall blame) {
+    WaitFor(time, ready_[in.sources[2]], Blame(in.sources[2]));
+    WaitForNamesake(in, time);
+    WaitFor(time, float_free_, float_user_);
+    DispatchAlone(time);
+    float_free_ = time + latency + 1;
+    float_user_ = blame;
+    if (in.result < kFloatSlots)
+      return Finish(in, time + latency + p_.latency_float_to_integer, blame);
+    FinishFloat(in, time + latency, blame);
+  }
+
+  void Vector(const Instruction& in, Time time, const VectorEffect& effect) {
+    const VectorWord word = {static_cast<uint32_t>(in.immediate)};
+    const uint8_t namesake = WaitForNamesake(in, time);
+    WaitFor(time, vector_.Accepts(word, time), Stall::kVector);
+    Dispatch(time);
+    ready_[namesake] = time + 1;  // nor may the rest of its group use that register
+    ready_[namesake + kFiledSlots] = Later(ready_[namesake + kFiledSlots], time + 1);
+    if constexpr (kBlames) producer_[namesake] = Stall::kVector;
+    Time done = vector_.Issue(word, effect, time, load_store_);
+    if (in.result == kNoResult) done = vector_completions_.FirstHeard(&in, time, done);
+    Finish(in, done, word.is_memory() ? Stall::kLoadStore : Stall::kVector);
+    NoteQueue();
+  }
+
+  [[gnu::noinline]] void Rare(const Instruction& in, Time time, Effect effect,
+                              const VectorEffect& vector_effect) {
+    switch (in.unit) {
+      case Unit::kDivide: return Divide(in, time, effect.dividend);
+      case Unit::kFloat: return Float(in, time, p_.latency_float, Stall::kDependency);
+      case Unit::kFloatConvert:
+        return Float(in, time, p_.latency_float_convert, Stall::kDependency);
+      case Unit::kFloatDivide: return Float(in, time, p_.latency_float_divide, Stall::kDivide);
+      case Unit::kVector: return Vector(in, time, vector_effect);
+      case Unit::kFloatLoad:
+        WaitForNamesake(in, time);
+        DispatchAlone(time);
+        return FinishFloat(in, Access(effect.access, p_.load_store_load) + p_.load_store_load,
+                           Stall::kLoadStore);
+      case Unit::kFloatStore:
+        WaitForNamesake(in, time);
+        DispatchAlone(time);
+        return Store(in, effect.access);
+      case Unit::kCsr:
+        // It waits for an empty pipeline, and spends a cycle at the head of the buffer.
+        WaitFor(time, retired_, slowest_in_flight_);
+        WaitFor(time, row_entered_ + 2, fetch_stall_);
+        DispatchAlone(time);
+        return Finish(in, time + p_.latency_alu, Stall::kDependency);
+      default:  // a fence
+        LeadGroup(time);
+        Dispatch(time);
+        Retire(time + 1, Stall::kDependency);
+    }
+  }
+
+  const Parameters p_;
+
+  Time row_requested_ = 0, row_entered_ = 0;
+  uint32_t row_left_ = 0, row_cycles_ = 0;
+  bool row_has_waited_ = false;
+  Releases buffer_;
+
+  Time now_ = 0;
+  Time open_ = 0;  // the first cycle whose group can take another instruction
+  uint32_t lanes_used_ = 0;
+  Time ready_[kSlots] = {};
+
+  Time multiplier_free_ = 0, divider_free_ = 0, float_free_ = 0;
+  LoadStoreUnit load_store_;
+  VectorUnit vector_;
+  VectorCompletions vector_completions_;
+
+  Time retired_ = 0;
+  Releases retirements_;
+
+  Stall stall_ = Stall::kNone, fetch_stall_ = Stall::kFetch, float_user_ = Stall::kDependency;
+  Stall slowest_in_flight_ = Stall::kDependency;
+  bool was_redirected_ = false, is_queue_full_ = false;
+  Stall producer_[kSlots] = {};
+};
+
+#endif  // KBENCH_SIM_CORES_CORALNPU_PIPELINE_H_

@@ -1,0 +1,108 @@
+// The timing of the vector unit. The scalar core hands each instruction to a command queue. It is
+// decoded into micro-ops of one register each, which dispatch in order when their sources are
+// ready, wait in front of their unit, and leave a reorder buffer in order.
+#ifndef KBENCH_SIM_CORES_CORALNPU_VECTOR_UNIT_H_
+#define KBENCH_SIM_CORES_CORALNPU_VECTOR_UNIT_H_
+
+#include "cores/coralnpu/timeline.h"
+
+struct VectorWord {
+  uint32_t bits;
+
+  uint32_t vd() const { return bits >> 7 & 31; }
+  uint32_t vs1() const { return bits >> 15 & 31; }
+  uint32_t vs2() const { return bits >> 20 & 31; }
+  uint32_t funct3() const { return bits >> 12 & 7; }
+  uint32_t funct6() const { return bits >> 26; }
+  bool is_masked() const { return !(bits >> 25 & 1); }
+  bool is_memory() const { return (bits & 0x7F) != 0x57; }
+  bool is_configuration() const { return !is_memory() && funct3() == 7; }
+};
+
+class VectorUnit {
+ public:
+  VectorUnit(const Parameters& parameters, uint32_t vlen);
+
+  // The first cycle, from `earliest` on, in which the scalar core can hand `word` over.
+  Time Accepts(VectorWord word, Time earliest) const;
+
+  // Takes an instruction that was dispatched at `time`. Gives when the scalar core has its result.
+  Time Issue(VectorWord word, const VectorEffect& effect, Time time, LoadStoreUnit& load_store);
+
+ private:
+  // Units of one kind, and the queue in front of them.
+  struct Station {
+    uint32_t units, entries;
+    Releases starts = {}, results = {};
+
+    Time has_room() const { return starts.Back(entries) + 1; }
+  };
+
+  struct Operands;
+
+  uint32_t GroupSize(uint32_t elements, uint32_t width) const;
+  Time Dispatch(Time earliest, uint32_t reads);
+  Time DispatchPart(const Operands& operands, uint32_t part, Time earliest);
+  Time Execute(Station& station, Time dispatched, uint32_t latency, uint32_t units);
+  void Write(uint32_t vd, Time ready);
+  void Retire(Time ready);
+
+  void Compute(VectorWord word, const VectorEffect& effect, Time earliest);
+  void Elementwise(const Operands& operands, Station& station, uint32_t latency, Time earliest);
+  void Compare(Operands operands, Time earliest);
+  void Reduce(const Operands& operands, uint32_t steps, Time earliest);
+  void Divide(const Operands& operands, uint32_t dividend, Time earliest);
+  void Permute(Operands operands, uint32_t steps, uint32_t last_steps, Time earliest);
+  Time Transfer(VectorWord word, const VectorEffect& effect, Time queued, Time earliest,
+                LoadStoreUnit& load_store);
+
+  const Parameters p_;
+  const uint32_t register_shift_;  // log2 of a register's bytes
+
+  Time handed_over_ = 0;
+  bool is_configuration_unsettled_ = false;  // for the rest of the cycle `handed_over_`
+  Releases decodes_, splits_;
+
+  Time dispatched_ = 0;
+  Releases dispatches_;
+  uint32_t slots_used_ = 0, ports_used_ = 0;
+  Time ready_[32] = {};
+
+  Station alus_, multipliers_, reducer_, divider_, handshakes_;
+  Time divider_free_ = 0;
+  Releases transfers_;
+
+  Time retired_ = 0;
+  Releases retirements_;
+};
+
+// The retirement buffer knows a finished vector instruction only by its address. So in a short loop
+// one pass's instruction also frees the entries of later passes, and the scalar core runs ahead.
+class VectorCompletions {
+ public:
+  // When the buffer takes `in` for finished, if it dispatched at `time` and finishes at `done`.
+  Time FirstHeard(const Instruction* in, Time time, Time done) {
+    Time heard = done;
+    for (uint32_t back = 1; back <= kKept; ++back) {
+      const Entry& entry = entries_[(count_ - back) % kKept];
+      if (entry.all_done <= time) break;
+      if (entry.in == in && entry.done > time) heard = entry.done;
+    }
+    all_done_ = Later(all_done_, done);
+    entries_[count_++ % kKept] = {in, done, all_done_};
+    return heard;
+  }
+
+ private:
+  struct Entry {
+    const Instruction* in;  // each address has its own
+    Time done, all_done;
+  };
+
+  static constexpr uint32_t kKept = 64;
+  Entry entries_[kKept] = {};
+  uint32_t count_ = 0;
+  Time all_done_ = 0;
+};
+
+#endif  // KBENCH_SIM_CORES_CORALNPU_VECTOR_UNIT_H_

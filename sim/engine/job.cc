@@ -1,0 +1,167 @@
+#include "engine/job.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+namespace {
+
+constexpr char kSpaces[] = " \r\n";
+
+void Require(bool condition, const char* problem, const char* subject = "") {
+  if (condition) return;
+  fprintf(stderr, "cyclesim: %s%s\n", problem, subject);
+  exit(2);
+}
+
+const char* Word() {
+  const char* word = strtok(nullptr, kSpaces);
+  Require(word, "a line of the job lacks a value");
+  return word;
+}
+
+uint32_t Number() { return static_cast<uint32_t>(strtoul(Word(), nullptr, 0)); }
+
+uint32_t g_parameters_read;
+
+void ReadParameter(Parameters& parameters) {
+  const char* name = Word();
+  const uint32_t value = Number();
+  ++g_parameters_read;
+#define KBENCH_SET(section, key, least, most)                                           \
+  if (!strcmp(name, #section "." #key)) {                                               \
+    Require(value - least <= most - least, name, " must be from " #least " to " #most); \
+    parameters.section##_##key = value;                                                 \
+    return;                                                                             \
+  }
+  KBENCH_PARAMETERS(KBENCH_SET)
+#undef KBENCH_SET
+  Require(false, "there is no parameter ", name);
+}
+
+void CheckParameters(const Parameters& p) {
+  Require(g_parameters_read == sizeof(p) / sizeof(uint32_t), "the job lacks a parameter");
+  Require(__builtin_popcount(p.fetch_row_bytes) == 1, "fetch.row_bytes must be a power of two");
+  Require(p.fetch_buffer_entries >= p.fetch_row_bytes / 4, "fetch.buffer_entries must hold a row");
+}
+
+void LoadFile(Memory& memory) {
+  const uint32_t address = Number();
+  const char* path = Word();
+  FILE* file = fopen(path, "rb");
+  Require(file && !fseek(file, 0, SEEK_END), "cannot read ", path);
+  const uint32_t size = static_cast<uint32_t>(ftell(file));
+  const Region* region = memory.Find(address, size);
+  Require(region, "no region holds ", path);
+  rewind(file);
+  Require(fread(region->At(address), 1, size, file) == size, "cannot read ", path);
+  fclose(file);
+}
+
+Span ReadSpan(Memory& memory, uint32_t unit, uint32_t extra) {
+  const Span span = {Number(), Number()};
+  Require(span.size < 1u << 30 && memory.Find(span.address, span.size * unit + extra),
+          "a range is outside memory");
+  return span;
+}
+
+void ReadLine(const char* key, Job& job) {
+  auto is = [key](const char* name) { return !strcmp(key, name); };
+  const Parameters& p = job.parameters;
+  Isa& isa = job.hart.isa;
+  if (is("extension")) {
+    key = Word();
+    bool* const flags[] = {&isa.m, &isa.f, &isa.zbb, &isa.zve32x};
+    const char* const names[] = {"m", "f", "zbb", "zve32x"};
+    int i = 0;
+    while (i < 4 && strcmp(key, names[i])) ++i;
+    Require(i < 4, "there is no extension ", key);
+    *flags[i] = true;
+  } else if (is("vlen")) {
+    isa.vlen = Number();
+    Require(isa.vlen >= 32 && isa.vlen <= kMaxVlen, "vlen is out of range");
+  } else if (is("parameter")) {
+    ReadParameter(job.parameters);
+    job.is_timed = true;
+  } else if (is("region")) {
+    const uint32_t origin = Number(), size = Number(), is_on_bus = Number(), wait = Number();
+    const uint32_t row_cycles = (is_on_bus ? p.memory_bus_row : p.memory_tcm_row) + wait;
+    Require(job.memory.Add(origin, size, row_cycles), "there is no room for a region");
+  } else if (is("uart")) {
+    const Region registers = {Number(), Number(), p.memory_bus_row, kMaxRegions, nullptr, nullptr};
+    job.memory.uart = {registers, Number(), Number(), Number()};
+  } else if (is("load")) {
+    LoadFile(job.memory);
+  } else if (is("entry")) {
+    job.hart.pc = Number();
+  } else if (is("tohost")) {
+    job.hart.tohost = Number();
+  } else if (is("log")) {
+    job.log = ReadSpan(job.memory, 1, 4);
+  } else if (is("mark")) {
+    job.hart.marked_start = Number();
+    job.hart.marked_size = Number();
+  } else if (is("dump")) {
+    Require(job.dump_count < kMaxDumps, "there are too many dumps");
+    job.dumps[job.dump_count++] = ReadSpan(job.memory, 4, 0);
+  } else if (is("trace")) {
+    job.trace_from = Number();
+    const char* path = Word();
+    Require((job.trace = fopen(path, "w")), "cannot write ", path);
+  } else if (is("function")) {
+    job.functions.Push({Number(), Number()});
+  } else {
+    Require(false, "there is no key ", key);
+  }
+}
+
+void WriteWords(FILE* file, const char* key, const void* bytes, uint32_t count) {
+  fputs(key, file);
+  for (uint32_t i = 0; i < count; ++i) {
+    uint32_t word;
+    memcpy(&word, static_cast<const uint8_t*>(bytes) + 4 * size_t{i}, 4);
+    fprintf(file, " %" PRIu32, word);
+  }
+  fputc('\n', file);
+}
+
+}  // namespace
+
+void ReadJob(const char* path, Job& job) {
+  FILE* file = fopen(path, "r");
+  Require(file, "cannot read ", path);
+  job.hart.isa.vlen = 128;
+  for (char line[512]; fgets(line, sizeof(line), file);) {
+    if (const char* key = strtok(line, kSpaces)) ReadLine(key, job);
+  }
+  fclose(file);
+  if (job.is_timed) CheckParameters(job.parameters);
+}
+
+void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
+  const char* const kStops[] = {"none",    "mpause",      "tohost",     "ebreak",     "ecall",
+                                "illegal", "fetch-fault", "load-fault", "store-fault"};
+  const Hart& hart = job.hart;
+  Require(!job.trace || !(ferror(job.trace) || fclose(job.trace)), "cannot write the trace");
+  FILE* file = fopen(path, "w");
+  Require(file, "cannot write ", path);
+  fprintf(file, "stop %s\npc %" PRIu32 "\naddress %" PRIu32 "\n", kStops[static_cast<int>(stop)],
+          hart.pc, hart.fault_address);
+  fprintf(file, "instructions %" PRIu64 "\ncycles %" PRIu64 "\n", hart.retired, cycles);
+  WriteWords(file, "x", hart.x, 32);
+  WriteWords(file, "f", hart.f, 32);
+  WriteWords(file, "v", hart.v, hart.isa.vlen);
+  for (uint32_t back = Hart::kMarks; back > 0; --back) {
+    if (back > hart.mark_count) continue;
+    const Mark& mark = hart.marks[(hart.mark_count - back) % Hart::kMarks];
+    fprintf(file, "mark %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", mark.cycle, mark.retired,
+            mark.vectors);
+  }
+  for (int i = 0; i < job.dump_count; ++i) {
+    const Span span = job.dumps[i];
+    WriteWords(file, "dump", job.memory.Find(span.address, 4 * span.size)->At(span.address),
+               span.size);
+  }
+  Require(!fclose(file), "cannot write ", path);
+}

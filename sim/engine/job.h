@@ -1,0 +1,51 @@
+// A job is a text file of lines, each a key and its values. Numbers are as strtoul reads them.
+//
+//   extension NAME                        m, f, zbb or zve32x
+//   vlen BITS
+//   parameter SECTION.KEY VALUE           giving them switches timing on, and then all are needed
+//   region ORIGIN SIZE IS_ON_BUS WAIT     after the parameters
+//   uart ORIGIN SIZE DATA STATUS IDLE     see Uart
+//   load ADDRESS FILE
+//   entry ADDRESS
+//   tohost ADDRESS                        a word whose being written ends the run
+//   log ADDRESS SIZE                      a 32-bit length and then text, copied to stdout
+//   dump ADDRESS WORDS                    to give in the outcome
+//   mark ADDRESS SIZE                     a function whose calls to read mcycle the outcome gives
+//   trace ADDRESS FILE                    from when the pc first gets there; see trace/tracer.h
+//   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
+//
+// The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
+// line for each mark and each dump.
+#ifndef KBENCH_SIM_ENGINE_JOB_H_
+#define KBENCH_SIM_ENGINE_JOB_H_
+
+#include <stdio.h>
+
+#include "cores/coralnpu/parameters.h"
+#include "engine/list.h"
+#include "isa/hart.h"
+
+constexpr int kMaxDumps = 256;
+
+struct Span {
+  uint32_t address, size;
+};
+
+struct Job {
+  Hart hart = {};
+  Memory memory;
+  Parameters parameters = {};
+  bool is_timed = false;
+  Span log = {};
+  Span dumps[kMaxDumps] = {};
+  int dump_count = 0;
+  FILE* trace = nullptr;
+  uint32_t trace_from = 0;
+  List<Span> functions;
+};
+
+// Each prints a line and exits with status 2 if it cannot.
+void ReadJob(const char* path, Job& job);
+void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles);
+
+#endif  // KBENCH_SIM_ENGINE_JOB_H_

@@ -1,0 +1,85 @@
+// The core's architectural state, and what executing one instruction tells the timing model.
+// Nothing in execution knows about time, except that mcycle reads `Hart::cycle`.
+#ifndef KBENCH_SIM_ISA_HART_H_
+#define KBENCH_SIM_ISA_HART_H_
+
+#include <stdint.h>
+
+#include "engine/memory.h"
+#include "isa/instruction.h"
+
+constexpr uint32_t kMaxVlen = 1024;
+constexpr uint32_t kMaxVectorAccesses = kMaxVlen;  // eight registers of bytes
+
+enum class Stop : uint8_t {
+  kNone,
+  kMpause,
+  kToHost,
+  kEbreak,
+  kEcall,
+  kIllegalInstruction,
+  kFetchFault,
+  kLoadFault,
+  kStoreFault,
+};
+
+struct Access {
+  uint32_t address;
+  uint32_t length;
+  const Region* region;
+};
+
+// What a vector instruction ran with, and the memory that it touched, in order.
+struct VectorEffect {
+  uint32_t vl;
+  uint32_t vtype;
+  uint32_t largest_dividend;  // in magnitude, for a divide or remainder
+  uint32_t access_count;
+  Access accesses[kMaxVectorAccesses];  // neighbouring elements may be given as one
+};
+
+struct Effect {
+  uint32_t next_pc;
+  bool is_taken;      // for a branch
+  Access access;      // for a scalar load or store
+  uint32_t dividend;  // for a divide: its magnitude, or all ones if the divisor is 0
+};
+
+// The counts at one read of mcycle.
+struct Mark {
+  uint64_t cycle, retired, vectors;
+};
+
+struct Hart {
+  Isa isa;
+  uint32_t pc;
+  uint32_t x[kDiscard + 1];
+  uint32_t f[32];
+  alignas(16) uint8_t v[32 * kMaxVlen / 8];  // register n starts at byte n * vlen / 8
+
+  uint32_t fflags, frm;
+  uint32_t vl, vtype = 1u << 31, vstart, vxrm, vxsat;
+  uint32_t mstatus = 0x1800, mtvec, mscratch, mepc, mcause, mtval, mie;
+
+  // The run loop sets these before a CSR instruction. Writing a counter moves its offset.
+  uint64_t cycle, retired;
+  uint64_t cycle_offset, retired_offset;
+
+  // Reads of mcycle are marked if they return into this range. Only the last few are kept.
+  uint32_t marked_start, marked_size;
+  static constexpr uint32_t kMarks = 8;
+  Mark marks[kMarks];
+  uint32_t mark_count;
+  uint64_t vectors;  // how many vector instructions have run
+
+  uint32_t tohost = 1;  // an address that no word has, unless the program has the symbol
+  uint32_t fault_address;
+  VectorEffect vector_effect;
+};
+
+// Each executes one instruction of its kind, and leaves the pc to the caller.
+Stop ExecuteCsr(Hart& hart, uint32_t word);
+Stop ExecuteFloat(Hart& hart, uint32_t word);
+Stop ExecuteVector(Hart& hart, Memory& memory, uint32_t word);
+
+#endif  // KBENCH_SIM_ISA_HART_H_

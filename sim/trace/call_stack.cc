@@ -1,0 +1,55 @@
+#include "trace/call_stack.h"
+
+#include <inttypes.h>
+
+void CallStack::Charge(Time now) {
+  if (now == since_) return;
+  if (!nodes_[node_].cycles) charged_.Push(node_);
+  nodes_[node_].cycles += now - since_;
+  since_ = now;
+}
+
+void CallStack::Call(uint32_t return_address, Time now) {
+  Charge(now);
+  frames_.Push({return_address, node_});
+  function_ = kCalling;
+  ++calls_;
+}
+
+void CallStack::JumpTo(uint32_t address, Time now) {
+  for (uint32_t depth = frames_.size(); depth--;) {
+    if (frames_[depth].return_address != address) continue;
+    Charge(now);
+    node_ = frames_[depth].node;
+    function_ = nodes_[node_].function;
+    return frames_.Truncate(depth);
+  }
+}
+
+void CallStack::Enter(uint32_t function, Time now) {
+  Charge(now);
+  const uint32_t parent = function_ == kCalling ? node_ : nodes_[node_].parent;
+  node_ = nodes_[parent].first_child;
+  while (node_ && nodes_[node_].function != function) node_ = nodes_[node_].next_sibling;
+  if (!node_) {
+    node_ = nodes_.size();
+    nodes_.Push({function, parent, 0, nodes_[parent].first_child, 0});
+    nodes_[parent].first_child = node_;
+  }
+  function_ = function;
+}
+
+void CallStack::WritePath(FILE* file, uint32_t node) const {
+  for (; node; node = nodes_[node].parent) fprintf(file, " %" PRIu32, nodes_[node].function);
+}
+
+void CallStack::Flush(FILE* file, Time now) {
+  Charge(now);
+  for (const uint32_t node : charged_) {
+    fprintf(file, "stack %" PRIu64, nodes_[node].cycles);
+    WritePath(file, node);
+    fputc('\n', file);
+    nodes_[node].cycles = 0;
+  }
+  charged_.Truncate(0);
+}
