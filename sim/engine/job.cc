@@ -5,15 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/require.h"
+
 namespace {
 
 constexpr char kSpaces[] = " \r\n";
-
-void Require(bool condition, const char* problem, const char* subject = "") {
-  if (condition) return;
-  fprintf(stderr, "cyclesim: %s%s\n", problem, subject);
-  exit(2);
-}
+constexpr uint32_t kLogOverflowed = 1u << 31;
 
 const char* Word() {
   const char* word = strtok(nullptr, kSpaces);
@@ -23,27 +20,11 @@ const char* Word() {
 
 uint32_t Number() { return static_cast<uint32_t>(strtoul(Word(), nullptr, 0)); }
 
-uint32_t g_parameters_read;
-
-void ReadParameter(Parameters& parameters) {
-  const char* name = Word();
-  const uint32_t value = Number();
-  ++g_parameters_read;
-#define KBENCH_SET(section, key, least, most)                                           \
-  if (!strcmp(name, #section "." #key)) {                                               \
-    Require(value - least <= most - least, name, " must be from " #least " to " #most); \
-    parameters.section##_##key = value;                                                 \
-    return;                                                                             \
-  }
-  KBENCH_PARAMETERS(KBENCH_SET)
-#undef KBENCH_SET
-  Require(false, "there is no parameter ", name);
-}
-
-void CheckParameters(const Parameters& p) {
-  Require(g_parameters_read == sizeof(p) / sizeof(uint32_t), "the job lacks a parameter");
-  Require(__builtin_popcount(p.fetch_row_bytes) == 1, "fetch.row_bytes must be a power of two");
-  Require(p.fetch_buffer_entries >= p.fetch_row_bytes / 4, "fetch.buffer_entries must hold a row");
+// The next line overwrites what Word gives.
+const char* KeptWord() {
+  const char* word = strdup(Word());
+  if (!word) abort();
+  return word;
 }
 
 void LoadFile(Memory& memory) {
@@ -68,7 +49,6 @@ Span ReadSpan(Memory& memory, uint32_t unit, uint32_t extra) {
 
 void ReadLine(const char* key, Job& job) {
   auto is = [key](const char* name) { return !strcmp(key, name); };
-  const Parameters& p = job.parameters;
   Isa& isa = job.hart.isa;
   if (is("extension")) {
     key = Word();
@@ -81,15 +61,20 @@ void ReadLine(const char* key, Job& job) {
   } else if (is("vlen")) {
     isa.vlen = Number();
     Require(isa.vlen >= 32 && isa.vlen <= kMaxVlen, "vlen is out of range");
+  } else if (is("core")) {
+    job.core = KeptWord();
   } else if (is("parameter")) {
-    ReadParameter(job.parameters);
-    job.is_timed = true;
+    job.parameters.Push({KeptWord(), Number()});
   } else if (is("region")) {
     const uint32_t origin = Number(), size = Number(), is_on_bus = Number(), wait = Number();
-    const uint32_t row_cycles = (is_on_bus ? p.memory_bus_row : p.memory_tcm_row) + wait;
-    Require(job.memory.Add(origin, size, row_cycles), "there is no room for a region");
+    Require(job.memory.Add(origin, size, is_on_bus, wait), "there is no room for a region");
   } else if (is("uart")) {
-    const Region registers = {Number(), Number(), p.memory_bus_row, kMaxRegions, nullptr, nullptr};
+    const Region registers = {.origin = Number(),
+                              .size = Number(),
+                              .is_on_bus = true,
+                              .wait_states = 0,
+                              .index = kMaxRegions,
+                              .bytes = nullptr};
     job.memory.uart = {registers, Number(), Number(), Number()};
   } else if (is("load")) {
     LoadFile(job.memory);
@@ -136,7 +121,19 @@ void ReadJob(const char* path, Job& job) {
     if (const char* key = strtok(line, kSpaces)) ReadLine(key, job);
   }
   fclose(file);
-  if (job.is_timed) CheckParameters(job.parameters);
+}
+
+void CopyLog(Job& job, uint32_t& copied) {
+  if (job.log.size) {
+    const uint8_t* buffer = job.memory.Find(job.log.address, 4)->At(job.log.address);
+    uint32_t length;
+    memcpy(&length, buffer, 4);
+    length &= ~kLogOverflowed;
+    if (copied < length && length <= job.log.size) {
+      copied += static_cast<uint32_t>(fwrite(buffer + 4 + copied, 1, length - copied, stdout));
+    }
+  }
+  fflush(stdout);
 }
 
 void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {

@@ -2,8 +2,9 @@
 //
 //   extension NAME                        m, f, zbb or zve32x
 //   vlen BITS
-//   parameter SECTION.KEY VALUE           giving them switches timing on, and then all are needed
-//   region ORIGIN SIZE IS_ON_BUS WAIT     after the parameters
+//   core NAME                             a folder of cores/; with none, instructions are counted
+//   parameter SECTION.KEY VALUE           all that the core has are needed
+//   region ORIGIN SIZE IS_ON_BUS WAIT
 //   uart ORIGIN SIZE DATA STATUS IDLE     see Uart
 //   load ADDRESS FILE
 //   entry ADDRESS
@@ -21,8 +22,8 @@
 
 #include <stdio.h>
 
-#include "cores/coralnpu/parameters.h"
 #include "engine/list.h"
+#include "engine/parameters.h"
 #include "isa/hart.h"
 
 constexpr int kMaxDumps = 256;
@@ -34,8 +35,8 @@ struct Span {
 struct Job {
   Hart hart = {};
   Memory memory;
-  Parameters parameters = {};
-  bool is_timed = false;
+  const char* core = nullptr;
+  List<GivenParameter> parameters;
   Span log = {};
   Span dumps[kMaxDumps] = {};
   int dump_count = 0;
@@ -47,5 +48,8 @@ struct Job {
 // Each prints a line and exits with status 2 if it cannot.
 void ReadJob(const char* path, Job& job);
 void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles);
+
+// Prints what the log has gained since its first `copied` bytes, and adds that to `copied`.
+void CopyLog(Job& job, uint32_t& copied);
 
 #endif  // KBENCH_SIM_ENGINE_JOB_H_

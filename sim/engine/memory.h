@@ -3,23 +3,29 @@
 #define KBENCH_SIM_ENGINE_MEMORY_H_
 
 #include <stdint.h>
-
-#include "isa/instruction.h"
+#include <string.h>
 
 constexpr int kMaxRegions = 16;
 
 struct Region {
   uint32_t origin;
   uint32_t size;
-  uint32_t row_cycles;  // for each row that an access touches
-  uint32_t index;
+  bool is_on_bus;  // as opposed to tightly coupled
+  uint32_t wait_states;
+  uint32_t index;  // in the order of the job; the UART's is kMaxRegions
   uint8_t* bytes;
-  Instruction* decoded;  // one for each word, made when the region first runs
 
   bool Holds(uint32_t address, uint32_t length) const {
     return uint64_t{address - origin} + length <= size;
   }
   uint8_t* At(uint32_t address) const { return bytes + (address - origin); }
+
+  // 0, which is no instruction, past the region's end.
+  uint32_t WordAt(uint32_t address) const {
+    uint32_t word = 0;
+    if (Holds(address, 4)) memcpy(&word, At(address), 4);
+    return word;
+  }
 };
 
 // A store to `data` prints its low byte. A load from `status` gives `idle`, and any other gives 0.
@@ -31,7 +37,7 @@ struct Uart {
 class Memory {
  public:
   // False if there is no room for it.
-  bool Add(uint32_t origin, uint32_t size, uint32_t row_cycles);
+  bool Add(uint32_t origin, uint32_t size, bool is_on_bus, uint32_t wait_states);
 
   // The region that holds the whole range, or null.
   Region* Find(uint32_t address, uint32_t length) {
@@ -40,7 +46,7 @@ class Memory {
   }
 
   int count() const { return count_; }
-  void ForgetDecoded();
+  const Region& region(int index) const { return regions_[index]; }
 
   Uart uart = {};
 
@@ -51,8 +57,5 @@ class Memory {
   int count_ = 0;
   uint8_t likely_[1 << 16] = {};  // for each 64 KiB, the last region that was added in it
 };
-
-// The instruction at `pc`, which is in `region`, decoded now if it has not been.
-const Instruction& DecodeAt(Region& region, uint32_t pc, const Isa& isa, uint32_t row_bytes);
 
 #endif  // KBENCH_SIM_ENGINE_MEMORY_H_

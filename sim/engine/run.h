@@ -1,65 +1,58 @@
-// The loop that joins execution to a clock: a pipeline, or a plain count of instructions.
+// The loop that joins execution to a core's timing.
 #ifndef KBENCH_SIM_ENGINE_RUN_H_
 #define KBENCH_SIM_ENGINE_RUN_H_
 
-#include "cores/coralnpu/timeline.h"
+#include "engine/core.h"
+#include "engine/decode_cache.h"
 #include "isa/execute.h"
 
-class InstructionCounter {
- public:
-  Time now() const { return count_ - 1; }
-  Stall stall() const { return Stall::kNone; }
-  void Step(const Instruction&, Unit, const Region&, const Effect&, const VectorEffect&) {
-    ++count_;
-  }
-
- private:
-  Time count_ = 0;
-};
-
 struct NoWatcher {
-  template <typename Clock>
-  void Saw(const Instruction&, uint32_t /*pc*/, const Effect&, const Hart&, const Clock&) {}
+  void Saw(const Instruction&, uint32_t /*pc*/, const Effect&, const Hart&, const Core auto&) {}
 };
 
 // Runs until a stop, or for `count` instructions. After a stop, hart.pc is that instruction's.
-template <typename Clock, typename Watcher>
-[[gnu::noinline]] Stop Run(Hart& __restrict hart, Memory& __restrict memory,
-                           Clock& __restrict clock, Watcher& watcher, uint32_t row_bytes,
+template <Core C, typename Watcher>
+[[gnu::noinline]] Stop Run(Hart& __restrict hart, Memory& __restrict memory, C& __restrict core,
+                           DecodeCache<typename C::Decoded>& cache, Watcher& watcher,
                            uint32_t count) {
-  Region nowhere = {};
-  Region* code = &nowhere;
+  typename DecodeCache<typename C::Decoded>::Page page = {};
   uint32_t pc = hart.pc, done = 0;
   const uint64_t retired = hart.retired;
   Stop stop = Stop::kNone;
   Effect effect = {};
   for (; done < count; ++done) {
-    if (!code->Holds(pc, 4) || pc & 3) [[unlikely]] {
-      if (pc & 3 || !(code = memory.Find(pc, 4))) {
+    if (!page.Holds(pc)) [[unlikely]] {
+      const Region* region = pc & 3 ? nullptr : memory.Find(pc, 4);
+      if (!region) {
         hart.fault_address = pc;
         stop = Stop::kFetchFault;
         break;
       }
+      page = cache.PageOf(*region, pc);
     }
-    const Instruction* in = &code->decoded[(pc - code->origin) / 4];
-    if (in->op == Op::kUndecoded) [[unlikely]]
-      in = &DecodeAt(*code, pc, hart.isa, row_bytes);
-    auto tick = [&](Unit unit, Stop outcome) __attribute__((always_inline)) {
+    typename C::Decoded& in = page.At(pc);
+    if (in.op == Op::kUndecoded) [[unlikely]]
+      cache.Fill(in, core.Decode(*page.region, pc));
+    auto execute_custom = [&]() __attribute__((always_inline)) {
+      if constexpr (HasCustomInstructions<C>) return core.Execute(in, hart, memory, effect);
+      return Stop::kIllegalInstruction;
+    };
+    auto tick = [&](OpClass op_class, Stop outcome) __attribute__((always_inline)) {
       if (outcome == Stop::kNone) [[likely]]
-        clock.Step(*in, unit, *code, effect, hart.vector_effect);
+        core.Step(in, op_class, *page.region, pc, effect, hart.vector_effect);
       return outcome;
     };
-    stop = Execute(*in, pc, hart, memory, effect, tick);
+    stop = Execute(in, pc, hart, memory, effect, execute_custom, tick);
     if (stop != Stop::kNone) [[unlikely]]
       break;
-    watcher.Saw(*in, pc, effect, hart, clock);
-    if (in->op == Op::kCsr) [[unlikely]] {
-      hart.cycle = clock.now();
+    watcher.Saw(in, pc, effect, hart, core);
+    if (in.op == Op::kCsr) [[unlikely]] {
+      hart.cycle = core.now();
       hart.retired = retired + done;
-      stop = ExecuteCsr(hart, static_cast<uint32_t>(in->immediate));
+      stop = ExecuteCsr(hart, in.word);
       if (stop != Stop::kNone) break;
-    } else if (in->op == Op::kFenceI) [[unlikely]] {
-      memory.ForgetDecoded();
+    } else if (in.op == Op::kFenceI) [[unlikely]] {
+      cache.Forget();
     }
     pc = effect.next_pc;
   }

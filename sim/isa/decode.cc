@@ -1,4 +1,4 @@
-#include "isa/instruction.h"
+#include "isa/decode.h"
 
 namespace {
 
@@ -16,12 +16,21 @@ struct Fields {
   const int32_t j = (i & ~0xFF801) | (i & 1) << 11 | static_cast<int32_t>(word & 0xFF000);
 };
 
-Instruction Make(const Fields& f, Op op, Unit unit, int32_t immediate, uint8_t result,
-                 uint8_t first = kNoSource, uint8_t second = kNoSource, uint8_t third = kNoSource) {
-  const bool is_float_result = result >= kFloatSlots && result != kNoResult;
-  const uint8_t rd = f.rd || is_float_result ? f.rd : kDiscard;
-  const uint8_t awaited = result == kNoResult ? kNoSource : result;
-  return {op, rd, f.rs1, f.rs2, immediate, unit, {first, second, third}, result, awaited, false, 0};
+constexpr Operand kAbsent = {};
+
+Operand X(uint8_t number, Role role = Role::kSource) {
+  return {RegisterFile::kInteger, role, number};
+}
+Operand F(uint8_t number, Role role = Role::kSource) {
+  return {RegisterFile::kFloat, role, number};
+}
+
+Instruction Make(const Fields& f, Op op, OpClass op_class, int32_t immediate, Operand result,
+                 Operand first = kAbsent, Operand second = kAbsent, Operand third = kAbsent) {
+  const uint8_t rd = f.rd || result.file == RegisterFile::kFloat ? f.rd : kDiscard;
+  result.role = Role::kResult;
+  return {op,    op_class,  sizeof(f.word), rd,     f.rs1,
+          f.rs2, immediate, f.word,         result, {first, second, third}};
 }
 
 Op RegisterOp(const Fields& f, const Isa& isa) {
@@ -64,88 +73,90 @@ Op ImmediateOp(const Fields& f, const Isa& isa) {
   }
 }
 
-// Only what timing needs. Execution decodes the rest, and refuses what is reserved.
+// Only the class and the operands. Execution decodes the rest, and refuses what is reserved.
 Instruction DecodeFloat(const Fields& f) {
-  const uint8_t fd = kFloatSlots + f.rd, fs1 = kFloatSlots + f.rs1, fs2 = kFloatSlots + f.rs2;
-  const int32_t word = static_cast<int32_t>(f.word);
+  const Operand fd = F(f.rd), fs1 = F(f.rs1), fs2 = F(f.rs2);
   if ((f.word & 0x7F) != 0x53) {
-    return Make(f, kFloat, Unit::kFloat, word, fd, fs1, fs2, kFloatSlots + (f.word >> 27));
+    return Make(f, kFloat, OpClass::kFloat, 0, fd, fs1, fs2, F(f.word >> 27));
   }
   switch (f.funct7) {
-    case 0x0C: return Make(f, kFloat, Unit::kFloatDivide, word, fd, fs1, fs2);
-    case 0x2C: return Make(f, kFloat, Unit::kFloatDivide, word, fd, fs1);
-    case 0x50: return Make(f, kFloat, Unit::kFloat, word, f.rd, fs1, fs2);
-    case 0x60: return Make(f, kFloat, Unit::kFloatConvert, word, f.rd, fs1);
-    case 0x68: return Make(f, kFloat, Unit::kFloatConvert, word, fd, f.rs1);
-    case 0x70: return Make(f, kFloat, Unit::kFloat, word, f.rd, fs1);
-    case 0x78: return Make(f, kFloat, Unit::kFloat, word, fd, f.rs1);
-    default: return Make(f, kFloat, Unit::kFloat, word, fd, fs1, fs2);
+    case 0x0C: return Make(f, kFloat, OpClass::kFloatDivide, 0, fd, fs1, fs2);
+    case 0x2C: return Make(f, kFloat, OpClass::kFloatDivide, 0, fd, fs1);
+    case 0x50: return Make(f, kFloat, OpClass::kFloat, 0, X(f.rd), fs1, fs2);
+    case 0x60: return Make(f, kFloat, OpClass::kFloatConvert, 0, X(f.rd), fs1);
+    case 0x68: return Make(f, kFloat, OpClass::kFloatConvert, 0, fd, X(f.rs1));
+    case 0x70: return Make(f, kFloat, OpClass::kFloat, 0, X(f.rd), fs1);
+    case 0x78: return Make(f, kFloat, OpClass::kFloat, 0, fd, X(f.rs1));
+    default: return Make(f, kFloat, OpClass::kFloat, 0, fd, fs1, fs2);
   }
 }
 
-// Only the scalar registers. The vector unit keeps a scoreboard of its own.
 Instruction DecodeVector(const Fields& f) {
-  const int32_t word = static_cast<int32_t>(f.word);
   if ((f.word & 0x7F) != 0x57) {
-    const uint8_t stride = (f.word >> 26 & 3) == 2 ? f.rs2 : kNoSource;
-    return Make(f, kVector, Unit::kVector, word, kNoResult, kFiledSlots + f.rs1, stride);
+    const Operand stride = (f.word >> 26 & 3) == 2 ? X(f.rs2) : kAbsent;
+    return Make(f, kVector, OpClass::kVector, 0, kAbsent, X(f.rs1, Role::kAddress), stride);
   }
   if (f.funct3 == 7) {
-    const uint8_t length = f.word >> 30 == 3 ? kNoSource : f.rs1;
-    return Make(f, kVector, Unit::kVector, word, f.rd, length,
-                f.funct7 == 0x40 ? f.rs2 : kNoSource);
+    const Operand length = f.word >> 30 == 3 ? kAbsent : X(f.rs1);
+    return Make(f, kVector, OpClass::kVector, 0, X(f.rd), length,
+                f.funct7 == 0x40 ? X(f.rs2) : kAbsent);
   }
   const bool gives_scalar = f.funct3 == 2 && f.word >> 26 == 0x10;
-  const uint8_t scalar = f.funct3 == 4 || f.funct3 == 6 ? f.rs1 : kNoSource;
-  return Make(f, kVector, Unit::kVector, word, gives_scalar ? f.rd : kNoResult, scalar);
+  const Operand scalar = f.funct3 == 4 || f.funct3 == 6 ? X(f.rs1) : kAbsent;
+  return Make(f, kVector, OpClass::kVector, 0, gives_scalar ? X(f.rd) : kAbsent, scalar);
 }
 
 Instruction DecodeSystem(const Fields& f) {
-  const int32_t word = static_cast<int32_t>(f.word);
-  if (f.funct3 & 3) return Make(f, kCsr, Unit::kCsr, word, f.rd, f.funct3 & 4 ? kNoSource : f.rs1);
-  const Op op = word == 0x73        ? kEcall
-                : word == 0x100073  ? kEbreak
-                : word == 0x8000073 ? kMpause
-                                    : kIllegal;
-  return Make(f, op, Unit::kCsr, word, kNoResult);
+  if (f.funct3 & 3)
+    return Make(f, kCsr, OpClass::kCsr, 0, X(f.rd), f.funct3 & 4 ? kAbsent : X(f.rs1));
+  const Op op = f.word == 0x73        ? kEcall
+                : f.word == 0x100073  ? kEbreak
+                : f.word == 0x8000073 ? kMpause
+                                      : kIllegal;
+  return Make(f, op, OpClass::kCsr, 0, kAbsent);
 }
 
 Instruction DecodeAny(const Fields& f, const Isa& isa) {
   constexpr Op kBranches[] = {kBeq, kBne, kIllegal, kIllegal, kBlt, kBge, kBltu, kBgeu};
   constexpr Op kLoads[] = {kLb, kLh, kLw, kIllegal, kLbu, kLhu, kIllegal, kIllegal};
   constexpr Op kStores[] = {kSb, kSh, kSw, kIllegal, kIllegal, kIllegal, kIllegal, kIllegal};
-  const uint8_t base = kFiledSlots + f.rs1;
+  const Operand base = X(f.rs1, Role::kAddress);
   const int32_t upper = static_cast<int32_t>(f.word & 0xFFFFF000);
   const bool is_vector_width = f.funct3 == 0 || f.funct3 >= 5;
   switch (f.word & 0x7F) {
-    case 0x37: return Make(f, kLui, Unit::kAlu, upper, f.rd);
-    case 0x17: return Make(f, kAuipc, Unit::kAlu, upper, f.rd);
-    case 0x6F: return Make(f, kJal, Unit::kJump, f.j, f.rd);
-    case 0x67: return Make(f, f.funct3 ? kIllegal : kJalr, Unit::kJumpRegister, f.i, f.rd, base);
-    case 0x63: return Make(f, kBranches[f.funct3], Unit::kBranch, f.b, kNoResult, f.rs1, f.rs2);
-    case 0x03: return Make(f, kLoads[f.funct3], Unit::kLoad, f.i, f.rd, base);
+    case 0x37: return Make(f, kLui, OpClass::kAlu, upper, X(f.rd));
+    case 0x17: return Make(f, kAuipc, OpClass::kAlu, upper, X(f.rd));
+    case 0x6F: return Make(f, kJal, OpClass::kJump, f.j, X(f.rd));
+    case 0x67:
+      return Make(f, f.funct3 ? kIllegal : kJalr, OpClass::kJumpRegister, f.i, X(f.rd), base);
+    case 0x63:
+      return Make(f, kBranches[f.funct3], OpClass::kBranch, f.b, kAbsent, X(f.rs1), X(f.rs2));
+    case 0x03: return Make(f, kLoads[f.funct3], OpClass::kLoad, f.i, X(f.rd), base);
     case 0x23:
-      return Make(f, kStores[f.funct3], Unit::kStore, f.s, kNoResult, base, kFiledSlots + f.rs2);
-    case 0x13: return Make(f, ImmediateOp(f, isa), Unit::kAlu, f.i, f.rd, f.rs1);
+      return Make(f, kStores[f.funct3], OpClass::kStore, f.s, kAbsent, base,
+                  X(f.rs2, Role::kStoredData));
+    case 0x13: return Make(f, ImmediateOp(f, isa), OpClass::kAlu, f.i, X(f.rd), X(f.rs1));
     case 0x33: {
-      const Unit unit = f.funct7 != 1 ? Unit::kAlu : f.funct3 < 4 ? Unit::kMultiply : Unit::kDivide;
-      return Make(f, RegisterOp(f, isa), unit, 0, f.rd, f.rs1, f.rs2);
+      const OpClass op_class = f.funct7 != 1  ? OpClass::kAlu
+                               : f.funct3 < 4 ? OpClass::kMultiply
+                                              : OpClass::kDivide;
+      return Make(f, RegisterOp(f, isa), op_class, 0, X(f.rd), X(f.rs1), X(f.rs2));
     }
     case 0x0F:
       return Make(f,
                   f.funct3 > 1 ? kIllegal
                   : f.funct3   ? kFenceI
                                : kFence,
-                  Unit::kFence, 0, kNoResult);
+                  OpClass::kFence, 0, kAbsent);
     case 0x73: return DecodeSystem(f);
     case 0x07:
       if (isa.zve32x && is_vector_width) return DecodeVector(f);
       if (!isa.f || f.funct3 != 2) break;
-      return Make(f, kFlw, Unit::kFloatLoad, f.i, kFloatSlots + f.rd, base);
+      return Make(f, kFlw, OpClass::kFloatLoad, f.i, F(f.rd), base);
     case 0x27:
       if (isa.zve32x && is_vector_width) return DecodeVector(f);
       if (!isa.f || f.funct3 != 2) break;
-      return Make(f, kFsw, Unit::kFloatStore, f.s, kNoResult, base, kFloatSlots + f.rs2);
+      return Make(f, kFsw, OpClass::kFloatStore, f.s, kAbsent, base, F(f.rs2, Role::kStoredData));
     case 0x43:
     case 0x47:
     case 0x4B:
@@ -157,14 +168,9 @@ Instruction DecodeAny(const Fields& f, const Isa& isa) {
       if (isa.zve32x) return DecodeVector(f);
       break;
   }
-  return Make(f, kIllegal, Unit::kAlu, 0, kNoResult);
+  return Make(f, kIllegal, OpClass::kAlu, 0, kAbsent);
 }
 
 }  // namespace
 
-Instruction Decode(uint32_t word, const Isa& isa) {
-  Instruction decoded = DecodeAny(Fields(word), isa);
-  decoded.is_predicted_taken =
-      decoded.unit == Unit::kJump || (decoded.unit == Unit::kBranch && decoded.immediate < 0);
-  return decoded;
-}
+Instruction Decode(uint32_t word, const Isa& isa) { return DecodeAny(Fields(word), isa); }

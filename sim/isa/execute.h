@@ -64,11 +64,12 @@ inline uint32_t RotateRight(uint32_t a, uint32_t bits) {
   return a >> (bits & 31) | a << (-bits & 31);
 }
 
-// Executes `in`, then calls `done` with its unit as a constant, so that the caller need not branch
+// Executes `in`, then calls `done` with its class as a constant, so that the caller need not branch
 // on it again. CSR instructions are the run loop's, since they need the time.
-template <typename Done>
+template <typename Custom, typename Done>
 [[gnu::always_inline]] inline Stop Execute(const Instruction& in, uint32_t pc, Hart& hart,
-                                           Memory& memory, Effect& effect, Done done) {
+                                           Memory& memory, Effect& effect, Custom execute_custom,
+                                           Done done) {
   using enum Op;
   const uint32_t a = hart.x[in.rs1], b = hart.x[in.rs2], i = static_cast<uint32_t>(in.immediate);
   const int32_t sa = static_cast<int32_t>(a), sb = static_cast<int32_t>(b);
@@ -147,22 +148,23 @@ template <typename Done>
     case kEcall: return Stop::kEcall;
     case kEbreak: return Stop::kEbreak;
     case kMpause: return Stop::kMpause;
-    case kFloat: stop = ExecuteFloat(hart, i); goto other;
-    case kVector: ++hart.vectors; stop = ExecuteVector(hart, memory, i); goto other;
+    case kFloat: stop = ExecuteFloat(hart, in.word); goto other;
+    case kVector: ++hart.vectors; stop = ExecuteVector(hart, memory, in.word); goto other;
+    case kCustom: stop = execute_custom(); goto other;
     case kUndecoded: case kIllegal: return Stop::kIllegalInstruction;
   }
   // clang-format on
-  return done(Unit::kAlu, stop);
+  return done(OpClass::kAlu, stop);
 multiplied:
-  return done(Unit::kMultiply, stop);
+  return done(OpClass::kMultiply, stop);
 branched:
-  return done(Unit::kBranch, stop);
+  return done(OpClass::kBranch, stop);
 loaded:
-  return done(Unit::kLoad, stop);
+  return done(OpClass::kLoad, stop);
 stored:
-  return done(Unit::kStore, stop);
+  return done(OpClass::kStore, stop);
 other:
-  return done(in.unit, stop);
+  return done(in.op_class, stop);
 }
 
 #endif  // KBENCH_SIM_ISA_EXECUTE_H_

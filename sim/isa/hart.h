@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "engine/memory.h"
-#include "isa/instruction.h"
+#include "isa/decode.h"
 
 constexpr uint32_t kMaxVlen = 1024;
 constexpr uint32_t kMaxVectorAccesses = kMaxVlen;  // eight registers of bytes

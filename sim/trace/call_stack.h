@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cores/coralnpu/timeline.h"
+#include "engine/cycles.h"
 #include "engine/list.h"
 
 // A function is known by its address. No function has this one.

@@ -11,19 +11,21 @@ constexpr uint32_t kVectorLoad = 0x07, kVectorStore = 0x27;
 }  // namespace
 
 Tracer::Kind Tracer::KindOf(const Instruction& in) {
-  if (in.op == Op::kVector) return kVector;
-  if (in.op == Op::kFloat) return kFloat;
-  switch (in.unit) {
-    case Unit::kAlu: return kAlu;
-    case Unit::kMultiply: return kMultiply;
-    case Unit::kDivide: return kDivide;
-    case Unit::kLoad:
-    case Unit::kFloatLoad: return kLoad;
-    case Unit::kStore:
-    case Unit::kFloatStore: return kStore;
-    case Unit::kBranch: return kBranch;
-    case Unit::kJump:
-    case Unit::kJumpRegister: return kJump;
+  switch (in.op_class) {
+    case OpClass::kAlu: return kAlu;
+    case OpClass::kMultiply: return kMultiply;
+    case OpClass::kDivide: return kDivide;
+    case OpClass::kLoad:
+    case OpClass::kFloatLoad: return kLoad;
+    case OpClass::kStore:
+    case OpClass::kFloatStore: return kStore;
+    case OpClass::kBranch: return kBranch;
+    case OpClass::kJump:
+    case OpClass::kJumpRegister: return kJump;
+    case OpClass::kFloat:
+    case OpClass::kFloatConvert:
+    case OpClass::kFloatDivide: return kFloat;
+    case OpClass::kVector: return kVector;
     default: return kSystem;
   }
 }
@@ -44,17 +46,17 @@ Tracer::Site* Tracer::Touch(const Instruction& in, uint32_t pc) {
 }
 
 void Tracer::SawRare(const Instruction& in, uint32_t pc, uint32_t next_pc, const Hart& hart) {
-  const uint32_t word = static_cast<uint32_t>(in.immediate), opcode = word & 0x7F;
+  const uint32_t opcode = in.word & 0x7F;
   if (in.op == Op::kVector) {
     if (opcode != kVectorLoad && opcode != kVectorStore) return;
     for (uint32_t i = 0; i < hart.vector_effect.access_count; ++i) {
       Move(opcode == kVectorStore, hart.vector_effect.accesses[i]);
     }
   } else if (in.op == Op::kCsr) {
-    if (word >> 20 == kMcycle) Cut();
+    if (in.word >> 20 == kMcycle) Cut();
   } else if (in.op == Op::kJal || in.op == Op::kJalr) {
     if (in.rd != kDiscard) {
-      stack_.Call(pc + 4, last_);
+      stack_.Call(pc + in.length, last_);
     } else if (in.op == Op::kJalr && (in.rs1 == kRa || in.rs1 == kT0)) {
       stack_.JumpTo(next_pc, last_);
     }
@@ -62,12 +64,9 @@ void Tracer::SawRare(const Instruction& in, uint32_t pc, uint32_t next_pc, const
 }
 
 void Tracer::Cut() {
-  // In the order of Kind and of Stall. A wait that the pipeline gives no cause for is `other`.
+  // In the order of Kind.
   const char* const kKindNames[kKinds] = {"alu",    "multiply", "divide", "load",   "store",
                                           "branch", "float",    "jump",   "vector", "system"};
-  const char* const kStallNames[] = {"other",  "load_store", "dependency", "branch",
-                                     "divide", "fetch",      "vector"};
-  static_assert(sizeof(kStallNames) == kStalls * sizeof(char*));
   auto name = [this](const char* key, const char* label, uint64_t& tally) {
     if (tally) fprintf(file_, "%s %s %" PRIu64 "\n", key, label, tally);
     tally = 0;
@@ -88,7 +87,7 @@ void Tracer::Cut() {
   stack_.Flush(file_, last_);
   for (int i = 0; i < kKinds; ++i) name("mix", kKindNames[i], mix[i]);
   name("spent", "busy", busy_);
-  for (int i = 0; i < kStalls; ++i) name("spent", kStallNames[i], stalls_[i]);
+  for (int i = 0; i < stall_count_; ++i) name("spent", stall_names_[i], stalls_[i]);
   for (uint32_t region = 0; region <= kMaxRegions; ++region) {
     number("read", region, bytes_[0][region]);
     number("written", region, bytes_[1][region]);

@@ -4,7 +4,7 @@
 //   pc ADDRESS CYCLES
 //   stack CYCLES FUNCTION...    the innermost first
 //   mix KIND INSTRUCTIONS
-//   spent CAUSE CYCLES          busy, or a stall
+//   spent CAUSE CYCLES          busy, or one of the core's stalls
 //   read REGION BYTES           and `written`; regions count from 0, and the UART is kMaxRegions
 //   cut CALLER CALLS            ends it: who called the reading function, and the calls so far
 //
@@ -13,18 +13,24 @@
 #ifndef KBENCH_SIM_TRACE_TRACER_H_
 #define KBENCH_SIM_TRACE_TRACER_H_
 
-#include "engine/job.h"
+#include "engine/core.h"
 #include "trace/call_stack.h"
 
 class Tracer {
  public:
-  Tracer(const Job& job, FILE* file)
-      : functions_(job.functions), first_pc_(job.trace_from), file_(file) {}
+  template <int kCount>
+  Tracer(const Job& job, const char* const (&stall_names)[kCount])
+      : functions_(job.functions),
+        first_pc_(job.trace_from),
+        file_(job.trace),
+        stall_names_(stall_names),
+        stall_count_(kCount) {
+    static_assert(kCount <= kMaxStalls);
+  }
 
-  template <typename Clock>
   [[gnu::always_inline]] void Saw(const Instruction& in, uint32_t pc, const Effect& effect,
-                                  const Hart& hart, const Clock& clock) {
-    const Time now = clock.now();
+                                  const Hart& hart, const Core auto& core) {
+    const Time now = core.now();
     if (!is_awake_) {
       if (pc != first_pc_) [[likely]]
         return;
@@ -42,7 +48,7 @@ class Tracer {
     ++site->count;
     site->cycles += cycles;
     busy_ += busy;
-    stalls_[static_cast<int>(clock.stall())] += cycles - busy;
+    stalls_[static_cast<int>(core.stall())] += cycles - busy;
 
     if (site->kind == kLoad || site->kind == kStore) {
       Move(site->kind == kStore, effect.access);
@@ -73,6 +79,7 @@ class Tracer {
     bool is_known;
   };
   static constexpr int kPageBits = 16;
+  static constexpr int kMaxStalls = 32;
 
   static uint32_t SiteInPage(uint32_t pc) { return pc % (1 << kPageBits) / 4; }
   static Kind KindOf(const Instruction& in);
@@ -87,8 +94,10 @@ class Tracer {
   const List<Span>& functions_;
   const uint32_t first_pc_;
   FILE* const file_;
+  const char* const* const stall_names_;
+  const int stall_count_;
   bool is_awake_ = false;
-  Time last_ = 0, busy_ = 0, stalls_[kStalls] = {};
+  Time last_ = 0, busy_ = 0, stalls_[kMaxStalls] = {};
   uint64_t bytes_[2][kMaxRegions + 1] = {};
   CallStack stack_;
   List<uint32_t> touched_;

@@ -4,8 +4,12 @@
 
 #include <stdint.h>
 
+#include "engine/job.h"
+
+namespace coralnpu {
+
 // Each is SECTION, KEY, and the least and most that the model can hold.
-#define KBENCH_PARAMETERS(X)              \
+#define CORALNPU_PARAMETERS(X)            \
   X(fetch, row_bytes, 4, 64)              \
   X(fetch, buffer_entries, 1, 64)         \
   X(fetch, rows_ahead, 0, 1000)           \
@@ -55,8 +59,13 @@
 
 struct Parameters {
 #define KBENCH_FIELD(section, key, least, most) uint32_t section##_##key;
-  KBENCH_PARAMETERS(KBENCH_FIELD)
+  CORALNPU_PARAMETERS(KBENCH_FIELD)
 #undef KBENCH_FIELD
 };
+
+// Refuses the job if the model cannot hold them.
+Parameters ParametersOf(const Job& job);
+
+}  // namespace coralnpu
 
 #endif  // KBENCH_SIM_CORES_CORALNPU_PARAMETERS_H_

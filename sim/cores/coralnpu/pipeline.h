@@ -3,22 +3,29 @@
 #ifndef KBENCH_SIM_CORES_CORALNPU_PIPELINE_H_
 #define KBENCH_SIM_CORES_CORALNPU_PIPELINE_H_
 
+#include "cores/coralnpu/decoded.h"
+#include "cores/coralnpu/stall.h"
 #include "cores/coralnpu/timeline.h"
 #include "cores/coralnpu/vector_unit.h"
+
+namespace coralnpu {
 
 // With kBlames it also keeps the cause of each wait, which changes no time.
 template <bool kBlames>
 class Pipeline {
  public:
-  Pipeline(const Parameters& parameters, uint32_t vlen)
-      : p_(parameters), load_store_(parameters), vector_(parameters, vlen) {}
+  Pipeline(const Parameters& parameters, const Memory& memory, uint32_t vlen)
+      : p_(parameters), load_store_(parameters, memory), vector_(parameters, vlen) {}
+
+  const Parameters& parameters() const { return p_; }
 
   // The cycle in which the last instruction dispatched, and what it had waited for.
   Time now() const { return now_; }
   Stall stall() const { return stall_; }
 
-  [[gnu::always_inline]] void Step(const Instruction& in, Unit unit, const Region& code,
-                                   const Effect& effect, const VectorEffect& vector_effect) {
+  [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
+                                   uint32_t pc, const Effect& effect,
+                                   const VectorEffect& vector_effect) {
     if (row_left_ == 0) Fetch(in, code);
     --row_left_;
     Time time = open_;
@@ -27,29 +34,29 @@ class Pipeline {
       is_queue_full_ = false;
     }
     WaitFor(time, row_entered_ + 1, fetch_stall_);
-    WaitFor(time, ready_[in.sources[0]], Blame(in.sources[0]));
-    WaitFor(time, ready_[in.sources[1]], Blame(in.sources[1]));
-    WaitFor(time, ready_[in.awaited_result], Blame(in.awaited_result));
+    WaitFor(time, ready_[in.source_slots[0]], Blame(in.source_slots[0]));
+    WaitFor(time, ready_[in.source_slots[1]], Blame(in.source_slots[1]));
+    WaitFor(time, ready_[in.awaited_slot], Blame(in.awaited_slot));
     WaitFor(time, retirements_.Back(p_.dispatch_in_flight), slowest_in_flight_);
 
-    switch (unit) {
-      case Unit::kAlu:
+    switch (op_class) {
+      case OpClass::kAlu:
         Dispatch(time);
         Finish(in, time + p_.latency_alu, Stall::kDependency);
         break;
-      case Unit::kMultiply: Multiply(in, time); break;
-      case Unit::kLoad:
+      case OpClass::kMultiply: Multiply(in, time); break;
+      case OpClass::kLoad:
         Dispatch(time);
         Load(in, effect.access);
         break;
-      case Unit::kStore:
+      case OpClass::kStore:
         Dispatch(time);
         Store(in, effect.access);
         break;
-      case Unit::kBranch: Jump(in, time, effect.is_taken != in.is_predicted_taken); break;
-      case Unit::kJump: Jump(in, time, false); break;
-      case Unit::kJumpRegister: Jump(in, time, true); break;
-      default: Rare(in, time, effect, vector_effect);
+      case OpClass::kBranch: Jump(in, time, effect.is_taken != in.is_predicted_taken); break;
+      case OpClass::kJump: Jump(in, time, false); break;
+      case OpClass::kJumpRegister: Jump(in, time, true); break;
+      default: Rare(in, pc, time, effect, vector_effect);
     }
   }
 
@@ -62,17 +69,17 @@ class Pipeline {
   Stall Blame(uint8_t slot) const { return kBlames ? producer_[slot] : Stall::kNone; }
 
   // A row enters the instruction buffer when it has arrived and all that it supplies fits.
-  [[gnu::always_inline]] void Fetch(const Instruction& first, const Region& code) {
-    const Time arrives = row_requested_ + code.row_cycles;
+  [[gnu::always_inline]] void Fetch(const Decoded& first, const Region& code) {
+    row_cycles_ = load_store_.RowCycles(code);
+    const Time arrives = row_requested_ + row_cycles_;
     const Time fits = buffer_.Back(p_.fetch_buffer_entries - first.row_supply + 1);
     row_entered_ = Later(arrives, fits);
     row_has_waited_ = fits > arrives;
     row_requested_ = row_entered_;
     row_left_ = first.row_supply;
-    row_cycles_ = code.row_cycles;
     if constexpr (kBlames) {
       fetch_stall_ =
-          was_redirected_ && code.row_cycles == p_.memory_tcm_row ? Stall::kBranch : Stall::kFetch;
+          was_redirected_ && row_cycles_ == p_.memory_tcm_row ? Stall::kBranch : Stall::kFetch;
       was_redirected_ = false;
     }
   }
@@ -95,20 +102,20 @@ class Pipeline {
     EndGroup();
   }
 
-  [[gnu::always_inline]] void Finish(const Instruction& in, Time ready,
-                                     [[maybe_unused]] Stall blame) {
-    ready_[in.result] = ready;
-    ready_[in.result + kFiledSlots] = ready + p_.dispatch_register_file;
+  [[gnu::always_inline]] void Finish(const Decoded& in, Time ready, [[maybe_unused]] Stall blame) {
+    ready_[in.result_slot] = ready;
+    ready_[in.result_slot + kFiledSlots] = ready + p_.dispatch_register_file;
     // x0 counts as a register only within the group that writes it.
-    if (in.result == 0) [[unlikely]]
+    if (in.result_slot == 0) [[unlikely]]
       ready_[0] = ready_[kFiledSlots] = now_ + 1;
-    if constexpr (kBlames) producer_[in.result] = producer_[in.result + kFiledSlots] = blame;
+    if constexpr (kBlames)
+      producer_[in.result_slot] = producer_[in.result_slot + kFiledSlots] = blame;
     Retire(ready, blame);
   }
 
-  void FinishFloat(const Instruction& in, Time ready, Stall blame) {
-    ready_[in.result] = ready + p_.dispatch_register_file;
-    if constexpr (kBlames) producer_[in.result] = blame;
+  void FinishFloat(const Decoded& in, Time ready, Stall blame) {
+    ready_[in.result_slot] = ready + p_.dispatch_register_file;
+    if constexpr (kBlames) producer_[in.result_slot] = blame;
     Retire(ready, blame);
   }
 
@@ -119,7 +126,7 @@ class Pipeline {
     retirements_.Push(retired_);
   }
 
-  [[gnu::always_inline]] void Multiply(const Instruction& in, Time time) {
+  [[gnu::always_inline]] void Multiply(const Decoded& in, Time time) {
     if (time < multiplier_free_) LeadGroup(time);
     Dispatch(time);
     multiplier_free_ = time + 1;
@@ -140,15 +147,15 @@ class Pipeline {
     open_ = Later(open_, load_store_.has_room());
   }
 
-  [[gnu::always_inline]] void Load(const Instruction& in, const ::Access& access) {
+  [[gnu::always_inline]] void Load(const Decoded& in, const ::Access& access) {
     Finish(in, Access(access, p_.load_store_load) + p_.load_store_load, Stall::kLoadStore);
   }
 
-  [[gnu::always_inline]] void Store(const Instruction&, const ::Access& access) {
+  [[gnu::always_inline]] void Store(const Decoded&, const ::Access& access) {
     Retire(Access(access, p_.load_store_store) + p_.load_store_store + 1, Stall::kLoadStore);
   }
 
-  [[gnu::always_inline]] void Jump(const Instruction& in, Time time, bool flushes) {
+  [[gnu::always_inline]] void Jump(const Decoded& in, Time time, bool flushes) {
     Dispatch(time);
     EndGroup();
     Finish(in, time + 1, Stall::kDependency);
@@ -165,7 +172,7 @@ class Pipeline {
     if constexpr (kBlames) was_redirected_ = true;
   }
 
-  void Divide(const Instruction& in, Time time, uint32_t dividend) {
+  void Divide(const Decoded& in, Time time, uint32_t dividend) {
     LeadGroup(time);
     WaitFor(time, divider_free_, Stall::kDivide);
     Dispatch(time);
@@ -176,26 +183,26 @@ class Pipeline {
   }
 
   // The scoreboard takes the rd field of a float or vector instruction for an integer register too.
-  uint8_t WaitForNamesake(const Instruction& in, Time& time) {
+  uint8_t WaitForNamesake(const Decoded& in, Time& time) {
     const uint8_t namesake = in.rd % kDiscard;
     WaitFor(time, ready_[namesake], Blame(namesake));
     return namesake;
   }
 
-  void Float(const Instruction& in, Time time, uint32_t latency, Stall blame) {
-    WaitFor(time, ready_[in.sources[2]], Blame(in.sources[2]));
+  void Float(const Decoded& in, Time time, uint32_t latency, Stall blame) {
+    WaitFor(time, ready_[in.source_slots[2]], Blame(in.source_slots[2]));
     WaitForNamesake(in, time);
     WaitFor(time, float_free_, float_user_);
     DispatchAlone(time);
     float_free_ = time + latency + 1;
     float_user_ = blame;
-    if (in.result < kFloatSlots)
+    if (in.result_slot < kFloatSlots)
       return Finish(in, time + latency + p_.latency_float_to_integer, blame);
     FinishFloat(in, time + latency, blame);
   }
 
-  void Vector(const Instruction& in, Time time, const VectorEffect& effect) {
-    const VectorWord word = {static_cast<uint32_t>(in.immediate)};
+  void Vector(const Decoded& in, uint32_t pc, Time time, const VectorEffect& effect) {
+    const VectorWord word = {in.word};
     const uint8_t namesake = WaitForNamesake(in, time);
     WaitFor(time, vector_.Accepts(word, time), Stall::kVector);
     Dispatch(time);
@@ -203,30 +210,30 @@ class Pipeline {
     ready_[namesake + kFiledSlots] = Later(ready_[namesake + kFiledSlots], time + 1);
     if constexpr (kBlames) producer_[namesake] = Stall::kVector;
     Time done = vector_.Issue(word, effect, time, load_store_);
-    if (in.result == kNoResult) done = vector_completions_.FirstHeard(&in, time, done);
+    if (in.result_slot == kNoResult) done = vector_completions_.FirstHeard(pc, time, done);
     Finish(in, done, word.is_memory() ? Stall::kLoadStore : Stall::kVector);
     NoteQueue();
   }
 
-  [[gnu::noinline]] void Rare(const Instruction& in, Time time, Effect effect,
+  [[gnu::noinline]] void Rare(const Decoded& in, uint32_t pc, Time time, Effect effect,
                               const VectorEffect& vector_effect) {
-    switch (in.unit) {
-      case Unit::kDivide: return Divide(in, time, effect.dividend);
-      case Unit::kFloat: return Float(in, time, p_.latency_float, Stall::kDependency);
-      case Unit::kFloatConvert:
+    switch (in.op_class) {
+      case OpClass::kDivide: return Divide(in, time, effect.dividend);
+      case OpClass::kFloat: return Float(in, time, p_.latency_float, Stall::kDependency);
+      case OpClass::kFloatConvert:
         return Float(in, time, p_.latency_float_convert, Stall::kDependency);
-      case Unit::kFloatDivide: return Float(in, time, p_.latency_float_divide, Stall::kDivide);
-      case Unit::kVector: return Vector(in, time, vector_effect);
-      case Unit::kFloatLoad:
+      case OpClass::kFloatDivide: return Float(in, time, p_.latency_float_divide, Stall::kDivide);
+      case OpClass::kVector: return Vector(in, pc, time, vector_effect);
+      case OpClass::kFloatLoad:
         WaitForNamesake(in, time);
         DispatchAlone(time);
         return FinishFloat(in, Access(effect.access, p_.load_store_load) + p_.load_store_load,
                            Stall::kLoadStore);
-      case Unit::kFloatStore:
+      case OpClass::kFloatStore:
         WaitForNamesake(in, time);
         DispatchAlone(time);
         return Store(in, effect.access);
-      case Unit::kCsr:
+      case OpClass::kCsr:
         // It waits for an empty pipeline, and spends a cycle at the head of the buffer.
         WaitFor(time, retired_, slowest_in_flight_);
         WaitFor(time, row_entered_ + 2, fetch_stall_);
@@ -264,5 +271,7 @@ class Pipeline {
   bool was_redirected_ = false, is_queue_full_ = false;
   Stall producer_[kSlots] = {};
 };
+
+}  // namespace coralnpu
 
 #endif  // KBENCH_SIM_CORES_CORALNPU_PIPELINE_H_

@@ -1,19 +1,14 @@
-// What the parts of the timing model share. A time is the number of a cycle.
+// What the parts of the timing model share.
 #ifndef KBENCH_SIM_CORES_CORALNPU_TIMELINE_H_
 #define KBENCH_SIM_CORES_CORALNPU_TIMELINE_H_
 
 #include <stdint.h>
 
 #include "cores/coralnpu/parameters.h"
+#include "engine/cycles.h"
 #include "isa/hart.h"
 
-using Time = uint64_t;
-
-// Why an instruction did not dispatch sooner.
-enum class Stall : uint8_t { kNone, kLoadStore, kDependency, kBranch, kDivide, kFetch, kVector };
-constexpr int kStalls = static_cast<int>(Stall::kVector) + 1;
-
-inline Time Later(Time a, Time b) { return a > b ? a : b; }
+namespace coralnpu {
 
 // The times at which the last 64 users of a queue gave their entries back.
 class Releases {
@@ -32,15 +27,26 @@ class Releases {
 // Serves one access at a time, scalar or vector, from a short queue.
 class LoadStoreUnit {
  public:
-  explicit LoadStoreUnit(const Parameters& parameters)
+  LoadStoreUnit(const Parameters& parameters, const Memory& memory)
       : row_shift_(__builtin_ctz(parameters.fetch_row_bytes)),
-        entries_(parameters.load_store_queue_entries) {}
+        entries_(parameters.load_store_queue_entries) {
+    auto price = [&](const Region& region) {
+      row_cycles_[region.index] =
+          (region.is_on_bus ? parameters.memory_bus_row : parameters.memory_tcm_row) +
+          region.wait_states;
+    };
+    for (int i = 0; i < memory.count(); ++i) price(memory.region(i));
+    if (memory.uart.registers.size) price(memory.uart.registers);
+  }
+
+  // For each row that an access or a fetch touches.
+  uint32_t RowCycles(const Region& region) const { return row_cycles_[region.index]; }
 
   uint32_t Row(uint32_t address) const { return address >> row_shift_; }
 
   uint32_t Cycles(const Access& access) const {
     const uint32_t rows = Row(access.address + access.length - 1) - Row(access.address) + 1;
-    return rows * access.region->row_cycles;
+    return rows * RowCycles(*access.region);
   }
 
   // Takes an access that can start at `earliest` and holds the unit for `busy`. Gives its start.
@@ -59,8 +65,11 @@ class LoadStoreUnit {
  private:
   const int row_shift_;
   const uint32_t entries_;
+  uint32_t row_cycles_[kMaxRegions + 1] = {};
   Time free_ = 0;
   Releases queue_;
 };
+
+}  // namespace coralnpu
 
 #endif  // KBENCH_SIM_CORES_CORALNPU_TIMELINE_H_

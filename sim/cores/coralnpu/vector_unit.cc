@@ -1,5 +1,7 @@
 #include "cores/coralnpu/vector_unit.h"
 
+namespace coralnpu {
+
 namespace {
 
 // clang-format off
@@ -109,7 +111,7 @@ uint32_t StridedCycles(const VectorEffect& effect, const LoadStoreUnit& unit) {
     const Access& last = effect.accesses[i - 1];
     if (access.address != last.address &&
         unit.Row(access.address) == unit.Row(last.address + last.length - 1)) {
-      cycles -= access.region->row_cycles;
+      cycles -= unit.RowCycles(*access.region);
     }
   }
   return cycles;
@@ -123,7 +125,7 @@ uint32_t IndexedCycles(const VectorEffect& effect, const LoadStoreUnit& unit,
     const Access& access = effect.accesses[i];
     bool is_shared = false;
     for (uint32_t j = 0; j < row_count; ++j) is_shared |= rows[j] == unit.Row(access.address);
-    cycles += unit.Cycles(access) - is_shared * access.region->row_cycles;
+    cycles += unit.Cycles(access) - is_shared * unit.RowCycles(*access.region);
     rows[row_count++] = unit.Row(access.address + access.length - 1);
     bytes += access.length;
     if (bytes >= register_bytes) row_count = bytes = 0;
@@ -402,3 +404,5 @@ Time VectorUnit::Transfer(VectorWord word, const VectorEffect& effect, Time queu
   load_store.HoldUntil(answered);
   return is_store ? answered : retired_;  // the scalar core hears of a store directly
 }
+
+}  // namespace coralnpu

@@ -6,6 +6,8 @@
 
 #include "cores/coralnpu/timeline.h"
 
+namespace coralnpu {
+
 struct VectorWord {
   uint32_t bits;
 
@@ -80,22 +82,22 @@ class VectorUnit {
 // one pass's instruction also frees the entries of later passes, and the scalar core runs ahead.
 class VectorCompletions {
  public:
-  // When the buffer takes `in` for finished, if it dispatched at `time` and finishes at `done`.
-  Time FirstHeard(const Instruction* in, Time time, Time done) {
+  // When the buffer hears of the one at `pc`, which dispatched at `time` and finishes at `done`.
+  Time FirstHeard(uint32_t pc, Time time, Time done) {
     Time heard = done;
     for (uint32_t back = 1; back <= kKept; ++back) {
       const Entry& entry = entries_[(count_ - back) % kKept];
       if (entry.all_done <= time) break;
-      if (entry.in == in && entry.done > time) heard = entry.done;
+      if (entry.pc == pc && entry.done > time) heard = entry.done;
     }
     all_done_ = Later(all_done_, done);
-    entries_[count_++ % kKept] = {in, done, all_done_};
+    entries_[count_++ % kKept] = {pc, done, all_done_};
     return heard;
   }
 
  private:
   struct Entry {
-    const Instruction* in;  // each address has its own
+    uint32_t pc;
     Time done, all_done;
   };
 
@@ -104,5 +106,7 @@ class VectorCompletions {
   uint32_t count_ = 0;
   Time all_done_ = 0;
 };
+
+}  // namespace coralnpu
 
 #endif  // KBENCH_SIM_CORES_CORALNPU_VECTOR_UNIT_H_

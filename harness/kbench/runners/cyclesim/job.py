@@ -76,7 +76,7 @@ def write_job(
     lines = [
         *(f"extension {name}" for name in EXTENSIONS if name in target.extensions),
         f"vlen {target.vlen}",
-        *parameter_lines(timing),
+        *parameter_lines(target, timing),
         *_machine(target, timing),
         *_program(folder, elf, target),
         *(f"dump {address} {words}" for address, words in dumps),
@@ -86,8 +86,10 @@ def write_job(
     return [host.program(), "job", _OUTCOME]
 
 
-def parameter_lines(timing: Mapping[str, int]) -> list[str]:
-    return [f"parameter {key} {value}" for key, value in timing.items() if WAIT_STATES not in key]
+def parameter_lines(target: Target, timing: Mapping[str, int]) -> list[str]:
+    """The core and its parameters, if the target has a timing model."""
+    lines = [f"parameter {key} {value}" for key, value in timing.items() if WAIT_STATES not in key]
+    return [f"core {target.timing}", *lines] if target.timing else []
 
 
 def _machine(target: Target, timing: Mapping[str, int]) -> Iterator[str]:

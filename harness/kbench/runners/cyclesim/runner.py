@@ -94,7 +94,7 @@ def checked_timing(target: Target, overrides: timing.Overrides) -> Mapping[str, 
     if parameters != timing.defaults(target):
         # The model knows its own limits. A job with no memory ends at once.
         with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
-            Path(scratch, "job").write_text("\n".join(parameter_lines(parameters)))
+            Path(scratch, "job").write_text("\n".join(parameter_lines(target, parameters)))
             status, said = output_of([host.program(), "job", "outcome"], cwd=Path(scratch))
         if status:
             raise InputError(f"--timing: {said.strip().removeprefix('cyclesim: ')}")
