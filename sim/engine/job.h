@@ -1,0 +1,55 @@
+// A job is a text file of lines, each a key and its values. Numbers are as strtoul reads them.
+//
+//   extension NAME                        m, f, zbb or zve32x
+//   vlen BITS
+//   core NAME                             a folder of cores/; with none, instructions are counted
+//   parameter SECTION.KEY VALUE           all that the core has are needed
+//   region ORIGIN SIZE IS_ON_BUS WAIT
+//   uart ORIGIN SIZE DATA STATUS IDLE     see Uart
+//   load ADDRESS FILE
+//   entry ADDRESS
+//   tohost ADDRESS                        a word whose being written ends the run
+//   log ADDRESS SIZE                      a 32-bit length and then text, copied to stdout
+//   dump ADDRESS WORDS                    to give in the outcome
+//   mark ADDRESS SIZE                     a function whose calls to read mcycle the outcome gives
+//   trace ADDRESS FILE                    from when the pc first gets there; see trace/tracer.h
+//   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
+//
+// The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
+// line for each mark and each dump.
+#ifndef KBENCH_SIM_ENGINE_JOB_H_
+#define KBENCH_SIM_ENGINE_JOB_H_
+
+#include <stdio.h>
+
+#include "engine/list.h"
+#include "engine/parameters.h"
+#include "isa/hart.h"
+
+constexpr int kMaxDumps = 256;
+
+struct Span {
+  uint32_t address, size;
+};
+
+struct Job {
+  Hart hart = {};
+  Memory memory;
+  const char* core = nullptr;
+  List<GivenParameter> parameters;
+  Span log = {};
+  Span dumps[kMaxDumps] = {};
+  int dump_count = 0;
+  FILE* trace = nullptr;
+  uint32_t trace_from = 0;
+  List<Span> functions;
+};
+
+// Each prints a line and exits with status 2 if it cannot.
+void ReadJob(const char* path, Job& job);
+void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles);
+
+// Prints what the log has gained since its first `copied` bytes, and adds that to `copied`.
+void CopyLog(Job& job, uint32_t& copied);
+
+#endif  // KBENCH_SIM_ENGINE_JOB_H_
