@@ -85,6 +85,7 @@ def _difference(tensor: Tensor, got: OutputSample, want: OutputSample) -> str | 
         return None
     actual = np.frombuffer(got.head, tensor.dtype)
     due = np.frombuffer(want.head, tensor.dtype)[: actual.size]
+    is_whole = actual.size == tensor.size
     is_float = due.dtype.kind in "fc"
     if is_float:
         limit = FLOAT_TOLERANCE * np.abs(due[np.isfinite(due)]).max(initial=0) + _FLOAT_FLOOR
@@ -94,8 +95,8 @@ def _difference(tensor: Tensor, got: OutputSample, want: OutputSample) -> str | 
     if wrong.size:
         at = wrong[0]
         place = [int(step) for step in np.unravel_index(at, tensor.shape)]
-        others = f" ({wrong.size:,} of {actual.size:,} differ)" * (actual.size == tensor.size)
+        others = f" ({wrong.size:,} of {actual.size:,} differ)" if is_whole else ""
         return f"element {at}, at {place}, is {actual[at]} where {due[at]} is expected{others}"
-    if is_float and (actual.size == tensor.size or _is_close(got.digest, want.digest, tensor)):
+    if is_float and (is_whole or _is_close(got.digest, want.digest, tensor)):
         return None
     return f"its checksum is wrong, though its first {actual.size:,} elements agree"

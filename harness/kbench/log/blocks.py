@@ -10,7 +10,8 @@ from kbench.log.failures import explain_messages
 from kbench.log.grammar import Row
 from kbench.log.lines import MAX_LINES, Excerpt
 
-_COUNTER_RANGE = 2**16
+_COUNTER_RANGE = 2**16  # OpenTitan's logger numbers its lines in 16 bits
+_EARLIER_MESSAGES = 8  # TFLM tells of one failure in several lines
 
 
 @dataclass
@@ -149,7 +150,7 @@ class _Reader:
         ):
             self._table.rows.append(None)
         elif re.search(r"[Ff]ailed|find op|Hybrid|errored|too small", line):
-            self._messages = [*self._messages[-8:], line.strip(' \t,;"')]
+            self._messages = [*self._messages[-_EARLIER_MESSAGES:], line.strip(' \t,;"')]
             if cause := explain_messages(self._messages):
                 self._fail(cause)
 

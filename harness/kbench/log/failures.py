@@ -38,6 +38,7 @@ def trap_cause(mcause: int) -> str:
 def describe_trap(trap: Trap, functions_at: FunctionsAt) -> str:
     cause, has_address = trap_cause(trap.cause), trap.cause in _CAUSES and _CAUSES[trap.cause][1]
     address = f" at address {trap.value:#010x}" if has_address else ""
+    # The return address is just past the call, and so may be in the next function.
     function, caller = functions_at(trap.pc, trap.return_address - 1)
     where = f"in {function}" if function else f"after a call from {caller}" if caller else "at"
     return f"the firmware trapped: {cause}{address} {where} (pc {trap.pc:#010x})"

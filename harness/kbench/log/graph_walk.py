@@ -3,12 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kbench.log.inference import Inference, OtherModel, Rows, Unusable, distance, looks_cut
+from kbench.log.inference import (
+    FEW_TAGS,
+    UNRELATED,
+    Inference,
+    OtherModel,
+    Rows,
+    Unusable,
+    distance,
+    looks_cut,
+)
 from kbench.log.readout import Event
 from kbench.model.graph import Model, Operator
 
-# Further apart than this, two runs of rows are different layers and not the same ones again.
-_UNRELATED = 0.5
+_OPERATORS_TO_PLACE = 64  # enough to tell where an inference begins, and cheap at every row
 
 
 @dataclass(frozen=True)
@@ -121,8 +129,10 @@ def _first_boundary(rows: Rows, model: Model, walker: _Walker) -> int:
         return -rows.start % len(operators)
     if len({operator.type for operator in operators}) == 1:  # every place fits, so go by the end
         return len(rows.events) % len(operators)
+    # Twice the operators, since a loop can make an inference longer than the model.
     places = range(min(len(rows.events), 2 * sum(1 for _ in model.operators())))
-    fitting = (place for place in places if walker.walk(operators[:64], place).expected is None)
+    head = operators[:_OPERATORS_TO_PLACE]
+    fitting = (place for place in places if walker.walk(head, place).expected is None)
     return next(fitting, len(rows.events))
 
 
@@ -132,8 +142,8 @@ def _check_repeats(walks: list[_Walk], model: Model) -> None:
         return
     earlier, last = walks[-2].events, walks[-1].events
     is_partial = len(last) < len(earlier)
-    has_few_types = len({operator.type for operator in model.main.operators}) <= 2
-    if (is_partial or has_few_types) and distance(earlier, last) > _UNRELATED:
+    has_few_types = len({operator.type for operator in model.main.operators}) <= FEW_TAGS
+    if (is_partial or has_few_types) and distance(earlier, last) > UNRELATED:
         raise OtherModel(
             f"the log is from another model: it has more rows than {model.name} has operators, and "
             "their ticks do not repeat; give the model that the firmware ran"

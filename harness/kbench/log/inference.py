@@ -5,6 +5,12 @@ from dataclasses import dataclass
 from kbench.log.readout import Event
 
 CALLERS = ("CALL_ONCE", "IF", "WHILE")
+# Further apart than this, two runs of rows are different layers and not the same ones again.
+UNRELATED = 0.5
+# Rows that an application's event, or a total, spans make up at least this share of it.
+NEARLY_ALL = 0.9
+FEW_TAGS = 2  # so few repeat within one network, so they do not show a second inference
+_CUT_FACTOR = 5  # a lost digit divides by ten; half of that allows for a slower inference
 
 
 class Unusable(Exception):
@@ -60,4 +66,4 @@ def distance(first: list[Event | None], second: list[Event | None]) -> float:
 
 def looks_cut(last: Event, earlier: Event | None) -> bool:
     """Whether a number with no line end after it has lost digits, going by its last value."""
-    return earlier is not None and last.ticks * 5 < earlier.ticks
+    return earlier is not None and last.ticks * _CUT_FACTOR < earlier.ticks

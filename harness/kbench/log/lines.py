@@ -17,7 +17,11 @@ MAX_LOG_BYTES = 2**30
 MAX_LINES = 310_000
 
 _CHUNK_BYTES = 2**20
-_NOISE_SAMPLE = 2000
+_HEAD_BYTES = 4096  # enough for the text to outweigh boot noise
+_SPOOL_BYTES = 16 * _CHUNK_BYTES  # a longer log goes to disk
+_MAX_BLOCK_LINES = 5 * MAX_LINES  # ends the search for a report's start that was lost
+_NOISE_SAMPLE = 2000  # lines of a chunk, by which it is judged to be noise or not
+_LEAST_SURE = _NOISE_SAMPLE // 4  # with fewer lines that surely matter, it is noise
 _LONGEST_LINE = 1000  # anything longer is noise with, at most, something of use at its end
 _BLOCK_START, _BLOCK_END = "kbench: begin ", "kbench: end "
 
@@ -50,7 +54,7 @@ def _encoding(head: bytes) -> str:
 def _chunks(stream: BinaryIO) -> Iterator[str]:
     """Text in whole lines. Only the last chunk can end without a line end."""
     data = stream.read(_CHUNK_BYTES)
-    decoder = codecs.getincrementaldecoder(_encoding(data[:4096]))(errors="replace")
+    decoder = codecs.getincrementaldecoder(_encoding(data[:_HEAD_BYTES]))(errors="replace")
     size, rest = 0, ""
     while data:
         size += len(data)
@@ -80,14 +84,14 @@ def _what_matters(chunk: str) -> list[str]:
     lines = filter(grammar.MAY_MATTER.search, _split(chunk))
     sample = list(itertools.islice(lines, _NOISE_SAMPLE))
     sure = sum(1 for _ in filter(grammar.SURELY_MATTERS.search, sample))
-    if len(sample) == _NOISE_SAMPLE and sure < _NOISE_SAMPLE / 4:
+    if len(sample) == _NOISE_SAMPLE and sure < _LEAST_SURE:
         lines, sample = filter(grammar.SURELY_MATTERS.search, _split(chunk)), []
     return [line[-_LONGEST_LINE:] for line in itertools.chain(sample, lines)]
 
 
 def read_excerpt(stream: BinaryIO) -> Excerpt:
     """Spools the text, then works backwards until it has enough: the answer is at the end."""
-    with tempfile.SpooledTemporaryFile(16 * _CHUNK_BYTES) as spool:
+    with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as spool:
         spans = [(spool.tell(), spool.write(chunk.encode())) for chunk in _chunks(stream)]
         found: list[list[str]] = []
         count, in_block = 0, False
@@ -99,7 +103,7 @@ def read_excerpt(stream: BinaryIO) -> Excerpt:
             count += len(found[-1])
             # kbench's own report is summed, so it is of use only whole.
             in_block = _BLOCK_START not in chunk and (
-                (in_block and count < 5 * MAX_LINES) or _BLOCK_END in chunk
+                (in_block and count < _MAX_BLOCK_LINES) or _BLOCK_END in chunk
             )
     return Excerpt(
         [line for lines in reversed(found) for line in lines], bool(spans), bool(found[0])

@@ -6,7 +6,7 @@ from kbench.base.errors import InputError
 from kbench.log import tables
 from kbench.log.blocks import Boot, Log, Table, read_blocks
 from kbench.log.failures import describe_failure
-from kbench.log.inference import Inference, OtherModel, Unusable, distance, looks_cut
+from kbench.log.inference import UNRELATED, Inference, OtherModel, Unusable, distance, looks_cut
 from kbench.log.lines import MAX_LINES, Excerpt
 from kbench.log.readout import Event, Readout
 from kbench.log.session import is_session, sessions
@@ -16,7 +16,10 @@ _UNPROVED = (
     "Nothing in the log proves that the table is complete: a capture that is cut short looks the "
     "same. --model would prove it."
 )
-_MOST_TABLES_TRIED = 64
+_MOST_TABLES_TRIED = 64  # bounds the time spent on a log whose every table is damaged
+_SLACK = 0.01  # a total is the mean of several inferences, so it need not equal the last
+_TICKS_BETWEEN_ROWS = 500  # the interpreter's own work, which can outweigh tiny operators
+_MOST_ROWS = 0.8  # a table with this share of another's rows may be it, with some lost
 
 
 def read_log(excerpt: Excerpt, model: Model | None) -> Readout:
@@ -27,7 +30,7 @@ def read_log(excerpt: Excerpt, model: Model | None) -> Readout:
     except Unusable as reason:
         raise InputError(str(reason)) from reason
     skipped = f"The log is long, so only its last {MAX_LINES:,} rows or so were read."
-    return _noted(found, *[skipped] * excerpt.skips_start)
+    return _noted(found, skipped) if excerpt.skips_start else found
 
 
 def _noted(readout: Readout, *notes: str) -> Readout:
@@ -46,7 +49,7 @@ def _own_report(lines: list[str]) -> Readout:
         )
     which = "last whole one" if good is not last else "last"
     several = f"The log holds {len(boots):,} runs. This is the {which}."
-    return _noted(good.readout, *[several] * (len(boots) > 1))
+    return _noted(good.readout, several) if len(boots) > 1 else good.readout
 
 
 def _foreign(log: Log, model: Model | None) -> Readout:
@@ -130,20 +133,21 @@ def _from_table(boot: Boot, table: Table, earlier: Table | None, model: Model | 
         events = tables.scaled(inference.events, scale)
         note = f"CFU Playground's tick is {scale:,} cycles: rows are scaled back, and that coarse."
         found = replace(base, events=events, iterations=(table.cfu_cycles,), measure="cycles")
-        return _noted(found, *[note] * (scale > 1))
+        return _noted(found, note) if scale > 1 else found
     if boot.is_kelvin and inference.count == 1 and not model:
         raise Unusable("the log is cut short in the warm-up's rows; capture it again")
     if earlier and _is_part_of(inference, table, earlier, model):
         raise Unusable("the table is cut short, or has lost rows; capture it again")
-    return _noted(base, *[_UNPROVED] * (not inference.is_proved_whole))
+    return base if inference.is_proved_whole else _noted(base, _UNPROVED)
 
 
 def _check_against_total(inference: Inference, ticks: int, total: int) -> None:
     if not inference.is_last:
         raise Unusable("rows of the timed inference are missing")
-    if total - ticks >= tables.WRAP * 0.99:
+    if total - ticks >= tables.WRAP * (1 - _SLACK):
         raise Unusable("an operator took more than 2^32 ticks, and the table's 32 bits wrapped")
-    if not total / 2 <= ticks <= total * 1.01 and abs(total - ticks) > 500 * len(inference.events):
+    is_most_of_total = total / 2 <= ticks <= total * (1 + _SLACK)
+    if not is_most_of_total and abs(total - ticks) > _TICKS_BETWEEN_ROWS * len(inference.events):
         raise Unusable(f"the rows add up to {ticks:,}, which does not fit the total")
 
 
@@ -160,10 +164,10 @@ def _is_part_of(inference: Inference, table: Table, earlier: Table, model: Model
     if len(now) >= len(before):
         last, same = inference.events[-1], [e and e.tag for e in before] == tags
         return same and table.ends_in_mid_line and looks_cut(last, before[-1])
-    if not table.is_numbered and len(now) > 0.8 * len(before):
+    if not table.is_numbered and len(now) > _MOST_ROWS * len(before):
         return all(tag in remaining for tag in tags)
     is_start = [event and event.tag for event in before[: len(now)]] == tags
-    return is_start and distance(before, now[: -1 if table.ends_in_mid_line else None]) < 0.5
+    return is_start and distance(before, now[: -1 if table.ends_in_mid_line else None]) < UNRELATED
 
 
 def _kelvin_total(boot: Boot) -> Readout:

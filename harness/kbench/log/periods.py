@@ -8,7 +8,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kbench.log.inference import CALLERS, Inference, Rows, Unusable, distance, looks_cut
+from kbench.log.inference import (
+    CALLERS,
+    FEW_TAGS,
+    NEARLY_ALL,
+    Inference,
+    Rows,
+    Unusable,
+    distance,
+    looks_cut,
+)
 from kbench.log.readout import Event
 from kbench.log.subgraph_rows import nest
 from kbench.model.reader import MAX_OPERATORS
@@ -18,6 +27,10 @@ Events = list[Event | None]
 # How far apart two inferences may be. Layers of one network can share a tag or two, so few tags
 # are weak evidence; and a warm-up on hardware has cold caches.
 _TIGHT, _ROUGH, _WARM_UP = 0.1, 0.35, 0.6
+_ALL_BUT_EXACT = 0.02
+_HEAD_ROWS = 4  # fewer come again by chance, in a network's repeated blocks
+_TELLING_TICKS = 10_000  # smaller counts can be exactly equal by chance
+# These two bound the time that a long table takes.
 _SAMPLED_ROWS = 32
 _MOST_CANDIDATES = 20
 _CURE = "capture it again, or give --model"
@@ -86,21 +99,21 @@ def _unfolded_notes(rows: Rows, events: Events) -> list[str]:
 
 def _recurs(events: Events) -> bool:
     """Whether the first few rows come again, all but exactly."""
-    head = events[:4]
+    head = events[:_HEAD_ROWS]
     tags = [event and event.tag for event in head]
     if len(set(tags)) < 2:
         return False
     return any(
-        [event and event.tag for event in events[at : at + 4]] == tags
-        and distance(head, events[at : at + 4]) < 0.02
+        [event and event.tag for event in events[at : at + _HEAD_ROWS]] == tags
+        and distance(head, events[at : at + _HEAD_ROWS]) < _ALL_BUT_EXACT
         for at, event in enumerate(events)
-        if at >= 4 and event and event.tag == tags[0]
+        if at >= _HEAD_ROWS and event and event.tag == tags[0]
     )
 
 
 def _period_by_total(events: Events, total: int) -> int | None:
     """A total tells a warm-up from the timed inference even when their ticks are far apart."""
-    if 0.9 * total <= sum(event.ticks for event in events if event) <= total and all(events):
+    if NEARLY_ALL * total <= sum(event.ticks for event in events if event) <= total and all(events):
         return None
     half = len(events) // 2
     return half if half and len(events) % 2 == 0 and _tags_repeat(events, half) else _period(events)
@@ -126,7 +139,7 @@ def _likely_periods(events: Events) -> Iterator[int]:
         apart += known * np.abs(ticks[earlier] - ticks[row])
         size += known * np.maximum(ticks[earlier], ticks[row])
         compared += known
-    limit = _WARM_UP if len(codes) > 2 else 2 * _TIGHT
+    limit = _WARM_UP if len(codes) > FEW_TAGS else 2 * _TIGHT  # loose, as this is only a sample
     yield from periods[agrees & (compared > 0) & (apart <= limit * size)].tolist()
 
 
@@ -143,7 +156,7 @@ def _repeats(events: Events, period: int) -> bool:
         if _recurs(events[:period]):  # these are several inferences, one of which has lost a row
             return False
         apart = distance(events, events[period:])
-        is_exact = apart == 0 and sum(a.ticks for a, _ in pairs) > 10_000
+        is_exact = apart == 0 and sum(a.ticks for a, _ in pairs) > _TELLING_TICKS
         return (
             "CALL_ONCE" in tags
             or is_exact
@@ -156,7 +169,7 @@ def _repeats(events: Events, period: int) -> bool:
         len(events) == 2 * period or distance(events[period:], events[2 * period :])
     ):
         return distance(events, events[period:]) == 0
-    return _is_near(events, period, _ROUGH if len(tags) > 2 else _TIGHT)
+    return _is_near(events, period, _ROUGH if len(tags) > FEW_TAGS else _TIGHT)
 
 
 def _is_near(events: Events, period: int, limit: float) -> bool:

@@ -79,6 +79,7 @@ def _declined(value: str) -> tuple[tuple[int, int], str]:
 
 def _digest(word: str) -> Digest:
     crc, _, magnitude = word.partition("/")
+    # The magnitude is the bits of a float32, in eight hex digits.
     value = struct.unpack(">f", bytes.fromhex(magnitude.zfill(8)[:8]))[0] if magnitude else None
     return Digest(int(crc, 16), value)
 

@@ -15,7 +15,7 @@ _TRAP = re.compile(r"trap" + r" ([0-9a-f]{8})" * 4)
 _OPERATOR = re.compile(r"operator (?:\d{1,9} )*(\d{1,9})\b")
 _PLAIN_ROW = re.compile(r'\d{1,9},[^"\d].*,\d{1,20}')
 _OWN_LINE = re.compile(rf"{PREFIX}(start|phase|begin|end|trap) ")
-_MAX_REMARKS = 50
+_MAX_REMARKS = 50  # the cause of a failure is among the last lines
 
 
 @dataclass(frozen=True)

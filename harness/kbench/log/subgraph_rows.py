@@ -9,7 +9,8 @@ import itertools
 from kbench.log.inference import CALLERS
 from kbench.log.readout import Event
 
-_MAX_DEPTH = 32
+_MAX_DEPTH = 32  # past any real model, and well within Python's recursion limit
+_STEPS_PER_ROW = 50  # a table of nothing but callers must not take for ever
 _GIVES_A_CONDITION = (
     "EQUAL", "GREATER", "GREATER_EQUAL", "LESS", "LESS_EQUAL", "LOGICAL_AND", "LOGICAL_NOT",
     "LOGICAL_OR", "NOT_EQUAL", "REDUCE_ALL", "REDUCE_ANY",
@@ -30,7 +31,7 @@ class _Nester:
     def __init__(self, rows: list[Event | None]) -> None:
         self._rows = rows
         self._known: dict[int, tuple[Event | None, int]] = {}
-        self._steps_left = 50 * len(rows)  # a table of nothing but callers must not take for ever
+        self._steps_left = _STEPS_PER_ROW * len(rows)
 
     def event(self, position: int, depth: int) -> tuple[Event | None, int]:
         """The row at `position` with its children, and the position after them."""

@@ -8,12 +8,15 @@ from dataclasses import replace
 from kbench.base.text import plural
 from kbench.log import grammar, graph_walk, periods
 from kbench.log.blocks import Table, TagTotals
-from kbench.log.inference import CALLERS, Inference, OtherModel, Rows, Unusable
+from kbench.log.inference import CALLERS, NEARLY_ALL, Inference, OtherModel, Rows, Unusable
 from kbench.log.readout import Event
 from kbench.model.graph import Model
 
-WRAP = 2**32
-_CFU_TICK = 1024
+WRAP = 2**32  # the profiler keeps ticks in 32 bits
+_CFU_TICK = 1024  # CFU Playground's timer drops the low ten bits of the cycle count
+_MOST_TAGS_TRIED = 64  # each costs a pass over the table
+_MOST_TAGS_NAMED = 8
+_HARMLESS_PARTS = 100  # rows counted twice are let pass up to one part in this many
 _KNOWN_CUSTOM = re.compile(r"Signal[A-Z]|TFLite_|ethos-u|edgetpu")
 _NO_TIMER = (
     "all ticks are zero: the port has no timer; implement tflite::GetCurrentTimeTicks(), "
@@ -112,9 +115,11 @@ def _operators_only(
     if model:
         own -= {operator.type for _, operator in model.operators()}
     else:
-        own = {tag for tag in sorted(own)[:64] if "::" in tag or _encloses_the_rest(events, tag)}
+        tried = sorted(own)[:_MOST_TAGS_TRIED]
+        own = {tag for tag in tried if "::" in tag or _encloses_the_rest(events, tag)}
     if own:
-        notes.append(f"Events that are not operators were left out: {', '.join(sorted(own)[:8])}.")
+        named = ", ".join(sorted(own)[:_MOST_TAGS_NAMED])
+        notes.append(f"Events that are not operators were left out: {named}.")
     return [event for event in events if event is None or event.tag not in own]
 
 
@@ -122,14 +127,14 @@ def _encloses_the_rest(events: list[Event | None], tag: str) -> bool:
     """Whether the event is one, such as `Invoke`, that spans all the rows up to its next."""
     first, *rest = itertools.dropwhile(lambda event: event.tag != tag, filter(None, events))
     inside = [e.ticks for e in itertools.takewhile(lambda event: event.tag != tag, rest)]
-    return len(inside) > 1 and 0.9 * first.ticks <= sum(inside) <= first.ticks
+    return len(inside) > 1 and NEARLY_ALL * first.ticks <= sum(inside) <= first.ticks
 
 
 def cfu_scale(table: Table, ticks: int) -> int | None:
     """What a CFU Playground tick is in cycles, if the table's true total shows it."""
     if table.cfu_cycles is None:
         return None
-    # Each row is rounded to a tick, and the total includes the time between rows.
+    # Each row is rounded to a tick, and the time between rows may as much as double the total.
     slack = len(table.rows)
     fits = (
         s
@@ -153,7 +158,7 @@ def read_tag_totals(totals: TagTotals, model: Model | None) -> tuple[tuple[Event
         raise OtherModel(f"the log is from another model: {model.name} has no {min(strange)}")
     if not totals.footer and not total:
         raise Unusable(_NO_TIMER)
-    if sum(event.ticks for event in events if event.tag in CALLERS) > total / 100:
+    if sum(event.ticks for event in events if event.tag in CALLERS) > total / _HARMLESS_PARTS:
         raise Unusable(
             "the per-tag table counts the operators of called subgraphs twice, and cannot be "
             "undone; print LogCsv() instead"

@@ -6,6 +6,7 @@ import zlib
 from dataclasses import dataclass
 
 VERSION = 1
+# The board's side has the same sizes.
 BLOCK = 1024
 BLOCKS_PER_SUM = 32
 

@@ -14,7 +14,7 @@ from kbench.base import resources
 from kbench.base.errors import InputError
 from kbench.tools.catalog import PACKAGES
 
-_DAY = 24 * 60 * 60
+_SECONDS_PER_DAY = 24 * 60 * 60
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _statuses(entries: Sequence[Path]) -> Iterator[os.stat_result]:
 
 def _age_in_days(entries: Sequence[Path]) -> float:
     written = max((status.st_mtime for status in _statuses(entries)), default=0)
-    return (time.time() - written) / _DAY
+    return (time.time() - written) / _SECONDS_PER_DAY
 
 
 def _delete(entry: Path) -> None:

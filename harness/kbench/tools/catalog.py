@@ -12,6 +12,7 @@ SPIKE_IN_WHEEL = ("riscv", "data", "bin", "spike")
 
 _VERSION = re.compile(r"[0-9][0-9A-Za-z._]{0,39}")
 _MARKER = ".installed"
+MAX_QUOTED = 300  # characters of an installer's last line that go in a message
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Package:
 PACKAGES = {
     "renode": Package("renode-cli", "1.16.1"),
     "bazel": Package("bazel", "7.7.1"),
-    "spike": Package("spike", "0.0.5.dev20"),
+    "spike": Package("spike", "0.0.5.dev20"),  # the one that pyproject.toml pins
     "buildifier": Package("buildifier", "8.5.1"),
 }
 

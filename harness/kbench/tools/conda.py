@@ -32,7 +32,7 @@ def fetch(package: str, version: str, prefix: Path) -> None:
     if status and stage == "unsolvable":
         raise catalog.not_offered("conda-forge")
     if status:
-        cause = last_line[:300] or f"exit status {status}"
+        cause = last_line[: catalog.MAX_QUOTED] or f"exit status {status}"
         raise RunError(
             f"{stage} from conda-forge failed ({cause}); check the network and the free space"
         )

@@ -9,6 +9,8 @@ import rattler
 from rattler.exceptions import SolverError
 from rattler.install import InstallerReporter
 
+_BYTES_PER_REPORT = 2**20  # rattler calls far more often than a progress bar needs
+
 
 def _say(*words: object) -> None:
     os.write(1, f"{' '.join(map(str, words))}\n".encode())  # one write, as threads share it
@@ -29,7 +31,7 @@ class _Reporter(InstallerReporter):
         return cache_entry
 
     def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
-        is_news = progress >> 20 != self._done[download_idx] >> 20
+        is_news = progress // _BYTES_PER_REPORT != self._done[download_idx] // _BYTES_PER_REPORT
         self._done[download_idx] = progress
         if is_news:
             _say("bytes", sum(self._done), sum(self._sizes))

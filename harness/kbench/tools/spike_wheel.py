@@ -16,8 +16,9 @@ from kbench.base.files import make_folder
 from kbench.base.processes import spawn
 from kbench.tools import catalog
 
-_WHEEL_PYTHON = "3.12"
-_POLL_SECONDS = 0.2
+_WHEEL_PYTHON = "3.12"  # the newest that Spike has a wheel for
+_POLL_SECONDS = 0.2  # often enough for a progress bar
+_MEGABYTE = 1e6  # as pip counts it
 
 
 def fetch(package: str, version: str, prefix: Path) -> None:
@@ -58,7 +59,7 @@ def _download(requirement: str, folder: Path) -> Path:
         raise RunError("pip cannot reach its index; check the network")
     if "No matching distribution" in text:
         raise catalog.not_offered("pip's index")
-    last_line = text.rpartition("\n")[2][:300]
+    last_line = text.rpartition("\n")[2][: catalog.MAX_QUOTED]
     raise RunError(f"pip failed ({last_line}); check the network and the free space")
 
 
@@ -67,4 +68,4 @@ def _show_progress(folder: Path, log: Path) -> None:
     if size := re.search(rb"\.whl \(([\d.]+) ?MB\)", log.read_bytes()):
         with contextlib.suppress(OSError):  # pip removes its files as it finishes
             done = max((path.stat().st_size for path in folder.rglob("*.whl")), default=0)
-            progress.transferred(done, int(float(size[1]) * 1e6))
+            progress.transferred(done, int(float(size[1]) * _MEGABYTE))

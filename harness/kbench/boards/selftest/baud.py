@@ -11,11 +11,11 @@ from kbench.target.spec import Console
 
 _USUAL_RATES = (115200, 9600, 57600, 38400, 19200, 230400, 460800, 921600, 1_000_000, 2_000_000)
 _USUAL_MEGAHERTZ = (2.5, 10, 12, 16, 20, 24, 25, 27, 30, 32, 40, 48, 50, 60, 75, 80, 100, 125, 200)
-_MULTIPLES = (2, 3, 4, 5, 8, 10, 16, 1.25, 1.5, 2.5)
-_TOLERANCE = 0.02
-_FASTEST = 4_000_000
-_WAIT_SECONDS = 0.15
-_ANSWER_BYTES = 100
+_MULTIPLES = (2, 3, 4, 5, 8, 10, 16, 1.25, 1.5, 2.5)  # what a wrong divider or PLL tends to give
+_TOLERANCE = 0.02  # a UART reads a rate that is this far off, so a closer one needs no try
+_SLOWEST, _FASTEST = 1200, 4_000_000  # what USB adapters commonly offer
+_WAIT_SECONDS = 0.15  # for the adapter to change its rate, and the board to begin its answer
+_ANSWER_BYTES = 100  # room for a whole line after part of another
 
 
 class Tunable(Protocol):
@@ -29,7 +29,8 @@ def other_rates(uart: Console) -> list[int]:
         ratios = [megahertz * 1e6 / uart.clock_hz for megahertz in _USUAL_MEGAHERTZ] + ratios
     rates = [uart.baud]
     for rate in (*_USUAL_RATES, *(round(uart.baud * ratio) for ratio in ratios)):
-        if 1200 <= rate <= _FASTEST and all(abs(rate / seen - 1) > _TOLERANCE for seen in rates):
+        is_new = all(abs(rate / seen - 1) > _TOLERANCE for seen in rates)
+        if is_new and _SLOWEST <= rate <= _FASTEST:
             rates.append(rate)
     return rates[1:]
 
@@ -60,7 +61,7 @@ def find_rate(
 
 def judge_rate(uart: Console, rate: int) -> Step:
     if uart.clock_hz:
-        implied = hertz(uart.clock_hz * rate / uart.baud, 3)
+        implied = hertz(uart.clock_hz * rate / uart.baud, digits=3)
         cure = (
             f"that implies a UART clock of about {implied}, not {hertz(uart.clock_hz)}, so correct "
             "the console's `clock_hz` or `baud`, and build the board's images again"

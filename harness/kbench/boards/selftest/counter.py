@@ -9,14 +9,16 @@ from kbench.boards.selftest.step import Status, Step
 from kbench.target.spec import Target
 
 _LATENCY_SECONDS = 0.02  # a USB adapter holds bytes back for up to 16 ms
-_WIDEST_UNCERTAINTY = 0.25
-TICK_BYTES = 46
+_WIDEST_UNCERTAINTY = 0.25  # past this, the rate could not show a wrong `clock_hz`
+_INHIBIT_CYCLES = 1  # the CY bit of mcountinhibit
+_TICK_RANGE = 2**32  # a tick holds only the low word of mcycle
+TICK_BYTES = 46  # one tick's record, with its line end
 
 
 def judge_counter(trapped: int, advance: int, inhibit: int, counts_instructions: int) -> Step:
     if trapped:
         text = "reading mcycle or mcycleh traps, so nothing can be timed; use a core that has both"
-    elif not advance and inhibit & 1:
+    elif not advance and inhibit & _INHIBIT_CYCLES:
         text = "mcycle is stuck, since mcountinhibit stops it; clear its bit 0 in your boot code"
     elif not advance:
         text = "mcycle is stuck; build the core with its counters, and detach any debugger"
@@ -52,7 +54,7 @@ def judge_clock(target: Target, ticks: Sequence[Record], line_seconds: float) ->
     else:
         status = "FAILED"
         remark = f"`clock_hz` is {hertz(target.clock_hz)}, so correct it or the board's clock"
-    found = f"mcycle runs at {hertz(rate)} +/- {hertz(error, 2)} by the host's clock"
+    found = f"mcycle runs at {hertz(rate)} +/- {hertz(error, digits=2)} by the host's clock"
     return Step("clock", status, f"{found}; {remark}")
 
 
@@ -63,12 +65,13 @@ def hertz(value: float, digits: int = 4) -> str:
 
 def _rate(ticks: Sequence[Record], line_seconds: float) -> tuple[float, float] | None:
     """Counts a second, and a bound on the error from how unevenly the ticks came."""
-    steps = ((later.values[0] - earlier.values[0]) % 2**32 for earlier, later in pairwise(ticks))
+    steps = ((b.values[0] - a.values[0]) % _TICK_RANGE for a, b in pairwise(ticks))
     counts = list(accumulate(steps, initial=0))
     seconds = ticks[-1].heard_at - ticks[0].heard_at
     if seconds < 2 * line_seconds or not counts[-1]:  # the line set the pace, and not the core
         return None
     rate = counts[-1] / seconds
     delays = [tick.heard_at - count / rate for tick, count in zip(ticks, counts, strict=True)]
+    # Both the first tick and the last may be off by the whole spread.
     uncertainty = (2 * (max(delays) - min(delays)) + _LATENCY_SECONDS) / seconds
     return (rate, rate * uncertainty) if uncertainty <= _WIDEST_UNCERTAINTY else None

@@ -17,8 +17,9 @@ def judge_probe(target: Target, probe: str, trapped: int, cause: int, value: int
     if probe == plan.VLEN:
         if trapped:
             return Step(name, "FAILED", "there is no vector unit; take it out of `isa`")
-        if 8 * value != target.vlen:
-            return Step(name, "FAILED", f"{8 * value} bits, not {target.vlen}; correct `vlen`")
+        bits = 8 * value  # the probe reads vlenb, which is in bytes
+        if bits != target.vlen:
+            return Step(name, "FAILED", f"{bits} bits, not {target.vlen}; correct `vlen`")
         return Step(name, "ok", f"{target.vlen} bits")
     if trapped:
         text = f"the core lacks all or part of it ({trap_cause(cause)} at pc {value:#010x})"

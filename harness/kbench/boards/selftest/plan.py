@@ -5,10 +5,10 @@ import re
 from kbench.base import resources
 from kbench.target.spec import Region, Target
 
-TICKS = 9
+TICKS = 9  # enough intervals to show how unevenly they arrive
 VLEN = "vlen"
 
-_TIMED_SECONDS = 2
+_TIMED_SECONDS = 2  # makes an adapter's latency about 1% of the span
 _ASSUMED_HZ = 16_000_000  # only sets how long the timing takes
 _PROBE = re.compile(r"^probe (\w+)", re.MULTILINE)
 
@@ -22,7 +22,8 @@ def regions(target: Target) -> list[Region]:
 def probes(target: Target) -> list[str]:
     known = _PROBE.findall((resources.FIRMWARE / "selftest/extensions.S").read_text())
     has_vectors = any(name == "v" or name.startswith("zve") for name in target.extensions)
-    return [name for name in target.extensions if name in known] + [VLEN] * has_vectors
+    names = [name for name in target.extensions if name in known]
+    return [*names, VLEN] if has_vectors else names
 
 
 def cycles_per_tick(target: Target) -> int:

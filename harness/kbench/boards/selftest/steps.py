@@ -31,7 +31,7 @@ def follow_steps(target: Target, line: Line, records: Records, may_be_rom: bool)
             yield counter.judge_carry(*take("carry", "carry", _COUNTER_CURE).values)
             slow = "if the core is slow, set `clock_hz` or raise --timeout"
             [has_clock] = take("clock", "clock", slow).values
-            ticks = [take("tick", "clock", slow) for _ in range(plan.TICKS * has_clock)]
+            ticks = [take("tick", "clock", slow) for _ in range(plan.TICKS)] if has_clock else []
             line_seconds = line.seconds_for(counter.TICK_BYTES * len(ticks))
             yield counter.judge_clock(target, ticks, line_seconds)
         else:
