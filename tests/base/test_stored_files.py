@@ -67,8 +67,9 @@ def test_a_mistake_in_a_target_is_named(old, new, words):
         load_target("board.toml")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_saved_on_windows_open(encoding):
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_files_saved_on_windows_open(encoding, mark):
     for name, opener in (("result-v1.json", kbench.load), ("target-v1.toml", load_target)):
-        Path(name).write_text((SAMPLES / name).read_text(), encoding, newline="\r\n")
+        Path(name).write_text(mark + (SAMPLES / name).read_text(), encoding, newline="\r\n")
         assert opener(name) == opener(SAMPLES / name)

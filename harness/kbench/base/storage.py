@@ -1,5 +1,6 @@
 """Decodes the files that users keep: results, manifests and targets."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -84,6 +85,5 @@ def to_json(value: object) -> str:
 
 
 def decode_text(data: bytes) -> str:
-    """Text as editors and shells save it: UTF-8, or UTF-16 with its mark."""
-    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    """Text as editors and shells save it: UTF-8, -16 or -32, with a mark or without."""
+    return data.decode(json.detect_encoding(data), errors="replace")

@@ -44,7 +44,10 @@ def check_size(size: int) -> None:
 
 
 def _encoding(head: bytes) -> str:
-    """By where the zero bytes fall, since boot noise can look like a byte-order mark."""
+    """By where the zero bytes fall, since boot noise can look like a byte-order mark.
+
+    Libraries believe such a mark, or take UTF-8 with stray zeros for UTF-16.
+    """
     even, odd, pairs = head[::2].count(0), head[1::2].count(0), len(head) // 2
     if max(even, odd) > pairs // 2 and min(even, odd) <= max(even, odd) // 8:
         return "utf-16-le" if odd > even else "utf-16-be"
