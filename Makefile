@@ -34,3 +34,15 @@ clean:
 .venv/installed-dev: .venv/installed
 	$(PIP) --editable '.[dev]'
 	touch $@
+
+# The tests again, with each direct dependency at its lower bound. TESTS narrows them.
+OLDEST ?= .venv/oldest
+TESTS ?= --numprocesses auto --dist worksteal
+
+.PHONY: test-oldest
+test-oldest:
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(PYTHON) scripts/oldest_requirements.py > $(OLDEST)/requirements.txt
+	$(OLDEST)/bin/python -m pip install --quiet --requirement $(OLDEST)/requirements.txt editables
+	$(OLDEST)/bin/python -m pip install --quiet --no-build-isolation --no-deps --editable .
+	$(OLDEST)/bin/pytest $(TESTS)
