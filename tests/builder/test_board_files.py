@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -95,12 +96,31 @@ def test_a_uart_boards_folder_has_the_loader_and_each_region_in_every_form(dense
     assert Elf(image.folder / "loader.elf").entry == image.manifest.target.loader.origin
 
 
+@pytest.mark.slow
 def test_intel_hex_reads_back_across_a_64_kib_boundary():
     contents = bytes(range(251)) * 300
     Path("a.hex").write_bytes(intel_hex(0x2000_FFF0, contents))
     subprocess.run([program("objcopy"), "-Iihex", "-Obinary", "a.hex", "a.bin"], check=True)
     assert Path("a.bin").read_bytes() == contents
     assert Path("a.hex").read_text().startswith(":020000042000DA\n:10FFF000")
+
+
+def test_intel_hex_gives_the_upper_address_once_it_is_not_zero():
+    assert intel_hex(0xFFF0, bytes(16) + b"\x07").decode().split() == [
+        f":10FFF000{'00' * 16}01",
+        ":020000040001F9",
+        ":0100000007F8",
+        ":00000001FF",
+    ]
+
+
+def test_naming_a_boards_files_does_not_import_bincopy():
+    code = (
+        "import sys; from kbench.builder.board_files import image_names; "
+        "from kbench.target.loader import load_target; "
+        "image_names(load_target('fpga')); print('bincopy' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"False"
 
 
 def test_readmemh_has_little_endian_words():

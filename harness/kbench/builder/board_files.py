@@ -1,8 +1,8 @@
 """What a build folder holds beside the ELF: flat images, and what a board needs."""
 
 import io
-import struct
 import tarfile
+from array import array
 from pathlib import Path
 
 from kbench.builder.elf import Elf
@@ -52,29 +52,30 @@ def _forms(stem: str, region: Region, contents: bytes) -> dict[str, bytes]:
     }
 
 
-_DATA, _END_OF_FILE, _UPPER_ADDRESS = 0, 1, 4
 _RECORD_BYTES = 16  # regions begin at multiples of this, so no record crosses 64 KiB
+_END_OF_FILE = b":00000001FF\n"
+_WORD_BYTES = 4
 
 
 def intel_hex(origin: int, contents: bytes) -> bytes:
-    records = []
-    for start in range(0, len(contents), _RECORD_BYTES):
-        upper, lower = divmod(origin + start, 2**16)
-        if not start or not lower:
-            records.append(_record(_UPPER_ADDRESS, 0, upper.to_bytes(2, "big")))
-        records.append(_record(_DATA, lower, contents[start : start + _RECORD_BYTES]))
-    return "".join([*records, _record(_END_OF_FILE, 0, b"")]).encode()
+    if not contents:  # as from `image_names`; bincopy fails on it
+        return _END_OF_FILE
+    import bincopy  # slow to import, and only boards need it
 
-
-def _record(kind: int, address: int, data: bytes) -> str:
-    body = struct.pack(">BHB", len(data), address, kind) + data
-    return f":{body.hex().upper()}{-sum(body) & 0xFF:02X}\n"
+    image = bincopy.BinFile()
+    image.add_binary(contents, origin)
+    text: str = image.as_ihex(_RECORD_BYTES)
+    return text.encode()
 
 
 def readmemh(contents: bytes) -> bytes:
-    """One 32-bit word a line, from the start of the memory."""
-    backwards = (contents + bytes(-len(contents) % 4))[::-1]
-    return "\n".join([*reversed(backwards.hex(" ", 4).split()), ""]).encode()
+    """One 32-bit word a line, from the start of the memory.
+
+    Not bincopy's form, whose `@` addresses do not fit an array that begins at another index.
+    """
+    words = array("I", contents + bytes(-len(contents) % _WORD_BYTES))
+    words.byteswap()
+    return words.tobytes().hex("\n", _WORD_BYTES).encode() + b"\n" if words else b""
 
 
 def tar_archive(name: str, contents: bytes) -> bytes:
