@@ -1,9 +1,10 @@
 # Each target makes the environment that it needs.
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# As a variable, the constraints reach the build backend too.
+PIP := PIP_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet
 
-.PHONY: demo quick test lint clean
+.PHONY: demo quick test lint generated clean
 
 demo: .venv/installed
 	$(BIN)/kbench install --if-missing spike
@@ -23,6 +24,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/clang-format --dry-run --Werror $$(find sim firmware -name '*.[ch]' -o -name '*.cc')
+
+# The pages that are made from the code. Tests fail while they are out of date.
+generated: .venv/installed
+	$(BIN)/python scripts/options_page.py > docs/options.md
+	$(BIN)/python scripts/result_schema.py > docs/result.schema.json
 
 clean:
 	rm -rf .venv dist kbench-out

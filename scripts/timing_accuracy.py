@@ -38,7 +38,7 @@ class Replay:
 
     @property
     def label(self) -> str:
-        return f"`{self.name}`" + ", 10 waits" * self.has_waits
+        return f"`{self.name}`, 10 waits" if self.has_waits else f"`{self.name}`"
 
     @property
     def error(self) -> float:

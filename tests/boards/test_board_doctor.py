@@ -10,7 +10,7 @@ from support.virtual_board import board
 
 # Renode ignores mcountinhibit, so `kbench board` gets a hook that makes `csrr rd, mcycle` give 7.
 _STOPS_THE_COUNTER = """
-from kbench.runners import renode_board_files as files
+from kbench.boards.virtual import files
 
 HOOK = b'''
 cpu.InstallCustomInstruction(

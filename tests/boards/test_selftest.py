@@ -20,8 +20,8 @@ from kbench.builder.image import Image
 from kbench.log.follower import Follower
 from kbench.runners import spike
 from kbench.runners.capture import Request
+from kbench.runners.renode import files as renode_files
 from kbench.runners.renode import runner
-from kbench.runners.renode.files import renode_files
 from kbench.runners.serial.port import Line
 from kbench.target.loader import load_target
 from kbench.target.spec import Region

@@ -68,7 +68,7 @@ def test_the_table():
 TABLE = """\
 base.json (BASE) against new.json (NEW)
 =======================================
-The set-up is the same.
+No difference is known in the set-up, but an older kbench recorded less of it.
 
 Total (instructions)    BASE     NEW  Change       %
 Inference             10,000  10,200    +200  +2.00%

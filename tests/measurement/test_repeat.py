@@ -8,7 +8,7 @@ from msgspec.structs import replace
 import kbench
 from kbench.log.readout import Event, Readout
 from kbench.log.repeats import merged
-from kbench.result.assembly import assemble
+from kbench.result.assembly import assemble, operators_of
 from support import assert_refused, cli, rebuild
 
 
@@ -85,7 +85,8 @@ def test_a_loop_that_turns_unevenly_keeps_its_middle_inference():
         return loop, Event("IF", ticks, (Event("MUL", ticks // 2),))
 
     events = merged([profile(900, 9), profile(100, 1), profile(300, 3)])
-    result = assemble(Readout(iterations=(1810, 210, 610), events=events), "cycles", None)
+    readout = Readout(iterations=(1810, 210, 610), events=events)
+    result = assemble(readout, operators_of(readout, None), (), measure="cycles")
     loop, branch = result.ops
     assert (loop.cycles, loop.samples, result.remainder) == (300, (900, 100, 300), 10)
     assert [(op.cycles, op.samples) for op in loop.children] == [(30, ())] * 3

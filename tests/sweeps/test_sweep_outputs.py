@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from rich.console import Console
 
+import kbench
 from kbench.base.errors import InputError
 from kbench.comparison.gate import Limits
 from kbench.sweeps.gate import gate_sweep
@@ -122,7 +123,8 @@ def test_the_gate_gives_one_line_for_each_failure(tmp_path):
 def test_a_baseline_that_could_never_fail_is_refused(tmp_path):
     row("a").result.save(tmp_path / "a.json")
     assert gate_sweep([row("a")], tmp_path, None, Limits()) == []
-    for baseline, words in ((tmp_path / "none", "no result"), (tmp_path, "own folder")):
-        with pytest.raises(InputError, match=words):
-            gate_sweep([row("a")], tmp_path, baseline, LIMITS)
+    with pytest.raises(InputError, match="no result"):
+        gate_sweep([row("a")], tmp_path, tmp_path / "none", LIMITS)
     assert not (tmp_path / "junit.xml").exists()
+    with pytest.raises(InputError, match="own --baseline"):
+        kbench.sweep("ad", output=tmp_path, baseline=tmp_path)

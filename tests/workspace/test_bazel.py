@@ -14,9 +14,11 @@ from kbench.builder.image import open_image
 from kbench.builder.toolchain import package_file
 from support import ROOT, assert_refused, cli, dense_graph, save_model
 from support.bazel import VERSIONS, write_files
+from support.knob import knob_kernel, set_turns
 
 BUILD_FAILED, TESTS_FAILED = 1, 3
 LOADER = 'kbench_repository = use_repo_rule("//:kbench.bzl", "kbench_repository")\n'
+_REPOSITORY = 'kbench_repository(name = "kbench")\n'
 MACROS = 'load("@kbench//:defs.bzl", "kbench_benchmark", "kbench_tflm")\n'
 HOSTILE = '-x") + fail("\\ $(id) é\n#'
 # Read now, since the variables are hidden from every test.
@@ -81,7 +83,7 @@ def test_a_rendered_workspace_counts_as_kbench_run_does(bazel, dense, profile):
 
 @pytest.mark.slow
 def test_only_a_changed_model_or_a_changed_kbench_rebuilds(bazel, dense, tmp_path):
-    for name in ("bazel", "firmware", "harness", "models", "targets", "templates"):
+    for name in ("bazel", "firmware", "harness", "models", "sim", "targets", "templates"):
         shutil.copytree(ROOT / name, tmp_path / "copy" / name)
     env = {"PYTHONPATH": str(tmp_path / "copy/harness")}
     write_workspace(bazel.workspace, dense, "--profile")
@@ -351,3 +353,71 @@ def test_a_workspace_replaces_only_what_kbench_wrote(dense, tmp_path):
 def test_bad_input_leaves_no_workspace(tmp_path, arguments, cause):
     assert_refused(cli("bazel", *arguments, "-o", "out"), 2, cause)
     assert not (tmp_path / "out").exists()
+
+
+_KNOB_CALLS = {
+    "folder": ('kernels = "mine"', "#define TURNS 1000"),
+    "labels": ('kernels = glob(["mine/*"]), require_kernels = True', "#define TURNS 1000"),
+    "absolute": ('kernels = "{here}/mine"', "#define TURNS 1000"),
+    "header": ('kernels = "mine", cflags = "-I{here}/inc"', '#include "knob.h"'),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", _KNOB_CALLS)
+def test_an_edit_to_a_kernel_or_its_header_is_measured(bazel, dense, tmp_path, way):
+    keywords, prelude = _KNOB_CALLS[way]
+    home = tmp_path if way == "absolute" else bazel.workspace
+    kernel, header = knob_kernel(dense, prelude, home / "mine"), set_turns("inc/knob.h", 1000)
+    call = f'kbench_benchmark(name = "b", model = "m.tflite", {keywords.format(here=tmp_path)})'
+    env = take_in_rules(bazel, {"MODULE.bazel": LOADER + _REPOSITORY, "BUILD.bazel": MACROS + call})
+    shutil.copy(dense, bazel.workspace / "m.tflite")
+    counts = []
+    for old, new in ((0, 0), (1000, 50_000), (50_000, 99_000)):
+        kernel.write_text(kernel.read_text().replace(f"TURNS {old}", f"TURNS {new}"))
+        set_turns(header, new or 1000)
+        bazel("test", "//:b", env=env)
+        counts.append(bazel.result("b_iss")["cycles"])
+    assert counts[1] - counts[0] >= 49_000 <= counts[2] - counts[1]
+    assert "(cached) PASSED" in bazel("test", "//:b", env=env).stdout
+    assert bazel.result("b_iss")["kernels"] == "mine/"
+
+
+@pytest.mark.slow
+@only_bazel_7
+def test_a_workspace_takes_every_option(bazel, dense, assert_tidy):
+    knob_kernel(dense, "#define TURNS 9", "my kernels")
+    Path("my input.bin").write_bytes(bytes(range(16)))
+    Path("kbench.toml").write_text('target = "coralnpu"\nclock = "500Hz"')
+    options = {"isa": "rv32im", "only": "1-2", "repeat": 2, "input": "my input.bin"}
+    options |= {"kernels": "my kernels", "require_kernels": "my kernels", "timing": "latency.alu=2"}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    write_workspace(bazel.workspace, dense, "--profile", "--explain", "--label=a=b", *flags)
+    assert_tidy(bazel.workspace)
+    bazel("test", "//...")
+    found, expected = bazel.result("dense_iss"), kbench.run(dense, profile=True, **options)
+    assert_agrees(found, expected)
+    assert (found["isa"], found["timing"], found["clock_hz"]) == (
+        expected.isa,
+        expected.timing,
+        500,
+    )
+    assert found["input"]["sha256"] == expected.input.sha256
+    assert found["provenance"]["labels"] == {"a": "b"} and found["ops"][0]["explanation"]
+
+    write_workspace(bazel.workspace, dense, "--max-cycles=10")
+    assert "over budget" in bazel("test", "//...", "--test_output=errors", status=3).stdout
+
+
+@pytest.mark.slow
+@only_bazel_7
+def test_a_build_folder_sees_an_outside_header(bazel, dense):
+    header = set_turns("inc/knob.h", 1000)
+    knob_kernel(dense, f'#include "{header}"')
+    kbench.build(dense, kernels="mine", output=bazel.workspace)
+    images = []
+    for turns in (1000, 2000):
+        set_turns(header, turns)
+        bazel("build", ":benchmark")
+        images.append((bazel.workspace / "bazel-bin/benchmark.elf").read_bytes())
+    assert images[0] != images[1]

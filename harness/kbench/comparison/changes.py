@@ -1,6 +1,5 @@
 """Sets two results side by side."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kbench.comparison.alignment import Alignment, align, shapes_of
@@ -8,6 +7,7 @@ from kbench.comparison.differences import setup_differences
 from kbench.comparison.record import Change, Comparison, MemoryChange, OperatorChange, TypeChange
 from kbench.comparison.significance import tested
 from kbench.result.record import Op, Result
+from kbench.result.type_totals import TypeTotal, totals_by_type
 
 # Where a simulator's samples vary, the model's state is the cause, and every run repeats it.
 _EXACT_MEASURES = ("instructions", "modelled cycles")
@@ -58,20 +58,16 @@ def _operators(
 
 
 def _types(base: Result, new: Result) -> Iterator[TypeChange]:
-    def totals(result: Result) -> tuple[Counter[str], Counter[str] | None]:
-        sums: Counter[str] = Counter()
-        for op in result.ops:
-            sums[op.op] += op.cycles
-        return sums, None if result.ops_are_types else Counter(op.op for op in result.ops)
+    before, after = totals_by_type(base), totals_by_type(new)
 
-    (before, before_counts), (after, after_counts) = totals(base), totals(new)
-    for name in dict.fromkeys([*after, *before]):
-        yield TypeChange(
-            name,
-            before_counts[name] if before_counts else None,
-            after_counts[name] if after_counts else None,
-            Change(before.get(name), after.get(name)),
-        )
+    def figures(total: TypeTotal | None, result: Result) -> tuple[int | None, int | None]:
+        if total is None:
+            return None if result.ops_are_types else 0, None
+        return total.operators, total.cycles
+
+    for name in after | before:
+        old, now = figures(before.get(name), base), figures(after.get(name), new)
+        yield TypeChange(name, old[0], now[0], Change(old[1], now[1]))
 
 
 def _memory(base: Result, new: Result) -> Iterator[MemoryChange]:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from kbench.comparison.record import SetupDifference
 from kbench.result.record import Result
-from kbench.result.setup import HASH_DIGITS, Setup
+from kbench.result.setup import HASH_DIGITS, Setup, listed
 
-_MOST_LISTED = 3
 _FLAGS_SHOWN_ELSEWHERE = ("-DBENCHMARK_NAME=", "-DPROFILE=")
 
 
@@ -42,15 +41,9 @@ def _further(base: Setup, new: Setup, told: set[str]) -> Iterator[SetupDifferenc
         if before == now or {fact.name, fact.covered_by} & told:
             continue
         if isinstance(before, frozenset) and isinstance(now, frozenset):
-            yield SetupDifference(fact.name, _listed(before - now), _listed(now - before))
+            yield SetupDifference(fact.name, listed(before - now), listed(now - before))
         else:
             yield SetupDifference(fact.name, str(before), str(now))
-
-
-def _listed(items: frozenset[str]) -> str:
-    rest = len(items) - _MOST_LISTED
-    first = ", ".join(sorted(items)[:_MOST_LISTED]) or "(none)"
-    return f"{first} and {rest:,} more" if rest > 0 else first
 
 
 def section_regions(result: Result) -> dict[str, str]:

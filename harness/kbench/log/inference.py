@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from kbench.log.readout import Event
+from kbench.model.operator_facts import CALLERS
 
-CALLERS = ("CALL_ONCE", "IF", "WHILE")
 # Further apart than this, two runs of rows are different layers and not the same ones again.
 UNRELATED = 0.5
 # Rows that an application's event, or a total, spans make up at least this share of it.

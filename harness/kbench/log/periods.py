@@ -9,7 +9,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from kbench.log.inference import (
-    CALLERS,
     FEW_TAGS,
     NEARLY_ALL,
     Inference,
@@ -20,6 +19,7 @@ from kbench.log.inference import (
 )
 from kbench.log.readout import Event
 from kbench.log.subgraph_rows import nest
+from kbench.model.operator_facts import CALLERS
 from kbench.model.reader import MAX_OPERATORS
 
 Events = list[Event | None]

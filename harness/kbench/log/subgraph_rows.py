@@ -6,8 +6,8 @@ kind of subgraph ends in a known way.
 
 import itertools
 
-from kbench.log.inference import CALLERS
 from kbench.log.readout import Event
+from kbench.model.operator_facts import CALLERS
 
 _MAX_DEPTH = 32  # past any real model, and well within Python's recursion limit
 _STEPS_PER_ROW = 50  # a table of nothing but callers must not take for ever

@@ -8,9 +8,10 @@ from dataclasses import replace
 from kbench.base.text import plural
 from kbench.log import grammar, graph_walk, periods
 from kbench.log.blocks import Table, TagTotals
-from kbench.log.inference import CALLERS, NEARLY_ALL, Inference, OtherModel, Rows, Unusable
+from kbench.log.inference import NEARLY_ALL, Inference, OtherModel, Rows, Unusable
 from kbench.log.readout import Event
 from kbench.model.graph import Model
+from kbench.model.operator_facts import CALLERS
 
 WRAP = 2**32  # the profiler keeps ticks in 32 bits
 _CFU_TICK = 1024  # CFU Playground's timer drops the low ten bits of the cycle count

@@ -9,7 +9,6 @@ from rich.console import Console
 from kbench.base.errors import InputError
 from kbench.base.files import PathLike, write_atomically
 from kbench.base.text import printable
-from kbench.comparison.changes import compare_results
 from kbench.config.kinds import check_choice
 from kbench.reports.formats.csv_rows import format_csv
 from kbench.reports.formats.markdown_result import format_markdown
@@ -38,6 +37,8 @@ def _html(results: Mapping[str, Result]) -> str:
         )
     if len(results) == 1:
         return format_page(result_page(*results.values()))
+    from kbench.comparison.changes import compare_results  # it loads numpy
+
     return format_page(comparison_page(compare_results(*results.values()), list(results)))
 
 

@@ -80,7 +80,11 @@ def _setup(comparison: Comparison) -> Iterator[Block]:
     if known:
         yield text_grid(("Set-up", "BASE", "NEW"), known, text_columns=3)
     elif comparison.base.runner and comparison.new.runner and not comparison.setup:
-        yield "The set-up is the same."
+        setups = comparison.base.setup, comparison.new.setup
+        if all(setup and setup.kbench for setup in setups):
+            yield "The set-up is the same."
+        else:
+            yield "No difference is known in the set-up, but an older kbench recorded less of it."
     else:
         yield "No difference is known in the set-up, but a log says little about it."
     for side in ("base", "new"):

@@ -11,6 +11,7 @@ from kbench.result.record import Result
 
 NO_LINE = "(no source line)"
 
+# Short headings, in their order. Any other cause that a core names is headed by its name.
 _STALLS = {
     "load_store": "Ld/st",
     "dependency": "Dep",
@@ -58,17 +59,19 @@ def _part(count: int | None, whole: int, style: str = "") -> Cell:
 
 def stall_grid(operators: Sequence[Explained], wording: Callable[[float], str]) -> Grid:
     """`wording` is for the number of instructions."""
+    causes = dict.fromkeys([*_STALLS, *(cause for e in operators for cause in e.why.stalls)])
+    headings = {cause: _STALLS.get(cause, printable(cause).capitalize()) for cause in causes}
     rows = [
         [
             *each.head,
             figure(each.why.instructions, wording),
             figure(each.why.cycles_per_instruction, numbers.ratio),
             _part(each.why.busy, each.why.cycles),
-            *(_part(each.why.stalls.get(cause), each.why.cycles) for cause in _STALLS),
+            *(_part(each.why.stalls.get(cause), each.why.cycles) for cause in headings),
         ]
         for each in operators
     ]
-    return filled([*_HEAD, *map(Column, ("Instr", "CPI", "Busy", *_STALLS.values()))], rows)
+    return filled([*_HEAD, *map(Column, ("Instr", "CPI", "Busy", *headings.values()))], rows)
 
 
 def mix_grid(operators: Sequence[Explained]) -> Grid:

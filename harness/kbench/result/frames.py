@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from kbench.base.errors import InputError
+from kbench.model.operator_facts import facts_of
 
 if TYPE_CHECKING:
     import pandas
@@ -77,8 +78,8 @@ def shapes(op: _Operator) -> tuple[str, str]:
     """The shapes of the operator's first varying input and first output."""
     inputs = [t for t in op.inputs if t.dtype != "resource" and not t.constant]
     outputs = [t for t in op.outputs if t.dtype != "resource"]
-    if op.op == "TRANSPOSE_CONV":  # its data comes after the output's shape and the weights
-        inputs = list(op.inputs[2:3])
+    if position := facts_of(op.op).data:  # what comes before it may vary too
+        inputs = list(op.inputs[position : position + 1])
     first, second = (
         "x".join(map(str, found[0].shape or (1,))) if found else "" for found in (inputs, outputs)
     )

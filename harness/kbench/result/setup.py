@@ -20,6 +20,7 @@ from kbench.config.settings import shown
 from kbench.target.spec import Target
 
 HASH_DIGITS = 12  # enough to tell two apart, where a person reads them
+_MOST_LISTED = 3  # files, of which a library has hundreds
 _BUILD_ID_DIGITS = 16  # the firmware prints them
 # Keys of a target that describe it, and change nothing.
 _TARGET_PROSE = ("format_version", "name", "description", "unconfirmed")
@@ -38,10 +39,21 @@ class Fact:
     name: str
     value: str | frozenset[str]  # of a set, only what the other side lacks is told
     covered_by: str | None = None  # not worth telling if that fact differs too
+    is_notable: bool = False  # worth a line in a report of one run
+
+    @property
+    def text(self) -> str:
+        return self.value if isinstance(self.value, str) else listed(self.value)
+
+
+def listed(items: frozenset[str]) -> str:
+    rest = len(items) - _MOST_LISTED
+    first = ", ".join(sorted(items)[:_MOST_LISTED]) or "(none)"
+    return f"{first} and {rest:,} more" if rest > 0 else first
 
 
 def _text(name: str, value: object) -> Iterator[Fact]:
-    yield Fact(name.replace("_", " "), shown(value))
+    yield Fact(name.replace("_", " "), shown(value), is_notable=True)
 
 
 def _hash(name: str, value: str) -> Iterator[Fact]:
@@ -60,7 +72,8 @@ def _files(covered_by: str) -> Callable[[str, Mapping[str, str]], Iterator[Fact]
     def facts(name: str, digests: Mapping[str, str]) -> Iterator[Fact]:
         """Files are the same if their names and contents are, wherever they lie."""
         present = ((Path(path).name, sha) for path, sha in digests.items() if sha != ABSENT)
-        yield Fact(name, frozenset(f"{n} ({sha[:HASH_DIGITS]})" for n, sha in present), covered_by)
+        files = frozenset(f"{file} ({sha[:HASH_DIGITS]})" for file, sha in present)
+        yield Fact(name, files, covered_by, is_notable=bool(files))
 
     return facts
 
@@ -70,7 +83,7 @@ def _options(_name: str, group: object) -> Iterator[Fact]:
         if row.is_compared:
             value = getattr(group, row.name)
             text = shown(value) if value not in (None, "", (), {}) else "(none)"
-            yield Fact(row.name.replace("_", " "), text, row.covered_by)
+            yield Fact(row.name.replace("_", " "), text, row.covered_by, value != row.default)
 
 
 def _target_keys(_name: str, target: Target) -> Iterator[Fact]:

@@ -1,17 +1,19 @@
 """The HTML report of each run of a sweep, made again only when its result has changed."""
 
-import hashlib
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
+from kbench.base import installation
+from kbench.base.digests import digest
 from kbench.base.files import write_atomically
 from kbench.reports.html.parts import format_page, plotly_source
 from kbench.reports.html.result import result_page
 from kbench.result.record import Result
 from kbench.sweeps.rows import Row
-from kbench.version import __version__
 
 _LIBRARY = "plotly.min.js"  # shared, since a copy in each of 1,000 reports would take gigabytes
 PLOTLY_PATH = f"reports/{_LIBRARY}"  # within the sweep's folder
@@ -42,8 +44,10 @@ def _report(result: Result) -> str:
 
 def _stamp(result: Result) -> str:
     """By content, since copying a folder or restoring it in CI changes the times of its files."""
-    digest = hashlib.sha256(msgspec.json.encode((__version__, result))).hexdigest()
-    return f"<!-- {digest} -->\n"
+    # A report does not show the date, which every call renews.
+    undated = result.provenance and dataclasses.replace(result.provenance, date="")
+    shown = msgspec.json.encode((installation.fingerprint(), replace(result, provenance=undated)))
+    return f"<!-- {digest(shown)} -->\n"
 
 
 def _starts_with(path: Path, stamp: str) -> bool:

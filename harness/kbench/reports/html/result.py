@@ -90,6 +90,12 @@ def fact_sections(result: Result, side: str = "") -> Iterator[Section]:
         "Tools": ", ".join(f"{name} {version}" for name, version in result.tools.items()),
         "Build": result.build_id,
     }
+    if result.setup:
+        set_up |= {
+            fact.name.capitalize(): fact.text for fact in result.setup.facts() if fact.is_notable
+        }
+    if result.provenance:
+        set_up |= {"Commit": result.provenance.commit, "Branch": result.provenance.branch}
     known = [(label, text) for label, text in set_up.items() if isinstance(text, str) and text]
     figures = [fact for fact in summary.facts(result) if fact[0] != "Model"]
     yield Section(f"figures{side}", f"Counts and memory{suffix}", facts=figures, half=True)
