@@ -101,6 +101,8 @@ def _flags(options):
             words += ["%s=%s" % (_flag(key), item) for item in (value if type(value) == "list" else [value])]
     return words
 
+# buildifier: disable=function-docstring-args
+# buildifier: disable=function-docstring-return
 def test_flags(options, kernels):
     """The flags of `kbench run` for a test. `require_kernels = True` means the image's own."""
     required = options.get("require_kernels")

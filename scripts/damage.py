@@ -67,7 +67,7 @@ def _damage_model(original: bytes, chance: random.Random) -> bytes:
             old = int.from_bytes(data[at : at + 4], "little")
             if 0 < old < 256:
                 break
-        at += 4 * (chance.random() < 0.3)  # what follows a count is a vector's first item
+        at += 4 if chance.random() < 0.3 else 0  # what follows a count is a vector's first item
         data[at : at + 4] = chance.choice([*_WORDS, *[old + 1] * 3]).to_bytes(4, "little")
     return bytes(data)
 

@@ -65,7 +65,8 @@ def _told_by_the_result(_name: str, _value: object) -> Iterator[Fact]:
 
 
 def _each(_name: str, values: Mapping[str, str]) -> Iterator[Fact]:
-    return (Fact(name, value) for name, value in values.items())
+    """The hash of `spike program` is not worth telling where the version of `spike` differs."""
+    return (Fact(name, value, name.partition(" ")[0]) for name, value in values.items())
 
 
 def _files(covered_by: str) -> Callable[[str, Mapping[str, str]], Iterator[Fact]]:

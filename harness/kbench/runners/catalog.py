@@ -134,4 +134,4 @@ def tool_identity(name: str | None) -> dict[str, str]:
     with tool.path.open("rb") as program:
         is_launcher = program.read(2) == b"#!"  # which stays the same from version to version
     version = tool.known_version or (tool.path.stat().st_mtime_ns if is_launcher else None)
-    return {name: digest_of_values(version, digest_of_file(tool.path))[:HASH_DIGITS]}
+    return {f"{name} program": digest_of_values(version, digest_of_file(tool.path))[:HASH_DIGITS]}

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from kbench.base import resources
 from kbench.result.build_facts import KernelChoice, Repacking
 
-_INCLUDE = re.compile(rb'^#include "([^"]+)"', re.MULTILINE)
+# Only what can be one of kbench's own headers, and so no path that leads out of their folder.
+_INCLUDE = re.compile(rb'^#include "((?:\w+/)*\w+\.\w+)"', re.MULTILINE)
 
 
 @dataclass(frozen=True)

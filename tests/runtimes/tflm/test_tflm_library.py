@@ -170,3 +170,17 @@ def test_sources_come_ahead_of_the_library_and_register_custom_operators(tmp_pat
         )
         result = kbench.load(f"{kind}.json")
         assert (result.outputs, result.ops[0].children[0].op) == (outputs, "region mine")
+
+
+def test_an_edit_to_a_header_of_the_library_rebuilds(dense):
+    """kbench gives those with -isystem, which a list of only the user's headers leaves out."""
+    name = "tensorflow/lite/micro/micro_interpreter.h"
+    header = Path("patched", name)
+    header.parent.mkdir(parents=True)
+    header.write_text(f"#include_next <{name}>\n")
+    options = {**TFLM, "tflm_include": ["patched", TFLM["tflm_include"]]}
+    result = kbench.run(dense, **options)
+    assert (result.outputs, str(header.absolute()) in result.setup.dependencies) == ("match", True)
+    header.write_text("#error edited\n")
+    with pytest.raises(kbench.BuildError, match="edited"):
+        kbench.run(dense, **options)
