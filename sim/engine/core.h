@@ -45,6 +45,13 @@ concept HasCustomInstructions =
       Stop{core.Execute(in, hart, memory, effect)};
     };
 
+// A core may look at each vector and CSR instruction before it is executed: to stop at one that it
+// lacks, to note an erratum, or to keep for Step what the instruction is about to overwrite.
+template <typename T>
+concept Inspects = requires(T core, const typename T::Decoded& in, uint32_t pc, Hart& hart) {
+  Stop{core.Inspect(in, pc, hart)};
+};
+
 struct Ending {
   Stop stop;
   Time cycles;

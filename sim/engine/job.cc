@@ -67,7 +67,9 @@ void ReadLine(const char* key, Job& job) {
     job.parameters.Push({KeptWord(), Number()});
   } else if (is("region")) {
     const uint32_t origin = Number(), size = Number(), is_on_bus = Number(), wait = Number();
-    Require(job.memory.Add(origin, size, is_on_bus, wait), "there is no room for a region");
+    const bool is_itcm = Number();
+    Require(job.memory.Add(origin, size, is_on_bus, wait, is_itcm),
+            "there is no room for a region");
   } else if (is("uart")) {
     const Region registers = {.origin = Number(),
                               .size = Number(),
@@ -149,6 +151,9 @@ void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
   WriteWords(file, "x", hart.x, 32);
   WriteWords(file, "f", hart.f, 32);
   WriteWords(file, "v", hart.v, hart.isa.vlen);
+  for (const Erratum& erratum : hart.errata) {
+    fprintf(file, "erratum %s %" PRIu32 "\n", erratum.name, erratum.pc);
+  }
   for (uint32_t back = Hart::kMarks; back > 0; --back) {
     if (back > hart.mark_count) continue;
     const Mark& mark = hart.marks[(hart.mark_count - back) % Hart::kMarks];

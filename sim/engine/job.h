@@ -4,7 +4,7 @@
 //   vlen BITS
 //   core NAME                             a folder of cores/; with none, instructions are counted
 //   parameter SECTION.KEY VALUE           all that the core has are needed
-//   region ORIGIN SIZE IS_ON_BUS WAIT
+//   region ORIGIN SIZE IS_ON_BUS WAIT IS_ITCM
 //   uart ORIGIN SIZE DATA STATUS IDLE     see Uart
 //   load ADDRESS FILE
 //   entry ADDRESS
@@ -16,7 +16,7 @@
 //   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
 //
 // The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
-// line for each mark and each dump.
+// line for each erratum, each mark and each dump.
 #ifndef KBENCH_SIM_ENGINE_JOB_H_
 #define KBENCH_SIM_ENGINE_JOB_H_
 

@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
-bool Memory::Add(uint32_t origin, uint32_t size, bool is_on_bus, uint32_t wait_states) {
+bool Memory::Add(uint32_t origin, uint32_t size, bool is_on_bus, uint32_t wait_states,
+                 bool is_itcm) {
   if (count_ == kMaxRegions || size == 0) return false;
   // The host gives calloc's pages only as they are touched, so a large map costs little.
   auto* bytes = static_cast<uint8_t*>(calloc(size, 1));
-  regions_[count_] = {origin, size, is_on_bus, wait_states, static_cast<uint32_t>(count_), bytes};
+  regions_[count_] = {origin, size,   is_on_bus, wait_states, static_cast<uint32_t>(count_),
+                      bytes,  is_itcm};
   for (uint32_t page = origin >> 16; page <= (origin + size - 1) >> 16; ++page) {
     likely_[page] = static_cast<uint8_t>(count_);
   }

@@ -14,6 +14,7 @@ struct Region {
   uint32_t wait_states;
   uint32_t index;  // in the order of the job; the UART's is kMaxRegions
   uint8_t* bytes;
+  bool is_itcm = false;  // the core fetches and loads from it by one port, and cannot store to it
 
   bool Holds(uint32_t address, uint32_t length) const {
     return uint64_t{address - origin} + length <= size;
@@ -37,7 +38,7 @@ struct Uart {
 class Memory {
  public:
   // False if there is no room for it.
-  bool Add(uint32_t origin, uint32_t size, bool is_on_bus, uint32_t wait_states);
+  bool Add(uint32_t origin, uint32_t size, bool is_on_bus, uint32_t wait_states, bool is_itcm);
 
   // The region that holds the whole range, or null.
   Region* Find(uint32_t address, uint32_t length) {

@@ -33,6 +33,11 @@ template <Core C, typename Watcher>
     typename C::Decoded& in = page.At(pc);
     if (in.op == Op::kUndecoded) [[unlikely]]
       cache.Fill(in, core.Decode(*page.region, pc));
+    if constexpr (Inspects<C>) {
+      if (in.op == Op::kVector || in.op == Op::kCsr) [[unlikely]] {
+        if ((stop = core.Inspect(in, pc, hart)) != Stop::kNone) break;
+      }
+    }
     auto execute_custom = [&]() __attribute__((always_inline)) {
       if constexpr (HasCustomInstructions<C>) return core.Execute(in, hart, memory, effect);
       return Stop::kIllegalInstruction;

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#include "engine/list.h"
 #include "engine/memory.h"
 #include "isa/decode.h"
 
@@ -50,6 +51,12 @@ struct Mark {
   uint64_t cycle, retired, vectors;
 };
 
+// A place where the real core departs from the specification, which the simulator follows.
+struct Erratum {
+  const char* name;  // a literal, which kbench's table of cores explains
+  uint32_t pc;
+};
+
 struct Hart {
   Isa isa;
   uint32_t pc;
@@ -75,6 +82,14 @@ struct Hart {
   uint32_t tohost = 1;  // an address that no word has, unless the program has the symbol
   uint32_t fault_address;
   VectorEffect vector_effect;
+
+  List<Erratum> errata;  // each place once
+  void NoteErratum(const char* name, uint32_t at) {
+    for (const Erratum& known : errata) {
+      if (known.pc == at && known.name == name) return;
+    }
+    errata.Push({name, at});
+  }
 };
 
 // Each executes one instruction of its kind, and leaves the pc to the caller.

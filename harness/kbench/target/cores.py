@@ -7,6 +7,7 @@ from dataclasses import dataclass
 class Core:
     timing: str | None = None  # its timing model, unless the target names another
     bus: str = "the bus"  # what reaches the memory that is not tightly coupled
+    has_itcm: bool = False
     # Whether a host sees its stores only after Kelvin's `flushat` or `flushall`.
     needs_flushes: bool = False
     why_not_simulated: str | None = None  # by cyclesim
@@ -14,7 +15,7 @@ class Core:
 
 CORES = {
     "generic": Core(),  # any core with the target's ISA
-    "coralnpu": Core(timing="coralnpu", bus="the AXI bus"),
+    "coralnpu": Core(timing="coralnpu", bus="the AXI bus", has_itcm=True),
     "kelvin": Core(
         needs_flushes=True,
         why_not_simulated="Kelvin v1 has no measurements to model its cycles on",

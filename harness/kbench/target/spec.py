@@ -194,6 +194,11 @@ class Target(_Table, frozen=True, kw_only=True):
     def code_region(self) -> Region:
         return next(region for region in self.memory if "code" in region.holds)
 
+    def is_itcm(self, region: Region) -> bool:
+        """Whether it is the core's instruction memory, to which the core itself cannot store."""
+        is_for_code = "code" in region.holds and {"data", "arena"}.isdisjoint(region.holds)
+        return self.core_traits.has_itcm and region.tightly_coupled and is_for_code
+
     @property
     def header_address(self) -> int | None:
         """Where Kelvin's hosts look for the output header. Other hosts look up `_ret`."""

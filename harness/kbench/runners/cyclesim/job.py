@@ -90,7 +90,8 @@ def _machine(target: Target, timing: Mapping[str, int]) -> Iterator[str]:
     for region in target.memory:
         wait = timing.get(f"{region.name}.{WAIT_STATES}", 0)
         size = min(region.size, 2**32 - 16)
-        yield f"region {region.origin} {size} {int(not region.tightly_coupled)} {wait}"
+        is_on_bus, is_itcm = not region.tightly_coupled, target.is_itcm(region)
+        yield f"region {region.origin} {size} {is_on_bus:d} {wait} {is_itcm:d}"
     console = target.console
     if console.address is not None and (uart := console.device):
         data, status = console.address + uart.data, console.address + uart.status * console.stride
@@ -122,7 +123,7 @@ def read_outcome(folder: Path) -> Outcome | None:
     if not (folder / _OUTCOME).exists():
         return None
     stop, *lines = (line.split() for line in (folder / _OUTCOME).read_text().splitlines())
-    rows = [(key, tuple(map(int, values))) for key, *values in lines]
+    rows = [(key, tuple(map(int, values))) for key, *values in lines if key != "erratum"]
     found = dict(rows)
     pc, address, count, cycles = (found[k][0] for k in ("pc", "address", "instructions", "cycles"))
     dumps, marks = (tuple(values for key, values in rows if key == k) for k in ("dump", "mark"))
