@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 import kbench
 from kbench.base.errors import InputError
-from kbench.sweeps import collector, local, store
+from kbench.base.resources import cache_folder
+from kbench.sweeps import collector, local
 from kbench.sweeps.job import Job, Reply
 from kbench.sweeps.plan import Run, plan
 from kbench.sweeps.shipment import Packer
@@ -24,8 +25,8 @@ def runs_of(*words, **flags):
 
 
 @pytest.fixture
-def executed(monkeypatch, tmp_path):
-    """The jobs that ran. Each gives the sample result at once, and the store starts empty."""
+def executed(monkeypatch):
+    """The jobs that ran. Each gives the sample result at once."""
     jobs = []
     result = replace(kbench.load(ROOT / "tests/data/samples/result-v1.json"), outputs="match")
 
@@ -38,7 +39,6 @@ def executed(monkeypatch, tmp_path):
         return Reply(replace(result, setup=setup))
 
     monkeypatch.setattr(local, "execute", execute)
-    monkeypatch.setattr(store, "_path", lambda name: tmp_path / "store" / name)
     return jobs
 
 
@@ -118,7 +118,7 @@ def test_only_what_changed_or_failed_runs_again(dense, executed):
 def test_a_run_on_a_board_is_never_cached(dense, executed):
     for _ in range(2):
         collector.collect(runs_of(dense, port="loop://"), Path("a"), 1, None)
-    assert len(executed) == 2 and not Path("store").exists()
+    assert len(executed) == 2 and not cache_folder("results").exists()
 
 
 @pytest.mark.parametrize("flags", [{"port": "loop://"}, {"cflags": "-include /some/x.h"}])
@@ -156,7 +156,8 @@ def test_the_command_measures_what_run_does_and_reports_failures(dense):
 
 
 @pytest.mark.slow
-def test_a_worker_gets_its_files_from_the_client(dense, executed, monkeypatch):
+def test_a_worker_gets_its_files_from_the_client(dense, monkeypatch):
+    monkeypatch.setattr(collector.cache, "fetch", lambda *_: None)
     distributed = pytest.importorskip("distributed")
     Path("mine.toml").write_text("base = 'iss'")
     Path("in.bin").write_bytes(bytes(range(16)))

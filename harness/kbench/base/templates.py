@@ -5,12 +5,13 @@ import shlex
 import string
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
-
-import jinja2
+from typing import TYPE_CHECKING, Any
 
 from kbench.base import resources
 from kbench.base.errors import InputError
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 def _comment(text: str) -> str:
@@ -41,7 +42,9 @@ def _ninja_path(path: str) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment() -> "jinja2.Environment":
+    import jinja2  # which a run of an unchanged build may never need
+
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(resources.TEMPLATES),
         undefined=jinja2.StrictUndefined,

@@ -1,10 +1,11 @@
 """What kbench reads from a linked image."""
 
 import io
+import struct
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.constants import SH_FLAGS
@@ -18,10 +19,11 @@ from kbench.builder.symbol_names import readable
 from kbench.target.spec import Region
 
 _MAX_ELF_BYTES = 2**30
+_SYMBOL = struct.Struct("<IIIB3x")  # Elf32_Sym: its name's offset, value, size, and type
+_STT_FUNC = 2
 
 
-@dataclass(frozen=True)
-class Symbol:
+class Symbol(NamedTuple):
     name: str
     address: int
     size: int
@@ -81,12 +83,16 @@ class Elf:
 
     @cached_property
     def _symbols(self) -> list[Symbol]:
-        return [
-            Symbol(s.name, s["st_value"], s["st_size"], s["st_info"]["type"] == "STT_FUNC")
-            for section in self._sections
-            if isinstance(section, SymbolTableSection)
-            for s in section.iter_symbols()
-        ]
+        """Unpacked here, since pyelftools takes half a second over an image's local labels."""
+        found = []
+        for section in self._sections:
+            if isinstance(section, SymbolTableSection):
+                names, table = section.stringtable.data(), section.data()
+                entries = _SYMBOL.iter_unpack(table[: len(table) - len(table) % _SYMBOL.size])
+                for start, address, size, info in entries:
+                    name = names[start : names.find(b"\0", start)].decode(errors="replace")
+                    found.append(Symbol(name, address, size, info & 0xF == _STT_FUNC))
+        return found
 
     def symbol(self, name: str) -> Symbol:
         for symbol in self._symbols:

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbench.base import cache, installation
+from kbench.base.digests import digest_of_values
 from kbench.base.processes import spawn
 from kbench.builder.image import Image
 from kbench.log.readout import Digest, OutputSample
@@ -54,10 +56,7 @@ def has_state(model: Model) -> bool:
 def oracle_version() -> str | None:
     if importlib.util.find_spec("tflite_micro") is None:
         return None
-    try:
-        return importlib.metadata.version("tflite-micro")
-    except importlib.metadata.PackageNotFoundError:
-        return "unknown"
+    return installation.package_versions().get("tflite-micro", "unknown")
 
 
 @contextlib.contextmanager
@@ -67,8 +66,33 @@ def consult(
     """Starts the oracle, and gives a function that waits some seconds for its answer."""
     watched = [model.main.tensors[index] for _, index in image.manifest.watches]
     head = 2**31 if image.manifest.options.prints_all else _HEAD_BYTES
-    with _started(_job(image.folder, model, schedule, watched, model.main.outputs, head)) as wait:
-        yield wait
+    job = _job(image.folder, model, schedule, watched, model.main.outputs, head)
+    files = {"model": image.manifest.model.sha256, "inputs": image.manifest.input.sha256}
+    key = digest_of_values(job | files, installation.fingerprint(), _interpreter_identity())
+    if body := cache.fetch("oracle", key):
+        yield lambda _: _expectation(body)
+        return
+    with _started(job) as wait:
+
+        def answer(timeout: float) -> Expectation:
+            cache.keep("oracle", key, body := wait(timeout))
+            return _expectation(body)
+
+        yield answer
+
+
+def _interpreter_identity() -> object:
+    """Its place too, since another build of one version may come first on the path."""
+    found = importlib.util.find_spec("tflite_micro")
+    return found and found.origin, installation.package_versions()
+
+
+def _expectation(answer: bytes) -> Expectation:
+    found = json.loads(answer)
+    return Expectation(
+        tuple(Digest(*digest) for digest in found["digests"]),
+        tuple(OutputSample(Digest(*d), bytes.fromhex(head)) for d, head in found["outputs"]),
+    )
 
 
 def tensor_values(
@@ -79,11 +103,11 @@ def tensor_values(
         Path(scratch, "model.tflite").write_bytes(model.data)
         Path(scratch, "inputs.bin").write_bytes(b"".join(inputs))
         with _started(_job(Path(scratch), model, schedule, (), tensors, 2**31)) as wait:
-            return [sample.head for sample in wait(_LONGEST_SECONDS).outputs]
+            return [sample.head for sample in _expectation(wait(_LONGEST_SECONDS)).outputs]
 
 
 @contextlib.contextmanager
-def _started(request: dict[str, object]) -> Iterator[Callable[[float], Expectation]]:
+def _started(request: dict[str, object]) -> Iterator[Callable[[float], bytes]]:
     with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
         job, answer, log = (Path(scratch, name) for name in ("job", "answer", "log"))
         job.write_text(json.dumps({**request, "answer": str(answer)}))
@@ -91,18 +115,14 @@ def _started(request: dict[str, object]) -> Iterator[Callable[[float], Expectati
         env = {"OPENBLAS_NUM_THREADS": "1"}
         with log.open("wb") as output, spawn(command, stdout=output, env=env) as child:
 
-            def wait(timeout: float) -> Expectation:
+            def wait(timeout: float) -> bytes:
                 try:
                     status = child.wait(timeout)
                 except subprocess.TimeoutExpired as error:
                     raise OracleUnavailable("Google's interpreter did not finish") from error
                 if status:
                     raise OracleUnavailable(_why(status, log.read_text(errors="replace")))
-                found = json.loads(answer.read_text())
-                return Expectation(
-                    tuple(Digest(*digest) for digest in found["digests"]),
-                    tuple(OutputSample(Digest(*d), bytes.fromhex(h)) for d, h in found["outputs"]),
-                )
+                return answer.read_bytes()
 
             yield wait
 

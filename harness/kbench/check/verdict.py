@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from kbench.check.oracle import Expectation, has_state
 from kbench.log.readout import Digest, OutputSample, Readout
 from kbench.model.graph import Model, Tensor
@@ -100,6 +98,8 @@ def _differences(model: Model, seen: Readout, expected: Expectation) -> dict[Ten
 def _difference(tensor: Tensor, got: OutputSample, want: OutputSample) -> Difference | None:
     if got.digest.crc == want.digest.crc:
         return None
+    import numpy as np  # only now, since most runs agree to the bit
+
     actual = np.frombuffer(got.head, tensor.dtype)
     due = np.frombuffer(want.head, tensor.dtype)[: actual.size]
     is_whole = actual.size == tensor.size

@@ -22,7 +22,7 @@ from kbench.log.readout import Readout
 from kbench.log.session import Session
 from kbench.model.extraction import renumbered
 from kbench.model.graph import Model
-from kbench.model.reader import read_model
+from kbench.model.outline import read_outline
 from kbench.runners.capture import Capture, Request
 from kbench.runners.catalog import Runner
 
@@ -49,7 +49,7 @@ def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | 
         if not image.is_intact(name):
             raise InputError(f"{image.folder / name} is missing or changed; build again")
     elf = Elf(image.elf)
-    model = read_model((image.folder / "model.tflite").read_bytes(), manifest.model.name)
+    model = read_outline((image.folder / "model.tflite").read_bytes(), manifest.model.name)
     model = renumbered(model, manifest.only)
     warmup, timed = manifest.options.warmup, manifest.options.iterations
     limit = timeout or _default_timeout(model, warmup + timed + 1)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kbench.base import progress
 from kbench.base.digests import digest
@@ -11,7 +12,6 @@ from kbench.base.errors import InputError, RunError
 from kbench.builder.image import ELF, Image, open_image
 from kbench.check.oracle import oracle_version
 from kbench.check.verdict import Verdict
-from kbench.comparison.expectation import Expected
 from kbench.config.options import Options, RunOptions, kernels_name, names_of
 from kbench.config.settings import Settings
 from kbench.measurement.builds import built, refuse_other_build, save_model
@@ -31,9 +31,12 @@ from kbench.target.placement import budget
 from kbench.target.spec import Target
 from kbench.version import __version__
 
+if TYPE_CHECKING:
+    from kbench.comparison.expectation import Expected
+
 
 def run_model(
-    model: ModelLike | Image, settings: Settings, expected: Expected | None = None
+    model: ModelLike | Image, settings: Settings, expected: "Expected | None" = None
 ) -> Result:
     if image := _as_image(model):
         refuse_other_build(image, settings)
@@ -70,7 +73,7 @@ def _as_image(model: ModelLike | Image) -> Image | None:
     return open_image(Path(model)) if Path(model).is_dir() else None
 
 
-def _check_expected(expected: Expected, source: ModelSource, options: Options) -> None:
+def _check_expected(expected: "Expected", source: ModelSource, options: Options) -> None:
     """Refuses now what would be refused after a load that can take minutes."""
     if not options.profile:
         raise InputError("--expect compares operators; build and run with --profile")

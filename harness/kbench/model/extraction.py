@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from kbench.base.errors import InputError
 from kbench.model.graph import Model, Operator, Subgraph, Tensor
-from kbench.model.writer import write_model
 
 _RANGE = re.compile(r"(\d{1,9})(?:(?:-|\.\.)(\d{1,9}))?")
 
@@ -70,6 +69,8 @@ def extract(operators: Sequence[Operator]) -> bytes:
             for op in operators
         ),
     )
+    from kbench.model.writer import write_model  # it loads numpy
+
     return write_model([subgraph])
 
 

@@ -5,19 +5,24 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from kbench.model.operator_facts import Operands, OperatorFacts, facts_of
 
-Array = NDArray[Any]
+# A run of an unchanged model reads no tensor's values, and need not wait for numpy.
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
-NUMERIC_TYPES = frozenset(
-    ["bool", "complex64", "complex128", "float16", "float32", "float64"]
-    + [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
-)
+    Array = NDArray[Any]
+else:
+    Array = Any
+
+_ELEMENT_BYTES = {
+    "bool": 1,
+    **{f"{kind}{bits}": bits // 8 for kind in ("int", "uint") for bits in (8, 16, 32, 64)},
+    **{f"float{bits}": bits // 8 for bits in (16, 32, 64)},
+    **{f"complex{bits}": bits // 8 for bits in (64, 128)},
+}
 
 
 @dataclass(frozen=True)
@@ -47,17 +52,19 @@ class Tensor:
 
     @property
     def is_numeric(self) -> bool:
-        return self.dtype in NUMERIC_TYPES
+        return self.dtype in _ELEMENT_BYTES
 
     @property
     def nbytes(self) -> int:
         """The storage that the shape calls for; 0 for handles, strings and the like."""
         if self.dtype == "int4":
             return (self.size + 1) // 2
-        return self.size * np.dtype(self.dtype).itemsize if self.is_numeric else 0
+        return self.size * _ELEMENT_BYTES.get(self.dtype, 0)
 
     def values(self, raw: bytes | None = None) -> Array:
         """The constant's contents, or `raw` read as this tensor."""
+        import numpy as np
+
         source = self.data if raw is None else raw
         return np.frombuffer(source or b"", self.dtype, self.size).reshape(self.shape)
 

@@ -6,9 +6,10 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
-from kbench.base import progress
+from kbench.base import cache, progress
 from kbench.base.errors import InputError, KbenchError
 from kbench.base.text import plural
 from kbench.check.oracle import oracle_version
@@ -21,7 +22,6 @@ from kbench.result.record import Result
 from kbench.result.setup import Setup
 from kbench.runners.catalog import choose_runner
 from kbench.runtimes.catalog import with_runtime
-from kbench.sweeps import store
 from kbench.sweeps.cluster import run_on_cluster
 from kbench.sweeps.folder import SweepFolder
 from kbench.sweeps.job import Job, Reply
@@ -80,7 +80,8 @@ class Collector:
         self._resume()
         for name in self._pending():
             each = self._resolved[name]
-            reply = store.fetch(each.key) if each.is_repeatable else None
+            body = cache.fetch("results", each.key) if each.is_repeatable else None
+            reply = msgspec.json.decode(body, type=Reply) if body else None
             if reply and reply.result and _is_current(reply.result):
                 self._save(name, each.key, reply.result, reply.log)
         pending = self._pending()
@@ -142,7 +143,7 @@ class Collector:
         with_our_tools = dataclasses.replace(setup, runner_tools=planned.setup.runner_tools)
         is_reusable = is_sound and with_our_tools.run_key == planned.key
         if is_reusable and planned.is_repeatable and setup.run_key == planned.key:
-            store.keep(planned.key, replace(reply, result=result))
+            cache.keep("results", planned.key, msgspec.json.encode(replace(reply, result=result)))
         self._save(name, planned.key if is_reusable else "", result, reply.log)
 
     def _save(self, name: str, key: str, result: Result, log: bytes | None) -> None:
