@@ -1,74 +1,80 @@
 """Prints how close the cycle simulator is to the RTL, as the tables in docs/timing-accuracy.md.
 
-    python scripts/timing_accuracy.py CASES.csv [KEY=VALUE ...]
+    python scripts/timing_accuracy.py [KEY=VALUE ...]
 
 Each KEY=VALUE overrides a timing parameter, as `--timing` does.
 """
 
-import csv
+import os
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import groupby
 from statistics import mean
 
-from kbench.measurement.simulation import simulate
-from kbench.target.loader import load_target
+from rtl_programs import profiled, rows, self_timed
 
-TARGET = "coralnpu-mini"
-TEN_WAITS = "extmem.wait_states=10"
 CLOSE = 0.02
-
-
-@dataclass(frozen=True)
-class Counts:
-    cycles: int
-    instructions: int
-    checksum: int
+NOTABLE = 0.005  # a run that is further off is listed
 
 
 @dataclass(frozen=True)
 class Replay:
+    group: str
     name: str
-    is_kernel: bool
-    is_vector: bool
-    has_waits: bool
-    rtl: Counts
-    model: Counts
+    waits: int
+    rtl: int
+    model: int
+    rtl_facts: tuple[int, ...] = ()  # the instructions and the checksum, which must agree
+    model_facts: tuple[int, ...] = ()
 
     @property
     def label(self) -> str:
-        return f"`{self.name}`, 10 waits" if self.has_waits else f"`{self.name}`"
+        return f"`{self.name}`, {self.waits} waits" if self.waits else f"`{self.name}`"
 
     @property
     def error(self) -> float:
-        return self.model.cycles / self.rtl.cycles - 1
-
-    @property
-    def counting_error(self) -> float:
-        return self.rtl.instructions / self.rtl.cycles - 1
+        return self.model / self.rtl - 1
 
 
-def replay(cases: Path, timing: Sequence[str] = ()) -> Iterator[Replay]:
-    """Runs each case, and again with 10 wait states where that was measured."""
-    target = load_target(TARGET)
-    for row in csv.DictReader(cases.read_text().splitlines()):
-        for column, waits in (("cycles", []), ("cycles_axi_wait10", [TEN_WAITS])):
-            if not row[column]:
-                continue
-            run = simulate(cases.parent / row["elf"], target, ["result:3"], [*timing, *waits])
-            yield Replay(
-                name=row["name"],
-                is_kernel=row["kind"] == "kernel",
-                is_vector="zve" in row["isa"],
-                has_waits=bool(waits),
-                rtl=Counts(int(row[column]), int(row["instret"]), int(row["checksum"] or "0", 16)),
-                model=Counts(*run.outcome.dumps[0]),
-            )
+def _group(row: dict[str, str]) -> str:
+    unit = (
+        "Vector float" if "zve32f" in row["isa"] else "Vector" if "zve" in row["isa"] else "Scalar"
+    )
+    if row["kind"] == "kernel":
+        return f"{unit} kernels"
+    return f"{unit} micro cases, {'first' if row['set'] == 'cases' else 'second'} set"
 
 
-def select(replays: Sequence[Replay], *, kernels: bool, vector: bool) -> list[Replay]:
-    return [r for r in replays if (r.is_kernel, r.is_vector) == (kernels, vector)]
+def replay_programs(timing: Sequence[str] = ()) -> list[Replay]:
+    def replay(row: dict[str, str]) -> Replay:
+        waits = f"extmem.wait_states={row['waits']}"
+        cycles, *facts = self_timed(row["set"], row["program"], [*timing, waits])
+        due = int(row["instructions"]), int(row["checksum"] or "0", 16)
+        return Replay(
+            _group(row),
+            row["program"],
+            int(row["waits"]),
+            int(row["cycles"]),
+            cycles,
+            due,
+            (*facts,),
+        )
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(replay, rows("programs.csv")))
+
+
+def replay_operators(timing: Sequence[str] = ()) -> Iterator[Replay]:
+    on_bus = {row["image"] for row in rows("images.csv") if "code in itcm" not in row["memory"]}
+    runs = groupby(rows("operators.csv"), lambda row: (row["image"], row["target"], row["waits"]))
+    for (image, target, waits), regions in runs:
+        cycles = profiled(image, target, [*timing, f"extmem.wait_states={waits}"])
+        group = f"Operators, code {'on the bus' if image in on_bus else 'in the ITCM'}"
+        for row in regions:
+            name = " ".join(filter(None, [image, row["region"], row["operator"]]))
+            yield Replay(group, name, int(waits), int(row["cycles"]), cycles[row["region"]])
 
 
 def summary_table(replays: Sequence[Replay]) -> Iterator[str]:
@@ -77,42 +83,33 @@ def summary_table(replays: Sequence[Replay]) -> Iterator[str]:
         "| Mean error of counting instructions |"
     )
     yield "| --- | ---: | ---: | ---: | ---: | ---: | ---: |"
-    for kernels in (True, False):
-        for vector in (False, True):
-            group = select(replays, kernels=kernels, vector=vector)
-            errors = [abs(r.error) for r in group]
-            worst = group[errors.index(max(errors))]
-            yield (
-                f"| {'Vector' if vector else 'Scalar'} {'kernels' if kernels else 'micro cases'} "
-                f"| {len(group)} | {errors.count(0)} | {sum(e <= CLOSE for e in errors)} "
-                f"| {mean(errors):.2%} | {worst.error:+.2%} "
-                f"| {mean(abs(r.counting_error) for r in group):.0%} |"
-            )
+    for name in sorted({each.group for each in replays}):
+        group = [each for each in replays if each.group == name]
+        errors = [abs(each.error) for each in group]
+        counting = [abs(each.rtl_facts[0] / each.rtl - 1) for each in group if each.rtl_facts]
+        yield (
+            f"| {name} | {len(group)} | {errors.count(0)} | {sum(e <= CLOSE for e in errors)} "
+            f"| {mean(errors):.2%} | {group[errors.index(max(errors))].error:+.2%} "
+            f"| {f'{mean(counting):.0%}' if counting else ''} |"
+        )
 
 
 def case_table(replays: Sequence[Replay]) -> Iterator[str]:
-    yield "| Program | RTL cycles | Modelled | Error | Error of counting instructions |"
-    yield "| --- | ---: | ---: | ---: | ---: |"
-    for r in replays:
-        yield (
-            f"| {r.label} | {r.rtl.cycles:,} | {r.model.cycles:,} | {r.error:+.2%} "
-            f"| {r.counting_error:+z.0%} |"
-        )
+    yield "| Program | RTL cycles | Modelled | Error |"
+    yield "| --- | ---: | ---: | ---: |"
+    for each in replays:
+        yield f"| {each.label} | {each.rtl:,} | {each.model:,} | {each.error:+.2%} |"
 
 
 def tables(replays: Sequence[Replay]) -> str:
     titled = {
         "Summary": summary_table(replays),
-        "Vector kernels": case_table(select(replays, kernels=True, vector=True)),
-        "Scalar kernels": case_table(select(replays, kernels=True, vector=False)),
-        "Micro cases that are not exact": case_table(
-            [r for r in replays if not r.is_kernel and r.error]
+        f"Runs that are off by more than {NOTABLE:.1%}": case_table(
+            [each for each in replays if abs(each.error) > NOTABLE]
         ),
     }
-    return "\n\n".join(f"## {title}\n\n" + "\n".join(rows) for title, rows in titled.items())
+    return "\n\n".join(f"## {title}\n\n" + "\n".join(lines) for title, lines in titled.items())
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    print(tables(list(replay(Path(sys.argv[1]), sys.argv[2:]))))
+    print(tables([*replay_programs(sys.argv[1:]), *replay_operators(sys.argv[1:])]))

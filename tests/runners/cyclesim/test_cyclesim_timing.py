@@ -1,60 +1,39 @@
 """The timing model against the cycles that the same programs took on the RTL."""
 
-import runpy
-from statistics import mean
-
 import pytest
 
-from kbench.measurement.simulation import simulate
+from kbench.builder.elf import Elf
+from rtl_programs import program, rows, self_timed
 from support import ROOT
+from timing_accuracy import replay_operators, replay_programs, tables
 
 pytestmark = pytest.mark.slow
 
-SCRIPT = runpy.run_path(str(ROOT / "scripts" / "timing_accuracy.py"))
-select = SCRIPT["select"]
+
+def misses(replays, words, tolerance):
+    chosen = [each for each in replays if words in each.group]
+    assert chosen
+    return {each.label: f"{each.error:+.2%}" for each in chosen if abs(each.error) > tolerance}
 
 
-@pytest.fixture(scope="module")
-def cases(shared):
-    return shared / "timing" / "coralnpu" / "cases"
-
-
-@pytest.fixture(scope="module")
-def replays(cases):
-    return list(SCRIPT["replay"](cases / "cases.csv"))
-
-
-def misses(replays, tolerance):
-    return {r.label: f"{r.error:+.2%}" for r in replays if abs(r.error) > tolerance}
-
-
-def test_instruction_counts_and_checksums_are_exact(replays):
-    assert len({r.name for r in replays}) == 337
-    assert {r.label: (r.model.instructions, r.model.checksum) for r in replays} == {
-        r.label: (r.rtl.instructions, r.rtl.checksum) for r in replays
+def test_the_model_is_as_close_to_the_rtl_as_the_manual_says():
+    programs, operators = replay_programs(), list(replay_operators())
+    assert {each.label: each.model_facts for each in programs} == {
+        each.label: each.rtl_facts for each in programs
     }
+    assert misses(programs, "kernels", 0) == {}
+    assert misses(programs, "first set", 0.02) == {}
+    second = [each for each in programs if "second set" in each.group]
+    assert len(misses(second, "", 0.02)) <= 0.05 * len(second)
+    assert misses(operators, "in the ITCM", 0.01) == {}
+    assert misses(operators, "on the bus", 0.02) == {}
+    assert tables([*programs, *operators]) in (ROOT / "docs/timing-accuracy.md").read_text()
 
 
-def test_every_scalar_kernel_is_within_one_percent(replays):
-    kernels = select(replays, kernels=True, vector=False)
-    assert any(r.has_waits for r in kernels)
-    assert misses(kernels, 0.01) == {}
-
-
-@pytest.mark.parametrize("vector", [False, True], ids=["scalar", "vector"])
-def test_every_micro_case_is_within_two_percent(replays, vector):
-    micro = select(replays, kernels=False, vector=vector)
-    assert micro
-    assert misses(micro, 0.02) == {}
-
-
-def test_the_vector_kernels_mean_error_is_under_five_percent(replays):
-    kernels = select(replays, kernels=True, vector=True)
-    assert mean(abs(r.error) for r in kernels) < 0.05, misses(kernels, 0)
-
-
-def test_the_docs_give_the_present_figures(replays):
-    assert SCRIPT["tables"](replays) in (ROOT / "docs" / "timing-accuracy.md").read_text()
+def test_the_sources_give_the_very_programs_that_were_measured(shared):
+    for row in rows("programs.csv")[::8]:
+        measured = shared / "timing/coralnpu" / row["set"] / "elf" / f"{row['program']}.elf"
+        assert Elf(program(row["set"], row["program"])).segments() == Elf(measured).segments()
 
 
 @pytest.mark.parametrize(
@@ -68,9 +47,8 @@ def test_the_docs_give_the_present_figures(replays):
         ("v_vmacc_dep_e32m1", "vector_latency.multiply=12", 3),
     ],
 )
-def test_a_vector_parameter_slows_what_depends_on_it(cases, case, change, factor):
+def test_a_vector_parameter_slows_what_depends_on_it(case, change, factor):
     def cycles(*timing):
-        run = simulate(cases / "elf" / f"{case}.elf", "coralnpu-mini", ["result:1"], timing)
-        return run.outcome.dumps[0][0]
+        return self_timed("cases", case, timing)[0]
 
     assert cycles(change) == pytest.approx(factor * cycles(), rel=0.03)
