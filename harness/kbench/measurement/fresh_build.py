@@ -74,7 +74,7 @@ def _renamed(plan: Plan, sources: Sources, build_id: str) -> dict[str, bytes]:
     """Builds that differ only in an outside header must not pass for each other on a board."""
     key = plan.setup.build_key.encode()
     units = [unit for unit in sources.units if key in sources.files[unit.source]]
-    if build_id.encode() == key:
+    if build_id.encode() == key or not units:
         return {}
     files = {u.source: sources.files[u.source].replace(key, build_id.encode()) for u in units}
     for unit in units:
