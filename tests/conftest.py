@@ -15,17 +15,17 @@ from support.bazel import VERSIONS, Bazel
 
 @pytest.fixture(autouse=True)
 def _own_working_folder(tmp_path, monkeypatch):
-    """Default build folders land here, and no setting of the developer's sways a test."""
+    """Default build folders land here."""
     monkeypatch.chdir(tmp_path)
-    for name in list(os.environ):
-        if name.startswith("KBENCH_") and name != "KBENCH_CACHE":
-            monkeypatch.delenv(name)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
     """A test that is not marked slow finds no compiler and no cache, so it cannot need them."""
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as empty:
+        for name in list(os.environ):  # no setting of the developer's may sway a test
+            if name.startswith("KBENCH_") and name != "KBENCH_CACHE":
+                patch.delenv(name)
         if not item.get_closest_marker("slow"):
             patch.setenv("ZIG_LIB_DIR", empty)
             patch.setenv("KBENCH_CACHE", empty)

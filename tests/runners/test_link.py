@@ -48,7 +48,7 @@ def test_a_faulty_link_gives_the_right_result_or_an_error(dense, is_two_way):
     runs = []
     for name in ("soundstream", "kws", dense):
         image, log = captured(name, console)
-        truth = read_session(read_lines(log)).measurement
+        truth = read_session(read_lines(log)).readout
         runs.append((image, log.read_bytes(), truth, find_model(name).read(), Elf(image.elf)))
     endings = Counter()
     for seed in range(750):

@@ -217,6 +217,7 @@ def test_a_build_folder_compiles_its_own_sources(bazel, dense, assert_tidy):
 
 
 @pytest.mark.skipif(not all(REAL_TFLM.values()), reason=f"{' and '.join(REAL_TFLM)} are not set")
+@pytest.mark.slow
 def test_a_real_library_counts_as_with_kbench_run(bazel, dense, assert_tidy):
     write_workspace(bazel.workspace, dense, "--profile", env=REAL_TFLM)
     assert_tidy(bazel.workspace)
