@@ -15,7 +15,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import kbench
+from kbench.builder.elf import Elf
 from kbench.runners import spike
+from kbench.runners.cyclesim import timing
+from kbench.runners.cyclesim.job import write_job
 
 REPEATS = 5
 KBENCH = Path(sys.executable).with_name("kbench")
@@ -44,6 +47,7 @@ def show(what: str, figures: tuple[float, float], target: float) -> None:
 
 
 def overhead(run: Sequence[object], bare: Sequence[object]) -> tuple[float, float]:
+    measure([KBENCH, "run", *run])  # the first asks Google's interpreter, and the rest are warm
     seconds, megabytes = repeated(lambda _: [KBENCH, "run", *run])
     return seconds - repeated(lambda _: bare)[0], megabytes
 
@@ -58,7 +62,13 @@ def main() -> None:
     show("An unchanged build", repeated(lambda _: build), 0.5)
     image = kbench.build("soundstream", profile=True)
     bare = spike.command(image, Path.cwd())
-    show("What `kbench run` adds to bare Spike", overhead(build[2:], bare), 1.5)
+    show("What `kbench run` adds to bare Spike", overhead(build[2:], bare), 0.5)
+    for model, kernels in (("soundstream", "rvv"), ("resnet", "reference")):
+        image = kbench.build(model, profile=True, target="coralnpu", kernels=kernels)
+        target = image.manifest.target
+        job = write_job(Path.cwd(), Elf(image.elf), target, timing.defaults(target))
+        run = [model, "--profile", "--target=coralnpu", f"--kernels={kernels}"]
+        show(f"What it adds to bare cyclesim (`{model}`, `{kernels}`)", overhead(run, job), 0.5)
     show("`kbench --help`", repeated(lambda _: [KBENCH, "--help"]), 0.2)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import kbench
 from kbench.sweeps.rows import Row
-from kbench.sweeps.whole import write_outputs
+from kbench.sweeps.sweep import write_outputs
 
 GRID = "kws resnet vww ad soundstream --target coralnpu --kernels reference --kernels rvv --profile"
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from kbench.builder.image import Image
     from kbench.comparison.outcome import Outcome
     from kbench.result.record import Op, Result, load
-    from kbench.sweeps.whole import Sweep
+    from kbench.sweeps.sweep import Sweep
 
 __all__ = [
     "BuildError",
@@ -47,7 +47,7 @@ _HOMES = {
     "Op": "result.record",
     "Outcome": "comparison.outcome",
     "Result": "result.record",
-    "Sweep": "sweeps.whole",
+    "Sweep": "sweeps.sweep",
     "build": "api.build",
     "compare": "api.compare",
     "load": "result.record",

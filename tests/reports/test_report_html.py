@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 import kbench
 from kbench import Op
 from kbench.sweeps.rows import Row
-from kbench.sweeps.whole import write_outputs
+from kbench.sweeps.sweep import write_outputs
 from support import dense_graph, missing, save_model
 from support.reports import HOSTILE, made_up, nested, with_hostile_explanation
 

@@ -15,8 +15,8 @@ from kbench.base.errors import InputError
 from kbench.comparison.gate import Limits
 from kbench.sweeps.gate import gate_sweep
 from kbench.sweeps.rows import Row
+from kbench.sweeps.sweep import write_outputs
 from kbench.sweeps.table import print_table
-from kbench.sweeps.whole import write_outputs
 from support.made_results import made, op
 
 LIMITS = Limits(total=Fraction(2, 100))

@@ -8,7 +8,7 @@ from kbench.base.units import Quantity
 from kbench.comparison.gate import read_limits
 from kbench.sweeps.plan import plan
 from kbench.sweeps.suite import make_suite
-from kbench.sweeps.whole import Sweep, run_sweep
+from kbench.sweeps.sweep import Sweep, run_sweep
 
 
 def sweep(

@@ -36,6 +36,7 @@ PARTS = (
     Part("selftest", "self-test images for boards", r"(beacon|self-test)-[\w-]+-[0-9a-f]{6}"),
     Part("runs", "logs of runs of read-only builds", r"\d{8}-\d{6}-\w{8}"),
     Part("bazel", "files that Bazel must watch", "[0-9a-f]{64}"),
+    Part("digests", "hashes of large programs", "[0-9a-f]{64}"),
     Part("oracle", "answers of Google's interpreter", "[0-9a-f]{64}"),
     Part("outlines", "graphs of models", "[0-9a-f]{64}"),
     Part("results", "simulator results of sweeps", "[0-9a-f]{64}"),
