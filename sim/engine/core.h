@@ -4,13 +4,15 @@
 //   const CoreRegistration kRegistration("NAME", Simulate<Model<false>, Model<true>>);
 //
 // The second class runs traced jobs. It may be the same as the first, whose stall() is never
-// called, and must give the same times. The engine calls a core directly, not through virtual
-// functions, because Step is the inner loop. engine/counter.h is the smallest example.
+// used, and must give the same times. A core that meets only `Core` runs on the plain loop, which
+// calls Step for each instruction. One that also meets `Memoises` runs several times as fast.
+// engine/counter.h is the smallest example, and tests/data/cached_core.cc has caches.
 #ifndef KBENCH_SIM_ENGINE_CORE_H_
 #define KBENCH_SIM_ENGINE_CORE_H_
 
 #include "engine/cycles.h"
 #include "engine/job.h"
+#include "engine/state.h"
 
 template <typename T>
 concept Core = requires(T core, const Job& job, const typename T::Decoded& in, OpClass op_class,
@@ -24,8 +26,8 @@ concept Core = requires(T core, const Job& job, const typename T::Decoded& in, O
   static_cast<const Instruction&>(in);
   typename T::Decoded(core.Decode(code, pc));
 
-  // Times an instruction that has just been executed. `op_class` is in.op_class, but a constant
-  // for the common classes if Step is inlined. A CSR instruction is executed after its Step.
+  // Times an instruction that has been executed. `op_class` is in.op_class. A CSR instruction is
+  // executed after its Step.
   core.Step(in, op_class, code, pc, effect, hart.vector_effect);
 
   // The cycle, from 0, in which that instruction dispatched. mcycle reads it.
@@ -51,6 +53,49 @@ template <typename T>
 concept Inspects = requires(T core, const typename T::Decoded& in, uint32_t pc, Hart& hart) {
   Stop{core.Inspect(in, pc, hart)};
 };
+
+// The block loop remembers (timing state, basic block, signatures) -> (next state, cycles), and
+// calls Step only for a combination that is new, once the whole block has been executed. So:
+//
+// - Step may depend only on the state that VisitState lists, on the instruction and its place, on
+//   effect.next_pc, on whether a standard branch was taken, and on what the signatures tell apart.
+//   It may change nothing but that state. Moving all times by the same amount must change nothing.
+// - What seldom recurs, such as a cache's tags and counts of its hits, stays out of that state. The
+//   signing hooks keep it up. Both loops call them in the program's order, and hand what they gave
+//   to Step as effect.signature and effect.fetch_signature.
+// - A hook that cannot answer without the time, as when a prefetch needs an idle bank, changes
+//   nothing and gives kUnrepeatable. That instruction's Step is then sure to be called, before any
+//   later hook, and may use the tags itself. It costs as much as some fifty instructions.
+//
+// Add each such core to test_cyclesim_loops.py, which finds what a state or a signature lacks.
+constexpr uint64_t kUnrepeatable = ~uint64_t{0};
+
+template <typename T>
+concept Memoises = Core<T> && requires(T core, StateVisitor& state, const typename T::Decoded& in,
+                                       const Effect& effect, const Hart& hart, Words& more) {
+  // Lists each field that Step both reads and changes, and the one behind now(). See state.h.
+  core.VisitState(state);
+
+  // For a plain integer or float load or store. It is the inner loop, and gives kSignatureBits
+  // bits at most. A block ends when its signatures fill a word, so the fewer the better.
+  uint64_t{core.SignAccess(effect.access, bool{/*is_store*/})};
+  uint32_t{T::kSignatureBits};
+
+  // For a rare instruction: a divide, a fence, or a vector, CSR, atomic or custom one. What does
+  // not fit in the result goes into `more`, which is slower. Such an instruction ends its block, so
+  // its Step sees its whole effect, and whatever Inspect, Execute or Sign has kept for it.
+  uint64_t{core.Sign(in, effect, hart, more)};
+};
+
+// A core with an instruction cache looks it up here, before the instruction is executed, and gives
+// kSignatureBits bits at most. The call may be left out for an instruction that follows the last
+// one and ends in the same line, so it must then give 0 and change nothing.
+template <typename T>
+concept SignsFetches =
+    requires(T core, const typename T::Decoded& in, const Region& code, uint32_t pc) {
+      uint64_t{core.SignFetch(in, code, pc)};
+      uint32_t{core.fetch_line_bytes()};
+    };
 
 struct Ending {
   Stop stop;

@@ -22,6 +22,11 @@ class InstructionCounter {
   Time now() const { return count_ - 1; }
   int stall() const { return 0; }
 
+  static constexpr uint32_t kSignatureBits = 0;
+  void VisitState(StateVisitor& state) { state.Exact(count_); }
+  uint64_t SignAccess(const Access&, bool) const { return 0; }
+  uint64_t Sign(const Decoded&, const Effect&, const Hart&, Words&) const { return 0; }
+
  private:
   const Isa isa_;
   Time count_ = 0;

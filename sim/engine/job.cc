@@ -96,6 +96,12 @@ void ReadLine(const char* key, Job& job) {
     job.trace_from = Number();
     const char* path = Word();
     Require((job.trace = fopen(path, "w")), "cannot write ", path);
+  } else if (is("loop")) {
+    key = Word();
+    job.is_plain = is("plain");
+    Require(job.is_plain || is("blocks"), "there is no loop ", key);
+  } else if (is("memo")) {
+    job.memo_bytes = Number();
   } else if (is("function")) {
     job.functions.Push({Number(), Number()});
   } else {

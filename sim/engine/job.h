@@ -14,6 +14,8 @@
 //   mark ADDRESS SIZE                     a function whose calls to read mcycle the outcome gives
 //   trace ADDRESS FILE                    from when the pc first gets there; see trace/tracer.h
 //   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
+//   loop NAME                             `blocks`, the default, or `plain`, which is the reference
+//   memo BYTES                            the block loop starts its table afresh at about this size
 //
 // The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
 // line for each erratum, each mark and each dump.
@@ -43,6 +45,8 @@ struct Job {
   FILE* trace = nullptr;
   uint32_t trace_from = 0;
   List<Span> functions;
+  bool is_plain = false;
+  uint32_t memo_bytes = 128 << 20;
 };
 
 // Each prints a line and exits with status 2 if it cannot.

@@ -21,10 +21,10 @@ struct Region {
   }
   uint8_t* At(uint32_t address) const { return bytes + (address - origin); }
 
-  // 0, which is no instruction, past the region's end.
+  // What is past the region's end is 0, which is no instruction.
   uint32_t WordAt(uint32_t address) const {
     uint32_t word = 0;
-    if (Holds(address, 4)) memcpy(&word, At(address), 4);
+    if (Holds(address, 2)) memcpy(&word, At(address), Holds(address, 4) ? 4 : 2);
     return word;
   }
 };

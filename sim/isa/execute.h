@@ -31,7 +31,7 @@ template <typename T>
 [[gnu::always_inline]] inline Stop Store(Hart& hart, Memory& memory, uint32_t address,
                                          Effect& effect, uint32_t value) {
   const Region* region = memory.Find(address, sizeof(T));
-  if (region) {
+  if (region && !region->is_itcm) {
     memcpy(region->At(address), &value, sizeof(T));
   } else if (memory.uart.registers.Holds(address, sizeof(T))) {
     region = &memory.uart.registers;
@@ -64,107 +64,108 @@ inline uint32_t RotateRight(uint32_t a, uint32_t bits) {
   return a >> (bits & 31) | a << (-bits & 31);
 }
 
-// Executes `in`, then calls `done` with its class as a constant, so that the caller need not branch
-// on it again. CSR instructions are the run loop's, since they need the time.
-template <typename Custom, typename Done>
-[[gnu::always_inline]] inline Stop Execute(const Instruction& in, uint32_t pc, Hart& hart,
-                                           Memory& memory, Effect& effect, Custom execute_custom,
-                                           Done done) {
+// Each is an Op and its result, from rs1 (a, or sa with a sign), rs2 (b, sb) and the immediate (i).
+// clang-format off
+#define KBENCH_ARITHMETIC(X) \
+  X(kLui, i) \
+  X(kAddi, a + i) \
+  X(kSlti, sa < static_cast<int32_t>(i)) \
+  X(kSltiu, a < i) \
+  X(kXori, a ^ i) \
+  X(kOri, a | i) \
+  X(kAndi, a & i) \
+  X(kSlli, a << (i & 31)) \
+  X(kSrli, a >> (i & 31)) \
+  X(kSrai, static_cast<uint32_t>(sa >> (i & 31))) \
+  X(kAdd, a + b) \
+  X(kSub, a - b) \
+  X(kSll, a << (b & 31)) \
+  X(kSlt, sa < sb) \
+  X(kSltu, a < b) \
+  X(kXor, a ^ b) \
+  X(kSrl, a >> (b & 31)) \
+  X(kSra, static_cast<uint32_t>(sa >> (b & 31))) \
+  X(kOr, a | b) \
+  X(kAnd, a & b) \
+  X(kMul, a * b) \
+  X(kMulh, static_cast<uint32_t>(int64_t{sa} * sb >> 32)) \
+  X(kMulhsu, static_cast<uint32_t>(int64_t{sa} * int64_t{b} >> 32)) \
+  X(kMulhu, static_cast<uint32_t>(uint64_t{a} * b >> 32)) \
+  X(kAndn, a & ~b) \
+  X(kOrn, a | ~b) \
+  X(kXnor, ~(a ^ b)) \
+  X(kClz, a ? static_cast<uint32_t>(__builtin_clz(a)) : 32) \
+  X(kCtz, a ? static_cast<uint32_t>(__builtin_ctz(a)) : 32) \
+  X(kCpop, static_cast<uint32_t>(__builtin_popcount(a))) \
+  X(kMax, sa > sb ? a : b) \
+  X(kMaxu, a > b ? a : b) \
+  X(kMin, sa < sb ? a : b) \
+  X(kMinu, a < b ? a : b) \
+  X(kSextB, static_cast<uint32_t>(static_cast<int8_t>(a))) \
+  X(kSextH, static_cast<uint32_t>(static_cast<int16_t>(a))) \
+  X(kZextH, a & 0xFFFF) \
+  X(kRol, RotateRight(a, -b)) \
+  X(kRor, RotateRight(a, b)) \
+  X(kRori, RotateRight(a, i)) \
+  X(kOrcB, OrCombineBytes(a)) \
+  X(kRev8, __builtin_bswap32(a))
+
+#define KBENCH_BRANCHES(X) \
+  X(kBeq, a == b) \
+  X(kBne, a != b) \
+  X(kBlt, sa < sb) \
+  X(kBge, sa >= sb) \
+  X(kBltu, a < b) \
+  X(kBgeu, a >= b)
+// clang-format on
+
+template <Op kOp>
+[[gnu::always_inline]] inline uint32_t Compute(uint32_t a, uint32_t b, [[maybe_unused]] uint32_t i) {
+  [[maybe_unused]] const int32_t sa = static_cast<int32_t>(a), sb = static_cast<int32_t>(b);
+#define KBENCH_CASE(op, result) if constexpr (kOp == Op::op) return result;
+  KBENCH_ARITHMETIC(KBENCH_CASE)
+  KBENCH_BRANCHES(KBENCH_CASE)
+#undef KBENCH_CASE
+}
+
+// Executes a scalar instruction. CSR instructions are the run loop's, since they need the time.
+inline Stop Execute(const Instruction& in, uint32_t pc, Hart& hart, Memory& memory, Effect& effect) {
   using enum Op;
   const uint32_t a = hart.x[in.rs1], b = hart.x[in.rs2], i = static_cast<uint32_t>(in.immediate);
-  const int32_t sa = static_cast<int32_t>(a), sb = static_cast<int32_t>(b);
   uint32_t& d = hart.x[in.rd];
-  effect.next_pc = pc + 4;
-  auto branch = [&](bool is_taken) {
-    effect.is_taken = is_taken;
-    if (is_taken) effect.next_pc = pc + i;
-  };
-  Stop stop = Stop::kNone;
+  effect.next_pc = pc + in.length;
   // clang-format off
   switch (in.op) {
-    case kLui: d = i; break;
+#define KBENCH_CASE(op, result) case op: d = Compute<op>(a, b, i); break;
+    KBENCH_ARITHMETIC(KBENCH_CASE)
+#undef KBENCH_CASE
+#define KBENCH_CASE(op, result) case op: effect.is_taken = Compute<op>(a, b, i); break;
+    KBENCH_BRANCHES(KBENCH_CASE)
+#undef KBENCH_CASE
     case kAuipc: d = pc + i; break;
-    case kJal: d = pc + 4; effect.next_pc = pc + i; goto other;
-    case kJalr: d = pc + 4; effect.next_pc = (a + i) & ~1u; goto other;
-    case kBeq: branch(a == b); goto branched;
-    case kBne: branch(a != b); goto branched;
-    case kBlt: branch(sa < sb); goto branched;
-    case kBge: branch(sa >= sb); goto branched;
-    case kBltu: branch(a < b); goto branched;
-    case kBgeu: branch(a >= b); goto branched;
-    case kLb: stop = Load<int8_t>(hart, memory, a + i, effect, d); goto loaded;
-    case kLh: stop = Load<int16_t>(hart, memory, a + i, effect, d); goto loaded;
-    case kLw: stop = Load<uint32_t>(hart, memory, a + i, effect, d); goto loaded;
-    case kLbu: stop = Load<uint8_t>(hart, memory, a + i, effect, d); goto loaded;
-    case kLhu: stop = Load<uint16_t>(hart, memory, a + i, effect, d); goto loaded;
-    case kFlw: stop = Load<uint32_t>(hart, memory, a + i, effect, hart.f[in.rd]); goto other;
-    case kSb: stop = Store<uint8_t>(hart, memory, a + i, effect, b); goto stored;
-    case kSh: stop = Store<uint16_t>(hart, memory, a + i, effect, b); goto stored;
-    case kSw: stop = Store<uint32_t>(hart, memory, a + i, effect, b); goto stored;
-    case kFsw: stop = Store<uint32_t>(hart, memory, a + i, effect, hart.f[in.rs2]); goto other;
-    case kAddi: d = a + i; break;
-    case kSlti: d = sa < in.immediate; break;
-    case kSltiu: d = a < i; break;
-    case kXori: d = a ^ i; break;
-    case kOri: d = a | i; break;
-    case kAndi: d = a & i; break;
-    case kSlli: d = a << (i & 31); break;
-    case kSrli: d = a >> (i & 31); break;
-    case kSrai: d = static_cast<uint32_t>(sa >> (i & 31)); break;
-    case kAdd: d = a + b; break;
-    case kSub: d = a - b; break;
-    case kSll: d = a << (b & 31); break;
-    case kSlt: d = sa < sb; break;
-    case kSltu: d = a < b; break;
-    case kXor: d = a ^ b; break;
-    case kSrl: d = a >> (b & 31); break;
-    case kSra: d = static_cast<uint32_t>(sa >> (b & 31)); break;
-    case kOr: d = a | b; break;
-    case kAnd: d = a & b; break;
-    case kMul: d = a * b; goto multiplied;
-    case kMulh: d = static_cast<uint32_t>(int64_t{sa} * sb >> 32); goto multiplied;
-    case kMulhsu: d = static_cast<uint32_t>(int64_t{sa} * int64_t{b} >> 32); goto multiplied;
-    case kMulhu: d = static_cast<uint32_t>(uint64_t{a} * b >> 32); goto multiplied;
-    case kDiv: case kDivu: case kRem: case kRemu: d = Divide(in.op, a, b, effect); goto other;
-    case kAndn: d = a & ~b; break;
-    case kOrn: d = a | ~b; break;
-    case kXnor: d = ~(a ^ b); break;
-    case kClz: d = a ? static_cast<uint32_t>(__builtin_clz(a)) : 32; break;
-    case kCtz: d = a ? static_cast<uint32_t>(__builtin_ctz(a)) : 32; break;
-    case kCpop: d = static_cast<uint32_t>(__builtin_popcount(a)); break;
-    case kMax: d = sa > sb ? a : b; break;
-    case kMaxu: d = a > b ? a : b; break;
-    case kMin: d = sa < sb ? a : b; break;
-    case kMinu: d = a < b ? a : b; break;
-    case kSextB: d = static_cast<uint32_t>(static_cast<int8_t>(a)); break;
-    case kSextH: d = static_cast<uint32_t>(static_cast<int16_t>(a)); break;
-    case kZextH: d = a & 0xFFFF; break;
-    case kRol: d = RotateRight(a, -b); break;
-    case kRor: d = RotateRight(a, b); break;
-    case kRori: d = RotateRight(a, i); break;
-    case kOrcB: d = OrCombineBytes(a); break;
-    case kRev8: d = __builtin_bswap32(a); break;
-    case kFence: case kFenceI: case kCsr: goto other;
+    case kJal: d = effect.next_pc; effect.next_pc = pc + i; break;
+    case kJalr: d = effect.next_pc; effect.next_pc = (a + i) & ~1u; break;
+    case kLb: return Load<int8_t>(hart, memory, a + i, effect, d);
+    case kLh: return Load<int16_t>(hart, memory, a + i, effect, d);
+    case kLw: return Load<uint32_t>(hart, memory, a + i, effect, d);
+    case kLbu: return Load<uint8_t>(hart, memory, a + i, effect, d);
+    case kLhu: return Load<uint16_t>(hart, memory, a + i, effect, d);
+    case kFlw: return Load<uint32_t>(hart, memory, a + i, effect, hart.f[in.rd]);
+    case kSb: return Store<uint8_t>(hart, memory, a + i, effect, b);
+    case kSh: return Store<uint16_t>(hart, memory, a + i, effect, b);
+    case kSw: return Store<uint32_t>(hart, memory, a + i, effect, b);
+    case kFsw: return Store<uint32_t>(hart, memory, a + i, effect, hart.f[in.rs2]);
+    case kDiv: case kDivu: case kRem: case kRemu: d = Divide(in.op, a, b, effect); break;
+    case kFence: case kFenceI: case kCsr: break;
     case kEcall: return Stop::kEcall;
     case kEbreak: return Stop::kEbreak;
     case kMpause: return Stop::kMpause;
-    case kFloat: stop = ExecuteFloat(hart, in.word); goto other;
-    case kVector: ++hart.vectors; stop = ExecuteVector(hart, memory, in.word); goto other;
-    case kCustom: stop = execute_custom(); goto other;
-    case kUndecoded: case kIllegal: return Stop::kIllegalInstruction;
+    case kFloat: return ExecuteFloat(hart, in.word);
+    case kVector: case kCustom: case kUndecoded: case kIllegal: return Stop::kIllegalInstruction;
   }
   // clang-format on
-  return done(OpClass::kAlu, stop);
-multiplied:
-  return done(OpClass::kMultiply, stop);
-branched:
-  return done(OpClass::kBranch, stop);
-loaded:
-  return done(OpClass::kLoad, stop);
-stored:
-  return done(OpClass::kStore, stop);
-other:
-  return done(in.op_class, stop);
+  if (in.op_class == OpClass::kBranch && effect.is_taken) effect.next_pc = pc + i;
+  return Stop::kNone;
 }
 
 #endif  // KBENCH_SIM_ISA_EXECUTE_H_

@@ -44,6 +44,8 @@ struct Effect {
   bool is_taken;      // for a branch
   Access access;      // for a scalar load or store
   uint32_t dividend;  // for a divide: its magnitude, or all ones if the divisor is 0
+
+  uint64_t signature, fetch_signature;  // what the core's own hooks gave; see engine/core.h
 };
 
 // The counts at one read of mcycle.

@@ -41,7 +41,7 @@ constexpr uint8_t kDiscard = 32;
 struct Instruction {
   Op op;
   OpClass op_class;
-  uint8_t length;        // in bytes; always 4, which Execute and DecodeCache rely on
+  uint8_t length;        // in bytes
   uint8_t rd, rs1, rs2;  // the word's fields, for execution, even if unused; rd may be kDiscard
   int32_t immediate;
   uint32_t word;  // CSR, float, vector and custom instructions are executed from this

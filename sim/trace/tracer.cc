@@ -30,22 +30,77 @@ Tracer::Kind Tracer::KindOf(const Instruction& in) {
   }
 }
 
-Tracer::Site* Tracer::Touch(const Instruction& in, uint32_t pc) {
+Tracer::Site& Tracer::SiteAt(uint32_t pc) {
   Site*& page = pages_[pc >> kPageBits];
-  if (!page) page = static_cast<Site*>(calloc((1 << kPageBits) / 4, sizeof(Site)));
+  if (!page) page = static_cast<Site*>(calloc((1 << kPageBits) / 2, sizeof(Site)));
   if (!page) abort();
-  Site& site = page[SiteInPage(pc)];
+  Site& site = page[pc % (1 << kPageBits) / 2];
   if (!site.is_known) {
-    site = {0, 0, kNoFunction, KindOf(in), true};
+    site = {0, kNoFunction, true, false};
     for (const Span& function : functions_) {
       if (pc - function.address < function.size) site.function = function.address;
     }
   }
-  touched_.Push(pc);
-  return &site;
+  return site;
 }
 
-void Tracer::SawRare(const Instruction& in, uint32_t pc, uint32_t next_pc, const Hart& hart) {
+void Tracer::Add(const Tally::Step& step, uint64_t count) {
+  Site& site = SiteAt(step.pc);
+  if (!site.is_touched) touched_.Push(step.pc);
+  site.is_touched = true;
+  site.cycles += count * step.cycles;
+  mix_[KindOf(*step.in)] += count;
+  if (!step.cycles) return;
+  busy_ += count;
+  stalls_[step.stall] += count * (step.cycles - 1);
+}
+
+void Tracer::Saw(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart,
+                 Time now, int stall) {
+  if (!is_awake_) {
+    is_awake_ = true;
+    stack_.Start(last_ = now);
+    memset(bytes_, 0, sizeof(bytes_));  // Move does not ask whether it is awake
+  }
+  const uint32_t function = SiteAt(pc).function;
+  if (!stack_.IsIn(function)) stack_.Enter(function, last_);
+  Add({&in, pc, stall, now - last_}, 1);
+  last_ = now;
+  Finished(in, pc, effect, hart, now);
+}
+
+Tally* Tracer::NewTally(Arena& arena, uint32_t pc, uint32_t size) {
+  if (!is_awake_ || !size) return nullptr;
+  Tally* tally = arena.Make<Tally>();
+  *tally = {0, SiteAt(pc).function, size, arena.Make<Tally::Step>(size)};
+  return tally;
+}
+
+void Tracer::Notice(Tally& tally, Time before) {
+  if (tally.count == 1) counted_.Push(&tally);
+  if (!stack_.IsIn(tally.function)) stack_.Enter(tally.function, before);
+}
+
+void Tracer::MultiplyOut() {
+  for (Tally* tally : counted_) {
+    for (uint32_t i = 0; i < tally->size; ++i) Add(tally->steps[i], tally->count);
+    tally->count = 0;
+  }
+  counted_.Truncate(0);
+}
+
+void Tracer::Jumped(const Instruction& in, uint32_t pc, uint32_t target, Time now) {
+  if (!is_awake_) return;
+  if (in.rd != kDiscard) {
+    stack_.Call(pc + in.length, now);
+  } else if (in.op == Op::kJalr && (in.rs1 == kRa || in.rs1 == kT0)) {
+    stack_.JumpTo(target, now);
+  }
+}
+
+void Tracer::Finished(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart,
+                      Time now) {
+  if (!is_awake_) return;
   const uint32_t opcode = in.word & 0x7F;
   if (in.op == Op::kVector) {
     if (opcode != kVectorLoad && opcode != kVectorStore) return;
@@ -53,17 +108,15 @@ void Tracer::SawRare(const Instruction& in, uint32_t pc, uint32_t next_pc, const
       Move(opcode == kVectorStore, hart.vector_effect.accesses[i]);
     }
   } else if (in.op == Op::kCsr) {
-    if (in.word >> 20 == kMcycle) Cut();
+    if (in.word >> 20 == kMcycle) Cut(now);
   } else if (in.op == Op::kJal || in.op == Op::kJalr) {
-    if (in.rd != kDiscard) {
-      stack_.Call(pc + in.length, last_);
-    } else if (in.op == Op::kJalr && (in.rs1 == kRa || in.rs1 == kT0)) {
-      stack_.JumpTo(next_pc, last_);
-    }
+    Jumped(in, pc, effect.next_pc, now);
+  } else if (effect.access.region) {
+    Move(KindOf(in) == kStore, effect.access);
   }
 }
 
-void Tracer::Cut() {
+void Tracer::Cut(Time now) {
   // In the order of Kind.
   const char* const kKindNames[kKinds] = {"alu",    "multiply", "divide", "load",   "store",
                                           "branch", "float",    "jump",   "vector", "system"};
@@ -76,16 +129,15 @@ void Tracer::Cut() {
     tally = 0;
   };
 
-  uint64_t mix[kKinds] = {};
+  MultiplyOut();
   for (const uint32_t pc : touched_) {
-    Site& site = pages_[pc >> kPageBits][SiteInPage(pc)];
-    mix[site.kind] += site.count;
-    site.count = 0;
+    Site& site = SiteAt(pc);
+    site.is_touched = false;
     number("pc", pc, site.cycles);
   }
   touched_.Truncate(0);
-  stack_.Flush(file_, last_);
-  for (int i = 0; i < kKinds; ++i) name("mix", kKindNames[i], mix[i]);
+  stack_.Flush(file_, now);
+  for (int i = 0; i < kKinds; ++i) name("mix", kKindNames[i], mix_[i]);
   name("spent", "busy", busy_);
   for (int i = 0; i < stall_count_; ++i) name("spent", stall_names_[i], stalls_[i]);
   for (uint32_t region = 0; region <= kMaxRegions; ++region) {

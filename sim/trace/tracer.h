@@ -15,6 +15,7 @@
 
 #include "engine/core.h"
 #include "trace/call_stack.h"
+#include "trace/tally.h"
 
 class Tracer {
  public:
@@ -28,37 +29,43 @@ class Tracer {
     static_assert(kCount <= kMaxStalls);
   }
 
-  [[gnu::always_inline]] void Saw(const Instruction& in, uint32_t pc, const Effect& effect,
-                                  const Hart& hart, const Core auto& core) {
-    const Time now = core.now();
-    if (!is_awake_) {
-      if (pc != first_pc_) [[likely]]
-        return;
-      is_awake_ = true;
-      stack_.Start(last_ = now);
-    }
-    Site* site = pages_[pc >> kPageBits];
-    if (!site || !(site += SiteInPage(pc))->count) [[unlikely]]
-      site = Touch(in, pc);
-    if (!stack_.IsIn(site->function)) [[unlikely]]
-      stack_.Enter(site->function, last_);
-
-    const Time cycles = now - last_, busy = cycles != 0;
-    last_ = now;
-    ++site->count;
-    site->cycles += cycles;
-    busy_ += busy;
-    stalls_[static_cast<int>(core.stall())] += cycles - busy;
-
-    if (site->kind == kLoad || site->kind == kStore) {
-      Move(site->kind == kStore, effect.access);
-    } else if (site->kind >= kJump) {
-      SawRare(in, pc, effect.next_pc, hart);
-    }
+  // The plain loop shows it each instruction.
+  void Saw(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart,
+           const Core auto& core) {
+    if (is_awake_ || pc == first_pc_) Saw(in, pc, effect, hart, core.now(), static_cast<int>(core.stall()));
   }
 
+  // The rest is for the block loop. A block lies in one function, and the instruction that wakes
+  // the tracer is left to the plain loop.
+  bool is_awake() const { return is_awake_; }
+  bool WakesAt(uint32_t pc) const { return !is_awake_ && pc == first_pc_; }
+  bool IsOneFunction(uint32_t a, uint32_t b) {
+    return !is_awake_ || SiteAt(a).function == SiteAt(b).function;
+  }
+
+  // Null until it is awake. The caller fills in the steps.
+  Tally* NewTally(Arena& arena, uint32_t pc, uint32_t size);
+
+  // A block has run. `before` is the time of the instruction before it.
+  [[gnu::always_inline]] void Count(Tally* tally, Time before) {
+    if (!tally) return;
+    if (!tally->count++ || !stack_.IsIn(tally->function)) [[unlikely]]
+      Notice(*tally, before);
+  }
+
+  void Move(bool is_store, const Access& access) {
+    bytes_[is_store][access.region->index] += access.length;
+  }
+
+  // After Count, for a block's last instruction if it is a jump, or if it is rare.
+  void Jumped(const Instruction& in, uint32_t pc, uint32_t target, Time now);
+  void Finished(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart, Time now);
+
+  // Both come before the next Saw, and MultiplyOut before any tally is dropped.
+  void Reach(Time now) { last_ = now; }
+  void MultiplyOut();
+
  private:
-  // Those from kJump on need a closer look.
   enum Kind : uint8_t {
     kAlu,
     kMultiply,
@@ -73,23 +80,20 @@ class Tracer {
     kKinds
   };
   struct Site {
-    uint64_t count, cycles;
+    uint64_t cycles;
     uint32_t function;
-    Kind kind;
-    bool is_known;
+    bool is_known, is_touched;
   };
   static constexpr int kPageBits = 16;
   static constexpr int kMaxStalls = 32;
 
-  static uint32_t SiteInPage(uint32_t pc) { return pc % (1 << kPageBits) / 4; }
   static Kind KindOf(const Instruction& in);
 
-  void Move(bool is_store, const Access& access) {
-    bytes_[is_store][access.region->index] += access.length;
-  }
-  Site* Touch(const Instruction& in, uint32_t pc);
-  void SawRare(const Instruction& in, uint32_t pc, uint32_t next_pc, const Hart& hart);
-  void Cut();
+  Site& SiteAt(uint32_t pc);
+  void Saw(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart, Time now, int stall);
+  void Notice(Tally& tally, Time before);
+  void Add(const Tally::Step& step, uint64_t count);
+  void Cut(Time now);
 
   const List<Span>& functions_;
   const uint32_t first_pc_;
@@ -98,10 +102,26 @@ class Tracer {
   const int stall_count_;
   bool is_awake_ = false;
   Time last_ = 0, busy_ = 0, stalls_[kMaxStalls] = {};
-  uint64_t bytes_[2][kMaxRegions + 1] = {};
+  uint64_t mix_[kKinds] = {}, bytes_[2][kMaxRegions + 1] = {};
   CallStack stack_;
   List<uint32_t> touched_;
+  List<Tally*> counted_;
   Site** const pages_ = static_cast<Site**>(calloc(1 << (32 - kPageBits), sizeof(Site*)));
+};
+
+// Takes the tracer's place in a job with no trace.
+struct NoTracer {
+  void Saw(const Instruction&, uint32_t, const Effect&, const Hart&, const Core auto&) {}
+  bool is_awake() const { return false; }
+  bool WakesAt(uint32_t) const { return false; }
+  bool IsOneFunction(uint32_t, uint32_t) { return true; }
+  Tally* NewTally(Arena&, uint32_t, uint32_t) { return nullptr; }
+  void Count(Tally*, Time) {}
+  void Move(bool, const Access&) {}
+  void Jumped(const Instruction&, uint32_t, uint32_t, Time) {}
+  void Finished(const Instruction&, uint32_t, const Effect&, const Hart&, Time) {}
+  void Reach(Time) {}
+  void MultiplyOut() {}
 };
 
 #endif  // KBENCH_SIM_TRACE_TRACER_H_

@@ -1,0 +1,89 @@
+// The loop that calls a core's Step for every instruction. It is the reference for the block loop.
+#ifndef KBENCH_SIM_ENGINE_PLAIN_LOOP_H_
+#define KBENCH_SIM_ENGINE_PLAIN_LOOP_H_
+
+#include "engine/block.h"
+#include "engine/core.h"
+#include "engine/decode_cache.h"
+#include "isa/execute.h"
+
+// Executes `in` with the core's hooks, but for a CSR instruction, which must be timed first.
+template <Core C>
+[[gnu::always_inline]] inline Stop ExecuteOn(C& core, const typename C::Decoded& in, uint32_t pc,
+                                             Hart& hart, Memory& memory, Effect& effect) {
+  if constexpr (Inspects<C>) {
+    if (in.op == Op::kVector || in.op == Op::kCsr) {
+      if (const Stop stop = core.Inspect(in, pc, hart); stop != Stop::kNone) return stop;
+    }
+  }
+  if constexpr (HasCustomInstructions<C>) {
+    if (in.op == Op::kCustom) {
+      effect.next_pc = pc + in.length;
+      return core.Execute(in, hart, memory, effect);
+    }
+  }
+  if (in.op != Op::kVector) return Execute(in, pc, hart, memory, effect);
+  effect.next_pc = pc + in.length;
+  ++hart.vectors;
+  return ExecuteVector(hart, memory, in.word);
+}
+
+template <Core C, typename Watcher>
+class PlainLoop {
+ public:
+  PlainLoop(Job& job, C& core, DecodeCache<typename C::Decoded>& cache, Watcher& watcher)
+      : hart_(job.hart), memory_(job.memory), core_(core), cache_(cache), watcher_(watcher) {}
+
+  // Runs until a stop, or for `count` instructions. After a stop, hart.pc is that instruction's.
+  [[gnu::noinline]] Stop Run(uint32_t count) {
+    for (; count; --count) {
+      if (const Stop stop = RunOne(); stop != Stop::kNone) return stop;
+    }
+    return Stop::kNone;
+  }
+
+ private:
+  [[gnu::always_inline]] Stop RunOne() {
+    const uint32_t pc = hart_.pc;
+    const typename C::Decoded* const found = cache_.At(pc, core_);
+    if (!found) [[unlikely]] {
+      hart_.fault_address = pc;
+      return Stop::kFetchFault;
+    }
+    const typename C::Decoded& in = *found;
+    const Region& code = cache_.region();
+    Effect effect = {};
+    if constexpr (SignsFetches<C>) effect.fetch_signature = core_.SignFetch(in, code, pc);
+    Stop stop = ExecuteOn(core_, in, pc, hart_, memory_, effect);
+    if (stop != Stop::kNone) [[unlikely]]
+      return stop;
+    if constexpr (Memoises<C>) {
+      if (AccessBytes(in.op)) {
+        effect.signature = core_.SignAccess(effect.access, IsStore(in.op));
+      } else if (IsRare(in)) {
+        effect.signature = core_.Sign(in, effect, hart_, unread_);
+        unread_.Truncate(0);
+      }
+    }
+    core_.Step(in, in.op_class, code, pc, effect, hart_.vector_effect);
+    watcher_.Saw(in, pc, effect, hart_, core_);
+    if (in.op == Op::kCsr) [[unlikely]] {
+      hart_.cycle = core_.now();
+      if ((stop = ExecuteCsr(hart_, in.word)) != Stop::kNone) return stop;
+    } else if (in.op == Op::kFenceI) [[unlikely]] {
+      cache_.Forget();
+    }
+    hart_.pc = effect.next_pc;
+    ++hart_.retired;
+    return Stop::kNone;
+  }
+
+  Hart& hart_;
+  Memory& memory_;
+  C& core_;
+  DecodeCache<typename C::Decoded>& cache_;
+  Watcher& watcher_;
+  Words unread_;
+};
+
+#endif  // KBENCH_SIM_ENGINE_PLAIN_LOOP_H_
