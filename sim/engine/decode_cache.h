@@ -11,31 +11,31 @@
 template <typename Decoded>
 class DecodeCache {
  public:
-  // A part of one region, with an entry for each word. Those not yet filled are Op::kUndecoded.
+  // A part of one region, with an entry for each 2 bytes. Those not filled are Op::kUndecoded.
   struct Page {
-    uint32_t origin, words;
+    uint32_t origin, halves;
     const Region* region;
     Decoded* entries;
 
     // Rotating puts a misaligned pc out of range too, so the run loop needs only one test.
-    uint32_t Index(uint32_t pc) const { return __builtin_rotateright32(pc - origin, 2); }
-    bool Holds(uint32_t pc) const { return Index(pc) < words; }
+    uint32_t Index(uint32_t pc) const { return __builtin_rotateright32(pc - origin, 1); }
+    bool Holds(uint32_t pc) const { return Index(pc) < halves; }
     Decoded& At(uint32_t pc) const { return entries[Index(pc)]; }
   };
 
-  // The page for the word at `pc`, which is aligned and in `region`.
+  // The page for the instruction at `pc`, which is aligned and in `region`.
   [[gnu::noinline]] const Page& PageOf(const Region& region, uint32_t pc) {
     for (const Page& page : pages_) {
       if (page.Holds(pc)) return page;
     }
     const uint32_t aligned = pc - pc % kPageBytes;
-    const uint32_t origin = aligned > region.origin ? aligned : (region.origin + 3) & ~3u;
+    const uint32_t origin = aligned > region.origin ? aligned : (region.origin + 1) & ~1u;
     const uint32_t in_page = kPageBytes - (origin - aligned);
     const uint32_t in_region = region.size - (origin - region.origin);
-    const uint32_t words = (in_page < in_region ? in_page : in_region) / 4;
-    auto* entries = static_cast<Decoded*>(calloc(words, sizeof(Decoded)));
+    const uint32_t halves = (in_page < in_region ? in_page : in_region) / 2;
+    auto* entries = static_cast<Decoded*>(calloc(halves, sizeof(Decoded)));
     if (!entries) abort();
-    pages_.Push({origin, words, &region, entries});
+    pages_.Push({origin, halves, &region, entries});
     return pages_[pages_.size() - 1];
   }
 

@@ -52,6 +52,11 @@ void ReadLine(const char* key, Job& job) {
   Isa& isa = job.hart.isa;
   if (is("extension")) {
     key = Word();
+    if (is("zmmul")) return void(isa.zmmul = true);
+    if (is("zaamo")) return void(isa.zaamo = true);
+    if (is("zalrsc")) return void(isa.zalrsc = true);
+    if (is("zca")) return void(isa.zca = true);
+    if (is("zcf")) return void(isa.zcf = true);
     bool* const flags[] = {&isa.m, &isa.f, &isa.zbb, &isa.zve32x};
     const char* const names[] = {"m", "f", "zbb", "zve32x"};
     int i = 0;

@@ -1,6 +1,7 @@
 // A job is a text file of lines, each a key and its values. Numbers are as strtoul reads them.
 //
 //   extension NAME                        m, f, zbb or zve32x
+//                                         or a part of M, A or C: zmmul, zaamo, zalrsc, zca, zcf
 //   vlen BITS
 //   core NAME                             a folder of cores/; with none, instructions are counted
 //   parameter SECTION.KEY VALUE           all that the core has are needed

@@ -21,10 +21,11 @@ struct Region {
   }
   uint8_t* At(uint32_t address) const { return bytes + (address - origin); }
 
-  // 0, which is no instruction, past the region's end.
+  // Zeros, which are no instruction, past the region's end.
   uint32_t WordAt(uint32_t address) const {
     uint32_t word = 0;
     if (Holds(address, 4)) memcpy(&word, At(address), 4);
+    if (!Holds(address, 4) && Holds(address, 2)) memcpy(&word, At(address), 2);
     return word;
   }
 };

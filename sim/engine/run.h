@@ -22,7 +22,7 @@ template <Core C, typename Watcher>
   Effect effect = {};
   for (; done < count; ++done) {
     if (!page.Holds(pc)) [[unlikely]] {
-      const Region* region = pc & 3 ? nullptr : memory.Find(pc, 4);
+      const Region* region = pc & 1 ? nullptr : memory.Find(pc, 2);
       if (!region) {
         hart.fault_address = pc;
         stop = Stop::kFetchFault;
@@ -31,8 +31,15 @@ template <Core C, typename Watcher>
       page = cache.PageOf(*region, pc);
     }
     typename C::Decoded& in = page.At(pc);
-    if (in.op == Op::kUndecoded) [[unlikely]]
-      cache.Fill(in, core.Decode(*page.region, pc));
+    if (in.op == Op::kUndecoded) [[unlikely]] {
+      const typename C::Decoded decoded = core.Decode(*page.region, pc);
+      if ((pc & 2 && !hart.isa.zca) || !page.region->Holds(pc, decoded.length)) {
+        hart.fault_address = pc;
+        stop = Stop::kFetchFault;
+        break;
+      }
+      cache.Fill(in, decoded);
+    }
     if constexpr (Inspects<C>) {
       if (in.op == Op::kVector || in.op == Op::kCsr) [[unlikely]] {
         if ((stop = core.Inspect(in, pc, hart)) != Stop::kNone) break;

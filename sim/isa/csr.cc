@@ -1,4 +1,4 @@
-#include "isa/hart.h"
+#include "isa/csr.h"
 
 namespace {
 
@@ -36,6 +36,11 @@ struct Exchange {
   }
 };
 
+Exchange ExchangeOf(const Hart& hart, uint32_t word) {
+  const uint32_t rs1 = word >> 15 & 31, operation = word >> 12 & 3;
+  return {operation, word >> 14 & 1 ? rs1 : hart.x[rs1], operation == 1 || rs1};
+}
+
 // FS and VS only hold what was written: they gate nothing, and no instruction dirties them.
 uint32_t WithDirtySummary(uint32_t mstatus) {
   const bool is_dirty = (mstatus >> 13 & 3) == 3 || (mstatus >> 9 & 3) == 3;
@@ -47,7 +52,6 @@ bool Swap(Hart& h, uint32_t number, const Exchange& e, uint32_t& old) {
       (number >> 4 == 0xC2 && !h.isa.zve32x) || (number >> 10 == 3 && e.writes)) {
     return false;
   }
-  const uint32_t letters = 1 << ('I' - 'A') | h.isa.m << ('M' - 'A') | h.isa.f << ('F' - 'A');
   switch (number) {
     case 0x001: old = e.Field(h.fflags, 31); break;
     case 0x002: old = e.Field(h.frm, 7); break;
@@ -57,11 +61,11 @@ bool Swap(Hart& h, uint32_t number, const Exchange& e, uint32_t& old) {
     case 0x00A: old = e.Field(h.vxrm, 3); break;
     case 0x00F: old = e.Pair(h.vxrm, 3, h.vxsat, 1); break;
     case 0x300: old = WithDirtySummary(e.Field(h.mstatus, 0x6688)); break;
-    case 0x301: old = 1u << 30 | letters; break;
+    case 0x301: old = Misa(h.isa); break;
     case 0x304: old = e.Field(h.mie, 0x888); break;
     case 0x305: old = e.Field(h.mtvec, ~2u); break;
     case 0x340: old = e.Field(h.mscratch); break;
-    case 0x341: old = e.Field(h.mepc, ~3u); break;
+    case 0x341: old = e.Field(h.mepc, h.isa.zca ? ~1u : ~3u); break;
     case 0x342: old = e.Field(h.mcause); break;
     case 0x343: old = e.Field(h.mtval); break;
     case 0xB00: old = e.Counter(h.cycle, h.cycle_offset, 0); break;
@@ -71,7 +75,13 @@ bool Swap(Hart& h, uint32_t number, const Exchange& e, uint32_t& old) {
     case 0xC20: old = h.vl; break;
     case 0xC21: old = h.vtype; break;
     case 0xC22: old = h.isa.vlen / 8; break;
-    case 0xF14: old = 0; break;
+    case 0x310:                  // mstatush
+    case 0x344:                  // mip
+    case 0xF11:                  // mvendorid
+    case 0xF12:                  // marchid
+    case 0xF13:                  // mimpid
+    case 0xF14:                  // mhartid
+    case 0xF15: old = 0; break;  // mconfigptr
     default: return false;
   }
   return true;
@@ -79,9 +89,23 @@ bool Swap(Hart& h, uint32_t number, const Exchange& e, uint32_t& old) {
 
 }  // namespace
 
+uint32_t Misa(const Isa& isa) {
+  const bool a = isa.zaamo && isa.zalrsc, c = isa.zca && isa.zcf == isa.f;
+  return 1u << 30 | a | c << ('C' - 'A') | isa.f << ('F' - 'A') | 1 << ('I' - 'A') |
+         isa.m << ('M' - 'A');
+}
+
+Stop ExecuteCsrOn(uint32_t& value, uint32_t writable, Hart& hart, uint32_t word) {
+  const Exchange exchange = ExchangeOf(hart, word);
+  if (word >> 30 == 3 && exchange.writes) return Stop::kIllegalInstruction;
+  const uint32_t rd = word >> 7 & 31, old = exchange.Field(value, writable);
+  if (rd) hart.x[rd] = old;
+  return Stop::kNone;
+}
+
 Stop ExecuteCsr(Hart& hart, uint32_t word) {
-  const uint32_t rd = word >> 7 & 31, rs1 = word >> 15 & 31, operation = word >> 12 & 3;
-  const Exchange exchange = {operation, word >> 14 & 1 ? rs1 : hart.x[rs1], operation == 1 || rs1};
+  const uint32_t rd = word >> 7 & 31;
+  const Exchange exchange = ExchangeOf(hart, word);
   uint32_t old;
   if (!Swap(hart, word >> 20, exchange, old)) return Stop::kIllegalInstruction;
   if (word >> 20 == 0xB00 && hart.x[1] - hart.marked_start < hart.marked_size) {

@@ -1,5 +1,7 @@
 #include "isa/decode.h"
 
+#include "isa/compressed.h"
+
 namespace {
 
 using enum Op;
@@ -37,7 +39,7 @@ Op RegisterOp(const Fields& f, const Isa& isa) {
   constexpr Op kBase[] = {kAdd, kSll, kSlt, kSltu, kXor, kSrl, kOr, kAnd};
   constexpr Op kMultiply[] = {kMul, kMulh, kMulhsu, kMulhu, kDiv, kDivu, kRem, kRemu};
   if (f.funct7 == 0) return kBase[f.funct3];
-  if (f.funct7 == 1) return isa.m ? kMultiply[f.funct3] : kIllegal;
+  if (f.funct7 == 1) return isa.m || (isa.zmmul && f.funct3 < 4) ? kMultiply[f.funct3] : kIllegal;
   const uint32_t code = f.funct7 << 4 | f.funct3;
   if (code == 0x200) return kSub;
   if (code == 0x205) return kSra;
@@ -106,6 +108,18 @@ Instruction DecodeVector(const Fields& f) {
   return Make(f, kVector, OpClass::kVector, 0, gives_scalar ? X(f.rd) : kAbsent, scalar);
 }
 
+Instruction DecodeAtomic(const Fields& f, const Isa& isa) {
+  const uint32_t funct5 = f.word >> 27;
+  const Operand base = X(f.rs1, Role::kAddress), data = X(f.rs2, Role::kStoredData);
+  if (funct5 == 2) {
+    const Op op = isa.zalrsc && !f.rs2 ? kLoadReserved : kIllegal;
+    return Make(f, op, OpClass::kLoad, 0, X(f.rd), base);
+  }
+  const bool is_amo = isa.zaamo && (funct5 == 1 || funct5 % 4 == 0);
+  const Op op = is_amo ? kAmo : isa.zalrsc && funct5 == 3 ? kStoreConditional : kIllegal;
+  return Make(f, op, OpClass::kStore, 0, X(f.rd), base, data);
+}
+
 Instruction DecodeSystem(const Fields& f) {
   if (f.funct3 & 3)
     return Make(f, kCsr, OpClass::kCsr, 0, X(f.rd), f.funct3 & 4 ? kAbsent : X(f.rs1));
@@ -148,6 +162,9 @@ Instruction DecodeAny(const Fields& f, const Isa& isa) {
                   : f.funct3   ? kFenceI
                                : kFence,
                   OpClass::kFence, 0, kAbsent);
+    case 0x2F:
+      if (f.funct3 == 2) return DecodeAtomic(f, isa);
+      break;
     case 0x73: return DecodeSystem(f);
     case 0x07:
       if (isa.zve32x && is_vector_width) return DecodeVector(f);
@@ -173,4 +190,9 @@ Instruction DecodeAny(const Fields& f, const Isa& isa) {
 
 }  // namespace
 
-Instruction Decode(uint32_t word, const Isa& isa) { return DecodeAny(Fields(word), isa); }
+Instruction Decode(uint32_t word, const Isa& isa) {
+  if ((word & 3) == 3 || !isa.zca) return DecodeAny(Fields(word), isa);
+  Instruction in = DecodeAny(Fields(Expand(static_cast<uint16_t>(word), isa)), isa);
+  in.length = 2;
+  return in;
+}

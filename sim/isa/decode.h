@@ -8,9 +8,10 @@
 struct Isa {
   bool m, f, zbb, zve32x;
   uint32_t vlen;
+  bool zmmul, zaamo, zalrsc, zca, zcf;  // the parts of M, A and C; `m` alone has multiplies too
 };
 
-// A word that `isa` lacks gives Op::kIllegal.
+// A word that `isa` lacks gives Op::kIllegal. Of a compressed one, only the low half is read.
 Instruction Decode(uint32_t word, const Isa& isa);
 
 #endif  // KBENCH_SIM_ISA_DECODE_H_

@@ -31,7 +31,7 @@ template <typename T>
 [[gnu::always_inline]] inline Stop Store(Hart& hart, Memory& memory, uint32_t address,
                                          Effect& effect, uint32_t value) {
   const Region* region = memory.Find(address, sizeof(T));
-  if (region) {
+  if (region && !region->is_itcm) {
     memcpy(region->At(address), &value, sizeof(T));
   } else if (memory.uart.registers.Holds(address, sizeof(T))) {
     region = &memory.uart.registers;
@@ -74,7 +74,7 @@ template <typename Custom, typename Done>
   const uint32_t a = hart.x[in.rs1], b = hart.x[in.rs2], i = static_cast<uint32_t>(in.immediate);
   const int32_t sa = static_cast<int32_t>(a), sb = static_cast<int32_t>(b);
   uint32_t& d = hart.x[in.rd];
-  effect.next_pc = pc + 4;
+  effect.next_pc = pc + in.length;
   auto branch = [&](bool is_taken) {
     effect.is_taken = is_taken;
     if (is_taken) effect.next_pc = pc + i;
@@ -84,8 +84,8 @@ template <typename Custom, typename Done>
   switch (in.op) {
     case kLui: d = i; break;
     case kAuipc: d = pc + i; break;
-    case kJal: d = pc + 4; effect.next_pc = pc + i; goto other;
-    case kJalr: d = pc + 4; effect.next_pc = (a + i) & ~1u; goto other;
+    case kJal: d = pc + in.length; effect.next_pc = pc + i; goto other;
+    case kJalr: d = pc + in.length; effect.next_pc = (a + i) & ~1u; goto other;
     case kBeq: branch(a == b); goto branched;
     case kBne: branch(a != b); goto branched;
     case kBlt: branch(sa < sb); goto branched;
@@ -144,6 +144,12 @@ template <typename Custom, typename Done>
     case kRori: d = RotateRight(a, i); break;
     case kOrcB: d = OrCombineBytes(a); break;
     case kRev8: d = __builtin_bswap32(a); break;
+    case kLoadReserved: case kStoreConditional: case kAmo: {
+      Access access = {};  // so that `effect` can stay in registers
+      stop = ExecuteAtomic(in, hart, memory, access);
+      effect.access = access;
+      goto other;
+    }
     case kFence: case kFenceI: case kCsr: goto other;
     case kEcall: return Stop::kEcall;
     case kEbreak: return Stop::kEbreak;

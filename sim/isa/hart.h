@@ -81,6 +81,8 @@ struct Hart {
 
   uint32_t tohost = 1;  // an address that no word has, unless the program has the symbol
   uint32_t fault_address;
+  static constexpr uint32_t kNoReservation = 1;
+  uint32_t reservation = kNoReservation;  // the address of the last lr.w
   VectorEffect vector_effect;
 
   List<Erratum> errata;  // each place once
@@ -93,6 +95,7 @@ struct Hart {
 };
 
 // Each executes one instruction of its kind, and leaves the pc to the caller.
+Stop ExecuteAtomic(const Instruction& in, Hart& hart, Memory& memory, Access& access);
 Stop ExecuteCsr(Hart& hart, uint32_t word);
 Stop ExecuteFloat(Hart& hart, uint32_t word);
 Stop ExecuteVector(Hart& hart, Memory& memory, uint32_t word);

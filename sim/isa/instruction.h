@@ -14,6 +14,7 @@ enum class Op : uint8_t {
   kMul, kMulh, kMulhsu, kMulhu, kDiv, kDivu, kRem, kRemu,
   kAndn, kOrn, kXnor, kClz, kCtz, kCpop, kMax, kMaxu, kMin, kMinu,
   kSextB, kSextH, kZextH, kRol, kRor, kRori, kOrcB, kRev8,
+  kLoadReserved, kStoreConditional, kAmo,  // the first is in the class of loads, the others stores
   kFence, kFenceI, kCsr, kEcall, kEbreak, kMpause, kFloat, kVector,
   kCustom,  // a core's own, which that core decodes and executes
 };
@@ -41,7 +42,7 @@ constexpr uint8_t kDiscard = 32;
 struct Instruction {
   Op op;
   OpClass op_class;
-  uint8_t length;        // in bytes; always 4, which Execute and DecodeCache rely on
+  uint8_t length;        // in bytes; 2 if it is compressed, and `word` is then what it stands for
   uint8_t rd, rs1, rs2;  // the word's fields, for execution, even if unused; rd may be kDiscard
   int32_t immediate;
   uint32_t word;  // CSR, float, vector and custom instructions are executed from this

@@ -79,7 +79,7 @@ bool CopyAtOnce(const VectorOp& op, Memory& memory, const Transfer& t) {
   if (op.is_masked || t.offsets || t.fields > 1 || t.stride != 1u << t.data.width) return false;
   const uint32_t address = op.hart.x[op.vs1], length = t.count << t.data.width;
   const Region* region = memory.Find(address, length);
-  if (!region || !length || op.hart.vstart) return false;
+  if (!region || !length || op.hart.vstart || (t.is_store && region->is_itcm)) return false;
   uint8_t *in_memory = region->At(address), *in_registers = op.Register(op.vd);
   memcpy(t.is_store ? in_memory : in_registers, t.is_store ? in_registers : in_memory, length);
   Record(op.hart.vector_effect, {address, length, region});

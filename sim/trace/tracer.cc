@@ -32,7 +32,7 @@ Tracer::Kind Tracer::KindOf(const Instruction& in) {
 
 Tracer::Site* Tracer::Touch(const Instruction& in, uint32_t pc) {
   Site*& page = pages_[pc >> kPageBits];
-  if (!page) page = static_cast<Site*>(calloc((1 << kPageBits) / 4, sizeof(Site)));
+  if (!page) page = static_cast<Site*>(calloc((1 << kPageBits) / 2, sizeof(Site)));
   if (!page) abort();
   Site& site = page[SiteInPage(pc)];
   if (!site.is_known) {

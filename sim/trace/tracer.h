@@ -52,6 +52,7 @@ class Tracer {
 
     if (site->kind == kLoad || site->kind == kStore) {
       Move(site->kind == kStore, effect.access);
+      if (in.op == Op::kAmo) Move(false, effect.access);
     } else if (site->kind >= kJump) {
       SawRare(in, pc, effect.next_pc, hart);
     }
@@ -81,7 +82,7 @@ class Tracer {
   static constexpr int kPageBits = 16;
   static constexpr int kMaxStalls = 32;
 
-  static uint32_t SiteInPage(uint32_t pc) { return pc % (1 << kPageBits) / 4; }
+  static uint32_t SiteInPage(uint32_t pc) { return pc % (1 << kPageBits) / 2; }
   static Kind KindOf(const Instruction& in);
 
   void Move(bool is_store, const Access& access) {

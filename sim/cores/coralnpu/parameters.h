@@ -12,7 +12,7 @@ namespace coralnpu {
 #define CORALNPU_PARAMETERS(X)            \
   X(fetch, row_bytes, 4, 64)              \
   X(fetch, buffer_entries, 1, 64)         \
-  X(fetch, rows_ahead, 0, 1000)           \
+  X(fetch, rows_ahead, 0, 63)             \
   X(fetch, after_waiting, 0, 1000)        \
   X(fetch, flush, 0, 1000)                \
   X(dispatch, lanes, 1, 64)               \

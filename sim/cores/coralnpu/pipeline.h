@@ -4,6 +4,7 @@
 #define KBENCH_SIM_CORES_CORALNPU_PIPELINE_H_
 
 #include "cores/coralnpu/decoded.h"
+#include "cores/coralnpu/fetch_unit.h"
 #include "cores/coralnpu/stall.h"
 #include "cores/coralnpu/timeline.h"
 #include "cores/coralnpu/vector_unit.h"
@@ -15,7 +16,10 @@ template <bool kBlames>
 class Pipeline {
  public:
   Pipeline(const Parameters& parameters, const Memory& memory, uint32_t vlen)
-      : p_(parameters), load_store_(parameters, memory), vector_(parameters, vlen) {}
+      : p_(parameters),
+        fetch_(parameters),
+        load_store_(parameters, memory),
+        vector_(parameters, vlen) {}
 
   const Parameters& parameters() const { return p_; }
 
@@ -47,16 +51,16 @@ class Pipeline {
       case OpClass::kMultiply: Multiply(in, time); break;
       case OpClass::kLoad:
         Dispatch(time);
-        Load(in, effect.access);
+        Finish(in, Load(code, effect.access), Stall::kLoadStore);
         break;
       case OpClass::kStore:
         Dispatch(time);
         Store(in, effect.access);
         break;
-      case OpClass::kBranch: Jump(in, time, effect.is_taken != in.is_predicted_taken); break;
-      case OpClass::kJump: Jump(in, time, false); break;
-      case OpClass::kJumpRegister: Jump(in, time, true); break;
-      default: Rare(in, pc, time, effect, vector_effect);
+      case OpClass::kBranch: Jump(in, code, time, effect.is_taken != in.is_predicted_taken); break;
+      case OpClass::kJump: Jump(in, code, time, false); break;
+      case OpClass::kJumpRegister: Jump(in, code, time, true); break;
+      default: Rare(in, code, pc, time, effect, vector_effect);
     }
   }
 
@@ -68,15 +72,10 @@ class Pipeline {
 
   Stall Blame(uint8_t slot) const { return kBlames ? producer_[slot] : Stall::kNone; }
 
-  // A row enters the instruction buffer when it has arrived and all that it supplies fits.
   [[gnu::always_inline]] void Fetch(const Decoded& first, const Region& code) {
     row_cycles_ = load_store_.RowCycles(code);
-    const Time arrives = row_requested_ + row_cycles_;
-    const Time fits = buffer_.Back(p_.fetch_buffer_entries - first.row_supply + 1);
-    row_entered_ = Later(arrives, fits);
-    row_has_waited_ = fits > arrives;
-    row_requested_ = row_entered_;
-    row_left_ = first.row_supply;
+    row_entered_ = fetch_.Fetch(first.row, code, row_cycles_);
+    row_left_ = first.row.supply;
     if constexpr (kBlames) {
       fetch_stall_ =
           was_redirected_ && row_cycles_ == p_.memory_tcm_row ? Stall::kBranch : Stall::kFetch;
@@ -88,7 +87,7 @@ class Pipeline {
     lanes_used_ = time == now_ ? lanes_used_ + 1 : 1;
     now_ = time;
     open_ = time + (lanes_used_ == p_.dispatch_lanes);
-    buffer_.Push(time + 1);
+    fetch_.Release(time);
   }
 
   // Moves `time` on to a cycle in which nothing has dispatched yet.
@@ -147,27 +146,24 @@ class Pipeline {
     open_ = Later(open_, load_store_.has_room());
   }
 
-  [[gnu::always_inline]] void Load(const Decoded& in, const ::Access& access) {
-    Finish(in, Access(access, p_.load_store_load) + p_.load_store_load, Stall::kLoadStore);
+  // Gives when the value is ready.
+  [[gnu::always_inline]] Time Load(const Region& code, const ::Access& access) {
+    const Time last_row = Access(access, p_.load_store_load);
+    const uint32_t cycles = load_store_.Cycles(access);
+    fetch_.GiveWay(code, *access.region, last_row - cycles + 1, cycles);
+    return last_row + p_.load_store_load;
   }
 
   [[gnu::always_inline]] void Store(const Decoded&, const ::Access& access) {
     Retire(Access(access, p_.load_store_store) + p_.load_store_store + 1, Stall::kLoadStore);
   }
 
-  [[gnu::always_inline]] void Jump(const Decoded& in, Time time, bool flushes) {
+  [[gnu::always_inline]] void Jump(const Decoded& in, const Region& code, Time time, bool flushes) {
     Dispatch(time);
     EndGroup();
     Finish(in, time + 1, Stall::kDependency);
-    if (flushes) {
-      row_requested_ = time + p_.fetch_flush - 1;
-    } else if (in.is_predicted_taken) {
-      // The rows after this one were asked for already, and must arrive before the target's can.
-      row_requested_ = row_entered_ + p_.fetch_rows_ahead * row_cycles_ +
-                       row_has_waited_ * p_.fetch_after_waiting;
-    } else {
-      return;
-    }
+    if (!flushes && !in.is_predicted_taken) return;
+    if (flushes) fetch_.Flush(in, code, time, row_left_, row_cycles_);
     row_left_ = 0;
     if constexpr (kBlames) was_redirected_ = true;
   }
@@ -180,6 +176,13 @@ class Pipeline {
     const Time ready = time + p_.latency_divide + (bits > 31 ? 31 : bits);
     divider_free_ = ready + 1;
     Finish(in, ready, Stall::kDivide);
+  }
+
+  // It waits for an idle load/store unit and passes through it. Nothing is fetched again (fence_i).
+  void FenceI(Time time) {
+    WaitFor(time, load_store_.idle_from(), Stall::kLoadStore);
+    DispatchAlone(time);
+    Retire(load_store_.Serve(time + 1, 1), Stall::kLoadStore);
   }
 
   // The scoreboard takes the rd field of a float or vector instruction for an integer register too.
@@ -215,20 +218,31 @@ class Pipeline {
     NoteQueue();
   }
 
-  [[gnu::noinline]] void Rare(const Decoded& in, uint32_t pc, Time time, Effect effect,
-                              const VectorEffect& vector_effect) {
+  // Its rows are taken to come in one run, at its end. Over the bus they leave fetch its turns.
+  void GiveWayToVectorLoad(const Decoded& in, const Region& code, const VectorEffect& effect) {
+    if ((in.word & 0x7F) != 0x07 || !effect.access_count) return;
+    const ::Access& first = effect.accesses[0];
+    if (!first.region->is_itcm) return;
+    const Time until = load_store_.idle_from() + 1 - p_.load_store_load;
+    const uint32_t cycles = effect.access_count == 1 ? load_store_.Cycles(first) : 1;
+    fetch_.GiveWay(code, *first.region, until - cycles, cycles);
+  }
+
+  [[gnu::noinline]] void Rare(const Decoded& in, const Region& code, uint32_t pc, Time time,
+                              Effect effect, const VectorEffect& vector_effect) {
     switch (in.op_class) {
       case OpClass::kDivide: return Divide(in, time, effect.dividend);
       case OpClass::kFloat: return Float(in, time, p_.latency_float, Stall::kDependency);
       case OpClass::kFloatConvert:
         return Float(in, time, p_.latency_float_convert, Stall::kDependency);
       case OpClass::kFloatDivide: return Float(in, time, p_.latency_float_divide, Stall::kDivide);
-      case OpClass::kVector: return Vector(in, pc, time, vector_effect);
+      case OpClass::kVector:
+        Vector(in, pc, time, vector_effect);
+        return GiveWayToVectorLoad(in, code, vector_effect);
       case OpClass::kFloatLoad:
         WaitForNamesake(in, time);
         DispatchAlone(time);
-        return FinishFloat(in, Access(effect.access, p_.load_store_load) + p_.load_store_load,
-                           Stall::kLoadStore);
+        return FinishFloat(in, Load(code, effect.access), Stall::kLoadStore);
       case OpClass::kFloatStore:
         WaitForNamesake(in, time);
         DispatchAlone(time);
@@ -240,6 +254,7 @@ class Pipeline {
         DispatchAlone(time);
         return Finish(in, time + p_.latency_alu, Stall::kDependency);
       default:  // a fence
+        if (in.op == Op::kFenceI) return FenceI(time);
         LeadGroup(time);
         Dispatch(time);
         Retire(time + 1, Stall::kDependency);
@@ -248,10 +263,9 @@ class Pipeline {
 
   const Parameters p_;
 
-  Time row_requested_ = 0, row_entered_ = 0;
+  FetchUnit fetch_;
+  Time row_entered_ = 0;
   uint32_t row_left_ = 0, row_cycles_ = 0;
-  bool row_has_waited_ = false;
-  Releases buffer_;
 
   Time now_ = 0;
   Time open_ = 0;  // the first cycle whose group can take another instruction

@@ -60,6 +60,7 @@ class LoadStoreUnit {
   // For an access whose length is not known when it starts.
   void HoldUntil(Time time) { free_ = time; }
 
+  Time idle_from() const { return free_; }
   Time has_room() const { return queue_.Back(entries_); }
 
  private:

@@ -9,10 +9,12 @@ from kbench.base.errors import InputError
 from kbench.builder.elf import Elf
 from kbench.runners.cyclesim import host
 from kbench.runners.cyclesim.timing import WAIT_STATES
+from kbench.target.cores import CORES, TIMING_MODELS
 from kbench.target.spec import UART_BYTES, Target
 
 EXTENSIONS = ("m", "f", "zbb", "zve32x")
-_ALWAYS = ("zicsr", "zifencei", "zmmul")
+_PARTS = ("zmmul", "zaamo", "zalrsc", "zca", "zcf")  # of M, A and C
+_ALWAYS = ("zicsr", "zifencei")
 _OUTCOME = "outcome"
 _MPAUSE = struct.pack("<I", 0x08000073)
 
@@ -53,9 +55,25 @@ def obstacle(target: Target) -> str | None:
         return reason
     if target.console.is_instructions:
         return "it has no log instructions"
-    if lacked := [e for e in target.extensions if e not in EXTENSIONS + _ALWAYS and e[:3] != "zvl"]:
+    known = (*EXTENSIONS, *_PARTS, *_ALWAYS, "a", "c")
+    if lacked := [e for e in target.extensions if e not in known and e[:3] != "zvl"]:
         return f"it has no {', '.join(lacked)} extension"
+    core = CORES[TIMING_MODELS[target.timing]] if target.timing else None
+    if core and (lacked := [e for e in target.extensions if e in core.lacks]):
+        return f"{core.title} has no {', '.join(lacked)} extension, so there are no cycles to model"
     return None
+
+
+def _extensions(target: Target) -> list[str]:
+    """As the simulator names them."""
+    names = set(target.extensions)
+    if "a" in names:
+        names |= {"zaamo", "zalrsc"}
+    if "c" in names:
+        names |= {"zca", "zcf"} if "f" in names else {"zca"}
+    if "zcf" in names:
+        names.add("zca")
+    return [name for name in (*EXTENSIONS, *_PARTS) if name in names]
 
 
 def write_job(
@@ -68,7 +86,7 @@ def write_job(
 ) -> list[str | Path]:
     """Gives the command, to be run in `folder`. `dumps` are addresses and counts of words."""
     lines = [
-        *(f"extension {name}" for name in EXTENSIONS if name in target.extensions),
+        *(f"extension {name}" for name in _extensions(target)),
         f"vlen {target.vlen}",
         *parameter_lines(target, timing),
         *_machine(target, timing),
