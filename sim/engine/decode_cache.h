@@ -11,7 +11,7 @@
 template <typename Decoded>
 class DecodeCache {
  public:
-  DecodeCache(Memory& memory, const Isa& isa) : memory_(memory), shift_(isa.c ? 1 : 2) {}
+  DecodeCache(Memory& memory, const Isa& isa) : memory_(memory), shift_(isa.zca ? 1 : 2) {}
 
   // Null if no instruction can be fetched from there. It stays in place until Forget.
   [[gnu::always_inline]] const Decoded* At(uint32_t pc, auto& core) {

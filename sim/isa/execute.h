@@ -156,6 +156,8 @@ inline Stop Execute(const Instruction& in, uint32_t pc, Hart& hart, Memory& memo
     case kSw: return Store<uint32_t>(hart, memory, a + i, effect, b);
     case kFsw: return Store<uint32_t>(hart, memory, a + i, effect, hart.f[in.rs2]);
     case kDiv: case kDivu: case kRem: case kRemu: d = Divide(in.op, a, b, effect); break;
+    case kLoadReserved: case kStoreConditional: case kAmo:
+      return ExecuteAtomic(in, hart, memory, effect.access);
     case kFence: case kFenceI: case kCsr: break;
     case kEcall: return Stop::kEcall;
     case kEbreak: return Stop::kEbreak;

@@ -113,6 +113,7 @@ void Tracer::Finished(const Instruction& in, uint32_t pc, const Effect& effect, 
     Jumped(in, pc, effect.next_pc, now);
   } else if (effect.access.region) {
     Move(KindOf(in) == kStore, effect.access);
+    if (in.op == Op::kAmo) Move(false, effect.access);
   }
 }
 
