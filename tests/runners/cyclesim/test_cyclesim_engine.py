@@ -1,16 +1,13 @@
-"""The simulator's engine, on jobs written by hand, in a build that has one more core."""
+"""The simulator's engine, on jobs written by hand, in a build that has more cores."""
 
-import shutil
 import struct
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from kbench.base import resources
-from kbench.runners.cyclesim import host
 from kbench.runners.cyclesim.job import read_outcome
-from support import ROOT
+from support.toy_cores import simulator_with_toy_cores
 
 pytestmark = pytest.mark.slow
 
@@ -22,13 +19,7 @@ TOY = ("core toy", "parameter latency.square 5")
 
 @pytest.fixture(scope="module")
 def simulator(tmp_path_factory):
-    sources = shutil.copytree(resources.SIM, tmp_path_factory.mktemp("toy") / "sim")
-    (sources / "cores/toy").mkdir()
-    shutil.copy(ROOT / "tests/data/toy_core.cc", sources / "cores/toy/core.cc")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(resources, "SIM", sources)
-        host._build(program := sources.parent / "cyclesim")
-    return program
+    return simulator_with_toy_cores(tmp_path_factory.getbasetemp())
 
 
 def run(simulator, words, *lines, at=0, region="0 0x200000"):

@@ -1,0 +1,133 @@
+"""The block loop against the plain one. LOOP_SEEDS=N tries that many seeds for each core."""
+
+import os
+import random
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from kbench.base import resources
+from kbench.builder.elf import Elf
+from kbench.builder.toolchain import zig_environment, zig_path
+from kbench.runners.cyclesim import timing
+from kbench.runners.cyclesim.job import parameter_lines, read_outcome
+from kbench.target.loader import load_target
+from support.looping_programs import UART, LoopGenerator
+from support.toy_cores import simulator_with_toy_cores
+
+pytestmark = pytest.mark.slow
+
+SEEDS = range(int(os.environ.get("LOOP_SEEDS", "4")))
+LOOPS, SETTINGS = 40, 8
+CODE, DATA, FAR, REGION_BYTES = 0x8000_0000, 0x8010_0000, 0x2000_0000, 0x10_0000
+LINKER_SCRIPT = f"""
+far = {FAR};
+SECTIONS {{ . = {CODE}; .text : {{ *(.text) }} . = {DATA}; .data : {{ *(.data) }} }}
+"""
+NOP, SHORT_NOP = bytes.fromhex("13000000"), bytes.fromhex("0100")
+
+
+@pytest.fixture(scope="module")
+def simulator(tmp_path_factory):
+    return simulator_with_toy_cores(tmp_path_factory.getbasetemp())
+
+
+def coralnpu_lines(chance):
+    """Each parameter is the RTL's or a small one, within what the model can hold."""
+    target = load_target("coralnpu")
+    values = timing.defaults(target)
+    header = (resources.SIM / "cores/coralnpu/parameters.h").read_text()
+    share = chance.choice((0, 0.2, 1))
+    for section, key, least, most in re.findall(r"X\((\w+), (\w+), (\d+), (\d+)\)", header):
+        if chance.random() < share:
+            value = int(least) + chance.choice((0, 1, 2, chance.randrange(9), chance.randrange(70)))
+            values[f"{section}.{key}"] = min(value, int(most))
+    values["fetch.row_bytes"] = row = 1 << values["fetch.row_bytes"].bit_length() - 1
+    values["fetch.buffer_entries"] = max(values["fetch.buffer_entries"], row // 4)
+    return parameter_lines(target, values)
+
+
+CORES = {
+    "counter": lambda _: [],
+    "cached": lambda chance: ["core cached", f"parameter latency.miss {chance.randint(1, 30)}"],
+    "coralnpu": coralnpu_lines,
+}
+
+
+def build(source, is_compressed):
+    """Leaves the files `code` and `data`, and gives the lines of the job that need no choice."""
+    Path("program.s").write_text(source)
+    Path("program.ld").write_text(LINKER_SCRIPT)
+    isa = f"-march=rv32imaf{'c' * is_compressed}_zve32f_zifencei"
+    for command in (
+        ["clang", "--target=riscv32", isa, "-mno-relax", "-c", "program.s"],
+        ["ld.lld", "-Tprogram.ld", "program.o", "-o", "program.elf"],
+    ):
+        subprocess.run([zig_path(), *command], env={**os.environ, **zig_environment()}, check=True)
+    elf = Elf(Path("program.elf"))
+    for name, address in (("code", CODE), ("data", DATA)):
+        Path(name).write_bytes(dict(elf.segments())[address])
+    extensions = ["m", "zbb", "zve32f", "zaamo", "zalrsc", *["zca", "zcf"] * is_compressed]
+    return [
+        *(f"extension {name}" for name in extensions),
+        f"uart {UART} 8 {UART} {UART + 5} 96",
+        f"load {CODE} code\nload {DATA} data\nentry {CODE}\ntohost {DATA}",
+        f"dump {DATA} {Path('data').stat().st_size // 4}",
+        *(f"function {s.address} {s.size}" for s in elf.symbols() if s.is_function),
+    ]
+
+
+def memory_lines(chance, is_itcm):
+    def region(origin, is_on_bus, is_itcm=False):
+        wait = chance.choice((0, 0, 1, 10))
+        return f"region {origin} {REGION_BYTES} {is_on_bus:d} {wait} {is_itcm:d}"
+
+    is_code_on_bus = not is_itcm and chance.random() < 0.7
+    return [region(CODE, is_code_on_bus, is_itcm), region(DATA, False), region(FAR, True)]
+
+
+def run(simulator, lines):
+    Path("trace").write_text("")
+    Path("job").write_text("\n".join(lines))
+    done = subprocess.run([simulator, "job", "outcome"], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
+    return [done.stdout, *(Path(name).read_text().splitlines() for name in ("outcome", "trace"))]
+
+
+def run_alike(simulator, lines, *variants):
+    expected = run(simulator, [*lines, "loop plain"])
+    for variant in variants:
+        assert run(simulator, [*lines, variant]) == expected, variant
+    return read_outcome(Path())
+
+
+def run_past_faults(simulator, lines, *variants):
+    """Whatever stops the program is compared too, and is then replaced with a nop."""
+    while (outcome := run_alike(simulator, lines, *variants)).stop != "tohost":
+        code, at = bytearray(Path("code").read_bytes()), outcome.pc - CODE
+        nop = NOP if code[at] & 3 == 3 else SHORT_NOP
+        assert not code.startswith(nop, at), outcome
+        code[at : at + len(nop)] = nop
+        Path("code").write_bytes(code)
+    return outcome
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("core", CORES)
+def test_both_loops_agree_on_random_programs(simulator, core, seed):
+    chance = random.Random(f"{core} {seed}")
+    vlen = chance.choice((128, 128, 256))
+    source = LoopGenerator(chance.getrandbits(32), vlen, True).program(LOOPS)
+    program = [f"vlen {vlen}", *build(source, is_compressed=core != "coralnpu" and seed % 2)]
+    functions = [line.split()[1] for line in program if line.startswith("function")]
+    for setting in range(SETTINGS):
+        machine = memory_lines(chance, is_itcm=setting >= SETTINGS // 2)
+        lines = [*CORES[core](chance), *machine, *program]
+        untraced = run_past_faults(simulator, lines, "loop blocks")
+        assert untraced.instructions > 2000
+        bound = f"memo {chance.choice((0, 3000, 50_000))}"
+        run_alike(simulator, lines, bound)
+        trace = f"trace {chance.choice((CODE, chance.choice(functions)))} trace"
+        assert run_alike(simulator, [*lines, trace], "loop blocks", bound) == untraced
