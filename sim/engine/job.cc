@@ -52,12 +52,13 @@ void ReadLine(const char* key, Job& job) {
   Isa& isa = job.hart.isa;
   if (is("extension")) {
     key = Word();
-    bool* const flags[] = {&isa.m, &isa.f, &isa.zbb, &isa.zve32x};
-    const char* const names[] = {"m", "f", "zbb", "zve32x"};
+    bool* const flags[] = {&isa.m, &isa.f, &isa.zbb, &isa.zve32x, &isa.zve32f};
+    const char* const names[] = {"m", "f", "zbb", "zve32x", "zve32f"};
     int i = 0;
-    while (i < 4 && strcmp(key, names[i])) ++i;
-    Require(i < 4, "there is no extension ", key);
+    while (i < 5 && strcmp(key, names[i])) ++i;
+    Require(i < 5, "there is no extension ", key);
     *flags[i] = true;
+    if (isa.zve32f) isa.f = isa.zve32x = true;
   } else if (is("vlen")) {
     isa.vlen = Number();
     Require(isa.vlen >= 32 && isa.vlen <= kMaxVlen, "vlen is out of range");

@@ -1,6 +1,6 @@
 // A job is a text file of lines, each a key and its values. Numbers are as strtoul reads them.
 //
-//   extension NAME                        m, f, zbb or zve32x
+//   extension NAME                        m, f, zbb, zve32x, or zve32f, which brings f and zve32x
 //   vlen BITS
 //   core NAME                             a folder of cores/; with none, instructions are counted
 //   parameter SECTION.KEY VALUE           all that the core has are needed

@@ -101,6 +101,10 @@ Instruction DecodeVector(const Fields& f) {
     return Make(f, kVector, OpClass::kVector, 0, X(f.rd), length,
                 f.funct7 == 0x40 ? X(f.rs2) : kAbsent);
   }
+  if (f.funct3 == 1 || f.funct3 == 5) {
+    const Operand result = f.funct3 == 1 && f.word >> 26 == 0x10 ? F(f.rd) : kAbsent;
+    return Make(f, kVector, OpClass::kVector, 0, result, f.funct3 == 5 ? F(f.rs1) : kAbsent);
+  }
   const bool gives_scalar = f.funct3 == 2 && f.word >> 26 == 0x10;
   const Operand scalar = f.funct3 == 4 || f.funct3 == 6 ? X(f.rs1) : kAbsent;
   return Make(f, kVector, OpClass::kVector, 0, gives_scalar ? X(f.rd) : kAbsent, scalar);

@@ -6,7 +6,7 @@
 
 // Which extensions the core has.
 struct Isa {
-  bool m, f, zbb, zve32x;
+  bool m, f, zbb, zve32x, zve32f;
   uint32_t vlen;
 };
 

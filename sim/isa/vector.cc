@@ -60,7 +60,7 @@ bool Operate(const VectorOp& op) {
   if (op.form == kConfigure) return Configure(op);
   // Only a load or store is ever left half done, so nothing else need resume.
   if (op.hart.vtype == kIllegalType || op.hart.vstart) return false;
-  if (op.form == kFvv || op.form == kFvf) return false;
+  if (op.form == kFvv || op.form == kFvf) return ExecuteFloatForm(op);
   return op.form == kMvv || op.form == kMvx ? ExecuteMultiplyForm(op) : ExecuteIntegerForm(op);
 }
 

@@ -1,4 +1,4 @@
-// What the files that execute Zve32x share: an instruction's fields, and register groups.
+// What the files that execute Zve32x and Zve32f share: fields, and register groups.
 // Tails and inactive elements are always left as they were, which every policy allows.
 #ifndef KBENCH_SIM_ISA_VECTOR_H_
 #define KBENCH_SIM_ISA_VECTOR_H_
@@ -52,9 +52,11 @@ struct VectorOp {
   const uint32_t vl = hart.vl;
 
   uint32_t vlmax() const { return VlmaxOf(hart.vtype, hart.isa.vlen); }
-  bool has_vector_operand() const { return form == kIvv || form == kMvv; }
-  uint32_t UnsignedScalar() const { return form == kIvi ? vs1 : hart.x[vs1]; }
-  uint32_t Scalar() const { return form == kIvi ? (vs1 ^ 16) - 16 : hart.x[vs1]; }
+  bool has_vector_operand() const { return form <= kMvv; }
+  uint32_t UnsignedScalar() const { return form == kIvi ? vs1 : Scalar(); }
+  uint32_t Scalar() const {
+    return form == kIvi ? (vs1 ^ 16) - 16 : form == kFvf ? hart.f[vs1] : hart.x[vs1];
+  }
   uint8_t* Register(uint32_t number) const { return hart.v + number * (hart.isa.vlen / 8); }
 
   // With elements that are 2^`wider` times SEW.
@@ -109,6 +111,7 @@ Stop AccessVectorMemory(const VectorOp& op, Memory& memory);
 // Each is false, having changed nothing, if the instruction is reserved.
 bool ComputeInteger(const VectorOp& op);   // element by element, in the forms kIvv, kIvi and kIvx
 bool ComputeMultiply(const VectorOp& op);  // likewise, in kMvv and kMvx
+bool ExecuteFloatForm(const VectorOp& op);
 bool Reduce(const VectorOp& op);
 bool Gather(const VectorOp& op, int index_width);
 bool Slide(const VectorOp& op);

@@ -7,7 +7,8 @@
 #include "isa/vector.h"
 
 // The forms that an instruction has.
-constexpr uint32_t kV = 1 << kIvv | 1 << kMvv, kX = 1 << kIvx | 1 << kMvx, kI = 1 << kIvi;
+constexpr uint32_t kV = 1 << kIvv | 1 << kMvv | 1 << kFvv, kX = 1 << kIvx | 1 << kMvx | 1 << kFvf,
+                   kI = 1 << kIvi;
 constexpr uint32_t kVX = kV | kX, kVXI = kVX | kI;
 
 template <typename T>
@@ -47,6 +48,19 @@ class Lanes {
       Apply<D, A, B>(op_.Register(op_.vd), op_.Register(op_.vs2), b_, f);
       return true;
     }
+  }
+
+  // The vs1 field picks the operation, so `f` has only `a`.
+  template <typename D, typename A, typename F>
+  bool MapUnary(F f) {
+    const Group result = op_.GroupAt(op_.vd, kWidthOf<D> - op_.width);
+    if (!op_.has_vector_operand() || !op_.CanWrite(result) ||
+        !op_.GroupAt(op_.vs2, kWidthOf<A> - op_.width).CanFeed(result)) {
+      return false;
+    }
+    const uint8_t* source = op_.Register(op_.vs2);
+    Apply<D, A, A>(op_.Register(op_.vd), source, source, [&](A a, A, D) { return f(a); });
+    return true;
   }
 
   // The result is a mask.

@@ -70,7 +70,7 @@ bool Gather(const VectorOp& op, int index_width) {
 }
 
 bool Slide(const VectorOp& op) {
-  const bool is_up = op.funct6 == 0x0E, inserts = op.form == kMvx;
+  const bool is_up = op.funct6 == 0x0E, inserts = op.form == kMvx || op.form == kFvf;
   const uint32_t scalar = op.UnsignedScalar();
   if (!op.CanWrite(op.GroupAt(op.vd)) || !op.GroupAt(op.vs2).IsValid()) return false;
   if (is_up && op.vd == op.vs2) return false;

@@ -8,11 +8,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 DATA_BYTES = 8192
+FLOAT_BYTES = 8192  # after the data, where nothing is stored
 END_OF_MEMORY = 0x8400_0000
 _REGISTERS = 30  # x30 is scratch, and x31 points to the next record
 _RECORDED_CSRS = ("minstret", "minstreth", "fcsr", "vcsr", "vl", "vtype", "vstart")
 RECORD_FIELDS = ("x[rd]", "f[rd]", *_RECORDED_CSRS)  # and then the eight registers around v[rd]
 _CSRS = (1, 2, 3, 8, 9, 10, 15, 0x340, 0x341, 0x342, 0x343, 0xB02, 0xB82, 0xC20, 0xC21, 0xC22)
+_FLOAT_OPERATIONS = (*range(11), 14, 15, 23, 24, 25, 27, 28, 29, 31, 32, 33, 36, *range(39, 48))
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,10 @@ def _encode(opcode, rd, funct3, rs1, rs2, funct7):
 
 
 class Generator(random.Random):
-    def __init__(self, seed: int, vlen: int) -> None:
+    def __init__(self, seed: int, vlen: int, has_float_vectors: bool = False) -> None:
         super().__init__(seed)
         self.vlen = vlen
+        self.has_float_vectors = has_float_vectors
 
     def cases(self, count: int) -> list[Case]:
         weights = {
@@ -41,6 +44,7 @@ class Generator(random.Random):
             self._configuration_case: 2,
             self._vector_case: 50,
             self._vector_memory_case: 15,
+            self._vector_float_case: 30 * self.has_float_vectors,
         }
         return [make() for make in self.choices(list(weights), list(weights.values()), k=count)]
 
@@ -48,7 +52,18 @@ class Generator(random.Random):
         """Runs of values of each width, so that the edges of every element type appear."""
         widths = [self.choice((8, 16, 32)) for _ in range(DATA_BYTES // 16)]
         values = ((bits, self._integer(bits)) for bits in widths for _ in range(128 // bits))
-        return b"".join(value.to_bytes(bits // 8, "little") for bits, value in values)
+        integers = b"".join(value.to_bytes(bits // 8, "little") for bits, value in values)
+        return integers + b"".join(value.to_bytes(4, "little") for value in self._floats())
+
+    def _floats(self):
+        """The second half is tame, as real data is, so that whole vectors have no special value."""
+        count = FLOAT_BYTES // 8
+        return [make() for make in (self._float, self._tame_float) for _ in range(count)]
+
+    def _tame_float(self):
+        fraction = self.getrandbits(23) >> (shift := self.choice((0, 0, 11, 20))) << shift
+        size = self._seldom(self.randint(120, 144) << 23 | fraction, 0)
+        return self.getrandbits(1) << 31 | size
 
     def _integer(self, bits=32):
         near_power = self.choice((1, -1)) * (1 << self.randrange(bits)) + self.randint(-1, 1)
@@ -132,14 +147,14 @@ class Generator(random.Random):
         word = _encode(opcode, rd, funct3, rs1, rs2, funct7)
         return Case((*setup, "csrwi fflags, 0", *self._set(rs1)), word, rd)
 
-    def _vtype(self):
-        width = self.randrange(3)
+    def _vtype(self, width=None):
+        width = self.randrange(3) if width is None else width
         usual = self.getrandbits(2) << 6 | width << 3 | self.randint(width - 2, 3) % 8
         return self._seldom(usual, self.getrandbits(self.choice((6, 10))), 0.03)
 
-    def _configure(self):
+    def _configure(self, width=None):
         length = self.choice((self.vlen, self.randrange(self.vlen), self.randrange(20)))
-        return (f"li x30, {length}", f"li x1, {self._vtype()}", "vsetvl x0, x30, x1")
+        return (f"li x30, {length}", f"li x1, {self._vtype(width)}", "vsetvl x0, x30, x1")
 
     def _configuration_case(self):
         rd, rs1 = (self._seldom(register, 0, 0.4) for register in self._registers(2))
@@ -153,9 +168,9 @@ class Generator(random.Random):
         step = self.choice((1, 2, 4, 8, 8, 8))
         return self.randrange(0, self.choice((16, _REGISTERS)), step)
 
-    def _refill(self, *groups):
+    def _refill(self, *groups, start=0, size=DATA_BYTES):
         return tuple(
-            f"la x30, data + {self.randrange(0, DATA_BYTES - self.vlen, 4)}; "
+            f"la x30, data + {start + self.randrange(0, size - self.vlen, 4)}; "
             f"vl8re8.v v{group & 24}, (x30)"
             for group in groups
         )
@@ -183,6 +198,29 @@ class Generator(random.Random):
             f"csrwi vstart, {self._seldom(0, 1, 0.01)}",
         )
         funct7 = funct6 << 1 | (self.random() < 0.6)
+        return Case(setup, _encode(0x57, vd, form, vs1, vs2, funct7), vd)
+
+    def _vector_float_case(self):
+        vd, vs1, vs2 = self._group(), self._group(), self._group()
+        form, width = self.choice((1, 5)), self._seldom(2, self.randrange(2), 0.03)
+        funct6 = self._seldom(self.choice(_FLOAT_OPERATIONS), self.getrandbits(6))
+        if self.random() < 0.3:  # where a register field picks the operation
+            form, funct6, vs1, width = self.choice(
+                [(1, 0x12, field, 2) for field in (0, 1, 2, 3, 6, 7, self.randrange(32))]
+                + [(1, 0x12, field, 1) for field in (10, 11, 16, 17, 22, 23, self.randrange(32))]
+                + [(1, 0x13, field, 2) for field in (0, 4, 4, 5, 5, 16, self.randrange(32))]
+                + [(1, 0x10, 0, 2), (5, 0x10, vs1, 2), (5, 0x17, vs1, 2)]
+            )
+            vs2 = self._seldom(vs2, 0, 0.4)
+        is_tame, half = self.random() < 0.4, FLOAT_BYTES // 2
+        setup = (
+            *self._refill(vd, vs1, vs2, start=DATA_BYTES + is_tame * half, size=half),
+            *self._configure(width),
+            f"li x30, {self._tame_float() if is_tame else self._float()}; fmv.w.x f{vs1}, x30",
+            f"csrwi frm, {self._seldom(self.choice((0, 0, 0, 1, 2, 3, 4)), self.randrange(8))}",
+            f"csrwi fflags, {self._seldom(0, 1, 0.3)}; csrwi vstart, {self._seldom(0, 1, 0.01)}",
+        )
+        funct7 = funct6 << 1 | (self.random() < 0.7)
         return Case(setup, _encode(0x57, vd, form, vs1, vs2, funct7), vd)
 
     def _vector_memory_case(self):

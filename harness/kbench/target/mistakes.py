@@ -42,6 +42,8 @@ def _in_memory(target: Target) -> str | None:
 def _in_isa(target: Target) -> str | None:
     if "zicsr" not in target.extensions:
         return "`isa` lacks zicsr, without which mcycle cannot be read; add `_zicsr`"
+    if "zve32f" in target.extensions and {"f", "d"}.isdisjoint(target.extensions):
+        return "zve32f needs the f extension; write it like rv32imf_zve32f"
     if (needed := target.abi.removeprefix("ilp32")) and needed not in target.extensions:
         return f"`abi` {target.abi} needs the {needed} extension; add it to `isa`, or use ilp32"
     return None

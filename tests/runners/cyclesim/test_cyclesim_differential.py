@@ -21,7 +21,8 @@ from support.random_programs import RECORD_FIELDS, Generator, assembly, record_w
 pytestmark = pytest.mark.slow
 
 SEEDS = range(int(os.environ.get("DIFFERENTIAL_SEEDS", "1")))
-CASES = {128: 12_000, 256: 2_000, 64: 1_000, 1024: 1_000}
+CASES = {128: 15_000, 256: 2_000, 64: 1_300, 1024: 1_300}
+WITHOUT_FLOAT_VECTORS = 256
 TRAPS_TRIED = 400  # each costs a process
 STOPS = {2: "illegal", 5: "load-fault", 7: "store-fault"}  # by mcause
 LINKER_SCRIPT = "SECTIONS { . = 0x80000000; .text : { *(.text) } .data : ALIGN(4096) { *(.data) } }"
@@ -78,9 +79,10 @@ def assert_stops_alike(program, target, cases, traps):
 @pytest.mark.parametrize("vlen", CASES)
 def test_random_programs_do_as_on_spike(vlen, seed, tool):
     tool("spike")
-    isa = f"rv32imf_zicsr_zifencei_zbb_zve32x_zvl{vlen}b"
+    has_floats = vlen != WITHOUT_FLOAT_VECTORS
+    isa = f"rv32imf_zicsr_zifencei_zbb_zve32{'f' if has_floats else 'x'}_zvl{vlen}b"
     target, judge = (load_target(iss_with(name, vlen)) for name in (isa, f"{isa}_zicclsm"))
-    generator = Generator(seed * 2048 + vlen, vlen)
+    generator = Generator(seed * 2048 + vlen, vlen, has_floats)
     cases, data, size = generator.cases(CASES[vlen]), generator.data(), record_words(vlen)
 
     program = build(assembly(cases, data, vlen))

@@ -11,7 +11,7 @@ from kbench.runners.cyclesim import host
 from kbench.runners.cyclesim.timing import WAIT_STATES
 from kbench.target.spec import UART_BYTES, Target
 
-EXTENSIONS = ("m", "f", "zbb", "zve32x")
+EXTENSIONS = ("m", "f", "zbb", "zve32x", "zve32f")
 _ALWAYS = ("zicsr", "zifencei", "zmmul")
 _OUTCOME = "outcome"
 _MPAUSE = struct.pack("<I", 0x08000073)
