@@ -1,5 +1,6 @@
 // Coral NPU, as the engine sees it.
 #include "cores/coralnpu/pipeline.h"
+#include "cores/coralnpu/vector_survey.h"
 #include "engine/simulate.h"
 
 namespace coralnpu {
@@ -12,14 +13,30 @@ class Model : public Pipeline<kBlames> {
   static constexpr auto& kStallNames = coralnpu::kStallNames;
 
   explicit Model(const Job& job)
-      : Pipeline<kBlames>(ParametersOf(job), job.memory, job.hart.isa.vlen), isa_(job.hart.isa) {}
+      : Pipeline<kBlames>(ParametersOf(job), job.memory),
+        isa_(job.hart.isa),
+        vector_survey_(this->parameters(), job.memory) {}
 
   Decoded Decode(const Region& code, uint32_t pc) const {
     return DecodeAt(code, pc, isa_, this->parameters().fetch_row_bytes);
   }
 
+  Stop Inspect(const Decoded& in, uint32_t, Hart& hart) {
+    if (in.op == Op::kVector) vector_work_ = &vector_survey_.Of({in.word}, hart);
+    return Stop::kNone;
+  }
+
+  [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
+                                   uint32_t pc, const Effect& effect, const VectorEffect&) {
+    Pipeline<kBlames>::Step(in, op_class, code, pc, effect, *vector_work_);
+  }
+
  private:
+  static constexpr VectorWork kNoWork = {};
+
   const Isa isa_;
+  VectorSurvey vector_survey_;
+  const VectorWork* vector_work_ = &kNoWork;
 };
 
 const CoreRegistration kRegistration("coralnpu", Simulate<Model<false>, Model<true>>);

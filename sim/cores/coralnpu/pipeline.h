@@ -14,8 +14,8 @@ namespace coralnpu {
 template <bool kBlames>
 class Pipeline {
  public:
-  Pipeline(const Parameters& parameters, const Memory& memory, uint32_t vlen)
-      : p_(parameters), load_store_(parameters, memory), vector_(parameters, vlen) {}
+  Pipeline(const Parameters& parameters, const Memory& memory)
+      : p_(parameters), load_store_(parameters, memory), vector_(parameters) {}
 
   const Parameters& parameters() const { return p_; }
 
@@ -25,7 +25,7 @@ class Pipeline {
 
   [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
                                    uint32_t pc, const Effect& effect,
-                                   const VectorEffect& vector_effect) {
+                                   const VectorWork& vector_work) {
     if (row_left_ == 0) Fetch(in, code);
     --row_left_;
     Time time = open_;
@@ -56,7 +56,7 @@ class Pipeline {
       case OpClass::kBranch: Jump(in, time, effect.is_taken != in.is_predicted_taken); break;
       case OpClass::kJump: Jump(in, time, false); break;
       case OpClass::kJumpRegister: Jump(in, time, true); break;
-      default: Rare(in, pc, time, effect, vector_effect);
+      default: Rare(in, pc, time, effect, vector_work);
     }
   }
 
@@ -122,7 +122,8 @@ class Pipeline {
   [[gnu::always_inline]] void Retire(Time ready, [[maybe_unused]] Stall blame) {
     if constexpr (kBlames)
       slowest_in_flight_ = ready + 1 > retired_ + 1 ? blame : slowest_in_flight_;
-    retired_ = Later(retired_, ready + 1);
+    // Only so many leave in a cycle (v_vrgather_table16_e8m1).
+    retired_ = Later(Later(retired_, ready + 1), retirements_.Back(p_.dispatch_retire_width) + 1);
     retirements_.Push(retired_);
   }
 
@@ -201,29 +202,32 @@ class Pipeline {
     FinishFloat(in, time + latency, blame);
   }
 
-  void Vector(const Decoded& in, uint32_t pc, Time time, const VectorEffect& effect) {
+  void Vector(const Decoded& in, uint32_t pc, Time time, const VectorWork& work) {
     const VectorWord word = {in.word};
     const uint8_t namesake = WaitForNamesake(in, time);
+    if (word.has_float_scalar()) LeadGroup(time);  // it goes alone (v_vfmacc_vf_e32m1)
     WaitFor(time, vector_.Accepts(word, time), Stall::kVector);
     Dispatch(time);
+    if (word.has_float_scalar()) EndGroup();
     ready_[namesake] = time + 1;  // nor may the rest of its group use that register
     ready_[namesake + kFiledSlots] = Later(ready_[namesake + kFiledSlots], time + 1);
     if constexpr (kBlames) producer_[namesake] = Stall::kVector;
-    Time done = vector_.Issue(word, effect, time, load_store_);
+    Time done = vector_.Issue(word, work, time, load_store_);
     if (in.result_slot == kNoResult) done = vector_completions_.FirstHeard(pc, time, done);
+    if (in.result.file == RegisterFile::kFloat) return FinishFloat(in, done, Stall::kVector);
     Finish(in, done, word.is_memory() ? Stall::kLoadStore : Stall::kVector);
     NoteQueue();
   }
 
   [[gnu::noinline]] void Rare(const Decoded& in, uint32_t pc, Time time, Effect effect,
-                              const VectorEffect& vector_effect) {
+                              const VectorWork& vector_work) {
     switch (in.op_class) {
       case OpClass::kDivide: return Divide(in, time, effect.dividend);
       case OpClass::kFloat: return Float(in, time, p_.latency_float, Stall::kDependency);
       case OpClass::kFloatConvert:
         return Float(in, time, p_.latency_float_convert, Stall::kDependency);
       case OpClass::kFloatDivide: return Float(in, time, p_.latency_float_divide, Stall::kDivide);
-      case OpClass::kVector: return Vector(in, pc, time, vector_effect);
+      case OpClass::kVector: return Vector(in, pc, time, vector_work);
       case OpClass::kFloatLoad:
         WaitForNamesake(in, time);
         DispatchAlone(time);

@@ -5,31 +5,20 @@
 #define KBENCH_SIM_CORES_CORALNPU_VECTOR_UNIT_H_
 
 #include "cores/coralnpu/timeline.h"
+#include "cores/coralnpu/vector_word.h"
+#include "cores/coralnpu/vector_work.h"
 
 namespace coralnpu {
 
-struct VectorWord {
-  uint32_t bits;
-
-  uint32_t vd() const { return bits >> 7 & 31; }
-  uint32_t vs1() const { return bits >> 15 & 31; }
-  uint32_t vs2() const { return bits >> 20 & 31; }
-  uint32_t funct3() const { return bits >> 12 & 7; }
-  uint32_t funct6() const { return bits >> 26; }
-  bool is_masked() const { return !(bits >> 25 & 1); }
-  bool is_memory() const { return (bits & 0x7F) != 0x57; }
-  bool is_configuration() const { return !is_memory() && funct3() == 7; }
-};
-
 class VectorUnit {
  public:
-  VectorUnit(const Parameters& parameters, uint32_t vlen);
+  explicit VectorUnit(const Parameters& parameters);
 
   // The first cycle, from `earliest` on, in which the scalar core can hand `word` over.
   Time Accepts(VectorWord word, Time earliest) const;
 
   // Takes an instruction that was dispatched at `time`. Gives when the scalar core has its result.
-  Time Issue(VectorWord word, const VectorEffect& effect, Time time, LoadStoreUnit& load_store);
+  Time Issue(VectorWord word, const VectorWork& work, Time time, LoadStoreUnit& load_store);
 
  private:
   // Units of one kind, and the queue in front of them.
@@ -42,24 +31,23 @@ class VectorUnit {
 
   struct Operands;
 
-  uint32_t GroupSize(uint32_t elements, uint32_t width) const;
   Time Dispatch(Time earliest, uint32_t reads);
   Time DispatchPart(const Operands& operands, uint32_t part, Time earliest);
   Time Execute(Station& station, Time dispatched, uint32_t latency, uint32_t units);
   void Write(uint32_t vd, Time ready);
   void Retire(Time ready);
 
-  void Compute(VectorWord word, const VectorEffect& effect, Time earliest);
+  void Compute(VectorWord word, const VectorWork& work, Time earliest);
   void Elementwise(const Operands& operands, Station& station, uint32_t latency, Time earliest);
-  void Compare(Operands operands, Time earliest);
-  void Reduce(const Operands& operands, uint32_t steps, Time earliest);
-  void Divide(const Operands& operands, uint32_t dividend, Time earliest);
-  void Permute(Operands operands, uint32_t steps, uint32_t last_steps, Time earliest);
-  Time Transfer(VectorWord word, const VectorEffect& effect, Time queued, Time earliest,
+  void Compare(Operands operands, Station& station, uint32_t latency, Time earliest);
+  void Reduce(Operands operands, uint32_t cycles, Time earliest);
+  void ReduceFloats(Operands operands, const VectorWork& work, Time earliest);
+  void Divide(const Operands& operands, const VectorWork& work, Time earliest);
+  void Permute(Operands operands, const VectorWork& work, Time earliest);
+  Time Transfer(VectorWord word, const VectorWork& work, Time queued, Time earliest,
                 LoadStoreUnit& load_store);
 
   const Parameters p_;
-  const uint32_t register_shift_;  // log2 of a register's bytes
 
   Time handed_over_ = 0;
   bool is_configuration_unsettled_ = false;  // for the rest of the cycle `handed_over_`
@@ -70,8 +58,8 @@ class VectorUnit {
   uint32_t slots_used_ = 0, ports_used_ = 0;
   Time ready_[32] = {};
 
-  Station alus_, multipliers_, reducer_, divider_, handshakes_;
-  Time divider_free_ = 0;
+  Station alus_, multipliers_, float_units_, reducer_, divider_, handshakes_;
+  Time divider_free_ = 0, float_divider_free_ = 0, float_reducer_free_ = 0;
   Releases transfers_;
 
   Time retired_ = 0;
