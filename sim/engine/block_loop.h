@@ -91,9 +91,9 @@ class BlockLoop {
   // For a block that may end in many ways.
   [[gnu::always_inline]] const Edge& Find(Place& at, const Path& path, const Effect* last) {
     Edge* const recent = at.node->recent;
-    if (recent[0].path == path) [[likely]]
+    if (recent[0].Is(path, more_)) [[likely]]
       return recent[0];
-    if (recent[1].path == path) return recent[1];
+    if (recent[1].Is(path, more_)) return recent[1];
     recent[1] = recent[0];
     return recent[0] = LookUp(at, path, last);
   }
@@ -177,7 +177,7 @@ class BlockLoop {
   BlockTimer<C, Watcher> timer_;
   const void* handlers_[256] = {};
   Effect effect_ = {};
-  Words more_;
+  Words more_;  // empty, but from Sign until its edge is found
   uint64_t end_ = 0;
   uint32_t rests_ = 0;
 };
@@ -305,7 +305,8 @@ rare: {
     goto unrepeatable;
   }
   const Path path = {at.signatures, effect_.signature, effect_.next_pc};
-  Follow(at, more_.size() ? LookUp(at, path, &effect_) : Find(at, path, &effect_));
+  Follow(at, Find(at, path, &effect_));
+  more_.Truncate(0);
   stop = FinishRare(member, at.now, end_ - static_cast<uint64_t>(at.left));
   if (stop != Stop::kNone) [[unlikely]] {
     timer_.Restore(*at.node, at.now);

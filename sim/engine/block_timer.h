@@ -44,9 +44,12 @@ class BlockTimer {
                                        const Effect* last, Words& more) {
     Edge& edge = memo_.EdgeOf(from, path, more);
     if (edge.to) return edge;
-    Tally* const tally = Replay(from, now, from.block->size, path, last);
-    Node& to = NodeAt(path.next_pc);
-    return edge = {path, &to, to.block->actions, core_.now() - now, from.block->size, tally};
+    edge.tally = Replay(from, now, from.block->size, path, last);
+    edge.to = &NodeAt(path.next_pc);
+    edge.actions = edge.to->block->actions;
+    edge.cycles = core_.now() - now;
+    edge.instructions = from.block->size;
+    return edge;
   }
 
   // Times the first `count` instructions of the node's block, which have just been executed.

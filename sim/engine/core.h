@@ -82,7 +82,7 @@ concept Memoises = Core<T> && requires(T core, StateVisitor& state, const typena
   uint32_t{T::kSignatureBits};
 
   // For a rare instruction: a divide, a fence, or a vector, CSR, atomic or custom one. What does
-  // not fit in the result goes into `more`, which is slower. Such an instruction ends its block, so
+  // not fit in the result goes into `more`. Such an instruction ends its block, so
   // its Step sees its whole effect, and whatever Inspect, Execute or Sign has kept for it.
   uint64_t{core.Sign(in, effect, hart, more)};
 };

@@ -47,22 +47,25 @@ Span ReadSpan(Memory& memory, uint32_t unit, uint32_t extra) {
   return span;
 }
 
+void AddExtension(const char* name, Isa& isa) {
+  const struct {
+    const char* name;
+    bool& flag;
+  } extensions[] = {{"m", isa.m}, {"f", isa.f}, {"zbb", isa.zbb}, {"zve32x", isa.zve32x}, {"zve32f", isa.zve32f}, {"zmmul", isa.zmmul}, {"zaamo", isa.zaamo}, {"zalrsc", isa.zalrsc}, {"zca", isa.zca}, {"zcf", isa.zcf}};
+  for (const auto& extension : extensions) {
+    if (strcmp(name, extension.name)) continue;
+    extension.flag = true;
+    if (isa.zve32f) isa.f = isa.zve32x = true;
+    return;
+  }
+  Require(false, "there is no extension ", name);
+}
+
 void ReadLine(const char* key, Job& job) {
   auto is = [key](const char* name) { return !strcmp(key, name); };
   Isa& isa = job.hart.isa;
   if (is("extension")) {
-    key = Word();
-    if (is("zmmul")) return void(isa.zmmul = true);
-    if (is("zaamo")) return void(isa.zaamo = true);
-    if (is("zalrsc")) return void(isa.zalrsc = true);
-    if (is("zca")) return void(isa.zca = true);
-    if (is("zcf")) return void(isa.zcf = true);
-    bool* const flags[] = {&isa.m, &isa.f, &isa.zbb, &isa.zve32x};
-    const char* const names[] = {"m", "f", "zbb", "zve32x"};
-    int i = 0;
-    while (i < 4 && strcmp(key, names[i])) ++i;
-    Require(i < 4, "there is no extension ", key);
-    *flags[i] = true;
+    AddExtension(Word(), isa);
   } else if (is("vlen")) {
     isa.vlen = Number();
     Require(isa.vlen >= 32 && isa.vlen <= kMaxVlen, "vlen is out of range");

@@ -1,12 +1,17 @@
 #include "engine/memo.h"
 
 Edge& Memo::EdgeOf(const Node& from, const Path& path, Words& more) {
+  const uint32_t more_size = more.size();
   more.Push(reinterpret_cast<uintptr_t>(&from));
   more.Push(path.signatures);
   more.Push(path.ending);
   more.Push(path.next_pc);
-  Edge& edge = edges_.At(more.begin(), more.size()).value;
-  more.Truncate(0);
+  auto& entry = edges_.At(more.begin(), more.size());
+  more.Truncate(more_size);
+  Edge& edge = entry.value;
+  edge.path = path;
+  edge.more = entry.key();
+  edge.more_size = more_size;
   return edge;
 }
 

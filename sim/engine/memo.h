@@ -26,6 +26,15 @@ struct Edge {
   Time cycles;
   int64_t instructions;
   Tally* tally;  // if the run is traced
+  const uint64_t* more;  // the words that Sign added
+  uint32_t more_size;
+
+  bool Is(const Path& other, const Words& words) const {
+    if (path != other || more_size != words.size()) return false;
+    uint64_t difference = 0;
+    for (uint32_t i = 0; i < more_size; ++i) difference |= more[i] ^ words[i];
+    return !difference;
+  }
 };
 
 using State = Table<uint32_t>::Entry;  // its key is what StateVisitor saved
@@ -43,9 +52,9 @@ class Memo {
 
   const State& StateOf(const Words& words) { return states_.At(words.begin(), words.size()); }
 
-  // Each of these two is all zero until the caller fills it in.
+  // A new block has no actions, and a new edge leads nowhere, until the caller fills them in.
   Block& BlockAt(uint64_t pc) { return blocks_.At(&pc, 1).value; }
-  Edge& EdgeOf(const Node& from, const Path& path, Words& more);  // it empties `more`
+  Edge& EdgeOf(const Node& from, const Path& path, Words& more);
 
   Node& NodeOf(const State& state, const Block& block);
 

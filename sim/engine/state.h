@@ -16,7 +16,6 @@ class StateVisitor {
 
   // What the core's now() gives, or will give once it is restored.
   Time now() const { return now_; }
-  bool is_saving() const { return saved_; }
 
   // A time that matters however long ago it was. It must keep up with now(), or no state recurs.
   void Exact(Time& time) {

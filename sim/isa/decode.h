@@ -6,7 +6,7 @@
 
 // Which extensions the core has.
 struct Isa {
-  bool m, f, zbb, zve32x;
+  bool m, f, zbb, zve32x, zve32f;
   uint32_t vlen;
   bool zmmul, zaamo, zalrsc, zca, zcf;  // the parts of M, A and C; `m` alone has multiplies too
 };

@@ -1,5 +1,6 @@
 // Coral NPU, as the engine sees it.
 #include "cores/coralnpu/pipeline.h"
+#include "cores/coralnpu/vector_survey.h"
 #include "engine/simulate.h"
 
 namespace coralnpu {
@@ -12,14 +13,48 @@ class Model : public Pipeline<kBlames> {
   static constexpr auto& kStallNames = coralnpu::kStallNames;
 
   explicit Model(const Job& job)
-      : Pipeline<kBlames>(ParametersOf(job), job.memory, job.hart.isa.vlen), isa_(job.hart.isa) {}
+      : Pipeline<kBlames>(ParametersOf(job), job.memory),
+        isa_(job.hart.isa),
+        vector_survey_(this->parameters(), job.memory) {}
 
   Decoded Decode(const Region& code, uint32_t pc) const {
     return DecodeAt(code, pc, isa_, this->parameters().fetch_row_bytes);
   }
 
+  Stop Inspect(const Decoded& in, uint32_t, Hart& hart) {
+    if (in.op == Op::kVector) vector_work_ = &vector_survey_.Of({in.word}, hart);
+    return Stop::kNone;
+  }
+
+  [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
+                                   uint32_t pc, const Effect& effect, const VectorEffect& vector_effect) {
+    Pipeline<kBlames>::Step(in, op_class, code, pc, effect, vector_effect, *vector_work_);
+  }
+
+  // An access's region, and whether it takes two rows.
+  static constexpr uint32_t kSignatureBits = 6;
+  static_assert(kMaxRegions < 1 << (kSignatureBits - 1));
+
+  uint64_t SignAccess(const ::Access& access, bool /*is_store*/) const {
+    const uint32_t last = access.address + access.length - 1;
+    const bool crosses = (access.address ^ last) >= this->parameters().fetch_row_bytes;
+    return (2 * access.region->index + crosses) % (1 << kSignatureBits);
+  }
+
+  uint64_t Sign(const Decoded& in, const Effect& effect, const Hart& hart, Words& more) const {
+    if (in.op == Op::kVector) {
+      return vector_work_->Sign(more) | uint64_t{this->ItcmCycles(in, hart.vector_effect)} << 32;
+    }
+    if (effect.access.region) return SignAccess(effect.access, false);
+    return __builtin_clz(effect.dividend | 1);
+  }
+
  private:
+  static constexpr VectorWork kNoWork = {};
+
   const Isa isa_;
+  VectorSurvey vector_survey_;
+  const VectorWork* vector_work_ = &kNoWork;
 };
 
 const CoreRegistration kRegistration("coralnpu", Simulate<Model<false>, Model<true>>);

@@ -59,6 +59,8 @@ class FetchUnit {
     loans_[kLoans - 1] = {from, from + (data.is_itcm ? cycles : 1)};
   }
 
+  void VisitState(StateVisitor& state);
+
  private:
   struct Loan {
     Time from, until;

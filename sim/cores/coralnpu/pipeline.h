@@ -15,11 +15,11 @@ namespace coralnpu {
 template <bool kBlames>
 class Pipeline {
  public:
-  Pipeline(const Parameters& parameters, const Memory& memory, uint32_t vlen)
+  Pipeline(const Parameters& parameters, const Memory& memory)
       : p_(parameters),
         fetch_(parameters),
         load_store_(parameters, memory),
-        vector_(parameters, vlen) {}
+        vector_(parameters) {}
 
   const Parameters& parameters() const { return p_; }
 
@@ -29,7 +29,7 @@ class Pipeline {
 
   [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
                                    uint32_t pc, const Effect& effect,
-                                   const VectorEffect& vector_effect) {
+const VectorEffect& vector_effect, const VectorWork& vector_work) {
     if (row_left_ == 0) Fetch(in, code);
     --row_left_;
     Time time = open_;
@@ -60,9 +60,18 @@ class Pipeline {
       case OpClass::kBranch: Jump(in, code, time, effect.is_taken != in.is_predicted_taken); break;
       case OpClass::kJump: Jump(in, code, time, false); break;
       case OpClass::kJumpRegister: Jump(in, code, time, true); break;
-      default: Rare(in, code, pc, time, effect, vector_effect);
+      default: Rare(in, code, pc, time, effect, vector_effect, vector_work);
     }
   }
+
+  // For how long a vector instruction takes the ITCM's port from fetch.
+  uint32_t ItcmCycles(const Decoded& in, const VectorEffect& effect) const {
+    if ((in.word & 0x7F) != 0x07 || !effect.access_count) return 0;
+    const ::Access& first = effect.accesses[0];
+    return !first.region->is_itcm ? 0 : effect.access_count == 1 ? load_store_.Cycles(first) : 1;
+  }
+
+  void VisitState(StateVisitor& state);  // in state.cc
 
  private:
   [[gnu::always_inline]] void WaitFor(Time& time, Time limit, [[maybe_unused]] Stall cause) {
@@ -121,7 +130,8 @@ class Pipeline {
   [[gnu::always_inline]] void Retire(Time ready, [[maybe_unused]] Stall blame) {
     if constexpr (kBlames)
       slowest_in_flight_ = ready + 1 > retired_ + 1 ? blame : slowest_in_flight_;
-    retired_ = Later(retired_, ready + 1);
+    // Only so many leave in a cycle (v_vrgather_table16_e8m1).
+    retired_ = Later(Later(retired_, ready + 1), retirements_.Back(p_.dispatch_retire_width) + 1);
     retirements_.Push(retired_);
   }
 
@@ -204,32 +214,33 @@ class Pipeline {
     FinishFloat(in, time + latency, blame);
   }
 
-  void Vector(const Decoded& in, uint32_t pc, Time time, const VectorEffect& effect) {
+  void Vector(const Decoded& in, uint32_t pc, Time time, const VectorWork& work) {
     const VectorWord word = {in.word};
     const uint8_t namesake = WaitForNamesake(in, time);
+    if (word.has_float_scalar()) LeadGroup(time);  // it goes alone (v_vfmacc_vf_e32m1)
     WaitFor(time, vector_.Accepts(word, time), Stall::kVector);
     Dispatch(time);
+    if (word.has_float_scalar()) EndGroup();
     ready_[namesake] = time + 1;  // nor may the rest of its group use that register
     ready_[namesake + kFiledSlots] = Later(ready_[namesake + kFiledSlots], time + 1);
     if constexpr (kBlames) producer_[namesake] = Stall::kVector;
-    Time done = vector_.Issue(word, effect, time, load_store_);
+    Time done = vector_.Issue(word, work, time, load_store_);
     if (in.result_slot == kNoResult) done = vector_completions_.FirstHeard(pc, time, done);
+    if (in.result.file == RegisterFile::kFloat) return FinishFloat(in, done, Stall::kVector);
     Finish(in, done, word.is_memory() ? Stall::kLoadStore : Stall::kVector);
     NoteQueue();
   }
 
   // Its rows are taken to come in one run, at its end. Over the bus they leave fetch its turns.
   void GiveWayToVectorLoad(const Decoded& in, const Region& code, const VectorEffect& effect) {
-    if ((in.word & 0x7F) != 0x07 || !effect.access_count) return;
-    const ::Access& first = effect.accesses[0];
-    if (!first.region->is_itcm) return;
+    const uint32_t cycles = ItcmCycles(in, effect);
+    if (!cycles) return;
     const Time until = load_store_.idle_from() + 1 - p_.load_store_load;
-    const uint32_t cycles = effect.access_count == 1 ? load_store_.Cycles(first) : 1;
-    fetch_.GiveWay(code, *first.region, until - cycles, cycles);
+    fetch_.GiveWay(code, *effect.accesses[0].region, until - cycles, cycles);
   }
 
   [[gnu::noinline]] void Rare(const Decoded& in, const Region& code, uint32_t pc, Time time,
-                              Effect effect, const VectorEffect& vector_effect) {
+                              Effect effect, const VectorEffect& vector_effect, const VectorWork& vector_work) {
     switch (in.op_class) {
       case OpClass::kDivide: return Divide(in, time, effect.dividend);
       case OpClass::kFloat: return Float(in, time, p_.latency_float, Stall::kDependency);
@@ -237,7 +248,7 @@ class Pipeline {
         return Float(in, time, p_.latency_float_convert, Stall::kDependency);
       case OpClass::kFloatDivide: return Float(in, time, p_.latency_float_divide, Stall::kDivide);
       case OpClass::kVector:
-        Vector(in, pc, time, vector_effect);
+        Vector(in, pc, time, vector_work);
         return GiveWayToVectorLoad(in, code, vector_effect);
       case OpClass::kFloatLoad:
         WaitForNamesake(in, time);

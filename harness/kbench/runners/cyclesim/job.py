@@ -12,7 +12,7 @@ from kbench.runners.cyclesim.timing import WAIT_STATES
 from kbench.target.cores import CORES, TIMING_MODELS
 from kbench.target.spec import UART_BYTES, Target
 
-EXTENSIONS = ("m", "f", "zbb", "zve32x")
+EXTENSIONS = ("m", "f", "zbb", "zve32x", "zve32f")
 _PARTS = ("zmmul", "zaamo", "zalrsc", "zca", "zcf")  # of M, A and C
 _ALWAYS = ("zicsr", "zifencei")
 _OUTCOME = "outcome"
