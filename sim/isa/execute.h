@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "isa/bound_vector.h"
 #include "isa/hart.h"
 
 template <typename T>
@@ -149,7 +150,8 @@ template <typename Custom, typename Done>
     case kEbreak: return Stop::kEbreak;
     case kMpause: return Stop::kMpause;
     case kFloat: stop = ExecuteFloat(hart, in.word); goto other;
-    case kVector: ++hart.vectors; stop = ExecuteVector(hart, memory, in.word); goto other;
+    case kVector: ++hart.vectors; stop = ExecuteVector(hart, memory, in.word, BoundVectorAt(pc));
+      goto other;
     case kCustom: stop = execute_custom(); goto other;
     case kUndecoded: case kIllegal: return Stop::kIllegalInstruction;
   }

@@ -1,6 +1,6 @@
 // Single-precision arithmetic on bit patterns, for scalars and vectors. Each operation is done in
 // the host's double precision, in a way that loses nothing that matters, and is then rounded by
-// hand. So the host's modes and flags are never used.
+// hand. So the host's mode is never changed, and its flags are never read.
 #ifndef KBENCH_SIM_ISA_FLOAT_MATH_H_
 #define KBENCH_SIM_ISA_FLOAT_MATH_H_
 
@@ -27,6 +27,9 @@ inline bool IsSignalling(uint32_t a) { return IsNan(a) && (a & ~kSign) < kQuietN
 inline double Widen(uint32_t a) { return __builtin_bit_cast(float, a); }
 inline uint64_t BitsOf(double value) { return __builtin_bit_cast(uint64_t, value); }
 
+// In the order of the numbers, with -0 below +0.
+inline int32_t Rank(uint32_t a) { return static_cast<int32_t>(a & kSign ? a ^ ~kSign : a); }
+
 // The sum rounded to odd, which can be rounded again to fewer bits with no double rounding.
 inline double StickySum(double a, double b) {
   const double sum = a + b, b_part = sum - a, error = (a - (sum - b_part)) + (b - b_part);
@@ -42,7 +45,12 @@ inline uint32_t Classify(uint32_t a) {
   return 1u << (a & kSign ? 3 - rank : 4 + rank);
 }
 
-struct FloatMath {
+// A quick one has no branches, so that it can be vectorised. It rounds only to nearest even, and
+// sets kUnsure if a result is not an ordinary number, in which case nothing that it gave counts.
+template <bool kIsQuick>
+struct BasicMath {
+  static constexpr uint32_t kUnsure = 1 << 5;
+
   uint32_t& flags;
   const uint32_t rounding;
 
@@ -65,9 +73,19 @@ struct FloatMath {
     return Shorten(significand, dropped, bits >> 63);
   }
 
+  uint32_t RoundOnHost(double value) const {
+    const float rounded = static_cast<float>(value);
+    const uint32_t bits = __builtin_bit_cast(uint32_t, rounded), size = bits & ~kSign;
+    const bool is_inexact = rounded != value;
+    const bool is_unsure = (size >= kInfinity) | ((size <= kLeastNormal) & is_inexact);
+    flags |= is_inexact * kInexact | is_unsure * kUnsure;
+    return bits;
+  }
+
   // `value` came from the operands a, b and c.
   [[gnu::always_inline]] uint32_t Round(double value, uint32_t a = 0, uint32_t b = 0,
                                         uint32_t c = 0) const {
+    if constexpr (kIsQuick) return RoundOnHost(value);
     const uint64_t bits = BitsOf(value), size = bits << 1 >> 1;
     const uint32_t sign = bits >> 32 & kSign;
     if (size == 0) return sign;
@@ -100,7 +118,7 @@ struct FloatMath {
 
   // An exact zero is negative when rounding down, unless both terms are +0.
   double Sum(double a, double b) const {
-    return rounding == kDown ? -StickySum(-a, -b) : StickySum(a, b);
+    return !kIsQuick && rounding == kDown ? -StickySum(-a, -b) : StickySum(a, b);
   }
 
   uint32_t Add(uint32_t a, uint32_t b) const { return Round(Sum(Widen(a), Widen(b)), a, b); }
@@ -109,7 +127,8 @@ struct FloatMath {
 
   uint32_t MultiplyAdd(uint32_t a, uint32_t b, uint32_t c) const {
     const double product = Widen(a) * Widen(b);
-    if (isnan(product) && !IsNan(a) && !IsNan(b)) flags |= kInvalid;  // even if c is a quiet NaN
+    if (!kIsQuick && isnan(product) && !IsNan(a) && !IsNan(b))
+      flags |= kInvalid;  // even if c is a quiet NaN
     return Round(Sum(product, Widen(c)), a, b, c);
   }
 
@@ -117,7 +136,7 @@ struct FloatMath {
   // as a double.
   uint32_t Divide(uint32_t a, uint32_t b) const {
     const double quotient = Widen(a) / Widen(b);
-    if (isinf(quotient) && !isinf(Widen(a))) flags |= kDivideByZero;
+    if (!kIsQuick && isinf(quotient) && !isinf(Widen(a))) flags |= kDivideByZero;
     return Round(quotient, a, b);
   }
 
@@ -136,11 +155,13 @@ struct FloatMath {
   }
 
   uint32_t Extreme(uint32_t a, uint32_t b, bool is_max) const {
-    if (IsNan(a) || IsNan(b)) [[unlikely]] {
+    if constexpr (kIsQuick) {
+      flags |= IsNan(a) * kUnsure | IsNan(b) * kUnsure;
+    } else if (IsNan(a) || IsNan(b)) {
       if (IsSignalling(a) || IsSignalling(b)) flags |= kInvalid;
       return !IsNan(a) ? a : !IsNan(b) ? b : kQuietNan;
     }
-    const bool is_less = Widen(a) < Widen(b) || (a == kSign && b == 0);
+    const bool is_less = Rank(a) < Rank(b);
     return is_less == is_max ? b : a;
   }
 
@@ -154,6 +175,8 @@ struct FloatMath {
     return or_equal ? Widen(a) <= Widen(b) : Widen(a) < Widen(b);
   }
 };
+
+using FloatMath = BasicMath<false>;
 
 inline uint32_t WithSignOf(uint32_t a, uint32_t b) { return (a & ~kSign) | (b & kSign); }
 

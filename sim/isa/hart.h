@@ -95,6 +95,5 @@ struct Hart {
 // Each executes one instruction of its kind, and leaves the pc to the caller.
 Stop ExecuteCsr(Hart& hart, uint32_t word);
 Stop ExecuteFloat(Hart& hart, uint32_t word);
-Stop ExecuteVector(Hart& hart, Memory& memory, uint32_t word);
 
 #endif  // KBENCH_SIM_ISA_HART_H_

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "isa/hart.h"
+#include "isa/bound_vector.h"
 
 // Element widths are given as log2 of their bytes, as in vtype, and LMUL as its log2.
 constexpr int kWidest = 2;
@@ -58,6 +58,9 @@ struct VectorOp {
     return form == kIvi ? (vs1 ^ 16) - 16 : form == kFvf ? hart.f[vs1] : hart.x[vs1];
   }
   uint8_t* Register(uint32_t number) const { return hart.v + number * (hart.isa.vlen / 8); }
+  uint8_t* IntegerRegister(uint32_t number) const {
+    return reinterpret_cast<uint8_t*>(hart.x + number);
+  }
 
   // With elements that are 2^`wider` times SEW.
   Group GroupAt(uint32_t number, int wider = 0) const {
@@ -106,14 +109,23 @@ inline void SetTruncated(uint8_t* group, uint32_t i, int width, uint32_t value) 
   SetElement(group, i, value);
 }
 
-Stop AccessVectorMemory(const VectorOp& op, Memory& memory);
+using Handler = BoundVector::Handler;
+
+// Each gives null if the instruction is reserved. The choice must not depend on vl or on the
+// contents of a register, since they change while the instruction stays bound.
+Handler BindAccess(const VectorOp& op, BoundVector& bound);
+Handler BindInteger(const VectorOp& op);   // arithmetic in the forms kIvv, kIvi and kIvx
+Handler BindMultiply(const VectorOp& op);  // in kMvv and kMvx
+Handler BindFloatForm(const VectorOp& op);
+
+// The handler of an instruction that is checked each time, since that is little of its work.
+template <bool kExecute(const VectorOp&)>
+Stop Interpret(const BoundVector& bound, Hart& hart, Memory&) {
+  return kExecute({hart, bound.word}) ? Stop::kNone : Stop::kIllegalInstruction;
+}
 
 // Each is false, having changed nothing, if the instruction is reserved.
-bool ComputeInteger(const VectorOp& op);   // element by element, in the forms kIvv, kIvi and kIvx
-bool ComputeMultiply(const VectorOp& op);  // likewise, in kMvv and kMvx
-bool ExecuteFloatForm(const VectorOp& op);
-bool Reduce(const VectorOp& op);
-bool Gather(const VectorOp& op, int index_width);
+bool Gather(const VectorOp& op);
 bool Slide(const VectorOp& op);
 bool Compress(const VectorOp& op);
 bool MoveRegisters(const VectorOp& op);

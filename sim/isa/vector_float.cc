@@ -32,108 +32,152 @@ Word EstimateReciprocalRoot(const FloatMath& math, Word a) {
   return math.Round(ToSevenBits(1 / sqrt(Middle(a, 6))));
 }
 
-// The low bits of the vs1 field of a conversion.
-enum Conversion : uint32_t { kSigned = 1, kFromInteger = 2, kTruncating = 6 };
+// The State of the float operations.
+template <bool kIsQuick>
+class Unit {
+ public:
+  explicit Unit(const Hart& hart) : rounding_(hart.frm) {}
+  bool NeedsCare() const { return flags_ & BasicMath<kIsQuick>::kUnsure; }
+  void Commit(Hart& hart) const { hart.fflags |= flags_; }
 
-bool Convert(const VectorOp& op) {
-  Lanes lanes(op);
-  const uint32_t kind = op.vs1 & 6, shape = op.vs1 >> 3;
-  const bool is_signed = op.vs1 & kSigned;
-  const FloatMath math = {op.hart.fflags, kind == kTruncating ? kTowardZero : op.hart.frm};
-  auto to_float = [&](auto a) { return math.Round(a); };
-  auto to_integer = [&](Word a) { return math.ToInteger(a, !is_signed, 8 << op.width); };
-  if (op.width != (shape ? 1 : 2)) return false;
-  if (kind == kFromInteger && shape == 0) {
-    return is_signed ? lanes.MapUnary<Word, int32_t>(to_float)
-                     : lanes.MapUnary<Word, Word>(to_float);
-  }
-  if (kind == kFromInteger && shape == 1) {
-    return is_signed ? lanes.MapUnary<Word, int16_t>(to_float)
-                     : lanes.MapUnary<Word, uint16_t>(to_float);
-  }
-  if (kind != 0 && kind != kTruncating) return false;
-  if (shape == 0) return lanes.MapUnary<Word, Word>(to_integer);
-  return shape == 2 && lanes.MapUnary<uint16_t, Word>(to_integer);
+  BasicMath<kIsQuick> math() { return {flags_, rounding_}; }
+  FloatMath truncating() { return {flags_, kTowardZero}; }
+
+ private:
+  Word rounding_, flags_ = 0;
+};
+
+using FloatLanes = Lanes<Unit<false>, Unit<true>>;
+
+constexpr auto kAdd = [](auto& unit, Word a, Word b, Word) { return unit.math().Add(a, b); };
+constexpr auto kMin = [](auto& unit, Word a, Word b, Word) {
+  return unit.math().Extreme(a, b, false);
+};
+constexpr auto kMax = [](auto& unit, Word a, Word b, Word) {
+  return unit.math().Extreme(a, b, true);
+};
+
+template <typename T, bool kIsUnsigned, bool kTruncates>
+Handler ToInteger(const FloatLanes& lanes) {
+  return lanes.MapSingly<kUnary, T, Word>([](auto& unit, Word a, Word, Word) {
+    return (kTruncates ? unit.truncating() : unit.math()).ToInteger(a, kIsUnsigned, 8 * sizeof(T));
+  });
 }
 
-// The unordered sum is in order too, as on Spike, and makes a NaN canonical even if it is alone.
-bool ReduceFloats(const VectorOp& op, const FloatMath& math) {
-  if (op.form != kFvv || !op.GroupAt(op.vs2).IsValid()) return false;
-  if (!op.vl) return true;
-  Word total = Element<Word>(op.Register(op.vs1), 0);
-  for (uint32_t i = 0; i < op.vl; ++i) {
-    if (!op.IsActive(i)) continue;
-    const Word a = Element<Word>(op.Register(op.vs2), i);
-    total = op.funct6 & 4 ? math.Extreme(total, a, op.funct6 & 2) : math.Add(total, a);
+Handler Convert(const FloatLanes& lanes) {
+  auto to_float = [](auto& unit, auto a, Word, Word) { return unit.math().Round(a); };
+  if (lanes.op.width != (lanes.op.vs1 < 8 ? 2 : 1)) return nullptr;
+  switch (lanes.op.vs1) {
+    case 0x00: return ToInteger<Word, true, false>(lanes);
+    case 0x01: return ToInteger<Word, false, false>(lanes);
+    case 0x02: return lanes.Map<kUnary, Word, Word>(to_float);
+    case 0x03: return lanes.Map<kUnary, Word, int32_t>(to_float);
+    case 0x06: return ToInteger<Word, true, true>(lanes);
+    case 0x07: return ToInteger<Word, false, true>(lanes);
+    case 0x0A: return lanes.Map<kUnary, Word, uint16_t>(to_float);
+    case 0x0B: return lanes.Map<kUnary, Word, int16_t>(to_float);
+    case 0x10: return ToInteger<uint16_t, true, false>(lanes);
+    case 0x11: return ToInteger<uint16_t, false, false>(lanes);
+    case 0x16: return ToInteger<uint16_t, true, true>(lanes);
+    case 0x17: return ToInteger<uint16_t, false, true>(lanes);
+    default: return nullptr;
   }
-  if (op.funct6 == 0x01 && IsNan(total)) total = math.Add(total, 0);
-  SetElement(op.Register(op.vd), 0, total);
-  return true;
+}
+
+Handler Unary(const FloatLanes& lanes) {
+  auto map = [&](auto f) { return lanes.MapSingly<kUnary, Word>(f); };
+  switch (lanes.op.vs1) {
+    case 0x00: return map([](auto& unit, Word a, Word, Word) { return unit.math().Root(a); });
+    case 0x04:
+      return map(
+          [](auto& unit, Word a, Word, Word) { return EstimateReciprocalRoot(unit.math(), a); });
+    case 0x05:
+      return map([](auto& unit, Word a, Word, Word) { return EstimateReciprocal(unit.math(), a); });
+    case 0x10: return map([](Word a, Word, Word) { return Classify(a); });
+    default: return nullptr;
+  }
+}
+
+// The eight fused forms: which terms are negated, and whether the old result is the addend.
+template <Word kProductSign, Word kAddendSign>
+Handler Fuse(const FloatLanes& lanes) {
+  if (lanes.op.funct6 & 4) {
+    return lanes.Map<kVX, Word>([](auto& unit, Word a, Word b, Word d) {
+      return unit.math().MultiplyAdd(b ^ kProductSign, a, d ^ kAddendSign);
+    });
+  }
+  return lanes.Map<kVX, Word>([](auto& unit, Word a, Word b, Word d) {
+    return unit.math().MultiplyAdd(b ^ kProductSign, d, a ^ kAddendSign);
+  });
+}
+
+// As on Spike, the unordered sum is in order, and makes a NaN canonical even if it adds nothing.
+Stop SumUnordered(const BoundVector& bound, Hart& hart, Memory& memory) {
+  ReduceEach<Unit<false>, Word, Word, decltype(kAdd)>(bound, hart, memory);
+  const Word total = Element<Word>(bound.d, 0);
+  if (hart.vl && IsNan(total))
+    SetElement(bound.d, 0, FloatMath{hart.fflags, hart.frm}.Add(total, 0));
+  return Stop::kNone;
 }
 
 }  // namespace
 
-bool ExecuteFloatForm(const VectorOp& op) {
-  const FloatMath math = {op.hart.fflags, op.hart.frm};
-  if (!op.hart.isa.zve32f || math.rounding > kNearestAway) return false;
-  if (op.funct6 == 0x12) return Convert(op);
-  if (op.width != 2) return false;
-  Lanes lanes(op);
-  auto map = [&](Word forms, auto f) { return lanes.Map<Word, Word, Word>(forms, f); };
-  auto unary = [&](auto f) { return lanes.MapUnary<Word, Word>(f); };
-  auto compare = [&](Word forms, auto f) { return lanes.Compare<Word>(forms, f); };
-  const bool is_odd = op.funct6 & 1;
-  const Word product_sign = is_odd ? kSign : 0,
-             addend_sign = is_odd != bool(op.funct6 & 2) ? kSign : 0;
+Handler BindFloatForm(const VectorOp& op) {
+  if (!op.hart.isa.zve32f || op.hart.frm > kNearestAway) return nullptr;
+  const FloatLanes lanes = {op, op.hart.frm == kNearestEven};
+  if (op.funct6 == 0x12) return Convert(lanes);
+  if (op.width != 2) return nullptr;
+  auto subtract = [](auto& unit, Word a, Word b, Word) { return unit.math().Add(a, b ^ kSign); };
+  auto subtract_from = [](auto& unit, Word a, Word b, Word) {
+    return unit.math().Add(b, a ^ kSign);
+  };
+  auto multiply = [](auto& unit, Word a, Word b, Word) { return unit.math().Multiply(a, b); };
+  auto divide = [](auto& unit, Word a, Word b, Word) { return unit.math().Divide(a, b); };
+  auto divide_into = [](auto& unit, Word a, Word b, Word) { return unit.math().Divide(b, a); };
+  auto equal = [](auto& unit, Word a, Word b) { return unit.math().IsEqual(a, b); };
+  auto unequal = [](auto& unit, Word a, Word b) { return !unit.math().IsEqual(a, b); };
+  auto less = [](auto& unit, Word a, Word b) { return unit.math().IsLess(a, b, false); };
+  auto at_most = [](auto& unit, Word a, Word b) { return unit.math().IsLess(a, b, true); };
+  auto greater = [](auto& unit, Word a, Word b) { return unit.math().IsLess(b, a, false); };
+  auto at_least = [](auto& unit, Word a, Word b) { return unit.math().IsLess(b, a, true); };
   switch (op.funct6) {
-    case 0x00: return map(kVX, [&](Word a, Word b, Word) { return math.Add(a, b); });
-    case 0x02: return map(kVX, [&](Word a, Word b, Word) { return math.Add(a, b ^ kSign); });
-    case 0x01:
-    case 0x03:
-    case 0x05:
-    case 0x07: return ReduceFloats(op, math);
-    case 0x04: return map(kVX, [&](Word a, Word b, Word) { return math.Extreme(a, b, false); });
-    case 0x06: return map(kVX, [&](Word a, Word b, Word) { return math.Extreme(a, b, true); });
-    case 0x08: return map(kVX, [](Word a, Word b, Word) { return WithSignOf(a, b); });
-    case 0x09: return map(kVX, [](Word a, Word b, Word) { return WithSignOf(a, ~b); });
-    case 0x0A: return map(kVX, [](Word a, Word b, Word) { return WithSignOf(a, a ^ b); });
+    case 0x00: return lanes.Map<kVX, Word>(kAdd);
+    case 0x01: return lanes.Reduce<Word>(kAdd) ? SumUnordered : nullptr;
+    case 0x02: return lanes.Map<kVX, Word>(subtract);
+    case 0x03: return lanes.Reduce<Word>(kAdd);
+    case 0x04: return lanes.Map<kVX, Word>(kMin);
+    case 0x05: return lanes.Reduce<Word>(kMin);
+    case 0x06: return lanes.Map<kVX, Word>(kMax);
+    case 0x07: return lanes.Reduce<Word>(kMax);
+    case 0x08: return lanes.Map<kVX, Word>([](Word a, Word b, Word) { return WithSignOf(a, b); });
+    case 0x09: return lanes.Map<kVX, Word>([](Word a, Word b, Word) { return WithSignOf(a, ~b); });
+    case 0x0A:
+      return lanes.Map<kVX, Word>([](Word a, Word b, Word) { return WithSignOf(a, a ^ b); });
     case 0x0E:
-    case 0x0F: return op.form == kFvf && Slide(op);
+    case 0x0F: return op.form == kFvf ? Interpret<Slide> : nullptr;
     case 0x10:
-      if (op.form == kFvf) return MoveFromScalar(op);
-      if (op.is_masked || op.vs1) return false;
-      op.hart.f[op.vd] = Element<Word>(op.Register(op.vs2), 0);
-      return true;
-    case 0x13:
-      if (op.vs1 == 0) return unary([&](Word a) { return math.Root(a); });
-      if (op.vs1 == 4) return unary([&](Word a) { return EstimateReciprocalRoot(math, a); });
-      if (op.vs1 == 5) return unary([&](Word a) { return EstimateReciprocal(math, a); });
-      return op.vs1 == 16 && unary(Classify);
-    case 0x17: return op.form == kFvf && ComputeInteger(op);
-    case 0x18: return compare(kVX, [&](Word a, Word b) { return math.IsEqual(a, b); });
-    case 0x19: return compare(kVX, [&](Word a, Word b) { return math.IsLess(a, b, true); });
-    case 0x1B: return compare(kVX, [&](Word a, Word b) { return math.IsLess(a, b, false); });
-    case 0x1C: return compare(kVX, [&](Word a, Word b) { return !math.IsEqual(a, b); });
-    case 0x1D: return compare(kX, [&](Word a, Word b) { return math.IsLess(b, a, false); });
-    case 0x1F: return compare(kX, [&](Word a, Word b) { return math.IsLess(b, a, true); });
-    case 0x20: return map(kVX, [&](Word a, Word b, Word) { return math.Divide(a, b); });
-    case 0x21: return map(kX, [&](Word a, Word b, Word) { return math.Divide(b, a); });
-    case 0x24: return map(kVX, [&](Word a, Word b, Word) { return math.Multiply(a, b); });
-    case 0x27: return map(kX, [&](Word a, Word b, Word) { return math.Add(b, a ^ kSign); });
+      if (op.form == kFvf) return Interpret<MoveFromScalar>;
+      return op.vs1 ? nullptr : Interpret<MoveToScalar>;
+    case 0x13: return Unary(lanes);
+    case 0x17: return op.form == kFvf ? BindInteger(op) : nullptr;  // moves and merges only copy
+    case 0x18: return lanes.Compare<kVX, Word>(equal);
+    case 0x19: return lanes.Compare<kVX, Word>(at_most);
+    case 0x1B: return lanes.Compare<kVX, Word>(less);
+    case 0x1C: return lanes.Compare<kVX, Word>(unequal);
+    case 0x1D: return lanes.Compare<kX, Word>(greater);
+    case 0x1F: return lanes.Compare<kX, Word>(at_least);
+    case 0x20: return lanes.Map<kVX, Word>(divide);
+    case 0x21: return lanes.Map<kX, Word>(divide_into);
+    case 0x24: return lanes.Map<kVX, Word>(multiply);
+    case 0x27: return lanes.Map<kX, Word>(subtract_from);
     case 0x28:
+    case 0x2C: return Fuse<0, 0>(lanes);
     case 0x29:
+    case 0x2D: return Fuse<kSign, kSign>(lanes);
     case 0x2A:
+    case 0x2E: return Fuse<0, kSign>(lanes);
     case 0x2B:
-      return map(kVX, [&](Word a, Word b, Word d) {
-        return math.MultiplyAdd(b ^ product_sign, d, a ^ addend_sign);
-      });
-    case 0x2C:
-    case 0x2D:
-    case 0x2E:
-    case 0x2F:
-      return map(kVX, [&](Word a, Word b, Word d) {
-        return math.MultiplyAdd(b ^ product_sign, a, d ^ addend_sign);
-      });
-    default: return false;
+    case 0x2F: return Fuse<kSign, 0>(lanes);
+    default: return nullptr;
   }
 }

@@ -1,4 +1,5 @@
-// Vector loads and stores.
+// Vector loads and stores. The common ones have handlers of their own, which leave anything odd,
+// such as a fault or a device, to the one that can do every access element by element.
 #include "isa/execute.h"
 #include "isa/vector.h"
 
@@ -74,18 +75,6 @@ void Record(VectorEffect& effect, const Access& access) {
   effect.accesses[effect.access_count++] = access;
 }
 
-// False if the transfer is not one plain copy.
-bool CopyAtOnce(const VectorOp& op, Memory& memory, const Transfer& t) {
-  if (op.is_masked || t.offsets || t.fields > 1 || t.stride != 1u << t.data.width) return false;
-  const uint32_t address = op.hart.x[op.vs1], length = t.count << t.data.width;
-  const Region* region = memory.Find(address, length);
-  if (!region || !length || op.hart.vstart) return false;
-  uint8_t *in_memory = region->At(address), *in_registers = op.Register(op.vd);
-  memcpy(t.is_store ? in_memory : in_registers, t.is_store ? in_registers : in_memory, length);
-  Record(op.hart.vector_effect, {address, length, region});
-  return true;
-}
-
 template <typename T>
 Stop CopyElement(Hart& hart, Memory& memory, bool is_store, uint32_t address, uint8_t* element) {
   Effect effect;
@@ -119,15 +108,102 @@ Stop CopyElements(const VectorOp& op, Memory& memory, const Transfer& t) {
   return Stop::kNone;
 }
 
-}  // namespace
-
-Stop AccessVectorMemory(const VectorOp& op, Memory& memory) {
+[[gnu::noinline]] Stop AccessAny(const BoundVector& bound, Hart& hart, Memory& memory) {
+  const VectorOp op = {hart, bound.word};
   Transfer t = {};
-  if (!Plan(op, t)) return Stop::kIllegalInstruction;
-  if (CopyAtOnce(op, memory, t)) return Stop::kNone;
+  Plan(op, t);
   const Stop stop = t.data.width == 0   ? CopyElements<uint8_t>(op, memory, t)
                     : t.data.width == 1 ? CopyElements<uint16_t>(op, memory, t)
                                         : CopyElements<uint32_t>(op, memory, t);
   op.hart.vstart = 0;
   return stop;
+}
+
+// Most lengths are a few whole registers, for which a call of memcpy would be most of the time.
+[[gnu::always_inline]] inline void CopyBytes(uint8_t* to, const uint8_t* from, size_t length) {
+  if (length == 8) return void(memcpy(to, from, 8));
+  if (length % 16) return void(memcpy(to, from, length));
+#pragma clang loop unroll(disable)
+  for (size_t at = 0; at < length; at += 16) memcpy(to + at, from + at, 16);
+}
+
+// The constant is the length in bytes if that is fixed, and otherwise the width of an element.
+template <bool kIsStore, bool kHasFixedLength>
+Stop AccessAtOnce(const BoundVector& bound, Hart& hart, Memory& memory) {
+  const uint32_t address = Element<uint32_t>(bound.b, 0);
+  const uint32_t length = kHasFixedLength ? bound.constant : hart.vl << bound.constant;
+  const Region* region = memory.Find(address, length);
+  if (!region || !length) [[unlikely]]
+    return AccessAny(bound, hart, memory);
+  hart.vector_effect.accesses[0] = {address, length, region};
+  hart.vector_effect.access_count = 1;
+  uint8_t* in_memory = region->At(address);
+  CopyBytes(kIsStore ? in_memory : bound.d, kIsStore ? bound.d : in_memory, length);
+  return Stop::kNone;
+}
+
+// With a stride, or fields, or both. The constant is the bytes from one field's group to the next.
+template <bool kIsStore, typename T>
+Stop AccessSegments(const BoundVector& bound, Hart& hart, Memory& memory) {
+  const uint32_t base = Element<uint32_t>(bound.b, 0), count = hart.vl;
+  const uint32_t fields = (bound.word >> 29) + 1, length = fields * sizeof(T);
+  const int64_t stride = bound.a ? Element<int32_t>(bound.a, 0) : int64_t{length};
+  const int64_t reach = stride * (count - 1), span = (reach < 0 ? -reach : reach) + length;
+  if (!count || span > INT32_MAX) return AccessAny(bound, hart, memory);
+  const uint32_t lowest = static_cast<uint32_t>(reach < 0 ? base + reach : base);
+  const Region* region = memory.Find(lowest, static_cast<uint32_t>(span));
+  if (!region || (kIsStore && hart.tohost - lowest < span)) return AccessAny(bound, hart, memory);
+
+  uint8_t *const in_memory = region->At(base), *const data = bound.d;
+  const size_t group_bytes = bound.constant;
+  auto copy = [&](int64_t i, size_t field) {
+    uint8_t *there = in_memory + i * stride + field * sizeof(T),
+            *here = data + field * group_bytes + i * sizeof(T);
+    memcpy(kIsStore ? there : here, kIsStore ? here : there, sizeof(T));
+  };
+  if (kIsStore && fields > 1) {  // segments may overlap, and then the later one wins
+    for (uint32_t i = 0; i < count; ++i) {
+#pragma clang loop vectorize(disable) unroll(disable)
+      for (uint32_t field = 0; field < fields; ++field) copy(i, field);
+    }
+  } else {
+    for (uint32_t field = 0; field < fields; ++field) {
+#pragma clang loop vectorize(disable) unroll(disable)
+      for (uint32_t i = 0; i < count; ++i) copy(i, field);
+    }
+  }
+
+  VectorEffect& effect = hart.vector_effect;
+  const uint32_t pieces = stride == length ? 1 : count;
+  const uint32_t piece_length = stride == length ? count * length : length;
+  for (uint32_t i = 0; i < pieces; ++i) {
+    effect.accesses[i] = {static_cast<uint32_t>(base + i * stride), piece_length, region};
+  }
+  effect.access_count = pieces;
+  return Stop::kNone;
+}
+
+template <bool kIsStore>
+Handler BindUnmasked(const VectorOp& op, const Transfer& t, BoundVector& bound) {
+  const bool is_strided = (op.funct6 & 3) == kStrided;
+  if (is_strided || t.fields > 1) {
+    bound.a = is_strided ? op.IntegerRegister(op.vs2) : nullptr;
+    bound.constant = t.data.count() * op.hart.isa.vlen / 8;
+    if (t.data.width == 0) return AccessSegments<kIsStore, uint8_t>;
+    return t.data.width == 1 ? AccessSegments<kIsStore, uint16_t>
+                             : AccessSegments<kIsStore, uint32_t>;
+  }
+  if (op.vs2 == kMask) return AccessAny;
+  bound.constant = op.vs2 == kWhole ? t.count << t.data.width : t.data.width;
+  return op.vs2 == kWhole ? AccessAtOnce<kIsStore, true> : AccessAtOnce<kIsStore, false>;
+}
+
+}  // namespace
+
+Handler BindAccess(const VectorOp& op, BoundVector& bound) {
+  Transfer t = {};
+  if (!Plan(op, t)) return nullptr;
+  if (op.is_masked || t.offsets || op.hart.vstart) return AccessAny;
+  bound.b = op.IntegerRegister(op.vs1);
+  return t.is_store ? BindUnmasked<true>(op, t, bound) : BindUnmasked<false>(op, t, bound);
 }

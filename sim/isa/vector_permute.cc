@@ -1,22 +1,7 @@
-// Instructions that take elements across lanes: reductions, slides, gathers and moves.
+// Instructions that take elements across lanes: slides, gathers and moves.
 #include "isa/vector.h"
 
 namespace {
-
-// In the order of funct6.
-enum Reduction : uint32_t { kSum, kAnd, kOr, kXor, kMinu, kMin, kMaxu, kMax };
-
-int64_t Combine(uint32_t reduction, int64_t a, int64_t b) {
-  switch (reduction) {
-    case kSum: return a + b;
-    case kAnd: return a & b;
-    case kOr: return a | b;
-    case kXor: return a ^ b;
-    case kMinu:
-    case kMin: return a < b ? a : b;
-    default: return a > b ? a : b;
-  }
-}
 
 bool CanWriteApartFrom(const VectorOp& op, const Group& source) {
   const Group result = op.GroupAt(op.vd);
@@ -39,24 +24,8 @@ uint32_t SourceOrZero(const VectorOp& op, uint64_t i) {
 
 }  // namespace
 
-bool Reduce(const VectorOp& op) {
-  const bool widens = op.form == kIvv, is_signed = op.funct6 & 1;
-  const int result_width = op.width + widens;
-  if (result_width > kWidest || !op.GroupAt(op.vs2).IsValid()) return false;
-  auto read = [&](const uint8_t* group, uint32_t i, int width) -> int64_t {
-    if (is_signed) return SignedElement(group, i, width);
-    return UnsignedElement(group, i, width);
-  };
-  const uint8_t* a = op.Register(op.vs2);
-  int64_t total = read(op.Register(op.vs1), 0, result_width);
-  for (uint32_t i = 0; i < op.vl; ++i) {
-    if (op.IsActive(i)) total = Combine(widens ? kSum : op.funct6, total, read(a, i, op.width));
-  }
-  if (op.vl) SetTruncated(op.Register(op.vd), 0, result_width, static_cast<uint32_t>(total));
-  return true;
-}
-
-bool Gather(const VectorOp& op, int index_width) {
+bool Gather(const VectorOp& op) {
+  const int index_width = op.funct6 == 0x0E ? 1 : op.width;
   if (!CanWriteApartFrom(op, op.GroupAt(op.vs2))) return false;
   if (!op.has_vector_operand()) {
     Fill(op, 0, [value = SourceOrZero(op, op.UnsignedScalar())](uint32_t) { return value; });
@@ -113,6 +82,7 @@ bool MoveFromScalar(const VectorOp& op) {
 
 bool MoveToScalar(const VectorOp& op) {
   if (op.is_masked) return false;
-  if (op.vd) op.hart.x[op.vd] = SignedElement(op.Register(op.vs2), 0, op.width);
+  const uint32_t value = SignedElement(op.Register(op.vs2), 0, op.width);
+  (op.form == kFvv ? op.hart.f[op.vd] : op.hart.x[op.vd ? op.vd : kDiscard]) = value;
   return true;
 }
