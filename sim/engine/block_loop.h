@@ -8,9 +8,12 @@
 #include "engine/plain_loop.h"
 
 // Each is an Op, the type that it moves, and its register.
-#define KBENCH_LOADS(X) \
-  X(kLb, int8_t, x) X(kLh, int16_t, x) X(kLw, uint32_t, x) X(kLbu, uint8_t, x) X(kLhu, uint16_t, x) X(kFlw, uint32_t, f)
-#define KBENCH_STORES(X) X(kSb, uint8_t, x) X(kSh, uint16_t, x) X(kSw, uint32_t, x) X(kFsw, uint32_t, f)
+#define KBENCH_LOADS(X)                                                           \
+  X(kLb, int8_t, x)                                                               \
+  X(kLh, int16_t, x) X(kLw, uint32_t, x) X(kLbu, uint8_t, x) X(kLhu, uint16_t, x) \
+      X(kFlw, uint32_t, f)
+#define KBENCH_STORES(X) \
+  X(kSb, uint8_t, x) X(kSh, uint16_t, x) X(kSw, uint32_t, x) X(kFsw, uint32_t, f)
 
 template <Memoises C, typename Watcher>
 class BlockLoop {
@@ -128,7 +131,8 @@ class BlockLoop {
     return Stop::kNone;
   }
 
-  // The same in the middle of one, before the action's instruction. After it, if its effect is given.
+  // The same in the middle of one, before the action's instruction. After it, if its effect is
+  // given.
   [[gnu::noinline]] Stop LeaveWithin(Place at, Stop stop, Effect* last = nullptr) {
     const Block::Member& member = at.node->block->members[at.action->index];
     const uint32_t count = at.action->index + (last != nullptr);
@@ -209,46 +213,57 @@ template <Memoises C, typename Watcher>
               static_cast<int64_t>(end - hart.retired)};
   goto* at.action->handler;
 
-#define KBENCH_NEXT_ACTION goto*(++at.action)->handler
-#define KBENCH_NEXT_BLOCK            \
-  if (at.left <= 0) [[unlikely]] goto leave; \
+#define KBENCH_NEXT_ACTION goto * (++at.action)->handler
+#define KBENCH_NEXT_BLOCK        \
+  if (at.left <= 0) [[unlikely]] \
+    goto leave;                  \
   goto* at.action->handler
 
-#define KBENCH_COMPUTE(op, ...) \
-  op: \
-  hart.x[at.action->rd] = Compute<Op::op>(hart.x[at.action->rs1], hart.x[at.action->rs2], at.action->immediate); \
+#define KBENCH_COMPUTE(op, ...)                                                              \
+  op:                                                                                        \
+  hart.x[at.action->rd] =                                                                    \
+      Compute<Op::op>(hart.x[at.action->rs1], hart.x[at.action->rs2], at.action->immediate); \
   KBENCH_NEXT_ACTION;
   KBENCH_ARITHMETIC(KBENCH_COMPUTE)
 
-#define KBENCH_BRANCH(op, ...) \
-  op: \
+#define KBENCH_BRANCH(op, ...)                                              \
+  op:                                                                       \
   if (Compute<Op::op>(hart.x[at.action->rs1], hart.x[at.action->rs2], 0)) { \
-    Branch(at, true); \
-    KBENCH_NEXT_BLOCK; \
-  } \
-  Branch(at, false); \
+    Branch(at, true);                                                       \
+    KBENCH_NEXT_BLOCK;                                                      \
+  }                                                                         \
+  Branch(at, false);                                                        \
   KBENCH_NEXT_BLOCK;
   KBENCH_BRANCHES(KBENCH_BRANCH)
 
-#define KBENCH_LOAD(op, T, file) \
-  op: { \
-    const Access access = {hart.x[at.action->rs1] + at.action->immediate, sizeof(T), at.action->region}; \
-    if (!access.region->Holds(access.address, sizeof(T))) [[unlikely]] goto access_anywhere; \
-    T value; \
-    memcpy(&value, access.region->At(access.address), sizeof(T)); \
-    hart.file[at.action->rd] = static_cast<uint32_t>(value); \
-    if (!NoteAccess(at, access, false)) [[unlikely]] goto unrepeatable; \
-    KBENCH_NEXT_ACTION; \
+#define KBENCH_LOAD(op, T, file)                                                     \
+  op:                                                                                \
+  {                                                                                  \
+    const Access access = {hart.x[at.action->rs1] + at.action->immediate, sizeof(T), \
+                           at.action->region};                                       \
+    if (!access.region->Holds(access.address, sizeof(T))) [[unlikely]]               \
+      goto access_anywhere;                                                          \
+    T value;                                                                         \
+    memcpy(&value, access.region->At(access.address), sizeof(T));                    \
+    hart.file[at.action->rd] = static_cast<uint32_t>(value);                         \
+    if (!NoteAccess(at, access, false)) [[unlikely]]                                 \
+      goto unrepeatable;                                                             \
+    KBENCH_NEXT_ACTION;                                                              \
   }
   KBENCH_LOADS(KBENCH_LOAD)
 
-#define KBENCH_STORE(op, T, file) \
-  op: { \
-    const Access access = {hart.x[at.action->rs1] + at.action->immediate, sizeof(T), at.action->region}; \
-    if (!access.region->Holds(access.address, sizeof(T)) || (sizeof(T) == 4 && access.address == hart.tohost)) [[unlikely]] goto access_anywhere; \
+#define KBENCH_STORE(op, T, file)                                                     \
+  op:                                                                                 \
+  {                                                                                   \
+    const Access access = {hart.x[at.action->rs1] + at.action->immediate, sizeof(T),  \
+                           at.action->region};                                        \
+    if (!access.region->Holds(access.address, sizeof(T)) ||                           \
+        (sizeof(T) == 4 && access.address == hart.tohost)) [[unlikely]]               \
+      goto access_anywhere;                                                           \
     memcpy(access.region->At(access.address), &hart.file[at.action->rs2], sizeof(T)); \
-    if (!NoteAccess(at, access, true)) [[unlikely]] goto unrepeatable; \
-    KBENCH_NEXT_ACTION; \
+    if (!NoteAccess(at, access, true)) [[unlikely]]                                   \
+      goto unrepeatable;                                                              \
+    KBENCH_NEXT_ACTION;                                                               \
   }
   KBENCH_STORES(KBENCH_STORE)
 
@@ -256,7 +271,8 @@ access_anywhere:
   if (const Stop stop = AccessAnywhere(*at.node->block, *at.action); stop != Stop::kNone) {
     return LeaveWithin(at, stop);
   }
-  if (!NoteAccess(at, Access{effect_.access}, IsStore(static_cast<Op>(at.action->kind)))) goto unrepeatable;
+  if (!NoteAccess(at, Access{effect_.access}, IsStore(static_cast<Op>(at.action->kind))))
+    goto unrepeatable;
   KBENCH_NEXT_ACTION;
 
 kAuipc:
@@ -292,28 +308,29 @@ fall_through:
   Branch(at, false);
   KBENCH_NEXT_BLOCK;
 
-rare: {
-  const Block::Member& member = at.node->block->last();
-  const auto& in = static_cast<const Decoded&>(*member.in);
-  effect_ = {};
-  Stop stop = ExecuteOn(core_, in, member.pc, hart, memory_, effect_);
-  if (stop != Stop::kNone) [[unlikely]]
-    return LeaveWithin(at, stop);
-  effect_.signature = core_.Sign(in, effect_, hart, more_);
-  if (effect_.signature == kUnrepeatable) [[unlikely]] {
+rare:
+  {
+    const Block::Member& member = at.node->block->last();
+    const auto& in = static_cast<const Decoded&>(*member.in);
+    effect_ = {};
+    Stop stop = ExecuteOn(core_, in, member.pc, hart, memory_, effect_);
+    if (stop != Stop::kNone) [[unlikely]]
+      return LeaveWithin(at, stop);
+    effect_.signature = core_.Sign(in, effect_, hart, more_);
+    if (effect_.signature == kUnrepeatable) [[unlikely]] {
+      more_.Truncate(0);
+      goto unrepeatable;
+    }
+    const Path path = {at.signatures, effect_.signature, effect_.next_pc};
+    Follow(at, Find(at, path, &effect_));
     more_.Truncate(0);
-    goto unrepeatable;
+    stop = FinishRare(member, at.now, end_ - static_cast<uint64_t>(at.left));
+    if (stop != Stop::kNone) [[unlikely]] {
+      timer_.Restore(*at.node, at.now);
+      return stop;
+    }
+    KBENCH_NEXT_BLOCK;
   }
-  const Path path = {at.signatures, effect_.signature, effect_.next_pc};
-  Follow(at, Find(at, path, &effect_));
-  more_.Truncate(0);
-  stop = FinishRare(member, at.now, end_ - static_cast<uint64_t>(at.left));
-  if (stop != Stop::kNone) [[unlikely]] {
-    timer_.Restore(*at.node, at.now);
-    return stop;
-  }
-  KBENCH_NEXT_BLOCK;
-}
 
 unrepeatable:
   return LeaveWithin(at, Stop::kNone, &effect_);

@@ -51,7 +51,10 @@ void AddExtension(const char* name, Isa& isa) {
   const struct {
     const char* name;
     bool& flag;
-  } extensions[] = {{"m", isa.m}, {"f", isa.f}, {"zbb", isa.zbb}, {"zve32x", isa.zve32x}, {"zve32f", isa.zve32f}, {"zmmul", isa.zmmul}, {"zaamo", isa.zaamo}, {"zalrsc", isa.zalrsc}, {"zca", isa.zca}, {"zcf", isa.zcf}};
+  } extensions[] = {{"m", isa.m},           {"f", isa.f},           {"zbb", isa.zbb},
+                    {"zve32x", isa.zve32x}, {"zve32f", isa.zve32f}, {"zmmul", isa.zmmul},
+                    {"zaamo", isa.zaamo},   {"zalrsc", isa.zalrsc}, {"zca", isa.zca},
+                    {"zcf", isa.zcf}};
   for (const auto& extension : extensions) {
     if (strcmp(name, extension.name)) continue;
     extension.flag = true;

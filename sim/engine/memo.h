@@ -25,7 +25,7 @@ struct Edge {
   Action* actions;  // of `to`'s block
   Time cycles;
   int64_t instructions;
-  Tally* tally;  // if the run is traced
+  Tally* tally;          // if the run is traced
   const uint64_t* more;  // the words that Sign added
   uint32_t more_size;
 

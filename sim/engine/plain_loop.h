@@ -5,6 +5,7 @@
 #include "engine/block.h"
 #include "engine/core.h"
 #include "engine/decode_cache.h"
+#include "isa/bound_vector.h"
 #include "isa/execute.h"
 
 // Executes `in` with the core's hooks, but for a CSR instruction, which must be timed first.
@@ -25,7 +26,7 @@ template <Core C>
   if (in.op != Op::kVector) return Execute(in, pc, hart, memory, effect);
   effect.next_pc = pc + in.length;
   ++hart.vectors;
-  return ExecuteVector(hart, memory, in.word);
+  return ExecuteVector(hart, memory, in.word, BoundVectorAt(pc));
 }
 
 template <Core C, typename Watcher>

@@ -120,16 +120,19 @@ inline uint32_t RotateRight(uint32_t a, uint32_t bits) {
 // clang-format on
 
 template <Op kOp>
-[[gnu::always_inline]] inline uint32_t Compute(uint32_t a, uint32_t b, [[maybe_unused]] uint32_t i) {
+[[gnu::always_inline]] inline uint32_t Compute(uint32_t a, uint32_t b,
+                                               [[maybe_unused]] uint32_t i) {
   [[maybe_unused]] const int32_t sa = static_cast<int32_t>(a), sb = static_cast<int32_t>(b);
-#define KBENCH_CASE(op, result) if constexpr (kOp == Op::op) return result;
+#define KBENCH_CASE(op, result) \
+  if constexpr (kOp == Op::op) return result;
   KBENCH_ARITHMETIC(KBENCH_CASE)
   KBENCH_BRANCHES(KBENCH_CASE)
 #undef KBENCH_CASE
 }
 
 // Executes a scalar instruction. CSR instructions are the run loop's, since they need the time.
-inline Stop Execute(const Instruction& in, uint32_t pc, Hart& hart, Memory& memory, Effect& effect) {
+inline Stop Execute(const Instruction& in, uint32_t pc, Hart& hart, Memory& memory,
+                    Effect& effect) {
   using enum Op;
   const uint32_t a = hart.x[in.rs1], b = hart.x[in.rs2], i = static_cast<uint32_t>(in.immediate);
   uint32_t& d = hart.x[in.rd];

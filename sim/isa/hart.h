@@ -100,6 +100,5 @@ struct Hart {
 Stop ExecuteAtomic(const Instruction& in, Hart& hart, Memory& memory, Access& access);
 Stop ExecuteCsr(Hart& hart, uint32_t word);
 Stop ExecuteFloat(Hart& hart, uint32_t word);
-Stop ExecuteVector(Hart& hart, Memory& memory, uint32_t word);
 
 #endif  // KBENCH_SIM_ISA_HART_H_

@@ -32,7 +32,8 @@ class Tracer {
   // The plain loop shows it each instruction.
   void Saw(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart,
            const Core auto& core) {
-    if (is_awake_ || pc == first_pc_) Saw(in, pc, effect, hart, core.now(), static_cast<int>(core.stall()));
+    if (is_awake_ || pc == first_pc_)
+      Saw(in, pc, effect, hart, core.now(), static_cast<int>(core.stall()));
   }
 
   // The rest is for the block loop. A block lies in one function, and the instruction that wakes
@@ -59,7 +60,8 @@ class Tracer {
 
   // After Count, for a block's last instruction if it is a jump, or if it is rare.
   void Jumped(const Instruction& in, uint32_t pc, uint32_t target, Time now);
-  void Finished(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart, Time now);
+  void Finished(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart,
+                Time now);
 
   // Both come before the next Saw, and MultiplyOut before any tally is dropped.
   void Reach(Time now) { last_ = now; }
@@ -90,7 +92,8 @@ class Tracer {
   static Kind KindOf(const Instruction& in);
 
   Site& SiteAt(uint32_t pc);
-  void Saw(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart, Time now, int stall);
+  void Saw(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart, Time now,
+           int stall);
   void Notice(Tally& tally, Time before);
   void Add(const Tally::Step& step, uint64_t count);
   void Cut(Time now);

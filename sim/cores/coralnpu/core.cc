@@ -27,7 +27,8 @@ class Model : public Pipeline<kBlames> {
   }
 
   [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
-                                   uint32_t pc, const Effect& effect, const VectorEffect& vector_effect) {
+                                   uint32_t pc, const Effect& effect,
+                                   const VectorEffect& vector_effect) {
     Pipeline<kBlames>::Step(in, op_class, code, pc, effect, vector_effect, *vector_work_);
   }
 

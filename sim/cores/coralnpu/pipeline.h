@@ -16,10 +16,7 @@ template <bool kBlames>
 class Pipeline {
  public:
   Pipeline(const Parameters& parameters, const Memory& memory)
-      : p_(parameters),
-        fetch_(parameters),
-        load_store_(parameters, memory),
-        vector_(parameters) {}
+      : p_(parameters), fetch_(parameters), load_store_(parameters, memory), vector_(parameters) {}
 
   const Parameters& parameters() const { return p_; }
 
@@ -29,7 +26,8 @@ class Pipeline {
 
   [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
                                    uint32_t pc, const Effect& effect,
-const VectorEffect& vector_effect, const VectorWork& vector_work) {
+                                   const VectorEffect& vector_effect,
+                                   const VectorWork& vector_work) {
     if (row_left_ == 0) Fetch(in, code);
     --row_left_;
     Time time = open_;
@@ -240,7 +238,8 @@ const VectorEffect& vector_effect, const VectorWork& vector_work) {
   }
 
   [[gnu::noinline]] void Rare(const Decoded& in, const Region& code, uint32_t pc, Time time,
-                              Effect effect, const VectorEffect& vector_effect, const VectorWork& vector_work) {
+                              Effect effect, const VectorEffect& vector_effect,
+                              const VectorWork& vector_work) {
     switch (in.op_class) {
       case OpClass::kDivide: return Divide(in, time, effect.dividend);
       case OpClass::kFloat: return Float(in, time, p_.latency_float, Stall::kDependency);

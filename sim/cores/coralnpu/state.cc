@@ -34,9 +34,10 @@ void Pipeline<kBlames>::VisitState(StateVisitor& state) {
   if constexpr (kBlames) {
     // A wait until the next cycle leaves none idle, so its cause is never charged.
     auto idles = [&](Time until) { return until > now_ + 1; };
-    for (int slot = 0; slot < kNoSource; ++slot) state.ValueIf(idles(ready_[slot]), producer_[slot]);
+    for (int slot = 0; slot < kNoSource; ++slot)
+      state.ValueIf(idles(ready_[slot]), producer_[slot]);
     state.ValueIf(idles(float_free_), float_user_);
-    state.ValueIf(idles(retired_), slowest_in_flight_);
+    state.ValueIf(retired_ > now_, slowest_in_flight_);
     state.ValueIf(row_left_, fetch_stall_);
     state.Value(was_redirected_);
     state.Value(is_queue_full_);
@@ -79,7 +80,8 @@ void VectorUnit::VisitState(StateVisitor& state) {
   // No micro-op dispatches before the last one did, which is the floor of all that it waits for.
   const Time floor = dispatched_ - 1;
   for (Time& ready : ready_) state.Floored(ready, dispatched_);
-  Station* const stations[] = {&alus_, &multipliers_, &float_units_, &reducer_, &divider_, &handshakes_};
+  Station* const stations[] = {&alus_,    &multipliers_, &float_units_,
+                               &reducer_, &divider_,     &handshakes_};
   for (Station* station : stations) {
     station->starts.VisitState(state, Larger(station->units, station->entries), floor);
     station->results.VisitState(state, station->units, floor);
