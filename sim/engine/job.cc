@@ -65,7 +65,7 @@ void AddExtension(const char* name, Isa& isa) {
 }
 
 void ReadLine(const char* key, Job& job) {
-  auto is = [key](const char* name) { return !strcmp(key, name); };
+  auto is = [&key](const char* name) { return !strcmp(key, name); };
   Isa& isa = job.hart.isa;
   if (is("extension")) {
     AddExtension(Word(), isa);

@@ -22,9 +22,9 @@ def simulator(tmp_path_factory):
     return simulator_with_toy_cores(tmp_path_factory.getbasetemp())
 
 
-def run(simulator, words, *lines, at=0, region="0 0x200000"):
+def run(simulator, words, *lines, at=0, region="0 0x200000", is_itcm=False):
     Path("code").write_bytes(struct.pack(f"<{len(words)}I", *words))
-    job = [f"region {region} 0 0", f"load {at} code", f"entry {at}", *lines]
+    job = [f"region {region} 0 0 {is_itcm:d}", f"load {at} code", f"entry {at}", *lines]
     Path("job").write_text("\n".join(job))
     return subprocess.run([simulator, "job", "outcome"], capture_output=True, text=True, timeout=60)
 
