@@ -10,6 +10,9 @@
 
 #include "isa/vector.h"
 
+// A loop that some host cannot vectorise is only slower there.
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 // The forms that an instruction has. In a unary one, the vs1 field picks the operation.
 constexpr uint32_t kV = 1 << kIvv | 1 << kMvv | 1 << kFvv, kX = 1 << kIvx | 1 << kMvx | 1 << kFvf;
 constexpr uint32_t kI = 1 << kIvi, kVX = kV | kX, kVXI = kVX | kI, kUnary = kV | 1 << 8;
@@ -73,7 +76,7 @@ Stop MapBatches(const BoundVector& bound, Hart& hart, Memory&) {
   for (; i + kBatch <= count; i += kBatch) {
     Quick state = initial;
     D results[kBatch];
-#pragma clang loop unroll(disable)
+#pragma clang loop vectorize_width(kBatch) unroll(disable)
     for (size_t j = 0; j < kBatch; ++j) {
       results[j] = static_cast<D>(Operate<F>(state, Element<A>(a, i + j),
                                              kIsScalar ? scalar : Element<B>(b, i + j),

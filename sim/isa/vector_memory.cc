@@ -133,7 +133,7 @@ Stop AccessAtOnce(const BoundVector& bound, Hart& hart, Memory& memory) {
   const uint32_t address = Element<uint32_t>(bound.b, 0);
   const uint32_t length = kHasFixedLength ? bound.constant : hart.vl << bound.constant;
   const Region* region = memory.Find(address, length);
-  if (!region || !length) [[unlikely]]
+  if (!region || !length || (kIsStore && region->is_itcm)) [[unlikely]]
     return AccessAny(bound, hart, memory);
   hart.vector_effect.accesses[0] = {address, length, region};
   hart.vector_effect.access_count = 1;
@@ -152,7 +152,9 @@ Stop AccessSegments(const BoundVector& bound, Hart& hart, Memory& memory) {
   if (!count || span > INT32_MAX) return AccessAny(bound, hart, memory);
   const uint32_t lowest = static_cast<uint32_t>(reach < 0 ? base + reach : base);
   const Region* region = memory.Find(lowest, static_cast<uint32_t>(span));
-  if (!region || (kIsStore && hart.tohost - lowest < span)) return AccessAny(bound, hart, memory);
+  if (!region || (kIsStore && (region->is_itcm || hart.tohost - lowest < span))) {
+    return AccessAny(bound, hart, memory);
+  }
 
   uint8_t *const in_memory = region->At(base), *const data = bound.d;
   const size_t group_bytes = bound.constant;

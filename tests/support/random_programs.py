@@ -15,6 +15,16 @@ _RECORDED_CSRS = ("minstret", "minstreth", "fcsr", "vcsr", "vl", "vtype", "vstar
 RECORD_FIELDS = ("x[rd]", "f[rd]", *_RECORDED_CSRS)  # and then the eight registers around v[rd]
 _CSRS = (1, 2, 3, 8, 9, 10, 15, 0x340, 0x341, 0x342, 0x343, 0xB02, 0xB82, 0xC20, 0xC21, 0xC22)
 _FLOAT_OPERATIONS = (*range(11), 14, 15, 23, 24, 25, 27, 28, 29, 31, 32, 33, 36, *range(39, 48))
+_REPEATED = (
+    *(
+        "vadd.vv v8, v8, v16",
+        "vwmacc.vx v8, x2, v16",
+        "vnclip.wi v8, v16, 3",
+        "vredsum.vs v8, v16, v8",
+    ),
+    *("vle8.v v8, (x1)", "vlse8.v v8, (x1), x2", "vlseg2e8.v v8, (x1)", "vsetvli x8, x2, e16, m2"),
+)
+_REPEATED_FLOAT = ("vfmacc.vv v8, v16, v24", "vfadd.vv v8, v8, v16")
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,7 @@ class Generator(random.Random):
             self._configuration_case: 2,
             self._vector_case: 50,
             self._vector_memory_case: 15,
+            self._repeated_vector_case: 2,
             self._vector_float_case: 30 * self.has_float_vectors,
         }
         return [make() for make in self.choices(list(weights), list(weights.values()), k=count)]
@@ -222,6 +233,24 @@ class Generator(random.Random):
         )
         funct7 = funct6 << 1 | (self.random() < 0.7)
         return Case(setup, _encode(0x57, vd, form, vs1, vs2, funct7), vd)
+
+    def _repeated_vector_case(self):
+        """One address in several modes, since a simulator may keep what it decoded there."""
+        is_float = self.has_float_vectors and self.random() < 0.3
+        tested = self.choice(_REPEATED_FLOAT if is_float else _REPEATED)
+        steps = ["j 3f", f"2: {tested}", "jr x30", "3:"]
+        for _ in range(4):
+            vtype = (2 if is_float else self.randrange(2)) << 3 | self.randrange(3)
+            start = self._seldom(0, 3, 0.3 * tested.startswith("vl"))
+            steps += [
+                f"li x1, {self.choice((self.vlen, self.randrange(20)))}; li x2, {vtype}",
+                "vsetvl x0, x1, x2",
+                f"csrwi frm, {self.randrange(3)}; csrwi vxrm, {self.randrange(4)}",
+                f"la x1, data + {DATA_BYTES // 2}; li x2, {self.randint(-4, 4)}",
+                f"csrwi vstart, {start}; jal x30, 2b",
+            ]
+        setup = self._refill(8, 16, 24, start=is_float * DATA_BYTES)
+        return Case(setup, "; ".join(steps), 8)
 
     def _vector_memory_case(self):
         vd, rs2, base = self._group(), self._group(), self.randrange(1, _REGISTERS)

@@ -38,7 +38,7 @@ def iss_with(isa, vlen=0):
 def build(source):
     Path("program.s").write_text(source)
     Path("program.ld").write_text(LINKER_SCRIPT)
-    command = [zig_path(), "clang", "--target=riscv32", "-march=rv32imf_zve32x_zifencei"]
+    command = [zig_path(), "clang", "--target=riscv32", "-march=rv32imf_zve32f_zifencei"]
     environment = {**os.environ, **zig_environment()}
     subprocess.run([*command, "-mno-relax", "-c", "program.s"], env=environment, check=True)
     link = [zig_path(), "ld.lld", "-Tprogram.ld", "program.o", "-o", "program.elf"]
