@@ -69,12 +69,16 @@ class VectorRows::Walk {
       const uint32_t first = lead_;
       const bool asks = is_window_known && cells_[first].is_wanted;
       const uint32_t row = RowOf(cells_[first]);
-      const uint32_t cycles = asks ? rows_.RowCycles(rows_.RegionOf(cells_[first].address)) : 1;
-      if (!asks) {
+      uint32_t cycles = 1;
+      if (asks) {
+        const Region* region = rows_.RegionOf(cells_[first].address);
+        cycles = rows_.RowCycles(region);
+        if (region->is_itcm && !is_store_) work_.itcm_cycles += cycles;
+      } else {
         while (lead_ < end && IsKnown(cells_[lead_]) && !cells_[lead_].is_wanted) ++lead_;
       }
       if (asks || lead_ != first) work_.part[turn_ = turn].cycles += cycles;
-      if (asks) is_ordered_ ? ServeInOrder(row, end) : ServeRow(row, end);
+      if (asks) is_ordered_ ? ServeInOrder(row, end) : ServeRow(row, end, now_ + cycles);
       now_ += cycles;
     }
   }
@@ -118,9 +122,8 @@ class VectorRows::Walk {
 
   // A load's row serves every cell that is known when it arrives, in any register
   // (v_vluxei_random_e8m4). A store's serves the window, and later writes to the same bytes.
-  void ServeRow(uint32_t row, uint32_t end) {
+  void ServeRow(uint32_t row, uint32_t end, uint32_t arrives) {
     const uint32_t first = lead_;
-    const uint32_t arrives = now_ + rows_.RowCycles(rows_.RegionOf(cells_[first].address));
     while (lead_ < end && (!cells_[lead_].is_wanted || RowOf(cells_[lead_]) == row)) ++lead_;
     uint64_t bytes = 0;
     for (uint32_t i = first; i < count_; ++i) {
@@ -170,11 +173,11 @@ const VectorWork& VectorRows::Of(const VectorOperands& in) {
       region->Holds(static_cast<uint32_t>(last), layout.fields << layout.width)) {
     constexpr uint32_t kVdAndRs1 = 31 << 7 | 31 << 15;
     const Pattern pattern = {
-        word.bits & ~kVdAndRs1,          in.hart.vl,       in.hart.vtype, layout.stride,
-        base & (p_.fetch_row_bytes - 1), RowCycles(region)};
+        word.bits & ~kVdAndRs1,          in.hart.vl,   in.hart.vtype, layout.stride,
+        base & (p_.fetch_row_bytes - 1), region->index};
     const uint32_t mixed = pattern.form + pattern.form / 8191 + (pattern.vl << 4) +
                            (pattern.vtype << 12) + pattern.stride * 0x10001 +
-                           pattern.offset_in_row + (pattern.row_cycles << 20);
+                           pattern.offset_in_row + (pattern.region << 20);
     Known& known = known_[mixed * 0x9E3779B1 >> (32 - kKnownBits)];
     if (known.pattern == pattern) return known.work;
     known.pattern = pattern;

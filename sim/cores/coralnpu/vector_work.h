@@ -28,6 +28,7 @@ struct VectorWork {
   uint8_t field_shift;   // log2 of the registers from one field of a segment to the next
   // Log2 of the micro-ops that share a register of data, and one of indices.
   uint8_t data_shift : 4, index_shift : 4;
+  uint32_t itcm_cycles;  // for which a load keeps fetch from the ITCM
   Part part[kMostParts];
 
   uint32_t size() const { return sizeof(*this) - (kMostParts - priced_parts) * sizeof(Part); }
