@@ -28,8 +28,8 @@ class Model : public Pipeline<kBlames> {
 
   [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
                                    uint32_t pc, const Effect& effect,
-                                   const VectorEffect& vector_effect) {
-    Pipeline<kBlames>::Step(in, op_class, code, pc, effect, vector_effect, *vector_work_);
+                                   const VectorEffect&) {
+    Pipeline<kBlames>::Step(in, op_class, code, pc, effect, *vector_work_);
   }
 
   // An access's region, and whether it takes two rows.
@@ -42,10 +42,8 @@ class Model : public Pipeline<kBlames> {
     return (2 * access.region->index + crosses) % (1 << kSignatureBits);
   }
 
-  uint64_t Sign(const Decoded& in, const Effect& effect, const Hart& hart, Words& more) const {
-    if (in.op == Op::kVector) {
-      return vector_work_->Sign(more) | uint64_t{this->ItcmCycles(in, hart.vector_effect)} << 32;
-    }
+  uint64_t Sign(const Decoded& in, const Effect& effect, const Hart&, Words& more) const {
+    if (in.op == Op::kVector) return vector_work_->Sign(more);
     if (effect.access.region) return SignAccess(effect.access, false);
     return __builtin_clz(effect.dividend | 1);
   }

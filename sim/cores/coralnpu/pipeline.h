@@ -26,7 +26,6 @@ class Pipeline {
 
   [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
                                    uint32_t pc, const Effect& effect,
-                                   const VectorEffect& vector_effect,
                                    const VectorWork& vector_work) {
     if (row_left_ == 0) Fetch(in, code);
     --row_left_;
@@ -58,15 +57,8 @@ class Pipeline {
       case OpClass::kBranch: Jump(in, code, time, effect.is_taken != in.is_predicted_taken); break;
       case OpClass::kJump: Jump(in, code, time, false); break;
       case OpClass::kJumpRegister: Jump(in, code, time, true); break;
-      default: Rare(in, code, pc, time, effect, vector_effect, vector_work);
+      default: Rare(in, code, pc, time, effect, vector_work);
     }
-  }
-
-  // For how long a vector instruction takes the ITCM's port from fetch.
-  uint32_t ItcmCycles(const Decoded& in, const VectorEffect& effect) const {
-    if ((in.word & 0x7F) != 0x07 || !effect.access_count) return 0;
-    const ::Access& first = effect.accesses[0];
-    return !first.region->is_itcm ? 0 : effect.access_count == 1 ? load_store_.Cycles(first) : 1;
   }
 
   void VisitState(StateVisitor& state);  // in state.cc
@@ -230,16 +222,14 @@ class Pipeline {
   }
 
   // Its rows are taken to come in one run, at its end. Over the bus they leave fetch its turns.
-  void GiveWayToVectorLoad(const Decoded& in, const Region& code, const VectorEffect& effect) {
-    const uint32_t cycles = ItcmCycles(in, effect);
-    if (!cycles) return;
+  void GiveWayToVectorLoad(const Region& code, const VectorWork& work) {
+    if (!work.itcm_cycles || !code.is_itcm) return;
     const Time until = load_store_.idle_from() + 1 - p_.load_store_load;
-    fetch_.GiveWay(code, *effect.accesses[0].region, until - cycles, cycles);
+    fetch_.GiveWay(code, code, until - work.itcm_cycles, work.itcm_cycles);
   }
 
   [[gnu::noinline]] void Rare(const Decoded& in, const Region& code, uint32_t pc, Time time,
-                              Effect effect, const VectorEffect& vector_effect,
-                              const VectorWork& vector_work) {
+                              Effect effect, const VectorWork& vector_work) {
     switch (in.op_class) {
       case OpClass::kDivide: return Divide(in, time, effect.dividend);
       case OpClass::kFloat: return Float(in, time, p_.latency_float, Stall::kDependency);
@@ -248,7 +238,7 @@ class Pipeline {
       case OpClass::kFloatDivide: return Float(in, time, p_.latency_float_divide, Stall::kDivide);
       case OpClass::kVector:
         Vector(in, pc, time, vector_work);
-        return GiveWayToVectorLoad(in, code, vector_effect);
+        return GiveWayToVectorLoad(code, vector_work);
       case OpClass::kFloatLoad:
         WaitForNamesake(in, time);
         DispatchAlone(time);

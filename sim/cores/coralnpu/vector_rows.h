@@ -20,7 +20,7 @@ class VectorRows {
  private:
   // All that the work depends on, for an access with no mask and no indices, in one region.
   struct Pattern {
-    uint32_t form, vl, vtype, stride, offset_in_row, row_cycles;
+    uint32_t form, vl, vtype, stride, offset_in_row, region;
 
     bool operator==(const Pattern&) const = default;
   };

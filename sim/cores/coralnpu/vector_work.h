@@ -29,16 +29,18 @@ struct VectorWork {
   uint8_t field_shift;   // log2 of the registers from one field of a segment to the next
   // Log2 of the micro-ops that share a register of data, and one of indices.
   uint8_t data_shift : 4, index_shift : 4;
+  uint32_t itcm_cycles;  // for which a load keeps fetch from the ITCM
   Part part[kMostParts];
 
   // With the same word, two that sign alike are timed alike.
-  uint32_t Sign(Words& more) const {
-    static_assert(sizeof(*this) == 4 + kMostParts * 12, "sign each field");
+  uint64_t Sign(Words& more) const {
+    static_assert(sizeof(*this) == 8 + kMostParts * 12, "sign each field");
     for (uint32_t i = 0; i < priced_parts; ++i) {
       more.Push(uint64_t{part[i].cycles} << 32 | part[i].last_row_after);
       more.Push(uint64_t{part[i].last_row_in} << 16 | part[i].picking_cycles);
     }
-    return parts | field_shift << 8 | data_shift << 16 | index_shift << 20;
+    const uint32_t shape = parts | field_shift << 8 | data_shift << 16 | index_shift << 20;
+    return uint64_t{itcm_cycles} << 32 | shape;
   }
 };
 
