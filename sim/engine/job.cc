@@ -156,6 +156,9 @@ void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
   WriteWords(file, "x", hart.x, 32);
   WriteWords(file, "f", hart.f, 32);
   WriteWords(file, "v", hart.v, hart.isa.vlen);
+  if (const Region* region = job.memory.Find(hart.tohost, 4); region && stop == Stop::kToHost) {
+    WriteWords(file, "tohost", region->At(hart.tohost), 1);
+  }
   for (const Erratum& erratum : hart.errata) {
     fprintf(file, "erratum %s %" PRIu32 "\n", erratum.name, erratum.pc);
   }

@@ -17,7 +17,7 @@
 //   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
 //
 // The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
-// line for each erratum, each mark and each dump.
+// line for each erratum, each mark and each dump. After a stop by tohost, one gives that word.
 #ifndef KBENCH_SIM_ENGINE_JOB_H_
 #define KBENCH_SIM_ENGINE_JOB_H_
 

@@ -1,7 +1,7 @@
 """Compares a measurement's digests and outputs with the oracle's."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from kbench.check.oracle import Expectation, has_state
 from kbench.log.readout import Digest, OutputSample, Readout
-from kbench.model.graph import Model, Tensor
+from kbench.model.graph import Model, Operator, Tensor
 
 # A float passes within this share of the largest expected magnitude in its tensor.
 FLOAT_TOLERANCE = 1e-4
@@ -45,8 +45,13 @@ class Verdict:
 
 
 def judge(
-    model: Model, watches: Sequence[tuple[int, int]], seen: Readout, expected: Expectation
+    model: Model,
+    watches: Sequence[tuple[int, int]],
+    seen: Readout,
+    expected: Expectation,
+    is_from_low_divide: Callable[[Operator, int], bool] | None = None,
 ) -> Verdict:
+    """`is_from_low_divide` is asked about an operator's checksum, on a core with that fault."""
     if seen.checked_operators == 0:  # the library has no profiling, so no operator was seen
         watches, expected = (), Expectation((), expected.outputs)
     if len(seen.digests) != len(expected.digests) or len(seen.outputs) != len(expected.outputs):
@@ -67,6 +72,8 @@ def judge(
             rounded.add(tensor)
         elif tensor.dtype != "float32" and rounded.intersection(sources):
             strayed[tensor] = f"{_ROUNDING} {name}"
+        elif is_from_low_divide and is_from_low_divide(operator, got.crc):
+            strayed[tensor] = f"this core's float divide can be one step low, which changes {name}"
         else:
             found = _differences(model, seen, expected).get(tensor)
             finding = f"{name} is the first whose output differs"

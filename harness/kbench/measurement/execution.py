@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from kbench.base import progress, resources
@@ -21,7 +22,7 @@ from kbench.log.lines import read_lines
 from kbench.log.readout import Readout
 from kbench.log.session import Session
 from kbench.model.extraction import renumbered
-from kbench.model.graph import Model
+from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.reader import read_model
 from kbench.runners.capture import Capture, Request
 from kbench.runners.catalog import Runner
@@ -63,10 +64,10 @@ def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | 
         progress.step("Checking the outputs")
         schedule = oracle.Schedule.of(model, seen.warmup or 0, len(seen.iterations))
         if schedule == planned:
-            verdict = _verdict(image, model, seen, answer)
+            verdict = _verdict(image, model, seen, answer, runner)
         else:  # rebuilt by hand with other defines
             with oracle.consult(image, model, schedule) as second_answer:
-                verdict = _verdict(image, model, seen, second_answer)
+                verdict = _verdict(image, model, seen, second_answer, runner)
     return Execution(image, model, elf, capture, seen, verdict)
 
 
@@ -122,10 +123,32 @@ def _position(session: Session, model: Model) -> str:
 
 
 def _verdict(
-    image: Image, model: Model, seen: Readout, answer: Callable[[float], oracle.Expectation]
+    image: Image,
+    model: Model,
+    seen: Readout,
+    answer: Callable[[float], oracle.Expectation],
+    runner: Runner,
 ) -> Verdict:
     try:
         expected = answer(_default_timeout(model, (seen.warmup or 0) + len(seen.iterations)))
     except oracle.OracleUnavailable as reason:
         return Verdict("unchecked", str(reason))
-    return judge(model, image.manifest.watches, seen, expected)
+    # An instruction-set simulator divides correctly, whatever core it stands for.
+    divides_low = image.manifest.target.core_traits.divides_low and not runner.is_repeatable
+    excuse = partial(_is_from_low_divide, image, model) if divides_low else None
+    return judge(model, image.manifest.watches, seen, expected, excuse)
+
+
+def _is_from_low_divide(image: Image, model: Model, operator: Operator, crc: int) -> bool:
+    from kbench.check import low_divide
+
+    inputs = [(image.folder / "inputs.bin").read_bytes()]
+    earlier = 0 if image.manifest.options.warmup else image.manifest.options.iterations
+
+    def value_of(tensor: Tensor) -> bytes:
+        return oracle.tensor_values(model, inputs, [tensor], earlier)[0]
+
+    try:
+        return low_divide.explains(operator, crc, value_of)
+    except oracle.OracleUnavailable:
+        return False

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbench.base import progress
 from kbench.base.errors import InputError, RunError
 from kbench.base.files import PathLike
 from kbench.base.measures import Measure
@@ -13,10 +14,11 @@ from kbench.base.processes import Stream, spawn
 from kbench.base.units import parse_seconds
 from kbench.builder.elf import Elf
 from kbench.runners.capture import timeout_message
+from kbench.runners.cyclesim.errata import describe_errata
 from kbench.runners.cyclesim.job import Outcome, read_outcome, write_job
 from kbench.runners.cyclesim.runner import checked_timing
 from kbench.runners.cyclesim.timing import Overrides
-from kbench.target.loader import load_target
+from kbench.target.loader import load_target, with_isa
 from kbench.target.spec import Target
 
 DEFAULT_TIMEOUT = 120
@@ -26,6 +28,8 @@ DEFAULT_TIMEOUT = 120
 class Simulation:
     outcome: Outcome
     measure: Measure
+    status: int = 0  # what the program reported through `tohost`
+    notes: tuple[str, ...] = ()
 
 
 def simulate(
@@ -35,18 +39,36 @@ def simulate(
     timing: Overrides = (),
     timeout: float | None = None,
     console: Stream = subprocess.DEVNULL,
+    isa: str | None = None,
 ) -> Simulation:
     """Each of `symbols` is NAME or NAME:WORDS. What the program prints goes to `console`."""
     timeout = DEFAULT_TIMEOUT if timeout is None else parse_seconds("timeout", timeout)
     machine = target if isinstance(target, Target) else load_target(target)
-    parameters, elf = checked_timing(machine, timing), Elf(Path(program))
+    machine = machine if isa is None else with_isa(machine, isa)
+    parameters = checked_timing(machine, timing, "give another --target or --isa")
+    elf = Elf(Path(program))
     if not elf.is_rv32:
         raise InputError(f"{program} is not a 32-bit RISC-V program; build it for {machine.isa}")
     dumps = [_span(request, elf, machine) for request in symbols]
     outcome = _run(elf, machine, parameters, dumps, timeout, console)
-    if fault := outcome.fault(elf):
-        raise RunError(fault)
-    return Simulation(outcome, "modelled cycles" if parameters else "instructions")
+    notes = tuple(describe_errata(outcome.errata, elf, machine))
+    for note in notes:
+        progress.warn(note)
+    if fault := outcome.fault(elf, machine):
+        advice = f"; if the program is for more than {machine.isa}, give its --isa"
+        raise RunError(fault + advice if outcome.stop == "illegal" else fault)
+    measure: Measure = "modelled cycles" if parameters else "instructions"
+    return Simulation(outcome, measure, _status(outcome.tohost), notes)
+
+
+def _status(tohost: int) -> int:
+    """An odd word is an exit, as Spike reads it. Any other asks the host for a service."""
+    if tohost and tohost % 2 == 0:
+        raise RunError(
+            f"the program wrote {tohost:#x} to tohost, which is a system call and not an exit; "
+            "cyclesim serves none, so print through a UART"
+        )
+    return tohost >> 1
 
 
 def _run(

@@ -1,6 +1,7 @@
 """The cores that kbench knows. One that cyclesim can time also has a folder in sim/cores/."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,7 +13,10 @@ class Core:
     # Whether a host sees its stores only after Kelvin's `flushat` or `flushall`.
     needs_flushes: bool = False
     why_not_simulated: str | None = None  # by cyclesim
-    lacks: tuple[str, ...] = ()  # extensions that cyclesim executes, and its timing model cannot time
+    lacks: tuple[str, ...] = ()  # of the extensions that cyclesim executes
+    # What it does against the specification, and the cure, by the name that cyclesim gives that.
+    errata: Mapping[str, str] = field(default_factory=dict)
+    divides_low: bool = False  # whether a float quotient or root can be one step low
 
 
 CORES = {
@@ -23,6 +27,19 @@ CORES = {
         bus="the AXI bus",
         has_itcm=True,
         lacks=("a", "zaamo", "zalrsc", "c", "zca", "zcf"),
+        errata={
+            "vl-zero": "a vector instruction hangs for good if vl is 0; branch around it",
+            "unextended-sign": (
+                "vmv.x.s does not extend the sign of an 8-bit or 16-bit element; "
+                "widen the vector first"
+            ),
+            "vl-reads-zero": "the vl CSR reads as 0 when it is 128; use what vsetvli returns",
+            "whole-register-vill": (
+                "a whole-register load traps, and a store hangs, while vill is set, as after "
+                "reset; put a vsetvli before it"
+            ),
+        },
+        divides_low=True,
     ),
     "kelvin": Core(
         needs_flushes=True,

@@ -148,6 +148,11 @@ class Target(_Table, frozen=True, kw_only=True):
         return CORES[str(self.core)]
 
     @property
+    def timed_core(self) -> Core:
+        """The core that cyclesim is, for this target."""
+        return CORES[TIMING_MODELS[self.timing] if self.timing else "generic"]
+
+    @property
     def halt_traits(self) -> Halt:
         return HALTS[self.halt]
 

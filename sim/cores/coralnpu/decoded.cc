@@ -1,5 +1,7 @@
 #include "cores/coralnpu/decoded.h"
 
+#include "cores/coralnpu/csrs.h"
+
 namespace coralnpu {
 namespace {
 
@@ -35,6 +37,7 @@ Decoded DecodeAt(const Region& code, uint32_t pc, const Isa& isa, uint32_t row_b
                      IsPredictedTaken(in),
                      TakeRow(code, pc, isa, row_bytes),
                      {}};
+  if (in.op == Op::kCsr) decoded.op = OwnCsrs::OpOf(in.word);
   if (in.op_class == OpClass::kBranch || in.op_class == OpClass::kJumpRegister) {
     for (Row& row : decoded.rows_predicted) row = TakeRow(code, pc, isa, row_bytes);
   }

@@ -63,8 +63,8 @@ class FetchUnit {
   struct Loan {
     Time from, until;
   };
-  // With more loads than this ahead of it, a row is not needed soon enough for a delay to show.
-  static constexpr int kLoans = 4;
+  // The loads that the instruction buffer and the load/store queue hold between them.
+  static constexpr int kLoans = 12;
 
   // Gives the cycle in which memory answers.
   [[gnu::always_inline]] Time Request(uint32_t row_cycles) {

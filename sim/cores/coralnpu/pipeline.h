@@ -257,6 +257,7 @@ class Pipeline {
         if (in.op == Op::kFenceI) return FenceI(time);
         LeadGroup(time);
         Dispatch(time);
+        ready_[0] = ready_[kFiledSlots] = time + 1;  // its rd field counts as x0 (jal_skip0)
         Retire(time + 1, Stall::kDependency);
     }
   }

@@ -9,7 +9,6 @@ from kbench.base.errors import InputError
 from kbench.builder.elf import Elf
 from kbench.runners.cyclesim import host
 from kbench.runners.cyclesim.timing import WAIT_STATES
-from kbench.target.cores import CORES, TIMING_MODELS
 from kbench.target.spec import UART_BYTES, Target
 
 EXTENSIONS = ("m", "f", "zbb", "zve32x")
@@ -38,14 +37,19 @@ class Outcome:
     registers: Mapping[str, tuple[int, ...]]  # x, f and v, as words
     dumps: tuple[tuple[int, ...], ...]
     marks: tuple[tuple[int, ...], ...]  # the cycle, and the instructions and vector ones so far
+    errata: tuple[tuple[str, int], ...] = ()  # the name of each that was met, and where
+    tohost: int = 0  # the word that stopped the program, if one did
 
-    def fault(self, elf: Elf) -> str | None:
+    def fault(self, elf: Elf, target: Target) -> str | None:
         """What stopped the program, unless it halted."""
         if self.stop not in _FAULTS:
             return None
         function, caller = elf.functions_at(self.pc, self.registers["x"][1] - 1)
         where = f"in {function}" if function else f"after a call from {caller}" if caller else "at"
         cause = _FAULTS[self.stop].format(address=self.address)
+        itcms = (region for region in target.memory if target.is_itcm(region))
+        if self.stop == "store-fault" and any(r.origin <= self.address < r.end for r in itcms):
+            cause += ", in the ITCM, to which the core cannot store,"
         return f"the firmware trapped: {cause} {where} (pc {self.pc:#010x})"
 
 
@@ -58,9 +62,14 @@ def obstacle(target: Target) -> str | None:
     known = (*EXTENSIONS, *_PARTS, *_ALWAYS, "a", "c")
     if lacked := [e for e in target.extensions if e not in known and e[:3] != "zvl"]:
         return f"it has no {', '.join(lacked)} extension"
-    core = CORES[TIMING_MODELS[target.timing]] if target.timing else None
-    if core and (lacked := [e for e in target.extensions if e in core.lacks]):
-        return f"{core.title} has no {', '.join(lacked)} extension, so there are no cycles to model"
+    return None
+
+
+def untimed_reason(target: Target) -> str | None:
+    """Why the target's timing model cannot time its ISA."""
+    core = target.timed_core
+    if lacked := [name for name in target.extensions if name in core.lacks]:
+        return f"{core.title} has no {' or '.join(lacked)} extension, so it has no cycles to model"
     return None
 
 
@@ -145,6 +154,7 @@ def read_outcome(folder: Path) -> Outcome | None:
     found = dict(rows)
     pc, address, count, cycles = (found[k][0] for k in ("pc", "address", "instructions", "cycles"))
     dumps, marks = (tuple(values for key, values in rows if key == k) for k in ("dump", "mark"))
-    return Outcome(
-        stop[1], pc, address, count, cycles, {key: found[key] for key in "xfv"}, dumps, marks
-    )
+    errata = tuple((line[1], int(line[2])) for line in lines if line[0] == "erratum")
+    registers = {key: found[key] for key in "xfv"}
+    [tohost] = found.get("tohost", [0])
+    return Outcome(stop[1], pc, address, count, cycles, registers, dumps, marks, errata, tohost)

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from kbench.base import progress
 from kbench.base.errors import InputError
 from kbench.base.processes import output_of, spawn
 from kbench.builder.elf import Elf
@@ -13,14 +14,22 @@ from kbench.config.options import RunOptions
 from kbench.profile import trace
 from kbench.runners.capture import Capture, Request, supervise
 from kbench.runners.cyclesim import host, timing
-from kbench.runners.cyclesim.job import Outcome, obstacle, parameter_lines, read_outcome, write_job
+from kbench.runners.cyclesim.errata import describe_errata
+from kbench.runners.cyclesim.job import (
+    Outcome,
+    obstacle,
+    parameter_lines,
+    read_outcome,
+    untimed_reason,
+    write_job,
+)
 from kbench.target.spec import Target
 
 _LOG_OVERFLOWED = 1 << 31
 
 
 def check(target: Target, options: RunOptions) -> None:
-    checked_timing(target, options.timing)
+    checked_timing(target, options.timing, "use --runner renode")
 
 
 def run(image: Image, request: Request) -> Capture:
@@ -40,8 +49,11 @@ def run(image: Image, request: Request) -> Capture:
         events = trace.read_trace(folder, elf) if outcome and request.options.explain else None
 
     totals = None
+    errata = describe_errata(outcome.errata, elf, target) if outcome else []
+    for warning in errata:
+        progress.warn(warning)
     if outcome:
-        failure = _failure(outcome, elf)
+        failure = _failure(outcome, elf, target)
         if has_header:
             _, iterations, low, high = outcome.dumps[0]
             totals = iterations, high << 32 | low
@@ -52,7 +64,7 @@ def run(image: Image, request: Request) -> Capture:
         {"cyclesim": host.version()},
         failure,
         totals,
-        tuple(timing.describe(target, parameters)),
+        (*timing.describe(target, parameters), *errata),
         timing=parameters,
         vector_shares=_vector_shares(outcome) if outcome and target.has_vectors else {},
         trace=events,
@@ -72,16 +84,21 @@ def _vector_shares(outcome: Outcome) -> dict[int, float]:
     }
 
 
-def _failure(outcome: Outcome, elf: Elf) -> str | None:
+def _failure(outcome: Outcome, elf: Elf, target: Target) -> str | None:
     if any(length & _LOG_OVERFLOWED for (length,) in outcome.dumps[1:]):
         return "the log overflowed its buffer; set a larger `console.size` in the target"
-    return outcome.fault(elf)
+    return outcome.fault(elf, target)
 
 
-def checked_timing(target: Target, overrides: timing.Overrides) -> Mapping[str, int]:
-    """Raises unless the simulator can be this target, with these parameters."""
+def checked_timing(target: Target, overrides: timing.Overrides, cure: str) -> Mapping[str, int]:
+    """Raises unless the simulator can be this target, with these parameters.
+
+    `cure` is the advice for a target that it cannot be.
+    """
     if reason := obstacle(target):
-        raise InputError(f"cyclesim cannot run target {target.name}: {reason}; use --runner renode")
+        raise InputError(f"cyclesim cannot run target {target.name}: {reason}; {cure}")
+    if reason := untimed_reason(target):
+        raise InputError(f"{reason}; change --isa, or count instructions with --target iss")
     parameters = timing.with_overrides(target, overrides)
     if parameters != timing.defaults(target):
         # The model knows its own limits. A job with no memory ends at once.
