@@ -1,4 +1,6 @@
 // Coral NPU, as the engine sees it.
+#include "cores/coralnpu/csrs.h"
+#include "cores/coralnpu/errata.h"
 #include "cores/coralnpu/pipeline.h"
 #include "cores/coralnpu/vector_survey.h"
 #include "engine/simulate.h"
@@ -21,14 +23,18 @@ class Model : public Pipeline<kBlames> {
     return DecodeAt(code, pc, isa_, this->parameters().fetch_row_bytes);
   }
 
-  Stop Inspect(const Decoded& in, uint32_t, Hart& hart) {
+  Stop Inspect(const Decoded& in, uint32_t pc, Hart& hart) {
+    NoteErrata(in, pc, hart);
     if (in.op == Op::kVector) vector_work_ = &vector_survey_.Of({in.word}, hart);
     return Stop::kNone;
   }
 
-  [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
-                                   uint32_t pc, const Effect& effect,
-                                   const VectorEffect&) {
+  Stop Execute(const Decoded& in, Hart& hart, Memory&, Effect&) {
+    return csrs_.Execute(hart, in.word);
+  }
+
+  void Step(const Decoded& in, OpClass op_class, const Region& code, uint32_t pc,
+            const Effect& effect, const VectorEffect&) {
     Pipeline<kBlames>::Step(in, op_class, code, pc, effect, *vector_work_);
   }
 
@@ -54,6 +60,7 @@ class Model : public Pipeline<kBlames> {
   const Isa isa_;
   VectorSurvey vector_survey_;
   const VectorWork* vector_work_ = &kNoWork;
+  OwnCsrs csrs_{isa_};
 };
 
 const CoreRegistration kRegistration("coralnpu", Simulate<Model<false>, Model<true>>);
