@@ -9,11 +9,8 @@ template <typename T>
 class List {
  public:
   void Push(T item) {
-    if (size_ == capacity_) {
-      capacity_ = 2 * capacity_ + 64;
-      items_ = static_cast<T*>(realloc(items_, capacity_ * sizeof(T)));
-      if (!items_) abort();
-    }
+    if (size_ == capacity_) [[unlikely]]
+      Grow();
     items_[size_++] = item;
   }
   void Truncate(uint32_t size) { size_ = size; }
@@ -24,6 +21,12 @@ class List {
   T* end() const { return items_ + size_; }
 
  private:
+  [[gnu::noinline]] void Grow() {
+    capacity_ = 2 * capacity_ + 64;
+    items_ = static_cast<T*>(realloc(items_, capacity_ * sizeof(T)));
+    if (!items_) abort();
+  }
+
   T* items_ = nullptr;
   uint32_t size_ = 0, capacity_ = 0;
 };

@@ -41,7 +41,7 @@ class Memory {
   bool Add(uint32_t origin, uint32_t size, bool is_on_bus, uint32_t wait_states, bool is_itcm);
 
   // The region that holds the whole range, or null.
-  Region* Find(uint32_t address, uint32_t length) {
+  [[gnu::always_inline]] Region* Find(uint32_t address, uint32_t length) {
     Region& likely = regions_[likely_[address >> 16]];
     return likely.Holds(address, length) ? &likely : Search(address, length);
   }

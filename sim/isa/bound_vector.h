@@ -29,10 +29,7 @@ void BindVector(BoundVector& bound, Hart& hart, uint32_t word);
                                                  BoundVector& bound) {
   if (bound.word != word || (VectorModeOf(hart) & bound.mode_mask) != bound.mode) [[unlikely]]
     BindVector(bound, hart, word);
-  VectorEffect& effect = hart.vector_effect;
-  effect.vl = hart.vl;
-  effect.vtype = hart.vtype;
-  effect.largest_dividend = effect.access_count = 0;
+  hart.vector_effect.access_count = 0;
   return bound.handler(bound, hart, memory);
 }
 

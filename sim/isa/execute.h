@@ -131,8 +131,8 @@ template <Op kOp>
 }
 
 // Executes a scalar instruction. CSR instructions are the run loop's, since they need the time.
-inline Stop Execute(const Instruction& in, uint32_t pc, Hart& hart, Memory& memory,
-                    Effect& effect) {
+[[gnu::always_inline]] inline Stop Execute(const Instruction& in, uint32_t pc, Hart& hart,
+                                           Memory& memory, Effect& effect) {
   using enum Op;
   const uint32_t a = hart.x[in.rs1], b = hart.x[in.rs2], i = static_cast<uint32_t>(in.immediate);
   uint32_t& d = hart.x[in.rd];

@@ -30,11 +30,8 @@ struct Access {
   const Region* region;
 };
 
-// What a vector instruction ran with, and the memory that it touched, in order.
+// The memory that a vector instruction touched, in order.
 struct VectorEffect {
-  uint32_t vl;
-  uint32_t vtype;
-  uint32_t largest_dividend;  // in magnitude, for a divide or remainder
   uint32_t access_count;
   Access accesses[kMaxVectorAccesses];  // neighbouring elements may be given as one
 };

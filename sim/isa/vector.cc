@@ -23,8 +23,8 @@ Stop Configure(const BoundVector& bound, Hart& hart, Memory&) {
     vlmax = 0;
   }
   const uint32_t vl = wanted < vlmax ? wanted : vlmax;
-  hart.vector_effect.vtype = hart.vtype = vlmax ? vtype : kIllegalType;
-  hart.vector_effect.vl = hart.vl = vl;
+  hart.vtype = vlmax ? vtype : kIllegalType;
+  hart.vl = vl;
   hart.vstart = 0;
   SetElement(bound.d, 0, vl);
   return Stop::kNone;

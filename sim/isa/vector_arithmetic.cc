@@ -20,7 +20,6 @@ class FixedPoint {
   bool NeedsCare() const { return false; }
   void Commit(Hart& hart) const {
     if (saturated_) hart.vxsat = 1;
-    if (largest_dividend_) hart.vector_effect.largest_dividend = largest_dividend_;
   }
 
   // `value` shifted right by fewer than 32 bits, and rounded as vxrm says.
@@ -55,10 +54,6 @@ class FixedPoint {
     return Limit(difference, (difference > a) != (b < 0), b < 0 ? kMost<T> : kLeast<T>);
   }
 
-  void NoteDividend(Word magnitude) {
-    if (magnitude > largest_dividend_) largest_dividend_ = magnitude;
-  }
-
  private:
   enum Rounding : Word { kNearestUp, kNearestEven, kDown, kToOdd };
 
@@ -68,7 +63,7 @@ class FixedPoint {
     return has_wrapped ? limit : wrapped;
   }
 
-  Word vxrm_, saturated_ = 0, largest_dividend_ = 0;
+  Word vxrm_, saturated_ = 0;
 };
 
 using IntegerLanes = Lanes<FixedPoint>;
@@ -82,8 +77,7 @@ constexpr auto kMin = [](auto a, auto b, Word) { return a < b ? a : b; };
 constexpr auto kMax = [](auto a, auto b, Word) { return a > b ? a : b; };
 
 template <Op kKind>
-constexpr auto kDivide = []<typename T>(FixedPoint& fixed, T a, Word b, Word) {
-  fixed.NoteDividend(a < 0 ? -static_cast<Word>(a) : a);
+constexpr auto kDivide = []<typename T>(FixedPoint&, T a, Word b, Word) {
   Effect unused;
   return Divide(kKind, a, b, unused);
 };

@@ -33,8 +33,8 @@ class Model : public Pipeline<kBlames> {
     return csrs_.Execute(hart, in.word);
   }
 
-  void Step(const Decoded& in, OpClass op_class, const Region& code, uint32_t pc,
-            const Effect& effect, const VectorEffect&) {
+  [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
+                                   uint32_t pc, const Effect& effect, const VectorEffect&) {
     Pipeline<kBlames>::Step(in, op_class, code, pc, effect, *vector_work_);
   }
 

@@ -33,7 +33,7 @@ struct VectorWork {
   Part part[kMostParts];
 
   // With the same word, two that sign alike are timed alike.
-  uint64_t Sign(Words& more) const {
+  [[gnu::always_inline]] uint64_t Sign(Words& more) const {
     static_assert(sizeof(*this) == 8 + kMostParts * 12, "sign each field");
     for (uint32_t i = 0; i < priced_parts; ++i) {
       more.Push(uint64_t{part[i].cycles} << 32 | part[i].last_row_after);
