@@ -48,7 +48,7 @@ Span ReadSpan(Memory& memory, uint32_t unit, uint32_t extra) {
 }
 
 void ReadLine(const char* key, Job& job) {
-  auto is = [key](const char* name) { return !strcmp(key, name); };
+  auto is = [&key](const char* name) { return !strcmp(key, name); };
   Isa& isa = job.hart.isa;
   if (is("extension")) {
     key = Word();
