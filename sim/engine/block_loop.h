@@ -8,12 +8,13 @@
 #include "engine/plain_loop.h"
 
 // Each is an Op, the type that it moves, and its register.
+// clang-format off
 #define KBENCH_LOADS(X) \
-  X(kLb, int8_t, x)     \
-  X(kLh, int16_t, x)    \
-  X(kLw, uint32_t, x) X(kLbu, uint8_t, x) X(kLhu, uint16_t, x) X(kFlw, uint32_t, f)
+  X(kLb, int8_t, x) X(kLh, int16_t, x) X(kLw, uint32_t, x) \
+  X(kLbu, uint8_t, x) X(kLhu, uint16_t, x) X(kFlw, uint32_t, f)
 #define KBENCH_STORES(X) \
   X(kSb, uint8_t, x) X(kSh, uint16_t, x) X(kSw, uint32_t, x) X(kFsw, uint32_t, f)
+// clang-format on
 
 template <Memoises C, typename Watcher>
 class BlockLoop {

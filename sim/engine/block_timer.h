@@ -44,7 +44,8 @@ class BlockTimer {
                                        const Effect* last, Words& more) {
     Edge& edge = memo_.EdgeOf(from, path, more);
     if (edge.to) return edge;
-    edge.tally = Replay(from, now, from.block->size, path, last);
+    edge.tally = job_.is_audited ? ReplayAudited(from, now, path, last)
+                                 : Replay(from, now, from.block->size, path, last);
     edge.to = &NodeAt(path.next_pc);
     edge.actions = edge.to->block->actions;
     edge.cycles = core_.now() - now;
@@ -76,6 +77,17 @@ class BlockTimer {
  private:
   static constexpr uint32_t kBits = C::kSignatureBits;
   static_assert(kBits <= 31, "a block must have room for a fetch and an access");
+
+  [[gnu::noinline]] Tally* ReplayAudited(const Node& from, Time now, const Path& path,
+                                         const Effect* last) {
+    Restore(from, now);
+    Audit audit(&core_, sizeof(core_));
+    Tally* const tally = Replay(from, now, from.block->size, path, last);
+    StateVisitor visitor(core_.now(), saved_, &audit);
+    core_.VisitState(visitor);
+    audit.Check();
+    return tally;
+  }
 
   // Gives each instruction the effect that the plain loop would have.
   void Recall(const Block& block, uint32_t count, const Path& path, const Effect* last,

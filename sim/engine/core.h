@@ -63,11 +63,15 @@ concept Inspects = requires(T core, const typename T::Decoded& in, uint32_t pc, 
 // - What seldom recurs, such as a cache's tags and counts of its hits, stays out of that state. The
 //   signing hooks keep it up. Both loops call them in the program's order, and hand what they gave
 //   to Step as effect.signature and effect.fetch_signature.
+// - Hooks other than Step run ahead of the timing. They must not read that state, now(), hart.pc
+//   or the hart's counters.
 // - A hook that cannot answer without the time, as when a prefetch needs an idle bank, changes
 //   nothing and gives kUnrepeatable. That instruction's Step is then sure to be called, before any
 //   later hook, and may use the tags itself. It costs as much as some fifty instructions.
 //
-// Add each such core to test_cyclesim_loops.py, which finds what a state or a signature lacks.
+// What is left out gives wrong cycles and no error, so add each such core to
+// test_cyclesim_loops.py. It compares the two loops, and audits the core for a field that changes
+// and is not listed.
 constexpr uint64_t kUnrepeatable = ~uint64_t{0};
 
 template <typename T>

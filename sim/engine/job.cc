@@ -111,6 +111,8 @@ void ReadLine(const char* key, Job& job) {
     key = Word();
     job.is_plain = is("plain");
     Require(job.is_plain || is("blocks"), "there is no loop ", key);
+  } else if (is("audit")) {
+    job.is_audited = true;
   } else if (is("memo")) {
     job.memo_bytes = Number();
   } else if (is("function")) {

@@ -16,6 +16,7 @@
 //   trace ADDRESS FILE                    from when the pc first gets there; see trace/tracer.h
 //   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
 //   loop NAME                             `blocks`, the default, or `plain`, which is the reference
+//   audit                                 the block loop checks its core; see engine/audit.h
 //   memo BYTES                            the block loop starts its table afresh at about this size
 //
 // The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
@@ -46,7 +47,7 @@ struct Job {
   FILE* trace = nullptr;
   uint32_t trace_from = 0;
   List<Span> functions;
-  bool is_plain = false;
+  bool is_plain = false, is_audited = false;
   uint32_t memo_bytes = 128 << 20;
 };
 

@@ -4,13 +4,15 @@
 #ifndef KBENCH_SIM_ENGINE_STATE_H_
 #define KBENCH_SIM_ENGINE_STATE_H_
 
+#include "engine/audit.h"
 #include "engine/cycles.h"
 #include "engine/table.h"
 
 class StateVisitor {
  public:
   // One that saves, and one that restores.
-  StateVisitor(Time now, Words& into) : now_(now), saved_(&into) {}
+  StateVisitor(Time now, Words& into, Audit* audit = nullptr)
+      : now_(now), saved_(&into), audit_(audit) {}
   StateVisitor(Time now, const uint64_t* words, uint32_t size)
       : now_(now), next_(words), end_(words + size) {}
 
@@ -21,11 +23,13 @@ class StateVisitor {
   void Exact(Time& time) {
     const auto ahead = static_cast<int64_t>(Exchange((time - now_) & kValueMask) << kIndexBits);
     time = now_ + static_cast<Time>(ahead >> kIndexBits);
+    Excuse(time);
   }
 
   // A time for which any value up to `floor` has the same effect. `floor` may wrap below zero.
   void Floored(Time& time, Time floor) {
-    time = floor + Exchange(IsAfter(time, floor) ? time - floor : 0);
+    time = floor + Exchange(static_cast<int64_t>(time - floor) > 0 ? time - floor : 0);
+    Excuse(time);
   }
 
   // Anything that is not a time.
@@ -33,6 +37,7 @@ class StateVisitor {
   void Value(T& value) {
     static_assert(sizeof(T) <= sizeof(uint32_t));
     value = static_cast<T>(Exchange(static_cast<uint32_t>(value)));
+    Excuse(value);
   }
 
   // A value that has no effect unless `matters`, and is then forgotten so that more states recur.
@@ -42,7 +47,12 @@ class StateVisitor {
     Value(value);
   }
 
-  static bool IsAfter(Time time, Time floor) { return static_cast<int64_t>(time - floor) > 0; }
+  // Tells an audit that Step may change `field`. Call it last for one that Step never reads, or
+  // whose parts that matter have been listed.
+  void Excuse(const auto& field) {
+    if (audit_) [[unlikely]]
+      audit_->Excuse(&field, sizeof(field));
+  }
 
  private:
   static constexpr int kIndexBits = 16, kValueBits = 64 - kIndexBits;
@@ -60,6 +70,7 @@ class StateVisitor {
 
   const Time now_;
   Words* const saved_ = nullptr;
+  Audit* const audit_ = nullptr;
   const uint64_t *next_ = nullptr, *const end_ = nullptr;
   uint32_t index_ = 0;
 };

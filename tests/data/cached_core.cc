@@ -68,6 +68,7 @@ class Model {
     state.Exact(next_);
     state.Floored(bus_free_, next_);
     for (Time& ready : ready_) state.Floored(ready, next_);
+    state.Excuse(stall_);
   }
 
   void Step(const Decoded& in, OpClass, const Region&, uint32_t pc, const Effect& effect,

@@ -44,6 +44,18 @@ class Model {
   Time cycles_ = 0;
 };
 
+// The same on the block loop, with the mistake that an audit is for.
+class Forgetful : public Model {
+ public:
+  using Model::Model;
+
+  static constexpr uint32_t kSignatureBits = 0;
+  void VisitState(StateVisitor&) {}
+  uint64_t SignAccess(const Access&, bool) const { return 0; }
+  uint64_t Sign(const Decoded&, const Effect&, const Hart&, Words&) const { return 0; }
+};
+
 const CoreRegistration kRegistration("toy", Simulate<Model>);
+const CoreRegistration kForgetful("forgetful", Simulate<Forgetful>);
 
 }  // namespace toy

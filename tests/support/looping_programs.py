@@ -56,6 +56,8 @@ class LoopGenerator(Generator):
         pointers = f"la x8, data + {DATA_BYTES // 4}; la x9, _start; la x18, far"
         configuration = f"csrwi vstart, 0; vsetvli x30, x0, e{self.choice((8, 32))}, m2"
         vector_share = self.choice((0, 0, 0.3, 0.9))
+        variety = self.choice((1, 2, 4, 20))  # few kinds keep one unit busy, and fill its queue
+        scalar, vector = (self.sample(kinds, variety) for kinds in (_SCALAR, _VECTOR))
         body = []
         for _ in range(self.choice((1, 2, 4, 8, 16, 40))):
             luck = self.random()
@@ -66,7 +68,7 @@ class LoopGenerator(Generator):
                 call = f"{self.choice(('jal', 'call'))} f_{self.randrange(callees)}"
                 body += [call, pointers]
             else:
-                body.append(self._fill(_VECTOR if self.random() < vector_share else _SCALAR))
+                body.append(self._fill(vector if self.random() < vector_share else scalar))
         passes = self.choice((1, 3, 10, 30) if callees == _FUNCTIONS else (1, 2, 5))
         ending = "addi x31, x31, -1; bgtz x31, 9b"
         return [pointers, configuration, f"li x31, {passes}; 9:", *body, ending]

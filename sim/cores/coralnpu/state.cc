@@ -21,6 +21,7 @@ void Pipeline<kBlames>::VisitState(StateVisitor& state) {
   state.Floored(row_entered_, now_ - 2);
 
   for (int slot = 0; slot < kNoSource; ++slot) state.Floored(ready_[slot], now_);
+  state.Excuse(ready_);
   state.Floored(multiplier_free_, now_);
   state.Floored(divider_free_, now_);
   state.Floored(float_free_, now_);
@@ -41,6 +42,10 @@ void Pipeline<kBlames>::VisitState(StateVisitor& state) {
     state.ValueIf(row_left_, fetch_stall_);
     state.Value(was_redirected_);
     state.Value(is_queue_full_);
+    state.Excuse(producer_);
+    state.Excuse(stall_);
+  } else {
+    state.Excuse(float_user_);
   }
 }
 
@@ -106,6 +111,8 @@ void VectorCompletions::VisitState(StateVisitor& state) {
     state.Floored(entry.done, now);
     state.ValueIf(entry.done > now, entry.pc);
   }
+  state.Excuse(entries_);
+  state.Excuse(count_);
 }
 
 }  // namespace coralnpu

@@ -21,9 +21,11 @@ class Releases {
   // Only the last `depth` are ever asked for.
   void VisitState(StateVisitor& state, uint32_t depth, Time floor) {
     for (uint32_t back = 1; back <= depth; ++back) state.Floored(At(back), floor);
+    state.Excuse(*this);
   }
   void VisitExactly(StateVisitor& state, uint32_t depth) {
     for (uint32_t back = 1; back <= depth; ++back) state.Exact(At(back));
+    state.Excuse(*this);
   }
 
  private:

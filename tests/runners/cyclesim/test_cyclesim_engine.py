@@ -110,3 +110,9 @@ def test_the_log_streams_from_a_program_that_never_ends(simulator, loop):
             assert child.stdout.read(7) == b"running"
         finally:
             child.kill()
+
+
+def test_an_audit_finds_a_field_that_is_not_listed(simulator):
+    done = run(simulator, [LI_A0_7, SQUARE_A0, MPAUSE], "core forgetful", TOY[1], "audit")
+    assert done.returncode == 2
+    assert "VisitState does not list what Step changed" in done.stderr

@@ -128,6 +128,6 @@ def test_both_loops_agree_on_random_programs(simulator, core, seed):
         untraced = run_past_faults(simulator, lines, "loop blocks")
         assert untraced.instructions > 2000
         bound = f"memo {chance.choice((0, 3000, 50_000))}"
-        run_alike(simulator, lines, bound)
+        run_alike(simulator, lines, f"audit\n{bound}")
         trace = f"trace {chance.choice((CODE, chance.choice(functions)))} trace"
-        assert run_alike(simulator, [*lines, trace], "loop blocks", bound) == untraced
+        assert run_alike(simulator, [*lines, trace], "audit", bound) == untraced
