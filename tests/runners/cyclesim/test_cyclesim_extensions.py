@@ -4,13 +4,15 @@ import random
 import struct
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import kbench
 from kbench.base.errors import RunError
 from kbench.measurement.simulation import simulate
-from kbench.tools.search import find
+from kbench.runners import spike
+from kbench.target.loader import load_target, with_isa
 from support import assert_refused, cli
 from support.assembled import assemble
 
@@ -36,9 +38,11 @@ def program(code, isa=EVERYTHING, words=()):
 
 
 def on_spike(elf, isa):
-    options = [f"--isa={isa}_zicsr", "+signature=signature", "+signature-granularity=4"]
-    command = [find("spike").path, *options, elf]
-    subprocess.run(command, check=True, timeout=120, stdin=subprocess.DEVNULL)
+    target = with_isa(load_target("iss"), isa)
+    image = SimpleNamespace(elf=elf, manifest=SimpleNamespace(target=target))
+    *command, _ = spike.command(image, Path())
+    options = ["+signature=signature", "+signature-granularity=4"]
+    subprocess.run([*command, *options, elf], check=True, timeout=30, stdin=subprocess.DEVNULL)
     return tuple(int(word, 16) for word in Path("signature").read_text().split())
 
 
@@ -60,12 +64,13 @@ def assert_as_on_spike(cases, isa, generator):
 
 
 def trapping_on_spike(halves, isa):
-    """Those that are illegal, of some that do not jump. Each starts from registers of 0."""
+    """Those that are illegal, of some that do not jump. Loads and stores fault, near address 0."""
     handler = "csrr x30,mcause; csrw mscratch,x30; csrr x30,mepc; addi x30,x30,2; csrw mepc,x30"
     code = [
         f"la x30,8f; csrw mtvec,x30; li x30,0x2000; csrs mstatus,x30; j 7f; 8: {handler}; mret; 7:"
     ]
     for number, half in enumerate(halves):
+        code.append(f"li sp,0; li x{8 + (half >> 7 & 7)},0")
         code.append(f"csrw mscratch,zero; .half {half}; csrr x30,mscratch")
         code.append(f"la x31,begin_signature+{4 * number}; sw x30,0(x31)")
     causes = on_spike(program("\n".join(code), words=[0] * len(halves)), isa)
