@@ -218,7 +218,7 @@ class Pipeline {
     NoteQueue();
   }
 
-  // Its rows are taken to come in one run, at its end. Over the bus they leave fetch its turns.
+  // Only one run of ITCM rows is placed exactly; of a scattered load, only the last row counts.
   void GiveWayToVectorLoad(const Decoded& in, const Region& code, const VectorEffect& effect) {
     if ((in.word & 0x7F) != 0x07 || !effect.access_count) return;
     const ::Access& first = effect.accesses[0];
