@@ -1,9 +1,11 @@
 """Builds the simulator for this host, once."""
 
 import hashlib
+import os
 import platform
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -51,19 +53,20 @@ def _sources(pattern: str) -> list[Path]:
 def _build(path: Path) -> None:
     progress.step("Building the cycle simulator, once")
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        command: list[str | Path] = [
-            zig_path(),
-            "cc",
-            *_FLAGS,
-            f"-I{resources.SIM}",
-            *_sources("*.cc"),
-            "-lm",
-            "-o",
-            draft,
-        ]
-        status, output = output_of(command, env=zig_environment())
-        if status:
-            errors = [line for line in output.splitlines() if "error" in line] or [output[-200:]]
-            raise BuildError(f"the cycle simulator does not build on this host: {errors[0]}")
+        draft, sources = Path(scratch, path.name), _sources("*.cc")
+        objects = [Path(scratch, f"{number}.o") for number in range(len(sources))]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:  # zig takes its sources one at a time
+            list(pool.map(_compile, sources, objects))
+        _zig_cc(*objects, "-lm", "-o", draft)
         draft.replace(path)
+
+
+def _compile(source: Path, output: Path) -> None:
+    _zig_cc(f"-I{resources.SIM}", "-c", source, "-o", output)
+
+
+def _zig_cc(*arguments: str | Path) -> None:
+    status, output = output_of([zig_path(), "cc", *_FLAGS, *arguments], env=zig_environment())
+    if status:
+        errors = [line for line in output.splitlines() if "error" in line] or [output[-200:]]
+        raise BuildError(f"the cycle simulator does not build on this host: {errors[0]}")
