@@ -2,23 +2,31 @@
 
 python scripts/cyclesim_speed.py
 
-Each figure is the difference between a long and a short run, so start-up is no part of it.
+Each time is the CPU time of the bare simulator on a long run, less that on a short one. The
+simulators take turns and the least time counts, so neither start-up nor other work is part of it.
 """
 
+import resource
+import subprocess
 import tempfile
-import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import kbench
+from kbench.builder.elf import Elf
+from kbench.profile import trace
+from kbench.runners import spike
+from kbench.runners.cyclesim import job, timing
 
-REPEATS = 3
-SHORT, LONG = 1, 6
+REPEATS = 5
+SHORT = 1
 
 # Spike's target with Coral NPU's timing, so that all of them run one image.
 TARGET = """
 base = "iss"
 timing = "coralnpu"
+{isa}
 
 [[memory]]
 name = "ram"
@@ -27,35 +35,74 @@ size = 0x400_0000
 tightly_coupled = true
 """
 
+# By kernels: the target's ISA, and the inferences of the long run.
+BUILDS = {
+    "reference": ("", 4),
+    "rvv": ('isa = "rv32imf_zve32x_zicsr_zifencei_zbb"\nvlen = 128', 21),
+}
 
-def seconds(image: kbench.Image, **options: Any) -> float:
-    times = []
+
+@dataclass
+class Run:
+    command: Sequence[str | Path]
+    folder: Path
+    seconds: float = float("inf")
+
+    def measure(self) -> None:
+        before = _child_seconds()
+        nothing = subprocess.DEVNULL
+        subprocess.run(self.command, cwd=self.folder, stdin=nothing, stdout=nothing, check=True)
+        self.seconds = min(self.seconds, _child_seconds() - before)
+
+    @property
+    def instructions(self) -> int:
+        outcome = job.read_outcome(self.folder)
+        if not outcome or outcome.stop != "tohost":
+            raise SystemExit(f"the simulator did not finish: {outcome}")
+        return outcome.instructions
+
+
+def _child_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def runs_of(image: kbench.Image, folder: Path) -> dict[str, Run]:
+    elf, target = Elf(image.elf), image.manifest.target
+    runs = {"Spike": Run(spike.command(image, folder), folder)}
+    for name, lines in (("cyclesim", []), ("cyclesim with `--explain`", trace.job_lines(elf))):
+        own = Path(tempfile.mkdtemp(dir=folder))
+        runs[name] = Run(job.write_job(own, elf, target, timing.defaults(target), more=lines), own)
+    return runs
+
+
+def rows(kernels: str, folder: Path) -> Iterator[str]:
+    isa, inferences = BUILDS[kernels]
+    target = folder / f"{kernels}.toml"
+    target.write_text(TARGET.format(isa=isa))
+
+    def prepare(repeat: int) -> dict[str, Run]:
+        output = folder / f"{kernels}{repeat}"
+        image = kbench.build(
+            "resnet", target=target, kernels=kernels, profile=True, repeat=repeat, output=output
+        )
+        return runs_of(image, output)
+
+    short, long = prepare(SHORT), prepare(inferences)
     for _ in range(REPEATS):
-        start = time.perf_counter()
-        kbench.run(image, **options)
-        times.append(time.perf_counter() - start)
-    return min(times)
+        for run in (*short.values(), *long.values()):
+            run.measure()
+    instructions = long["cyclesim"].instructions - short["cyclesim"].instructions
+    speeds = {name: instructions / (long[name].seconds - short[name].seconds) for name in long}
+    for name, speed in speeds.items():
+        yield f"| `{kernels}` | {name} | {speed / 1e6:.0f} | {speed / speeds['Spike']:.2f} |"
 
 
 def main(folder: Path) -> None:
-    (folder / "timed.toml").write_text(TARGET)
-    short, long = (
-        kbench.build(
-            "resnet", target=folder / "timed.toml", profile=True, repeat=n, output=folder / str(n)
-        )
-        for n in (SHORT, LONG)
-    )
-    instructions = kbench.run(short, runner="spike").cycles * (LONG - SHORT)
-    runs: dict[str, dict[str, Any]] = {
-        "Spike": {"runner": "spike"},
-        "cyclesim, timing on": {"runner": "cyclesim"},
-        "cyclesim with `--explain`": {"runner": "cyclesim", "explain": True},
-    }
-    print("| Simulator | Million instructions a second | Of Spike's |\n|---|--:|--:|")
-    speeds = []
-    for name, options in runs.items():
-        speeds.append(instructions / (seconds(long, **options) - seconds(short, **options)))
-        print(f"| {name} | {speeds[-1] / 1e6:.0f} | {speeds[-1] / speeds[0]:.0%} |", flush=True)
+    print("| Kernels | Simulator | Million instructions a second | Times Spike's |")
+    print("|---|---|--:|--:|")
+    for kernels in BUILDS:
+        print(*rows(kernels, folder), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

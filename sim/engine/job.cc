@@ -47,17 +47,28 @@ Span ReadSpan(Memory& memory, uint32_t unit, uint32_t extra) {
   return span;
 }
 
+void AddExtension(const char* name, Isa& isa) {
+  const struct {
+    const char* name;
+    bool& flag;
+  } extensions[] = {{"m", isa.m},           {"f", isa.f},           {"zbb", isa.zbb},
+                    {"zve32x", isa.zve32x}, {"zve32f", isa.zve32f}, {"zmmul", isa.zmmul},
+                    {"zaamo", isa.zaamo},   {"zalrsc", isa.zalrsc}, {"zca", isa.zca},
+                    {"zcf", isa.zcf}};
+  for (const auto& extension : extensions) {
+    if (strcmp(name, extension.name)) continue;
+    extension.flag = true;
+    if (isa.zve32f) isa.f = isa.zve32x = true;
+    return;
+  }
+  Require(false, "there is no extension ", name);
+}
+
 void ReadLine(const char* key, Job& job) {
-  auto is = [key](const char* name) { return !strcmp(key, name); };
+  auto is = [&key](const char* name) { return !strcmp(key, name); };
   Isa& isa = job.hart.isa;
   if (is("extension")) {
-    key = Word();
-    bool* const flags[] = {&isa.m, &isa.f, &isa.zbb, &isa.zve32x};
-    const char* const names[] = {"m", "f", "zbb", "zve32x"};
-    int i = 0;
-    while (i < 4 && strcmp(key, names[i])) ++i;
-    Require(i < 4, "there is no extension ", key);
-    *flags[i] = true;
+    AddExtension(Word(), isa);
   } else if (is("vlen")) {
     isa.vlen = Number();
     Require(isa.vlen >= 32 && isa.vlen <= kMaxVlen, "vlen is out of range");
@@ -96,6 +107,14 @@ void ReadLine(const char* key, Job& job) {
     job.trace_from = Number();
     const char* path = Word();
     Require((job.trace = fopen(path, "w")), "cannot write ", path);
+  } else if (is("loop")) {
+    key = Word();
+    job.is_plain = is("plain");
+    Require(job.is_plain || is("blocks"), "there is no loop ", key);
+  } else if (is("audit")) {
+    job.is_audited = true;
+  } else if (is("memo")) {
+    job.memo_bytes = Number();
   } else if (is("function")) {
     job.functions.Push({Number(), Number()});
   } else {
@@ -151,6 +170,9 @@ void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
   WriteWords(file, "x", hart.x, 32);
   WriteWords(file, "f", hart.f, 32);
   WriteWords(file, "v", hart.v, hart.isa.vlen);
+  if (const Region* region = job.memory.Find(hart.tohost, 4); region && stop == Stop::kToHost) {
+    WriteWords(file, "tohost", region->At(hart.tohost), 1);
+  }
   for (const Erratum& erratum : hart.errata) {
     fprintf(file, "erratum %s %" PRIu32 "\n", erratum.name, erratum.pc);
   }

@@ -1,6 +1,7 @@
 // A job is a text file of lines, each a key and its values. Numbers are as strtoul reads them.
 //
-//   extension NAME                        m, f, zbb or zve32x
+//   extension NAME                        m, f, zbb, zve32x, or zve32f, which brings f and zve32x
+//                                         or a part of M, A or C: zmmul, zaamo, zalrsc, zca, zcf
 //   vlen BITS
 //   core NAME                             a folder of cores/; with none, instructions are counted
 //   parameter SECTION.KEY VALUE           all that the core has are needed
@@ -14,9 +15,12 @@
 //   mark ADDRESS SIZE                     a function whose calls to read mcycle the outcome gives
 //   trace ADDRESS FILE                    from when the pc first gets there; see trace/tracer.h
 //   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
+//   loop NAME                             `blocks`, the default, or `plain`, which is the reference
+//   audit                                 the block loop checks its core; see engine/audit.h
+//   memo BYTES                            the block loop starts its table afresh at about this size
 //
 // The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
-// line for each erratum, each mark and each dump.
+// line for each erratum, each mark and each dump. After a stop by tohost, one gives that word.
 #ifndef KBENCH_SIM_ENGINE_JOB_H_
 #define KBENCH_SIM_ENGINE_JOB_H_
 
@@ -43,6 +47,8 @@ struct Job {
   FILE* trace = nullptr;
   uint32_t trace_from = 0;
   List<Span> functions;
+  bool is_plain = false, is_audited = false;
+  uint32_t memo_bytes = 128 << 20;
 };
 
 // Each prints a line and exits with status 2 if it cannot.

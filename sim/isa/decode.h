@@ -6,11 +6,12 @@
 
 // Which extensions the core has.
 struct Isa {
-  bool m, f, zbb, zve32x;
+  bool m, f, zbb, zve32x, zve32f;
   uint32_t vlen;
+  bool zmmul, zaamo, zalrsc, zca, zcf;  // the parts of M, A and C; `m` alone has multiplies too
 };
 
-// A word that `isa` lacks gives Op::kIllegal.
+// A word that `isa` lacks gives Op::kIllegal. Of a compressed one, only the low half is read.
 Instruction Decode(uint32_t word, const Isa& isa);
 
 #endif  // KBENCH_SIM_ISA_DECODE_H_

@@ -30,11 +30,8 @@ struct Access {
   const Region* region;
 };
 
-// What a vector instruction ran with, and the memory that it touched, in order.
+// The memory that a vector instruction touched, in order.
 struct VectorEffect {
-  uint32_t vl;
-  uint32_t vtype;
-  uint32_t largest_dividend;  // in magnitude, for a divide or remainder
   uint32_t access_count;
   Access accesses[kMaxVectorAccesses];  // neighbouring elements may be given as one
 };
@@ -44,6 +41,8 @@ struct Effect {
   bool is_taken;      // for a branch
   Access access;      // for a scalar load or store
   uint32_t dividend;  // for a divide: its magnitude, or all ones if the divisor is 0
+
+  uint64_t signature, fetch_signature;  // what the core's own hooks gave; see engine/core.h
 };
 
 // The counts at one read of mcycle.
@@ -81,6 +80,8 @@ struct Hart {
 
   uint32_t tohost = 1;  // an address that no word has, unless the program has the symbol
   uint32_t fault_address;
+  static constexpr uint32_t kNoReservation = 1;
+  uint32_t reservation = kNoReservation;  // the address of the last lr.w
   VectorEffect vector_effect;
 
   List<Erratum> errata;  // each place once
@@ -93,8 +94,8 @@ struct Hart {
 };
 
 // Each executes one instruction of its kind, and leaves the pc to the caller.
+Stop ExecuteAtomic(const Instruction& in, Hart& hart, Memory& memory, Access& access);
 Stop ExecuteCsr(Hart& hart, uint32_t word);
 Stop ExecuteFloat(Hart& hart, uint32_t word);
-Stop ExecuteVector(Hart& hart, Memory& memory, uint32_t word);
 
 #endif  // KBENCH_SIM_ISA_HART_H_

@@ -1,11 +1,11 @@
-// What the files that execute Zve32x share: an instruction's fields, and register groups.
+// What the files that execute Zve32x and Zve32f share: fields, and register groups.
 // Tails and inactive elements are always left as they were, which every policy allows.
 #ifndef KBENCH_SIM_ISA_VECTOR_H_
 #define KBENCH_SIM_ISA_VECTOR_H_
 
 #include <string.h>
 
-#include "isa/hart.h"
+#include "isa/bound_vector.h"
 
 // Element widths are given as log2 of their bytes, as in vtype, and LMUL as its log2.
 constexpr int kWidest = 2;
@@ -52,10 +52,15 @@ struct VectorOp {
   const uint32_t vl = hart.vl;
 
   uint32_t vlmax() const { return VlmaxOf(hart.vtype, hart.isa.vlen); }
-  bool has_vector_operand() const { return form == kIvv || form == kMvv; }
-  uint32_t UnsignedScalar() const { return form == kIvi ? vs1 : hart.x[vs1]; }
-  uint32_t Scalar() const { return form == kIvi ? (vs1 ^ 16) - 16 : hart.x[vs1]; }
+  bool has_vector_operand() const { return form <= kMvv; }
+  uint32_t UnsignedScalar() const { return form == kIvi ? vs1 : Scalar(); }
+  uint32_t Scalar() const {
+    return form == kIvi ? (vs1 ^ 16) - 16 : form == kFvf ? hart.f[vs1] : hart.x[vs1];
+  }
   uint8_t* Register(uint32_t number) const { return hart.v + number * (hart.isa.vlen / 8); }
+  uint8_t* IntegerRegister(uint32_t number) const {
+    return reinterpret_cast<uint8_t*>(hart.x + number);
+  }
 
   // With elements that are 2^`wider` times SEW.
   Group GroupAt(uint32_t number, int wider = 0) const {
@@ -104,13 +109,23 @@ inline void SetTruncated(uint8_t* group, uint32_t i, int width, uint32_t value) 
   SetElement(group, i, value);
 }
 
-Stop AccessVectorMemory(const VectorOp& op, Memory& memory);
+using Handler = BoundVector::Handler;
+
+// Each gives null if the instruction is reserved. The choice must not depend on vl or on the
+// contents of a register, since they change while the instruction stays bound.
+Handler BindAccess(const VectorOp& op, BoundVector& bound);
+Handler BindInteger(const VectorOp& op);   // arithmetic in the forms kIvv, kIvi and kIvx
+Handler BindMultiply(const VectorOp& op);  // in kMvv and kMvx
+Handler BindFloatForm(const VectorOp& op);
+
+// The handler of an instruction that is checked each time, since that is little of its work.
+template <bool kExecute(const VectorOp&)>
+Stop Interpret(const BoundVector& bound, Hart& hart, Memory&) {
+  return kExecute({hart, bound.word}) ? Stop::kNone : Stop::kIllegalInstruction;
+}
 
 // Each is false, having changed nothing, if the instruction is reserved.
-bool ComputeInteger(const VectorOp& op);   // element by element, in the forms kIvv, kIvi and kIvx
-bool ComputeMultiply(const VectorOp& op);  // likewise, in kMvv and kMvx
-bool Reduce(const VectorOp& op);
-bool Gather(const VectorOp& op, int index_width);
+bool Gather(const VectorOp& op);
 bool Slide(const VectorOp& op);
 bool Compress(const VectorOp& op);
 bool MoveRegisters(const VectorOp& op);

@@ -1,21 +1,46 @@
 """The cores that kbench knows. One that cyclesim can time also has a folder in sim/cores/."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
 class Core:
+    title: str = "the core"
     timing: str | None = None  # its timing model, unless the target names another
     bus: str = "the bus"  # what reaches the memory that is not tightly coupled
     has_itcm: bool = False
     # Whether a host sees its stores only after Kelvin's `flushat` or `flushall`.
     needs_flushes: bool = False
     why_not_simulated: str | None = None  # by cyclesim
+    lacks: tuple[str, ...] = ()  # of the extensions that cyclesim executes
+    # What it does against the specification, and the cure, by the name that cyclesim gives that.
+    errata: Mapping[str, str] = field(default_factory=dict)
+    divides_low: bool = False  # whether a float quotient or root can be one step low
 
 
 CORES = {
     "generic": Core(),  # any core with the target's ISA
-    "coralnpu": Core(timing="coralnpu", bus="the AXI bus", has_itcm=True),
+    "coralnpu": Core(
+        title="Coral NPU",
+        timing="coralnpu",
+        bus="the AXI bus",
+        has_itcm=True,
+        lacks=("a", "zaamo", "zalrsc", "c", "zca", "zcf"),
+        errata={
+            "vl-zero": "a vector instruction hangs for good if vl is 0; branch around it",
+            "unextended-sign": (
+                "vmv.x.s does not extend the sign of an 8-bit or 16-bit element; "
+                "widen the vector first"
+            ),
+            "vl-reads-zero": "the vl CSR reads as 0 when it is 128; use what vsetvli returns",
+            "whole-register-vill": (
+                "a whole-register load traps, and a store hangs, while vill is set, as after "
+                "reset; put a vsetvli before it"
+            ),
+        },
+        divides_low=True,
+    ),
     "kelvin": Core(
         needs_flushes=True,
         why_not_simulated="Kelvin v1 has no measurements to model its cycles on",

@@ -4,6 +4,7 @@
 #define KBENCH_SIM_CORES_CORALNPU_PIPELINE_H_
 
 #include "cores/coralnpu/decoded.h"
+#include "cores/coralnpu/fetch_unit.h"
 #include "cores/coralnpu/stall.h"
 #include "cores/coralnpu/timeline.h"
 #include "cores/coralnpu/vector_unit.h"
@@ -14,8 +15,8 @@ namespace coralnpu {
 template <bool kBlames>
 class Pipeline {
  public:
-  Pipeline(const Parameters& parameters, const Memory& memory, uint32_t vlen)
-      : p_(parameters), load_store_(parameters, memory), vector_(parameters, vlen) {}
+  Pipeline(const Parameters& parameters, const Memory& memory)
+      : p_(parameters), fetch_(parameters), load_store_(parameters, memory), vector_(parameters) {}
 
   const Parameters& parameters() const { return p_; }
 
@@ -25,7 +26,7 @@ class Pipeline {
 
   [[gnu::always_inline]] void Step(const Decoded& in, OpClass op_class, const Region& code,
                                    uint32_t pc, const Effect& effect,
-                                   const VectorEffect& vector_effect) {
+                                   const VectorWork& vector_work) {
     if (row_left_ == 0) Fetch(in, code);
     --row_left_;
     Time time = open_;
@@ -47,18 +48,20 @@ class Pipeline {
       case OpClass::kMultiply: Multiply(in, time); break;
       case OpClass::kLoad:
         Dispatch(time);
-        Load(in, effect.access);
+        Finish(in, Load(code, effect.access), Stall::kLoadStore);
         break;
       case OpClass::kStore:
         Dispatch(time);
         Store(in, effect.access);
         break;
-      case OpClass::kBranch: Jump(in, time, effect.is_taken != in.is_predicted_taken); break;
-      case OpClass::kJump: Jump(in, time, false); break;
-      case OpClass::kJumpRegister: Jump(in, time, true); break;
-      default: Rare(in, pc, time, effect, vector_effect);
+      case OpClass::kBranch: Jump(in, code, time, effect.is_taken != in.is_predicted_taken); break;
+      case OpClass::kJump: Jump(in, code, time, false); break;
+      case OpClass::kJumpRegister: Jump(in, code, time, true); break;
+      default: Rare(in, code, pc, time, effect, vector_work);
     }
   }
+
+  void VisitState(StateVisitor& state);  // in state.cc
 
  private:
   [[gnu::always_inline]] void WaitFor(Time& time, Time limit, [[maybe_unused]] Stall cause) {
@@ -68,15 +71,10 @@ class Pipeline {
 
   Stall Blame(uint8_t slot) const { return kBlames ? producer_[slot] : Stall::kNone; }
 
-  // A row enters the instruction buffer when it has arrived and all that it supplies fits.
   [[gnu::always_inline]] void Fetch(const Decoded& first, const Region& code) {
     row_cycles_ = load_store_.RowCycles(code);
-    const Time arrives = row_requested_ + row_cycles_;
-    const Time fits = buffer_.Back(p_.fetch_buffer_entries - first.row_supply + 1);
-    row_entered_ = Later(arrives, fits);
-    row_has_waited_ = fits > arrives;
-    row_requested_ = row_entered_;
-    row_left_ = first.row_supply;
+    row_entered_ = fetch_.Fetch(first.row, code, row_cycles_);
+    row_left_ = first.row.supply;
     if constexpr (kBlames) {
       fetch_stall_ =
           was_redirected_ && row_cycles_ == p_.memory_tcm_row ? Stall::kBranch : Stall::kFetch;
@@ -88,7 +86,7 @@ class Pipeline {
     lanes_used_ = time == now_ ? lanes_used_ + 1 : 1;
     now_ = time;
     open_ = time + (lanes_used_ == p_.dispatch_lanes);
-    buffer_.Push(time + 1);
+    fetch_.Release(time);
   }
 
   // Moves `time` on to a cycle in which nothing has dispatched yet.
@@ -122,7 +120,8 @@ class Pipeline {
   [[gnu::always_inline]] void Retire(Time ready, [[maybe_unused]] Stall blame) {
     if constexpr (kBlames)
       slowest_in_flight_ = ready + 1 > retired_ + 1 ? blame : slowest_in_flight_;
-    retired_ = Later(retired_, ready + 1);
+    // Only so many leave in a cycle (v_vrgather_table16_e8m1).
+    retired_ = Later(Later(retired_, ready + 1), retirements_.Back(p_.dispatch_retire_width) + 1);
     retirements_.Push(retired_);
   }
 
@@ -147,27 +146,24 @@ class Pipeline {
     open_ = Later(open_, load_store_.has_room());
   }
 
-  [[gnu::always_inline]] void Load(const Decoded& in, const ::Access& access) {
-    Finish(in, Access(access, p_.load_store_load) + p_.load_store_load, Stall::kLoadStore);
+  // Gives when the value is ready.
+  [[gnu::always_inline]] Time Load(const Region& code, const ::Access& access) {
+    const Time last_row = Access(access, p_.load_store_load);
+    const uint32_t cycles = load_store_.Cycles(access);
+    fetch_.GiveWay(code, *access.region, last_row - cycles + 1, cycles);
+    return last_row + p_.load_store_load;
   }
 
   [[gnu::always_inline]] void Store(const Decoded&, const ::Access& access) {
     Retire(Access(access, p_.load_store_store) + p_.load_store_store + 1, Stall::kLoadStore);
   }
 
-  [[gnu::always_inline]] void Jump(const Decoded& in, Time time, bool flushes) {
+  [[gnu::always_inline]] void Jump(const Decoded& in, const Region& code, Time time, bool flushes) {
     Dispatch(time);
     EndGroup();
     Finish(in, time + 1, Stall::kDependency);
-    if (flushes) {
-      row_requested_ = time + p_.fetch_flush - 1;
-    } else if (in.is_predicted_taken) {
-      // The rows after this one were asked for already, and must arrive before the target's can.
-      row_requested_ = row_entered_ + p_.fetch_rows_ahead * row_cycles_ +
-                       row_has_waited_ * p_.fetch_after_waiting;
-    } else {
-      return;
-    }
+    if (!flushes && !in.is_predicted_taken) return;
+    if (flushes) fetch_.Flush(in, code, time, row_left_, row_cycles_);
     row_left_ = 0;
     if constexpr (kBlames) was_redirected_ = true;
   }
@@ -180,6 +176,13 @@ class Pipeline {
     const Time ready = time + p_.latency_divide + (bits > 31 ? 31 : bits);
     divider_free_ = ready + 1;
     Finish(in, ready, Stall::kDivide);
+  }
+
+  // It waits for an idle load/store unit and passes through it. Nothing is fetched again (fence_i).
+  void FenceI(Time time) {
+    WaitFor(time, load_store_.idle_from(), Stall::kLoadStore);
+    DispatchAlone(time);
+    Retire(load_store_.Serve(time + 1, 1), Stall::kLoadStore);
   }
 
   // The scoreboard takes the rd field of a float or vector instruction for an integer register too.
@@ -201,34 +204,45 @@ class Pipeline {
     FinishFloat(in, time + latency, blame);
   }
 
-  void Vector(const Decoded& in, uint32_t pc, Time time, const VectorEffect& effect) {
+  void Vector(const Decoded& in, uint32_t pc, Time time, const VectorWork& work) {
     const VectorWord word = {in.word};
     const uint8_t namesake = WaitForNamesake(in, time);
+    if (word.has_float_scalar()) LeadGroup(time);  // it goes alone (v_vfmacc_vf_e32m1)
     WaitFor(time, vector_.Accepts(word, time), Stall::kVector);
     Dispatch(time);
+    if (word.has_float_scalar()) EndGroup();
     ready_[namesake] = time + 1;  // nor may the rest of its group use that register
     ready_[namesake + kFiledSlots] = Later(ready_[namesake + kFiledSlots], time + 1);
     if constexpr (kBlames) producer_[namesake] = Stall::kVector;
-    Time done = vector_.Issue(word, effect, time, load_store_);
+    Time done = vector_.Issue(word, work, time, load_store_);
     if (in.result_slot == kNoResult) done = vector_completions_.FirstHeard(pc, time, done);
+    if (in.result.file == RegisterFile::kFloat) return FinishFloat(in, done, Stall::kVector);
     Finish(in, done, word.is_memory() ? Stall::kLoadStore : Stall::kVector);
     NoteQueue();
   }
 
-  [[gnu::noinline]] void Rare(const Decoded& in, uint32_t pc, Time time, Effect effect,
-                              const VectorEffect& vector_effect) {
+  // Its rows are taken to come in one run, at its end. Over the bus they leave fetch its turns.
+  void GiveWayToVectorLoad(const Region& code, const VectorWork& work) {
+    if (!work.itcm_cycles || !code.is_itcm) return;
+    const Time until = load_store_.idle_from() + 1 - p_.load_store_load;
+    fetch_.GiveWay(code, code, until - work.itcm_cycles, work.itcm_cycles);
+  }
+
+  [[gnu::noinline]] void Rare(const Decoded& in, const Region& code, uint32_t pc, Time time,
+                              Effect effect, const VectorWork& vector_work) {
     switch (in.op_class) {
       case OpClass::kDivide: return Divide(in, time, effect.dividend);
       case OpClass::kFloat: return Float(in, time, p_.latency_float, Stall::kDependency);
       case OpClass::kFloatConvert:
         return Float(in, time, p_.latency_float_convert, Stall::kDependency);
       case OpClass::kFloatDivide: return Float(in, time, p_.latency_float_divide, Stall::kDivide);
-      case OpClass::kVector: return Vector(in, pc, time, vector_effect);
+      case OpClass::kVector:
+        Vector(in, pc, time, vector_work);
+        return GiveWayToVectorLoad(code, vector_work);
       case OpClass::kFloatLoad:
         WaitForNamesake(in, time);
         DispatchAlone(time);
-        return FinishFloat(in, Access(effect.access, p_.load_store_load) + p_.load_store_load,
-                           Stall::kLoadStore);
+        return FinishFloat(in, Load(code, effect.access), Stall::kLoadStore);
       case OpClass::kFloatStore:
         WaitForNamesake(in, time);
         DispatchAlone(time);
@@ -240,18 +254,19 @@ class Pipeline {
         DispatchAlone(time);
         return Finish(in, time + p_.latency_alu, Stall::kDependency);
       default:  // a fence
+        if (in.op == Op::kFenceI) return FenceI(time);
         LeadGroup(time);
         Dispatch(time);
+        ready_[0] = ready_[kFiledSlots] = time + 1;  // its rd field counts as x0 (jal_skip0)
         Retire(time + 1, Stall::kDependency);
     }
   }
 
   const Parameters p_;
 
-  Time row_requested_ = 0, row_entered_ = 0;
+  FetchUnit fetch_;
+  Time row_entered_ = 0;
   uint32_t row_left_ = 0, row_cycles_ = 0;
-  bool row_has_waited_ = false;
-  Releases buffer_;
 
   Time now_ = 0;
   Time open_ = 0;  // the first cycle whose group can take another instruction

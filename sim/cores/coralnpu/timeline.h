@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "cores/coralnpu/parameters.h"
-#include "engine/cycles.h"
+#include "engine/state.h"
 #include "isa/hart.h"
 
 namespace coralnpu {
@@ -18,7 +18,19 @@ class Releases {
   // That of the `back`-th last, from 1. A queue of n entries has room from Back(n) on.
   Time Back(uint32_t back) const { return times_[(count_ - back) % kKept]; }
 
+  // Only the last `depth` are ever asked for.
+  void VisitState(StateVisitor& state, uint32_t depth, Time floor) {
+    for (uint32_t back = 1; back <= depth; ++back) state.Floored(At(back), floor);
+    state.Excuse(*this);
+  }
+  void VisitExactly(StateVisitor& state, uint32_t depth) {
+    for (uint32_t back = 1; back <= depth; ++back) state.Exact(At(back));
+    state.Excuse(*this);
+  }
+
  private:
+  Time& At(uint32_t back) { return times_[(count_ - back) % kKept]; }
+
   static constexpr uint32_t kKept = 64;
   Time times_[kKept] = {};
   uint32_t count_ = 0;
@@ -60,7 +72,10 @@ class LoadStoreUnit {
   // For an access whose length is not known when it starts.
   void HoldUntil(Time time) { free_ = time; }
 
+  Time idle_from() const { return free_; }
   Time has_room() const { return queue_.Back(entries_); }
+
+  void VisitState(StateVisitor& state);
 
  private:
   const int row_shift_;

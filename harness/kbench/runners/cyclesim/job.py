@@ -11,8 +11,9 @@ from kbench.runners.cyclesim import host
 from kbench.runners.cyclesim.timing import WAIT_STATES
 from kbench.target.spec import UART_BYTES, Target
 
-EXTENSIONS = ("m", "f", "zbb", "zve32x")
-_ALWAYS = ("zicsr", "zifencei", "zmmul")
+EXTENSIONS = ("m", "f", "zbb", "zve32x", "zve32f")
+_PARTS = ("zmmul", "zaamo", "zalrsc", "zca", "zcf")  # of M, A and C
+_ALWAYS = ("zicsr", "zifencei")
 _OUTCOME = "outcome"
 _MPAUSE = struct.pack("<I", 0x08000073)
 
@@ -36,14 +37,19 @@ class Outcome:
     registers: Mapping[str, tuple[int, ...]]  # x, f and v, as words
     dumps: tuple[tuple[int, ...], ...]
     marks: tuple[tuple[int, ...], ...]  # the cycle, and the instructions and vector ones so far
+    errata: tuple[tuple[str, int], ...] = ()  # the name of each that was met, and where
+    tohost: int = 0  # the word that stopped the program, if one did
 
-    def fault(self, elf: Elf) -> str | None:
+    def fault(self, elf: Elf, target: Target) -> str | None:
         """What stopped the program, unless it halted."""
         if self.stop not in _FAULTS:
             return None
         function, caller = elf.functions_at(self.pc, self.registers["x"][1] - 1)
         where = f"in {function}" if function else f"after a call from {caller}" if caller else "at"
         cause = _FAULTS[self.stop].format(address=self.address)
+        itcms = (region for region in target.memory if target.is_itcm(region))
+        if self.stop == "store-fault" and any(r.origin <= self.address < r.end for r in itcms):
+            cause += ", in the ITCM, to which the core cannot store,"
         return f"the firmware trapped: {cause} {where} (pc {self.pc:#010x})"
 
 
@@ -53,9 +59,30 @@ def obstacle(target: Target) -> str | None:
         return reason
     if target.console.is_instructions:
         return "it has no log instructions"
-    if lacked := [e for e in target.extensions if e not in EXTENSIONS + _ALWAYS and e[:3] != "zvl"]:
+    known = (*EXTENSIONS, *_PARTS, *_ALWAYS, "a", "c")
+    if lacked := [e for e in target.extensions if e not in known and e[:3] != "zvl"]:
         return f"it has no {', '.join(lacked)} extension"
     return None
+
+
+def untimed_reason(target: Target) -> str | None:
+    """Why the target's timing model cannot time its ISA."""
+    core = target.timed_core
+    if lacked := [name for name in target.extensions if name in core.lacks]:
+        return f"{core.title} has no {' or '.join(lacked)} extension, so it has no cycles to model"
+    return None
+
+
+def _extensions(target: Target) -> list[str]:
+    """As the simulator names them."""
+    names = set(target.extensions)
+    if "a" in names:
+        names |= {"zaamo", "zalrsc"}
+    if "c" in names:
+        names |= {"zca", "zcf"} if "f" in names else {"zca"}
+    if "zcf" in names:
+        names.add("zca")
+    return [name for name in (*EXTENSIONS, *_PARTS) if name in names]
 
 
 def write_job(
@@ -68,7 +95,7 @@ def write_job(
 ) -> list[str | Path]:
     """Gives the command, to be run in `folder`. `dumps` are addresses and counts of words."""
     lines = [
-        *(f"extension {name}" for name in EXTENSIONS if name in target.extensions),
+        *(f"extension {name}" for name in _extensions(target)),
         f"vlen {target.vlen}",
         *parameter_lines(target, timing),
         *_machine(target, timing),
@@ -127,6 +154,7 @@ def read_outcome(folder: Path) -> Outcome | None:
     found = dict(rows)
     pc, address, count, cycles = (found[k][0] for k in ("pc", "address", "instructions", "cycles"))
     dumps, marks = (tuple(values for key, values in rows if key == k) for k in ("dump", "mark"))
-    return Outcome(
-        stop[1], pc, address, count, cycles, {key: found[key] for key in "xfv"}, dumps, marks
-    )
+    errata = tuple((line[1], int(line[2])) for line in lines if line[0] == "erratum")
+    registers = {key: found[key] for key in "xfv"}
+    [tohost] = found.get("tohost", [0])
+    return Outcome(stop[1], pc, address, count, cycles, registers, dumps, marks, errata, tohost)
