@@ -36,6 +36,7 @@ clean:
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(PIP) --editable .
+	$(BIN)/python -m compileall -q harness  # as pip does for any other install
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -5,6 +5,7 @@
 It starts from an empty cache in a temporary folder. Run it on an idle Linux machine.
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -15,6 +16,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import kbench
+from kbench.base import resources
 from kbench.builder.elf import Elf
 from kbench.runners import spike
 from kbench.runners.cyclesim import timing
@@ -73,6 +75,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(resources.PACKAGE, quiet=1)  # as pip does, unless it is editable
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["KBENCH_CACHE"] = f"{scratch}/cache"
         os.chdir(scratch)

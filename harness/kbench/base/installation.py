@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from kbench.base import resources
-from kbench.base.digests import digest_of_file, digest_of_values
+from kbench.base.digests import digest
 
 # The packages that an image, a count or a verdict depends on.
 _PACKAGES = ("flatbuffers", "jinja2", "numpy", "spike", "tflite", "tflite-micro", "ziglang")
@@ -26,7 +26,9 @@ def own_files() -> list[Path]:
 @cache
 def fingerprint() -> str:
     """A hash of kbench itself, which is the same wherever it is installed."""
-    return digest_of_values([(path.name, digest_of_file(path)) for path in own_files()])
+    return digest(
+        b"\0".join(part for p in own_files() for part in (p.name.encode(), p.read_bytes()))
+    )
 
 
 @cache

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO
@@ -14,6 +15,7 @@ from kbench.base.errors import RunError
 
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 2
+_POLL_SECONDS = 0.004
 
 Stream = IO[bytes] | int
 
@@ -78,3 +80,11 @@ def output_of(
     with spawn(command, cwd=cwd, env=env) as child:
         output, _ = child.communicate()
         return child.returncode, output.decode(errors="replace")
+
+
+def has_ended(child: subprocess.Popen[bytes], seconds: float) -> bool:
+    """Waits that long at most. `Popen.wait` would oversleep the end by up to 50 ms."""
+    deadline = time.monotonic() + seconds
+    while child.poll() is None and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+    return child.returncode is not None

@@ -90,6 +90,8 @@ class Elf:
                 names, table = section.stringtable.data(), section.data()
                 entries = _SYMBOL.iter_unpack(table[: len(table) - len(table) % _SYMBOL.size])
                 for start, address, size, info in entries:
+                    if names.startswith(b".L", start):  # nine in ten, and only for the linker
+                        continue
                     name = names[start : names.find(b"\0", start)].decode(errors="replace")
                     found.append(Symbol(name, address, size, info & 0xF == _STT_FUNC))
         return found

@@ -2,14 +2,14 @@
 
 import re
 
-import pycxxfilt
-
 _PARAMETERS = re.compile(r"(?<!operator)\([^()]*\)( const)?")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 
 
 def readable(symbol: str) -> str:
     """The qualified name and its template arguments, without parameters or a return type."""
+    import pycxxfilt  # a run that goes well names no function
+
     try:
         name = pycxxfilt.itanium_demangle(symbol) if symbol.startswith("_Z") else None
     except ValueError:

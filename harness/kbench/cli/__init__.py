@@ -1,5 +1,6 @@
 """The command line: one module for each command, and one handler for every error."""
 
+import gc
 import importlib
 import pkgutil
 import signal
@@ -15,6 +16,8 @@ from kbench.cli.signals import raise_on_signals
 from kbench.cli.status import show_progress
 from kbench.version import __version__
 
+# At Python's 700, a sixth of a short run is spent searching its imports for cycles.
+_OBJECTS_PER_COLLECTION = 100_000
 _INTERRUPTED = 128 + signal.SIGINT
 
 
@@ -40,6 +43,7 @@ def _fail(message: str, status: int) -> NoReturn:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     raise_on_signals()
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -58,4 +62,5 @@ def main() -> None:
         _fail("interrupted", _INTERRUPTED)
     except OSError as error:
         _fail(f"{error.filename or 'the system'}: {error.strerror or error}", 3)
+    gc.freeze()  # or Python searches everything once more on its way out
     sys.exit(status)

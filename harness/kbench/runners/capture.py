@@ -1,6 +1,5 @@
 """What every runner gives back, and the loop that they share."""
 
-import contextlib
 import re
 import subprocess
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from kbench.base import progress
 from kbench.base.measures import Measure
+from kbench.base.processes import has_ended
 from kbench.config.options import RunOptions
 from kbench.log.decoration import undecorated
 from kbench.log.follower import Follower
@@ -56,8 +56,7 @@ def supervise(
     log = log or request.log
     deadline = time.monotonic() + request.timeout
     while True:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(min(_POLL_SECONDS, request.timeout))
+        if has_ended(child, min(_POLL_SECONDS, request.timeout)):
             return None
         if time.monotonic() > deadline:
             return timeout_message(request.timeout)
