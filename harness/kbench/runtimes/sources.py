@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kbench.base import resources
 from kbench.result.build_facts import KernelChoice, Repacking
+from kbench.runtimes import kelvin_mnemonics
 
 # Only what can be one of kbench's own headers, and so no path that leads out of their folder.
 _INCLUDE = re.compile(rb'^#include "((?:\w+/)*\w+\.\w+)"', re.MULTILINE)
@@ -66,6 +67,8 @@ def with_includes(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
     while pending:
         name = pending.pop()
         own = resources.FIRMWARE / name.removeprefix("firmware/")
+        if name == kelvin_mnemonics.HEADER:
+            found[name] = kelvin_mnemonics.header()
         if name in found or not (name in files or own.is_file()):
             continue
         found[name] = files[name] if name in files else own.read_bytes()

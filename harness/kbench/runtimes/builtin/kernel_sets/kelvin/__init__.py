@@ -1,0 +1,24 @@
+"""Kernels for Kelvin's SIMD unit and convolution engines. Each module lists in `OPERATORS`
+functions that take an operator and its reference call."""
+
+from kbench.model.graph import Operator
+from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.ops import collect
+from kbench.runtimes.builtin.selection import KernelSet
+from kbench.target.spec import Target
+
+_REPLACERS = collect(__name__, __path__)
+
+
+def _lack(target: Target) -> str | None:
+    if target.core == "kelvin":
+        return None
+    return f"Kelvin's SIMD unit, which target {target.name} lacks; use --target kelvin-timed"
+
+
+def _replaced(op: Operator, reference: Call, _target: Target) -> Call:
+    call: Call = _REPLACERS[op.type](op, reference)
+    return call
+
+
+KERNELS = KernelSet(operators=dict.fromkeys(_REPLACERS, _replaced), lack=_lack)
