@@ -46,16 +46,19 @@ def test_a_build_folder_is_built_into_again():
 
 @pytest.mark.slow
 def test_a_sweep_folder_is_a_baseline_for_every_run():
-    done = cli("sweep", "suite.toml", "--baseline", "sweep", "-o", "new")
+    # Modelled cycles have been corrected since, by up to 1% here. Instructions are the same.
+    sweep = ("sweep", "suite.toml", "--baseline", "sweep", "--fail-above", "1.1%", "-o", "new")
+    done = cli(*sweep)
     assert done.returncode == 0, done.stderr
+    for path in Path("sweep").glob("dense-iss-*.json"):
+        assert kbench.load(Path("new", path.name)).cycles == kbench.load(path).cycles
     cases = ElementTree.parse("new/junit.xml").iter("testcase")
     totals = [case for case in cases if case.get("name") == "total"]
     assert len(totals) == 9
 
     path = Path("sweep/dense-iss-seed_1-opt_s-cflags.json")
     path.write_text(re.sub(r'"cycles": \d+', '"cycles": 9', path.read_text()))
-    done = cli("sweep", "suite.toml", "--baseline", "sweep", "-o", "new")
-    assert_refused(done, 1, path.stem, "grew")
+    assert_refused(cli(*sweep), 1, path.stem, "grew")
 
 
 @pytest.mark.parametrize("case", json.loads((RELEASED / "sweep-names.json").read_text()))

@@ -4,6 +4,7 @@ import contextlib
 import importlib.metadata
 import importlib.util
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -84,7 +85,7 @@ def consult(
 def _interpreter_identity() -> object:
     """Its place too, since another build of one version may come first on the path."""
     found = importlib.util.find_spec("tflite_micro")
-    return found and found.origin, installation.package_versions()
+    return found and found.origin, os.environ.get("PYTHONPATH"), installation.package_versions()
 
 
 def _expectation(answer: bytes) -> Expectation:
