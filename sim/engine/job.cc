@@ -81,6 +81,9 @@ void ReadLine(const char* key, Job& job) {
     const bool is_itcm = Number();
     Require(job.memory.Add(origin, size, is_on_bus, wait, is_itcm),
             "there is no room for a region");
+  } else if (is("alias")) {
+    const uint32_t origin = Number();
+    Require(job.memory.AliasLast(origin), "an alias follows no region");
   } else if (is("uart")) {
     const Region registers = {.origin = Number(),
                               .size = Number(),
@@ -158,8 +161,8 @@ void CopyLog(Job& job, uint32_t& copied) {
 }
 
 void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
-  const char* const kStops[] = {"none",    "mpause",      "tohost",     "ebreak",     "ecall",
-                                "illegal", "fetch-fault", "load-fault", "store-fault"};
+  const char* const kStops[] = {"none",    "mpause",      "tohost",     "ebreak",      "ecall",
+                                "illegal", "fetch-fault", "load-fault", "store-fault", "refused"};
   const Hart& hart = job.hart;
   Require(!job.trace || !(ferror(job.trace) || fclose(job.trace)), "cannot write the trace");
   FILE* file = fopen(path, "w");
@@ -173,6 +176,7 @@ void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
   if (const Region* region = job.memory.Find(hart.tohost, 4); region && stop == Stop::kToHost) {
     WriteWords(file, "tohost", region->At(hart.tohost), 1);
   }
+  if (stop == Stop::kRefused) fprintf(file, "reason %s\n", hart.refusal);
   for (const Erratum& erratum : hart.errata) {
     fprintf(file, "erratum %s %" PRIu32 "\n", erratum.name, erratum.pc);
   }

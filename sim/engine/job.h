@@ -6,6 +6,7 @@
 //   core NAME                             a folder of cores/; with none, instructions are counted
 //   parameter SECTION.KEY VALUE           all that the core has are needed
 //   region ORIGIN SIZE IS_ON_BUS WAIT IS_ITCM
+//   alias ORIGIN                          a second address for the last region
 //   uart ORIGIN SIZE DATA STATUS IDLE     see Uart
 //   load ADDRESS FILE
 //   entry ADDRESS
@@ -20,7 +21,8 @@
 //   memo BYTES                            the block loop starts its table afresh at about this size
 //
 // The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
-// line for each erratum, each mark and each dump. After a stop by tohost, one gives that word.
+// line for each erratum, each mark and each dump. After a stop by tohost, one gives that word,
+// and after a refusal, one gives the reason.
 #ifndef KBENCH_SIM_ENGINE_JOB_H_
 #define KBENCH_SIM_ENGINE_JOB_H_
 

@@ -16,9 +16,19 @@ bool Memory::Add(uint32_t origin, uint32_t size, bool is_on_bus, uint32_t wait_s
   return bytes != nullptr;
 }
 
+bool Memory::AliasLast(uint32_t origin) {
+  if (!count_) return false;
+  aliases_[count_ - 1] = regions_[count_ - 1];
+  aliases_[count_ - 1].origin = origin;
+  return true;
+}
+
 Region* Memory::Search(uint32_t address, uint32_t length) {
   for (int i = 0; i < count_; ++i) {
     if (regions_[i].Holds(address, length)) return &regions_[i];
+  }
+  for (int i = 0; i < count_; ++i) {
+    if (aliases_[i].size && aliases_[i].Holds(address, length)) return &aliases_[i];
   }
   return nullptr;
 }

@@ -40,6 +40,9 @@ class Memory {
   // False if there is no room for it.
   bool Add(uint32_t origin, uint32_t size, bool is_on_bus, uint32_t wait_states, bool is_itcm);
 
+  // Adds a second view of the last region, with its bytes and its index. False if there is none.
+  bool AliasLast(uint32_t origin);
+
   // The region that holds the whole range, or null.
   [[gnu::always_inline]] Region* Find(uint32_t address, uint32_t length) {
     Region& likely = regions_[likely_[address >> 16]];
@@ -55,6 +58,7 @@ class Memory {
   Region* Search(uint32_t address, uint32_t length);
 
   Region regions_[kMaxRegions] = {};
+  Region aliases_[kMaxRegions] = {};
   int count_ = 0;
   uint8_t likely_[1 << 16] = {};  // for each 64 KiB, the last region that was added in it
 };

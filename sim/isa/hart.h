@@ -22,6 +22,7 @@ enum class Stop : uint8_t {
   kFetchFault,
   kLoadFault,
   kStoreFault,
+  kRefused,  // for the reason in Hart::refusal
 };
 
 struct Access {
@@ -33,6 +34,7 @@ struct Access {
 // The memory that a vector instruction touched, in order.
 struct VectorEffect {
   uint32_t access_count;
+  bool is_store;                        // set only by a core's own instructions
   Access accesses[kMaxVectorAccesses];  // neighbouring elements may be given as one
 };
 
@@ -83,6 +85,12 @@ struct Hart {
   static constexpr uint32_t kNoReservation = 1;
   uint32_t reservation = kNoReservation;  // the address of the last lr.w
   VectorEffect vector_effect;
+
+  const char* refusal;  // a phrase for the user
+  Stop Refuse(const char* reason) {
+    refusal = reason;
+    return Stop::kRefused;
+  }
 
   List<Erratum> errata;  // each place once
   void NoteErratum(const char* name, uint32_t at) {

@@ -107,6 +107,11 @@ void Tracer::Finished(const Instruction& in, uint32_t pc, const Effect& effect, 
     for (uint32_t i = 0; i < hart.vector_effect.access_count; ++i) {
       Move(opcode == kVectorStore, hart.vector_effect.accesses[i]);
     }
+  } else if (in.op_class == OpClass::kVector) {  // a core's own
+    for (uint32_t i = 0; i < hart.vector_effect.access_count; ++i) {
+      const Access& access = hart.vector_effect.accesses[i];
+      if (access.length) Move(hart.vector_effect.is_store, access);
+    }
   } else if (in.op == Op::kCsr) {
     if (in.word >> 20 == kMcycle) Cut(now);
   } else if (in.op == Op::kJal || in.op == Op::kJalr) {

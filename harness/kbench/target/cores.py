@@ -12,7 +12,10 @@ class Core:
     has_itcm: bool = False
     # Whether a host sees its stores only after Kelvin's `flushat` or `flushall`.
     needs_flushes: bool = False
-    why_not_simulated: str | None = None  # by cyclesim
+    has_log_instructions: bool = False
+    uncached_alias: int = 0  # what is added to an address to go around the data cache
+    has_wait_states: bool = True  # or else its model has one latency for all memory
+    caveat: str | None = None  # what every modelled result must say
     lacks: tuple[str, ...] = ()  # of the extensions that cyclesim executes
     # What it does against the specification, and the cure, by the name that cyclesim gives that.
     errata: Mapping[str, str] = field(default_factory=dict)
@@ -42,8 +45,27 @@ CORES = {
         divides_low=True,
     ),
     "kelvin": Core(
+        title="Kelvin",
+        timing="kelvin",
         needs_flushes=True,
-        why_not_simulated="Kelvin v1 has no measurements to model its cycles on",
+        has_log_instructions=True,
+        uncached_alias=1 << 31,
+        has_wait_states=False,
+        caveat=(
+            "The cycles follow one revision of Kelvin's RTL (March 2024), not silicon, and an "
+            "assumed memory that answers in {timing[memory.latency]} cycles and serves only it."
+        ),
+        lacks=("a", "zaamo", "zalrsc", "c", "zca", "zcf", "f", "zve32x", "zve32f"),
+        errata={
+            "stale-shuffle": (
+                "vevn, vodd and vevnodd as .vv.m can read the last three registers of their second "
+                "source before they are written; let that write finish, or use the forms without .m"
+            ),
+            "depthwise-clobbered": (
+                "the depthwise accumulator is undefined after reset, and after vdmulh, vmulh, "
+                "vmacc, vmadd, vadd3, vsha or vshl; put an adwinit before its next use"
+            ),
+        },
     ),
 }
 TIMING_MODELS = {core.timing: name for name, core in CORES.items() if core.timing}

@@ -31,7 +31,7 @@ def version() -> str:
     """A hash of the simulator's sources."""
     files = [
         (path.relative_to(resources.SIM).as_posix(), path.read_bytes())
-        for path in (*_sources("*.cc"), *_sources("*.h"))
+        for path in (*_sources("*.cc"), *_sources("*.h"), *_sources("*.def"))
     ]
     return hashlib.sha256(repr((files, _FLAGS)).encode()).hexdigest()[:12]
 

@@ -15,6 +15,7 @@ EXTENSIONS = ("m", "f", "zbb", "zve32x", "zve32f")
 _PARTS = ("zmmul", "zaamo", "zalrsc", "zca", "zcf")  # of M, A and C
 _ALWAYS = ("zicsr", "zifencei")
 _OUTCOME = "outcome"
+_WORDED = ("erratum", "reason")  # the outcome's lines that are not all numbers
 _MPAUSE = struct.pack("<I", 0x08000073)
 
 _FAULTS = {
@@ -39,13 +40,16 @@ class Outcome:
     marks: tuple[tuple[int, ...], ...]  # the cycle, and the instructions and vector ones so far
     errata: tuple[tuple[str, int], ...] = ()  # the name of each that was met, and where
     tohost: int = 0  # the word that stopped the program, if one did
+    reason: str = ""  # why the core refused to go on, if it did
 
     def fault(self, elf: Elf, target: Target) -> str | None:
         """What stopped the program, unless it halted."""
-        if self.stop not in _FAULTS:
+        if self.stop not in (*_FAULTS, "refused"):
             return None
         function, caller = elf.functions_at(self.pc, self.registers["x"][1] - 1)
         where = f"in {function}" if function else f"after a call from {caller}" if caller else "at"
+        if self.stop == "refused":
+            return f"the run stopped {where} (pc {self.pc:#010x}): {self.reason}"
         cause = _FAULTS[self.stop].format(address=self.address)
         itcms = (region for region in target.memory if target.is_itcm(region))
         if self.stop == "store-fault" and any(r.origin <= self.address < r.end for r in itcms):
@@ -55,10 +59,8 @@ class Outcome:
 
 def obstacle(target: Target) -> str | None:
     """Why the simulator cannot be this target."""
-    if reason := target.core_traits.why_not_simulated:
-        return reason
-    if target.console.is_instructions:
-        return "it has no log instructions"
+    if target.console.is_instructions and not target.timed_core.has_log_instructions:
+        return "it has log instructions only as Kelvin"
     known = (*EXTENSIONS, *_PARTS, *_ALWAYS, "a", "c")
     if lacked := [e for e in target.extensions if e not in known and e[:3] != "zvl"]:
         return f"it has no {', '.join(lacked)} extension"
@@ -119,6 +121,8 @@ def _machine(target: Target, timing: Mapping[str, int]) -> Iterator[str]:
         size = min(region.size, 2**32 - 16)
         is_on_bus, is_itcm = not region.tightly_coupled, target.is_itcm(region)
         yield f"region {region.origin} {size} {is_on_bus:d} {wait} {is_itcm:d}"
+        if region.end <= (alias := target.timed_core.uncached_alias):
+            yield f"alias {region.origin + alias}"
     console = target.console
     if console.address is not None and (uart := console.device):
         data, status = console.address + uart.data, console.address + uart.status * console.stride
@@ -150,11 +154,14 @@ def read_outcome(folder: Path) -> Outcome | None:
     if not (folder / _OUTCOME).exists():
         return None
     stop, *lines = (line.split() for line in (folder / _OUTCOME).read_text().splitlines())
-    rows = [(key, tuple(map(int, values))) for key, *values in lines if key != "erratum"]
+    rows = [(key, tuple(map(int, values))) for key, *values in lines if key not in _WORDED]
     found = dict(rows)
     pc, address, count, cycles = (found[k][0] for k in ("pc", "address", "instructions", "cycles"))
     dumps, marks = (tuple(values for key, values in rows if key == k) for k in ("dump", "mark"))
     errata = tuple((line[1], int(line[2])) for line in lines if line[0] == "erratum")
     registers = {key: found[key] for key in "xfv"}
     [tohost] = found.get("tohost", [0])
-    return Outcome(stop[1], pc, address, count, cycles, registers, dumps, marks, errata, tohost)
+    reason = "".join(" ".join(line[1:]) for line in lines if line[0] == "reason")
+    return Outcome(
+        stop[1], pc, address, count, cycles, registers, dumps, marks, errata, tohost, reason
+    )

@@ -20,6 +20,8 @@ def defaults(target: Target) -> dict[str, int]:
         return {}
     sections = tomllib.loads((resources.SIM / f"cores/{target.timing}/timing.toml").read_text())
     found = {f"{name}.{key}": v for name, section in sections.items() for key, v in section.items()}
+    if not target.timed_core.has_wait_states:
+        return found
     return found | {f"{region.name}.{WAIT_STATES}": region.wait_states for region in target.memory}
 
 
@@ -34,7 +36,7 @@ def with_overrides(target: Target, overrides: Overrides) -> dict[str, int]:
         if not found:
             raise InputError(
                 f"target {target.name} has no timing model for --timing to change; "
-                "use a coralnpu target"
+                "use kelvin-timed or a coralnpu target"
             )
         if key not in found:
             close = difflib.get_close_matches(key, found, cutoff=0.4) or list(found)[-3:]
@@ -52,9 +54,10 @@ def describe(target: Target, timing: Mapping[str, int]) -> list[str]:
     on_bus = [
         f"{region.name} ({timing[f'{region.name}.{WAIT_STATES}']} wait states)"
         for region in target.memory
-        if timing and not region.tightly_coupled
+        if f"{region.name}.{WAIT_STATES}" in timing and not region.tightly_coupled
     ]
-    notes = []
+    caveat = target.timed_core.caveat
+    notes = [caveat.format(timing=timing)] if caveat else []
     if changed:
         notes.append(f"Timing was changed from the RTL's: {', '.join(changed)}.")
     if on_bus:
