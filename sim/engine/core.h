@@ -54,6 +54,17 @@ concept Inspects = requires(T core, const typename T::Decoded& in, uint32_t pc, 
   Stop{core.Inspect(in, pc, hart)};
 };
 
+// A core on the plain loop may report what only its timing shows, such as a deadlock. It is asked
+// after each Step, and at mpause.
+template <typename T>
+concept Checks = requires(T core, Hart& hart) { Stop{core.Check(hart, bool{/*has_halted*/})}; };
+
+// It may also count events for the trace, such as misses. It hands over the counters once.
+template <typename T>
+concept CountsEvents = requires(T core, void (*count)(const char* name, const uint64_t& counter)) {
+  core.CountEvents(count);
+};
+
 // The block loop remembers (timing state, basic block, signatures) -> (next state, cycles), and
 // calls Step only for a combination that is new, once the whole block has been executed. So:
 //

@@ -56,8 +56,12 @@ class PlainLoop {
     Effect effect = {};
     if constexpr (SignsFetches<C>) effect.fetch_signature = core_.SignFetch(in, code, pc);
     Stop stop = ExecuteOn(core_, in, pc, hart_, memory_, effect);
-    if (stop != Stop::kNone) [[unlikely]]
+    if (stop != Stop::kNone) [[unlikely]] {
+      if constexpr (Checks<C>) {
+        if (stop == Stop::kMpause && core_.Check(hart_, true) != Stop::kNone) return Stop::kRefused;
+      }
       return stop;
+    }
     if constexpr (Memoises<C>) {
       if (AccessBytes(in.op)) {
         effect.signature = core_.SignAccess(effect.access, IsStore(in.op));
@@ -67,6 +71,9 @@ class PlainLoop {
       }
     }
     core_.Step(in, in.op_class, code, pc, effect, hart_.vector_effect);
+    if constexpr (Checks<C>) {
+      if ((stop = core_.Check(hart_, false)) != Stop::kNone) return stop;
+    }
     watcher_.Saw(in, pc, effect, hart_, core_);
     if (in.op == Op::kCsr) [[unlikely]] {
       hart_.cycle = core_.now();

@@ -17,7 +17,12 @@ Stop RunToStop(Job& job, auto loop) {
 template <Core C, typename Watcher>
 Ending SimulateWith(Job& job, Watcher& watcher) {
   static_assert(Memoises<C> || !requires { &C::VisitState; }, "a signing hook is missing");
+  static_assert(!Memoises<C> || !(Checks<C> || CountsEvents<C>), "the block loop skips Steps");
   C core(job);
+  if constexpr (CountsEvents<C>) {
+    core.CountEvents(
+        [&](const char* name, const uint64_t& counter) { watcher.Watch(name, counter); });
+  }
   DecodeCache<typename C::Decoded> cache(job.memory, job.hart.isa);
   if constexpr (Memoises<C>) {
     if (!job.is_plain) {

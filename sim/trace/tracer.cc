@@ -146,6 +146,11 @@ void Tracer::Cut(Time now) {
   for (int i = 0; i < kKinds; ++i) name("mix", kKindNames[i], mix_[i]);
   name("spent", "busy", busy_);
   for (int i = 0; i < stall_count_; ++i) name("spent", stall_names_[i], stalls_[i]);
+  for (Event& event : events_) {
+    uint64_t count = *event.counter - event.written;
+    event.written = *event.counter;
+    name("event", event.name, count);
+  }
   for (uint32_t region = 0; region <= kMaxRegions; ++region) {
     number("read", region, bytes_[0][region]);
     number("written", region, bytes_[1][region]);

@@ -5,6 +5,7 @@
 //   stack CYCLES FUNCTION...    the innermost first
 //   mix KIND INSTRUCTIONS
 //   spent CAUSE CYCLES          busy, or one of the core's stalls
+//   event NAME COUNT            one of the core's own counters
 //   read REGION BYTES           and `written`; regions count from 0, and the UART is kMaxRegions
 //   cut CALLER CALLS            ends it: who called the reading function, and the calls so far
 //
@@ -28,6 +29,8 @@ class Tracer {
         stall_count_(kCount) {
     static_assert(kCount <= kMaxStalls);
   }
+
+  void Watch(const char* name, const uint64_t& counter) { events_.Push({name, &counter, 0}); }
 
   // The plain loop shows it each instruction.
   void Saw(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart,
@@ -86,6 +89,11 @@ class Tracer {
     uint32_t function;
     bool is_known, is_touched;
   };
+  struct Event {
+    const char* name;
+    const uint64_t* counter;
+    uint64_t written;
+  };
   static constexpr int kPageBits = 16;
   static constexpr int kMaxStalls = 32;
 
@@ -109,11 +117,13 @@ class Tracer {
   CallStack stack_;
   List<uint32_t> touched_;
   List<Tally*> counted_;
+  List<Event> events_;
   Site** const pages_ = static_cast<Site**>(calloc(1 << (32 - kPageBits), sizeof(Site*)));
 };
 
 // Takes the tracer's place in a job with no trace.
 struct NoTracer {
+  void Watch(const char*, const uint64_t&) {}
   void Saw(const Instruction&, uint32_t, const Effect&, const Hart&, const Core auto&) {}
   bool is_awake() const { return false; }
   bool WakesAt(uint32_t) const { return false; }

@@ -92,6 +92,7 @@ class _Describer:
             busy=busy if self._is_timed else None,
             stalls=stalls,
             mix=dict(tallies["mix"].most_common()),
+            events=dict(sorted(tallies["event"].items())),
             traffic={
                 self._regions.get(region, "(console)"): Traffic(read[region], written[region])
                 for region in sorted(read.keys() | written.keys())

@@ -10,6 +10,10 @@ from kbench.result.explanation import Explanation
 from kbench.result.record import Result
 
 NO_LINE = "(no source line)"
+UNITS_CAPTION = (
+    "Data hits are the accesses that did not wait for memory. Code hits are the lines fetched "
+    "into L0 that L1 had. Conv and Depthwise are the cycles in which each engine multiplied."
+)
 
 # Short headings, in their order. Any other cause that a core names is headed by its name.
 _STALLS = {
@@ -18,7 +22,11 @@ _STALLS = {
     "branch": "Branch",
     "divide": "Div",
     "fetch": "Fetch",
+    "instruction_miss": "I-miss",
+    "data_miss": "D-miss",
     "vector": "Vector",
+    "simd_queue": "SIMD",
+    "engine": "Engine",
     "other": "Other",
 }
 _MIX = {
@@ -72,6 +80,30 @@ def stall_grid(operators: Sequence[Explained], wording: Callable[[float], str]) 
         for each in operators
     ]
     return filled([*_HEAD, *map(Column, ("Instr", "CPI", "Busy", *headings.values()))], rows)
+
+
+def unit_grid(operators: Sequence[Explained]) -> Grid | None:
+    """Hit rates and the engines' use, on a core that counts them."""
+
+    def hits(why: Explanation, tries: str, misses: str) -> Cell:
+        if not (whole := why.events.get(tries)):
+            return Cell("")
+        rate = 1 - why.events.get(misses, 0) / whole
+        return Cell(numbers.percent(rate), rate)
+
+    rows = [
+        [
+            *each.head,
+            hits(each.why, "data_accesses", "data_misses"),
+            hits(each.why, "instruction_fills", "instruction_misses"),
+            _part(each.why.events.get("convolution_steps"), each.why.cycles),
+            _part(each.why.events.get("depthwise_steps"), each.why.cycles),
+        ]
+        for each in operators
+        if each.why.events
+    ]
+    columns = map(Column, ("Data hits", "Code hits", "Conv", "Depthwise"))
+    return filled([*_HEAD, *columns], rows) if rows else None
 
 
 def mix_grid(operators: Sequence[Explained]) -> Grid:

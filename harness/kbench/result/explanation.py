@@ -32,6 +32,7 @@ class Explanation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     busy: Count | None = None
     stalls: dict[str, Count] = {}
     mix: dict[str, Count] = {}
+    events: dict[str, Count] = {}
     traffic: dict[str, Traffic] = {}
     stacks: tuple[Stack, ...] = ()
     lines: tuple[Line, ...] = ()

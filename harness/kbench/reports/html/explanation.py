@@ -19,7 +19,8 @@ _SIGNATURE_LENGTH = 120  # in hover text, which has to show a template's argumen
 _STALLS = (
     "Shares of each operator's cycles. A cycle is busy if an instruction dispatched in it. "
     "Otherwise the next one waited for a load or store, an earlier result (Dep), a branch, "
-    "a divide, the fetch or the vector unit. CPI is cycles per instruction."
+    "a divide, the fetch, a cache miss, the vector unit or an engine. "
+    "CPI is cycles per instruction."
 )
 
 
@@ -31,6 +32,8 @@ def explanation_sections(result: Result) -> Iterator[Section]:
     if operators[0].why.busy is not None:
         stalls = tables.stall_grid(operators, count)
         yield Section("stalls", "Where the cycles went", _STALLS, grid=stalls)
+    if units := tables.unit_grid(operators):
+        yield Section("units", "Caches and engines", tables.UNITS_CAPTION, grid=units)
     caption = "Shares of each operator's instructions. Branch includes jumps."
     yield Section("mix", "Instruction mix", caption, grid=tables.mix_grid(operators))
     caption = "The count in each function's own code, with what was inlined into it."
