@@ -101,9 +101,12 @@ DESCRIPTIONS = {
         "instructions": "The instructions that it executed.",
         "busy": "The cycles in which an instruction dispatched. Absent without a timing model.",
         "stalls": "The other cycles, by cause: load_store, dependency, branch, divide, fetch, "
-        "vector. With busy they add up to cycles.",
+        "vector; on Kelvin, instruction_miss, data_miss, simd_queue, engine. With busy they add "
+        "up to cycles.",
         "mix": "The instructions, by kind: alu, multiply, divide, load, store, branch, jump, "
         "float, vector, system.",
+        "events": "What Kelvin counts: data_accesses, data_misses, instruction_fills, "
+        "instruction_misses, convolution_steps, depthwise_steps.",
         "traffic": "What loads and stores moved, by memory region.",
         "stacks": "Every call stack, the costliest first. They add up to cycles.",
         "lines": "The ten costliest source lines.",

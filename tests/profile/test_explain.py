@@ -169,7 +169,7 @@ def test_the_terminal_holds_200_operators_and_any_name(tmp_path):
         ((), "--profile"),
         (("--profile", "--runner", "spike"), "use --runner cyclesim"),
         (("--profile", "--target", "coralnpu", "--runner", "renode"), "use --runner cyclesim"),
-        (("--profile", "--target", "kelvin"), "cannot run kelvin"),
+        (("--profile", "--target", "kelvin"), "use --runner cyclesim"),
     ],
 )
 def test_refusals(dense, options, words):

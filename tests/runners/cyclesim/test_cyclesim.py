@@ -84,7 +84,7 @@ def test_nothing_is_skipped_silently(dense, code, words):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["--target", "kelvin", "--runner", "cyclesim"], "Kelvin v1 has no measurements"),
+        (["--target", "kelvin-timed", "--timing", "data_cache.bytes=3000"], "power of two"),
         (["--timing", "dispatch.lanes=2"], "for the cyclesim runner"),
         (["--runner", "cyclesim", "--timing", "dispatch.lanes=2"], "no timing model"),
         (["--target", "coralnpu", "--timing", "extmem.wait=3"], "extmem.wait_states"),
