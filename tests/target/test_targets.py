@@ -124,7 +124,7 @@ def test_an_isa_counts_the_same_from_a_file_as_from_the_flag():
     ("keys", "core", "timing"),
     [
         ('base = "iss"', "generic", None),
-        ('base = "fpga"', "kelvin", None),
+        ('base = "fpga"', "kelvin", "kelvin"),
         ('base = "kelvin"\nhalt = "mpause"', "generic", None),
         ('base = "coralnpu-mini"', "coralnpu", "coralnpu"),
         ('base = "iss"\ncore = "coralnpu"', "coralnpu", "coralnpu"),
