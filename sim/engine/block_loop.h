@@ -38,6 +38,12 @@ class BlockLoop {
     const uint64_t end = hart_.retired + count, timed_runs = timer_.timed_runs();
     Stop stop = Stop::kNone;
     while (stop == Stop::kNone && hart_.retired < end) {
+      if constexpr (Settles<C>) {
+        if (!core_.is_settled()) {
+          stop = plain_.Run(kStepsToSettle);
+          continue;
+        }
+      }
       stop = RunBlocks(end);
       watcher_.MultiplyOut();
       if (stop == Stop::kNone) stop = plain_.Run(1);
@@ -50,6 +56,7 @@ class BlockLoop {
   // Timing a new run costs about as much as this many instructions in the plain loop. Where states
   // do not recur, that loop is the faster, and takes the next few calls.
   static constexpr uint32_t kStepsForTimedRun = 16, kRests = 4;
+  static constexpr uint32_t kStepsToSettle = 32;
 
   static constexpr uint32_t kBits = C::kSignatureBits;
 

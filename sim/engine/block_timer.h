@@ -44,13 +44,18 @@ class BlockTimer {
                                        const Effect* last, Words& more) {
     Edge& edge = memo_.EdgeOf(from, path, more);
     if (edge.to) return edge;
+    const uint64_t side_effects = SideEffects();
     edge.tally = job_.is_audited ? ReplayAudited(from, now, path, last)
                                  : Replay(from, now, from.block->size, path, last);
     edge.to = &NodeAt(path.next_pc);
     edge.actions = edge.to->block->actions;
     edge.cycles = core_.now() - now;
     edge.instructions = from.block->size;
-    return edge;
+    if (SideEffects() == side_effects) return edge;
+    passing_ = edge;
+    passing_.path.signatures = kUnrepeatable;  // which no run matches
+    edge.to = nullptr;
+    return passing_;
   }
 
   // Times the first `count` instructions of the node's block, which have just been executed.
@@ -77,6 +82,11 @@ class BlockTimer {
  private:
   static constexpr uint32_t kBits = C::kSignatureBits;
   static_assert(kBits <= 31, "a block must have room for a fetch and an access");
+
+  uint64_t SideEffects() const {
+    if constexpr (Settles<C>) return core_.side_effects();
+    return 0;
+  }
 
   [[gnu::noinline]] Tally* ReplayAudited(const Node& from, Time now, const Path& path,
                                          const Effect* last) {
@@ -195,6 +205,7 @@ class BlockTimer {
   const void* const* handlers_ = nullptr;
   const State* loaded_ = nullptr;  // the core is in it, at the core's now()
   Words saved_;
+  Edge passing_ = {};  // the last that could not be remembered
   uint64_t generation_ = 0, timed_runs_ = 0;
   bool was_awake_ = false;
 };

@@ -54,8 +54,8 @@ concept Inspects = requires(T core, const typename T::Decoded& in, uint32_t pc, 
   Stop{core.Inspect(in, pc, hart)};
 };
 
-// A core on the plain loop may report what only its timing shows, such as a deadlock. It is asked
-// after each Step, and at mpause.
+// A core may report what only its timing shows, such as a deadlock. The plain loop asks it after
+// each Step, and at mpause.
 template <typename T>
 concept Checks = requires(T core, Hart& hart) { Stop{core.Check(hart, bool{/*has_halted*/})}; };
 
@@ -100,6 +100,16 @@ concept Memoises = Core<T> && requires(T core, StateVisitor& state, const typena
   // not fit in the result goes into `more`. Such an instruction ends its block, so
   // its Step sees its whole effect, and whatever Inspect, Execute or Sign has kept for it.
   uint64_t{core.Sign(in, effect, hart, more)};
+};
+
+// A core whose caches depend on time may list only the state that it has while it is settled, with
+// no miss or queued work under way. The plain loop runs it whenever it is not. Only the Step of a
+// kUnrepeatable instruction may unsettle it, so hooks may ask whether it is settled. Any Step may
+// use what is not listed, such as tags, if it adds to side_effects(): that run is not remembered.
+template <typename T>
+concept Settles = requires(T core) {
+  bool{core.is_settled()};
+  uint64_t{core.side_effects()};
 };
 
 // A core with an instruction cache looks it up here, before the instruction is executed, and gives

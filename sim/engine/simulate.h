@@ -17,7 +17,8 @@ Stop RunToStop(Job& job, auto loop) {
 template <Core C, typename Watcher>
 Ending SimulateWith(Job& job, Watcher& watcher) {
   static_assert(Memoises<C> || !requires { &C::VisitState; }, "a signing hook is missing");
-  static_assert(!Memoises<C> || !(Checks<C> || CountsEvents<C>), "the block loop skips Steps");
+  static_assert(!Memoises<C> || Settles<C> || !(Checks<C> || CountsEvents<C>),
+                "the block loop skips Steps");
   C core(job);
   if constexpr (CountsEvents<C>) {
     core.CountEvents(

@@ -3,7 +3,7 @@
 #define KBENCH_SIM_CORES_KELVIN_CACHE_H_
 
 #include "cores/kelvin/parameters.h"
-#include "engine/cycles.h"
+#include "engine/state.h"
 
 namespace kelvin {
 
@@ -14,6 +14,8 @@ class Bus {
 
   // When a cache that misses in cycle `now` has the line.
   Time Fetch(Time now) { return (last_ = Later(last_, now) + 1) + latency_ + 3; }
+
+  void VisitState(StateVisitor& state) { state.Floored(last_, state.now()); }
 
  private:
   const uint32_t latency_;
@@ -27,6 +29,25 @@ class Cache {
   bool IsBusy(Time now) const { return now < free_; }
   Time free() const { return free_; }
   uint32_t dirty_lines() const { return dirty_lines_; }
+
+  // The tags are left out: whoever uses them in a Step counts that as a side effect.
+  void VisitState(StateVisitor& state) {
+    state.Floored(free_, state.now());
+    state.Excuse(sets_);
+  }
+
+  [[gnu::always_inline]] bool Holds(uint32_t line) const {
+    for (const Way& way : sets_[line & set_mask_]) {
+      if (way.tag == line + 1) return true;
+    }
+    return false;
+  }
+
+  // Whether a use of it would change nothing.
+  [[gnu::always_inline]] bool IsLatest(uint32_t line, bool writes) const {
+    const Way& way = sets_[line & set_mask_][0];
+    return way.tag == line + 1 && (way.is_dirty || !writes);
+  }
 
   // Gives whether it hit. A miss fetches the line, which becomes recent only when it is next used.
   [[gnu::always_inline]] bool Use(uint32_t line, bool writes, Time now, Bus& bus) {

@@ -1,5 +1,5 @@
-// Kelvin, as the engine sees it. It runs on the plain loop: what its caches hold depends on when
-// each look-up is made, which the block loop's hooks cannot know.
+// Kelvin, as the engine sees it. What its caches hold depends on when each look-up is made, so the
+// block loop runs only scalar code that hits the data cache.
 #include "cores/kelvin/executor.h"
 #include "cores/kelvin/pipeline.h"
 #include "engine/simulate.h"
@@ -44,6 +44,15 @@ class Model : public Pipeline<kBlames> {
         "Kelvin deadlocks, since this aconv or acset waits for a later load of one of its sources, "
         "which waits behind the store of its result; after that store, reload a data register "
         "before any weight register, or load a word and use it");
+  }
+
+  static constexpr uint32_t kSignatureBits = 0;
+
+  uint64_t Sign(const Decoded& in, const Effect& effect, const Hart&, Words&) const {
+    if (in.kind == Kind::kDivide) return __builtin_clz(effect.dividend | 1);
+    const bool is_queued =
+        in.kind == Kind::kSimd || in.kind == Kind::kSimdAccess || in.kind == Kind::kFlush;
+    return is_queued ? kUnrepeatable : 0;
   }
 
   void CountEvents(auto count) {

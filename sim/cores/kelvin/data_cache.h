@@ -18,7 +18,7 @@ class DataCache {
     if (!length) return true;
     const uint32_t line = address / kLineBytes;
     const bool crosses = address % kLineBytes + length > kLineBytes;
-    const bool uses_next = crosses || (!writes && looks_ahead_ && (line + 1) % kPageLines);
+    const bool uses_next = crosses || LooksAhead(line, writes);
     bool is_served = true;
     for (uint32_t bank = 0; bank < 2; ++bank) {
       const bool is_next = bank != line % 2;
@@ -31,6 +31,21 @@ class DataCache {
     misses += is_served && is_waiting_;
     is_waiting_ = !is_served;
     return is_served;
+  }
+
+  bool IsBusy(Time now) const { return banks_[0].IsBusy(now) || banks_[1].IsBusy(now); }
+
+  // Makes a scalar access ahead of its time, if it needs nothing of memory. No earlier access may
+  // be waiting, and no bank busy.
+  [[gnu::always_inline]] bool HitEarly(uint32_t address, uint32_t length, bool writes, Bus& bus) {
+    const uint32_t line = address / kLineBytes, next = line + 1;
+    if (address % kLineBytes + length > kLineBytes) return false;
+    if (banks_[line % 2].IsLatest(line / 2, writes) &&
+        (writes || banks_[next % 2].IsLatest(next / 2, false))) [[likely]] {
+      ++accesses;
+      return true;
+    }
+    return HitOlder(address, writes, bus);
   }
 
   bool is_waiting() const { return is_waiting_; }
@@ -50,6 +65,17 @@ class DataCache {
 
  private:
   static constexpr uint32_t kPageLines = 4096 / kLineBytes;
+
+  [[gnu::noinline]] bool HitOlder(uint32_t address, bool writes, Bus& bus) {
+    const uint32_t line = address / kLineBytes, next = line + 1;
+    if (!banks_[line % 2].Holds(line / 2)) return false;
+    if (LooksAhead(line, writes) && !banks_[next % 2].Holds(next / 2)) return false;
+    return Access(address, 1, writes, ~Time{0}, bus);
+  }
+
+  bool LooksAhead(uint32_t line, bool writes) const {
+    return !writes && looks_ahead_ && (line + 1) % kPageLines;
+  }
 
   Time FlushEnd(Time now, uint32_t lines) const {
     return Later(now, Later(banks_[0].free(), banks_[1].free())) + 4 + 4 * lines;

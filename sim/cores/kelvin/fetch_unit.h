@@ -47,6 +47,7 @@ class FetchUnit {
     }
     if (requests_.size() && !l1_.IsBusy(now)) {
       const bool hits = l1_.Use(requests_[0], false, now, bus);
+      ++look_ups;
       if (hits) arriving_ = requests_.Pop();
       fills += hits;
       misses += hits && is_waiting_;
@@ -58,6 +59,26 @@ class FetchUnit {
     }
   }
 
+  void VisitState(StateVisitor& state) {
+    state.Value(pc_);
+    state.Value(offered_);
+    state.Value(guess_);
+    state.Value(correction_);
+    state.Value(redirect_);
+    state.Value(arriving_);
+    state.Value(is_waiting_);
+    requests_.VisitState(state, [&](uint32_t& line) { state.Value(line); });
+    for (uint32_t slot = 0; slot <= slot_mask_; ++slot) {
+      state.Value(lines_[slot]);
+      state.Value(is_requested_[slot]);
+    }
+    l1_.VisitState(state);
+    state.Excuse(look_ups);
+    state.Excuse(fills);
+    state.Excuse(misses);
+  }
+
+  uint64_t look_ups = 0;           // in the L1 cache
   uint64_t fills = 0, misses = 0;  // of the L0 cache, and how many of those missed the L1 too
 
  private:

@@ -19,7 +19,7 @@ struct Parameters {
         {"data_cache.bytes", 256, kMostCacheBytes, &data_bytes},
         {"data_cache.next_line", 0, 1, &next_line},
         {"dispatch.lanes", 1, 4, &lanes},
-        {"latency.multiply", 1, 32, &multiply},
+        {"latency.multiply", 1, 31, &multiply},
         {"latency.divide", 1, 100, &divide},
         {"load_store.queue_entries", 4, kMostEntries, &load_store_entries},
         {"simd.queue_entries", 4, kMostEntries, &simd_entries},

@@ -5,6 +5,7 @@
 
 #include "cores/kelvin/fetch_unit.h"
 #include "cores/kelvin/simd_pipeline.h"
+#include "engine/core.h"
 
 namespace kelvin {
 
@@ -55,6 +56,46 @@ class Pipeline {
     dispatched_ = cycle_;
     ++group_size_;
     Start(in, pc, effect, operand, vector_effect);
+    if (!is_settled_ || effect.signature == kUnrepeatable) is_settled_ = HasSettled();
+  }
+
+  // An access that is sure to hit goes to the cache now, and only takes its turn in the queue.
+  [[gnu::always_inline]] uint64_t SignAccess(const Access& access, bool is_store) {
+    const bool may_hit = is_settled_ && !(access.address & kUncached);
+    return may_hit && data_.HitEarly(access.address, access.length, is_store, bus_) ? 0
+                                                                                    : kUnrepeatable;
+  }
+
+  bool is_settled() const { return is_settled_; }
+  uint64_t side_effects() const { return fetch_.look_ups; }
+
+  void VisitState(StateVisitor& state) {
+    auto visit_time = [&](Time& time) {
+      bool is_unknown = time == kUnknown;
+      state.Value(is_unknown);
+      is_unknown ? void(time = kUnknown) : state.Floored(time, cycle_ - 1);
+      state.Excuse(time);
+    };
+    state.Exact(cycle_);
+    state.Exact(dispatched_);
+    for (uint32_t number = 1; number < kDiscard; ++number) visit_time(ready_[number]);
+    visit_time(quotient_due_);
+    visit_time(divider_free_);
+    state.ValueIf(quotient_due_ != kUnknown, quotient_register_);
+    state.Value(group_size_);
+    state.Value(requests_at_start_);
+    state.Value(is_group_closed_);
+    state.Value(has_multiplied_);
+    state.Value(is_link_ready_);
+    state.Value(products_due_);
+    requests_.VisitState(state, [&](Request& request) {
+      request = {Kind::kLoad, request.written, 0, 0};
+      state.Value(request.written);
+    });
+    bus_.VisitState(state);
+    fetch_.VisitState(state);
+    state.Excuse(ready_[kDiscard]);
+    state.Excuse(stall_);
   }
 
   // Lets the SIMD work that a halt leaves behind end, if it can.
@@ -75,8 +116,16 @@ class Pipeline {
   struct Request {
     Kind kind;
     uint8_t written;
-    uint32_t address, length;  // a flush of everything has no length
+    uint32_t address, length;  // a flush of everything has no length, nor has an early hit
   };
+
+  bool HasSettled() {
+    if (!simd_.is_idle() || data_.IsBusy(cycle_ + 1)) return false;
+    for (uint32_t i = 0; i < requests_.size(); ++i) {
+      if (requests_[i].kind != Kind::kLoad || requests_[i].length) return false;
+    }
+    return true;
+  }
 
   [[gnu::always_inline]] void BeginCycle() {
     ++cycle_;
@@ -164,7 +213,7 @@ class Pipeline {
     switch (in.kind) {
       case Kind::kMultiply:
         has_multiplied_ = true;
-        products_due_ |= uint64_t{1} << parameters_.multiply;
+        products_due_ |= 1u << parameters_.multiply;
         ready = cycle_ + parameters_.multiply;
         break;
       case Kind::kDivide: {
@@ -176,7 +225,11 @@ class Pipeline {
       }
       case Kind::kLoad: ready = kUnknown; [[fallthrough]];
       case Kind::kStore:
-        requests_.Push({in.kind, in.written, effect.access.address, effect.access.length});
+        if (effect.signature == kUnrepeatable) {
+          requests_.Push({in.kind, in.written, effect.access.address, effect.access.length});
+        } else {
+          requests_.Push({Kind::kLoad, in.written, 0, 0});
+        }
         break;
       case Kind::kFlush:
         requests_.Push({in.kind, kDiscard, operand, in.op == Op::kCustom && in.rs1});
@@ -214,8 +267,9 @@ class Pipeline {
   Time cycle_ = 0, dispatched_ = 0, ready_[kDiscard + 1] = {};
   uint32_t group_size_ = 0, requests_at_start_ = 0;
   bool is_group_closed_ = false, has_multiplied_ = false, is_link_ready_ = true, has_hung_ = false;
+  bool is_settled_ = true;
   Stall stall_ = kOther;
-  uint64_t products_due_ = 0;  // a bit for each cycle from this one on
+  uint32_t products_due_ = 0;  // a bit for each cycle from this one on
   Time quotient_due_ = kUnknown, divider_free_ = 0, slow_request_end_ = 0;
   uint8_t quotient_register_ = kDiscard;
   Queue<Request> requests_;

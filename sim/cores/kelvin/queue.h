@@ -2,7 +2,7 @@
 #ifndef KBENCH_SIM_CORES_KELVIN_QUEUE_H_
 #define KBENCH_SIM_CORES_KELVIN_QUEUE_H_
 
-#include <stdint.h>
+#include "engine/state.h"
 
 namespace kelvin {
 
@@ -13,6 +13,14 @@ class Queue {
   T& operator[](uint32_t index) { return items_[(begin_ + index) % kCapacity]; }
   void Push(const T& item) { items_[end_++ % kCapacity] = item; }
   T Pop() { return items_[begin_++ % kCapacity]; }
+
+  void VisitState(StateVisitor& state, auto visit_item) {
+    uint32_t count = size();
+    state.Value(count);
+    end_ = begin_ + count;
+    for (uint32_t i = 0; i < count; ++i) visit_item((*this)[i]);
+    state.Excuse(*this);
+  }
 
  private:
   static constexpr uint32_t kCapacity = 64;

@@ -14,6 +14,7 @@ from kbench.builder.toolchain import zig_environment, zig_path
 from kbench.runners.cyclesim import timing
 from kbench.runners.cyclesim.job import parameter_lines, read_outcome
 from kbench.target.loader import load_target
+from support.kelvin_programs import kelvin_program
 from support.looping_programs import UART, LoopGenerator
 from support.toy_cores import simulator_with_toy_cores
 
@@ -22,9 +23,9 @@ pytestmark = pytest.mark.slow
 SEEDS = range(int(os.environ.get("LOOP_SEEDS", "4")))
 LOOPS, SETTINGS = 40, 8
 CODE, DATA, FAR, REGION_BYTES = 0x8000_0000, 0x8010_0000, 0x2000_0000, 0x10_0000
-LINKER_SCRIPT = f"""
-far = {FAR};
-SECTIONS {{ . = {CODE}; .text : {{ *(.text) }} . = {DATA}; .data : {{ *(.data) }} }}
+LINKER_SCRIPT = """
+far = {};
+SECTIONS {{ . = {}; .text : {{ *(.text) }} . = {}; .data : {{ *(.data) }} }}
 """
 NOP, SHORT_NOP = bytes.fromhex("13000000"), bytes.fromhex("0100")
 
@@ -56,10 +57,10 @@ CORES = {
 }
 
 
-def build(source, is_compressed):
+def build(source, is_compressed, code_at=CODE, data_at=DATA):
     """Leaves the files `code` and `data`, and gives the lines of the job that need no choice."""
     Path("program.s").write_text(source)
-    Path("program.ld").write_text(LINKER_SCRIPT)
+    Path("program.ld").write_text(LINKER_SCRIPT.format(FAR, code_at, data_at))
     isa = f"-march=rv32imaf{'c' * is_compressed}_zve32f_zifencei"
     for command in (
         ["clang", "--target=riscv32", isa, "-mno-relax", "-c", "program.s"],
@@ -67,14 +68,14 @@ def build(source, is_compressed):
     ):
         subprocess.run([zig_path(), *command], env={**os.environ, **zig_environment()}, check=True)
     elf = Elf(Path("program.elf"))
-    for name, address in (("code", CODE), ("data", DATA)):
+    for name, address in (("code", code_at), ("data", data_at)):
         Path(name).write_bytes(dict(elf.segments())[address])
     extensions = ["m", "zbb", "zve32f", "zaamo", "zalrsc", *["zca", "zcf"] * is_compressed]
     return [
         *(f"extension {name}" for name in extensions),
         f"uart {UART} 8 {UART} {UART + 5} 96",
-        f"load {CODE} code\nload {DATA} data\nentry {CODE}\ntohost {DATA}",
-        f"dump {DATA} {Path('data').stat().st_size // 4}",
+        f"load {code_at} code\nload {data_at} data\nentry {code_at}\ntohost {data_at}",
+        f"dump {data_at} {Path('data').stat().st_size // 4}",
         *(f"function {s.address} {s.size}" for s in elf.symbols() if s.is_function),
     ]
 
@@ -131,3 +132,27 @@ def test_both_loops_agree_on_random_programs(simulator, core, seed):
         run_alike(simulator, lines, f"audit\n{bound}")
         trace = f"trace {chance.choice((CODE, chance.choice(functions)))} trace"
         assert run_alike(simulator, [*lines, trace], "audit", bound) == untraced
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_both_loops_agree_on_kelvin(simulator, seed):
+    chance = random.Random(seed)
+    target = load_target("kelvin-timed")
+    # Its memory is all cached, which takes addresses below bit 31.
+    program = build(kelvin_program(chance, LOOPS), is_compressed=False, code_at=0, data_at=1 << 20)
+    for setting in range(SETTINGS // 2):
+        changes = {
+            "memory.latency": chance.randint(1, 30),
+            "fetch.l0_bytes": 128 << chance.randrange(6),
+            "fetch.l1_bytes": 128 << chance.randrange(7),
+            "data_cache.bytes": 256 << chance.randrange(7),
+            "data_cache.next_line": chance.randrange(2),
+            "dispatch.lanes": chance.randint(1, 4),
+            "latency.multiply": chance.randint(1, 5),
+        }
+        values = timing.with_overrides(target, changes if setting else {})
+        machine = [f"region {origin} {2 * REGION_BYTES} 1 0 0" for origin in (0, FAR)]
+        lines = [*parameter_lines(target, values), *machine, *program]
+        untraced = run_alike(simulator, lines, "loop blocks", "audit\nmemo 50000")
+        assert untraced.stop == "tohost"
+        assert run_alike(simulator, [*lines, "trace 0 trace"], "audit") == untraced
