@@ -47,6 +47,23 @@ class StateVisitor {
     Value(value);
   }
 
+  // A table of values, in a multiple of 8 bytes. It is copied whole, which is faster if it is full.
+  void Bytes(void* table, uint32_t size) {
+    uint32_t marker = 1;  // so that no earlier field takes the table's first word for its own
+    Value(marker);
+    for (uint32_t at = 0; at < size; at += sizeof(uint64_t)) {
+      uint64_t word;
+      if (saved_) {
+        memcpy(&word, static_cast<char*>(table) + at, sizeof(word));
+        saved_->Push(word);
+      } else {
+        memcpy(static_cast<char*>(table) + at, next_++, sizeof(word));
+      }
+    }
+    if (audit_) [[unlikely]]
+      audit_->Excuse(table, size);
+  }
+
   // Tells an audit that Step may change `field`. Call it last for one that Step never reads, or
   // whose parts that matter have been listed.
   void Excuse(const auto& field) {

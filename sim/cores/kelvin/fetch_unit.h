@@ -26,7 +26,7 @@ class FetchUnit {
   void Correct(uint32_t target) { correction_ = target; }
 
   void Empty() {
-    memset(lines_, 0, sizeof(lines_));
+    for (uint32_t& slot : lines_) slot &= kRequested;
     l1_.Empty();
   }
 
@@ -42,7 +42,6 @@ class FetchUnit {
     guess_ = correction_ = kNone;
     if (arriving_ != kNone) {
       lines_[arriving_ & slot_mask_] = arriving_ + 1;
-      is_requested_[arriving_ & slot_mask_] = false;
       arriving_ = kNone;
     }
     if (requests_.size() && !l1_.IsBusy(now)) {
@@ -55,7 +54,7 @@ class FetchUnit {
     }
     if (wanted != kNone) {
       requests_.Push(wanted);
-      is_requested_[wanted & slot_mask_] = true;
+      lines_[wanted & slot_mask_] |= kRequested;
     }
   }
 
@@ -68,10 +67,7 @@ class FetchUnit {
     state.Value(arriving_);
     state.Value(is_waiting_);
     requests_.VisitState(state, [&](uint32_t& line) { state.Value(line); });
-    for (uint32_t slot = 0; slot <= slot_mask_; ++slot) {
-      state.Value(lines_[slot]);
-      state.Value(is_requested_[slot]);
-    }
+    state.Bytes(lines_, (slot_mask_ + 1) * sizeof(*lines_));
     l1_.VisitState(state);
     state.Excuse(look_ups);
     state.Excuse(fills);
@@ -83,9 +79,12 @@ class FetchUnit {
 
  private:
   static constexpr uint32_t kNone = ~0u;
+  static constexpr uint32_t kRequested = 1u << 31;  // in a slot of L0 whose next line is on its way
 
-  bool Holds(uint32_t line) const { return lines_[line & slot_mask_] == line + 1; }
-  bool Needs(uint32_t line) const { return !Holds(line) && !is_requested_[line & slot_mask_]; }
+  bool Holds(uint32_t line) const { return (lines_[line & slot_mask_] & ~kRequested) == line + 1; }
+  bool Needs(uint32_t line) const {
+    return !Holds(line) && !(lines_[line & slot_mask_] & kRequested);
+  }
 
   [[gnu::always_inline]] uint32_t WantedLine(const Region& code) const {
     if (redirect_ != kNone && Needs(redirect_ / kLineBytes)) return redirect_ / kLineBytes;
@@ -115,7 +114,6 @@ class FetchUnit {
   bool is_waiting_ = false;
   Queue<uint32_t> requests_;
   uint32_t lines_[kMostL0Bytes / kLineBytes] = {};  // each line's number and 1, or 0
-  bool is_requested_[kMostL0Bytes / kLineBytes] = {};
   Cache l1_;
 };
 

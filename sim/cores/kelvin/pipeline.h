@@ -78,7 +78,17 @@ class Pipeline {
     };
     state.Exact(cycle_);
     state.Exact(dispatched_);
-    for (uint32_t number = 1; number < kDiscard; ++number) visit_time(ready_[number]);
+    // Few registers are awaited at once, so only those are listed.
+    uint32_t awaited = 0;
+    for (uint32_t number = 1; number < kDiscard; ++number) {
+      awaited |= uint32_t{ready_[number] >= cycle_} << number;
+    }
+    const uint32_t were_awaited = awaited;
+    state.Value(awaited);
+    for (uint32_t rest = were_awaited & ~awaited; rest; rest &= rest - 1) {
+      ready_[__builtin_ctz(rest)] = 0;
+    }
+    for (; awaited; awaited &= awaited - 1) visit_time(ready_[__builtin_ctz(awaited)]);
     visit_time(quotient_due_);
     visit_time(divider_free_);
     state.ValueIf(quotient_due_ != kUnknown, quotient_register_);
@@ -94,7 +104,7 @@ class Pipeline {
     });
     bus_.VisitState(state);
     fetch_.VisitState(state);
-    state.Excuse(ready_[kDiscard]);
+    state.Excuse(ready_);
     state.Excuse(stall_);
   }
 
