@@ -107,6 +107,11 @@ void Tracer::Finished(const Instruction& in, uint32_t pc, const Effect& effect, 
     for (uint32_t i = 0; i < hart.vector_effect.access_count; ++i) {
       Move(opcode == kVectorStore, hart.vector_effect.accesses[i]);
     }
+  } else if (in.op_class == OpClass::kVector) {  // a core's own
+    for (uint32_t i = 0; i < hart.vector_effect.access_count; ++i) {
+      const Access& access = hart.vector_effect.accesses[i];
+      if (access.length) Move(hart.vector_effect.is_store, access);
+    }
   } else if (in.op == Op::kCsr) {
     if (in.word >> 20 == kMcycle) Cut(now);
   } else if (in.op == Op::kJal || in.op == Op::kJalr) {
@@ -141,6 +146,11 @@ void Tracer::Cut(Time now) {
   for (int i = 0; i < kKinds; ++i) name("mix", kKindNames[i], mix_[i]);
   name("spent", "busy", busy_);
   for (int i = 0; i < stall_count_; ++i) name("spent", stall_names_[i], stalls_[i]);
+  for (Event& event : events_) {
+    uint64_t count = *event.counter - event.written;
+    event.written = *event.counter;
+    name("event", event.name, count);
+  }
   for (uint32_t region = 0; region <= kMaxRegions; ++region) {
     number("read", region, bytes_[0][region]);
     number("written", region, bytes_[1][region]);
