@@ -25,6 +25,7 @@ void PublishTotals(uint32_t iterations, uint64_t cycles) {
 void Halt(int status) {
   _ret.return_code = static_cast<uint32_t>(status);
   FlushAll();
+  AwaitFlush();
   if (KBENCH_LINGERS) Linger(status);
   if (status == 0) {
     asm volatile(".word 0x08000073" ::: "memory");  // mpause

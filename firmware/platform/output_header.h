@@ -22,6 +22,14 @@ inline void FlushAll() {
   if (KBENCH_FLUSHES) asm volatile(".word 0x26000077" ::: "memory");
 }
 
+// mpause does not wait for a flush, and a host may reset the core as soon as it halts. A load
+// queues behind the flush, and its use waits for it.
+inline void AwaitFlush() {
+  if (!KBENCH_FLUSHES) return;
+  uint32_t word = _ret.return_code;
+  asm volatile("mv %0, %0" : "+r"(word) : : "memory");
+}
+
 // `flushat`: one line of the cache, so that the rest stays warm.
 inline void FlushAt(const volatile void* address) {
   if (KBENCH_FLUSHES) asm volatile(".insn r 0x77, 0, 0x13, x0, %0, x0" : : "r"(address) : "memory");

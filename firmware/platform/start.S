@@ -81,6 +81,11 @@ trap_entry:
   .globl ReadCycles
   .type ReadCycles, @function
 ReadCycles:
+#ifdef KBENCH_DRAINS_SIMD
+  // Neither mcycle nor fence waits for Kelvin's SIMD unit, but a load queues behind its stores.
+  lw a1, 0(sp)
+  mv a0, a1
+#endif
   csrr a1, mcycleh
   csrr a0, mcycle
   csrr t0, mcycleh

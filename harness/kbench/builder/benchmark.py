@@ -7,6 +7,7 @@ from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.base.text import slug
 from kbench.builder.platform import platform_units
+from kbench.builder.simd import draining
 from kbench.builder.toolchain import EXACT_FLOATS
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
@@ -82,9 +83,10 @@ def render_benchmark(
         f'-DBENCHMARK_NAME="{slug(options.name or model.name)}"',
     )
     indices = tuple((operator.index, tensor.index) for operator, tensor in watches)
-    return Sources(
+    sources = Sources(
         files, units, defines, indices, runtime.arena_size, runtime.choices, runtime.repacking
     )
+    return draining(sources) if runtime.uses_simd else sources
 
 
 def _check_repeat(model: Model, options: Options) -> None:

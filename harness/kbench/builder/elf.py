@@ -59,6 +59,9 @@ class Elf:
             if section["sh_flags"] & SH_FLAGS.SHF_ALLOC
         }
 
+    def code(self) -> list[bytes]:
+        return [s.data() for s in self._sections if s["sh_flags"] & SH_FLAGS.SHF_EXECINSTR]
+
     def occupied(self) -> list[tuple[int, int]]:
         """The start and end of each range that the image is loaded to or runs in."""
         ranges = [

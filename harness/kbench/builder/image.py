@@ -43,6 +43,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     only: tuple[int, ...] = ()  # with --only, the operators' numbers in the whole model
     choices: tuple[KernelChoice, ...] = ()
     repacking: Repacking | None = None
+    uses_simd: bool = False  # Kelvin's
     files: dict[str, str]  # the SHA-256 of each file that the build wrote
     setup: Setup | None = None
 

@@ -4,6 +4,7 @@ from kbench.runtimes.sources import Unit
 from kbench.target.spec import Target, divisor
 
 _FOLDER = "firmware/platform"
+START = Unit(f"{_FOLDER}/start.S")
 
 
 def platform_units(target: Target, log_bytes: int) -> list[Unit]:
@@ -13,7 +14,7 @@ def platform_units(target: Target, log_bytes: int) -> list[Unit]:
         f"-DKBENCH_LINGERS={int(target.lingers)}",
     )
     halt = Unit(f"{_FOLDER}/halt_{target.halt_traits.driver}.cc", flags)
-    return [Unit(f"{_FOLDER}/start.S"), *_console(target, log_bytes, flags), halt]
+    return [START, *_console(target, log_bytes, flags), halt]
 
 
 def uart_unit(target: Target) -> Unit:

@@ -9,7 +9,7 @@ from kbench.base import progress, storage
 from kbench.base.digests import digest
 from kbench.base.files import write_atomically
 from kbench.base.text import printable
-from kbench.builder import compilation, dependencies
+from kbench.builder import compilation, dependencies, simd
 from kbench.builder.bazel_files import bazel_files, link_outside_files
 from kbench.builder.board_files import image_files, image_names, resident_files
 from kbench.builder.elf import Elf
@@ -40,9 +40,7 @@ class Rendered:
 def make_image(plan: Plan, rendered: Rendered) -> Image:
     """`rendered` has the build's key where its id belongs."""
     folder, target, toolchain, sources = plan.folder, plan.target, plan.toolchain, rendered.sources
-    files = {**sources.files, "build.ninja": compilation.ninja_file(sources, toolchain)}
-    files |= bazel_files(sources, toolchain)
-    files |= resident_files(target)
+    files = _files(plan, sources)
     products = (_SCRIPT, ELF, "obj", compilation.BUILD_LOG, *image_names(target))
     replace_files(folder, files, products)
 
@@ -52,6 +50,13 @@ def make_image(plan: Plan, rendered: Rendered) -> Image:
     progress.step("Linking (a toolchain's first link also builds its libraries)")
     write_atomically(folder / _MEASURING_SCRIPT, render_measuring_script(target))
     outside.update(compilation.link(folder, sources, toolchain, _MEASURING_SCRIPT, _MEASURED))
+    has_others_code = plan.user_files or plan.options.tflm_lib
+    if has_others_code and simd.contains_simd(Elf(folder / _MEASURED), target):
+        sources = simd.draining(sources)
+        rendered, files = replace(rendered, sources=sources), _files(plan, sources)
+        replace_files(folder, files, products)
+        compilation.recompile(folder, [simd.DRAINING_START], toolchain)
+        compilation.link(folder, sources, toolchain, _MEASURING_SCRIPT, _MEASURED)
     placement = place(target, plan.options, Elf(folder / _MEASURED).section_sizes())
     (folder / _MEASURED).unlink()
     setup = replace(plan.setup, dependencies=dependencies.digests(folder, outside, started))
@@ -68,6 +73,15 @@ def make_image(plan: Plan, rendered: Rendered) -> Image:
     manifest = _manifest(plan, rendered, setup, placement, elf.section_sizes(), files)
     write_atomically(folder / MANIFEST, storage.to_json(manifest))
     return Image(folder, manifest)
+
+
+def _files(plan: Plan, sources: Sources) -> dict[str, bytes]:
+    return {
+        **sources.files,
+        "build.ninja": compilation.ninja_file(sources, plan.toolchain),
+        **bazel_files(sources, plan.toolchain),
+        **resident_files(plan.target),
+    }
 
 
 def _renamed(plan: Plan, sources: Sources, build_id: str) -> dict[str, bytes]:
@@ -114,6 +128,7 @@ def _manifest(
         only=rendered.only,
         choices=sources.choices,
         repacking=sources.repacking,
+        uses_simd=sources.uses_simd,
         files={name: digest(content) for name, content in files.items()},
         setup=setup,
     )

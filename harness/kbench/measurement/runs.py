@@ -12,6 +12,7 @@ from kbench.base.errors import InputError, RunError
 from kbench.builder.image import ELF, Image, open_image
 from kbench.check.oracle import oracle_version
 from kbench.check.verdict import Verdict
+from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.config.options import Options, RunOptions, kernels_name, names_of
 from kbench.config.settings import Settings
 from kbench.measurement.builds import built, refuse_other_build, save_model
@@ -90,8 +91,18 @@ def _prepared(target: Target, options: Options, settings: Settings) -> Choice:
     choice.settings.announce()
     for note in choice.notes:
         progress.warn(note)
+    if choice.runner.lacks_simd and target.core == "kelvin" and _kernel_set_uses_simd(options):
+        choice.runner.check_simd(f"--kernels {options.kernels}")
     choice.runner.check(target, choice.settings.run)
     return choice
+
+
+def _kernel_set_uses_simd(options: Options) -> bool:
+    if options.kernel_folder or options.kernels == REFERENCE_KERNELS:
+        return False
+    from kbench.runtimes.builtin.selection import kernel_set  # it loads numpy
+
+    return kernel_set(options.kernels).uses_simd
 
 
 def _measure(image: Image, choice: Choice) -> Result:

@@ -30,13 +30,24 @@ class Runner:
     tool: str | None = None  # the program that `kbench install` supplies for it
     is_repeatable: bool = False  # whether the set-up alone decides what it counts
     is_board: bool = False  # whether it counts a real clock, and loading an image is slow
+    lacks_simd: bool = False  # whether it is known not to execute Kelvin's SIMD
     stand_in: str | None = None  # a runner that counts the same
 
     def check(self, target: Target, options: RunOptions) -> None:
         module = importlib.import_module(f"kbench.runners.{self.module}")
         module.check(target, replace(options, runner=self.name))
 
+    def check_simd(self, user: str) -> None:
+        """`user` is what has Kelvin's SIMD instructions."""
+        if self.lacks_simd:
+            raise InputError(
+                f"{user} uses Kelvin's SIMD, which {self.title} cannot execute; "
+                "use --target kelvin-timed, or --runner cyclesim"
+            )
+
     def run(self, image: Image, request: Request) -> Capture:
+        if image.manifest.uses_simd:
+            self.check_simd("this image")
         module = importlib.import_module(f"kbench.runners.{self.module}")
         options = replace(request.options, runner=self.name)
         capture: Capture = module.run(image, replace(request, options=options))
@@ -52,10 +63,16 @@ RUNNERS = {
             title="Spike",
             tool="spike",
             is_repeatable=True,
+            lacks_simd=True,
             stand_in="cyclesim",
         ),
         Runner(
-            name="renode", module="renode.runner", title="Renode", tool="renode", is_repeatable=True
+            name="renode",
+            module="renode.runner",
+            title="Renode",
+            tool="renode",
+            is_repeatable=True,
+            lacks_simd=True,
         ),
         *(
             Runner(name=name, module="command", title=f"The {name}")

@@ -108,6 +108,21 @@ def encodings() -> list[Encoding]:
     return [*_simd(), *_scalar()]
 
 
+@cache
+def _operations() -> frozenset[int]:
+    return frozenset(_operation(word) for _, word, _ in _simd())
+
+
+def _operation(word: int) -> int:
+    """A SIMD word without its operands and its size."""
+    return word & (0x0200001F if word & 3 == 1 else 0xFC00001F)
+
+
+def is_simd(word: int) -> bool:
+    """Whether it is one of the SIMD operations, `getvl` or `getmaxvl`."""
+    return word & 0xF000707F == 0x10000077 or _operation(word) in _operations()
+
+
 def _assembly() -> Iterator[str]:
     yield from (f".set .Lkelvin_v_v{number}, {number}" for number in range(64))
     for number, name in enumerate(_SCALAR_NAMES):

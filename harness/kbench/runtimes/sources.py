@@ -42,6 +42,7 @@ class RuntimeSources:
     choices: tuple[KernelChoice, ...] = ()
     repacking: Repacking | None = None
     library_sha256: str | None = None
+    uses_simd: bool = False  # Kelvin's, as far as is known before the link
 
     @property
     def user_kernels(self) -> int:
@@ -58,6 +59,7 @@ class Sources:
     arena_size: int
     choices: tuple[KernelChoice, ...] = ()
     repacking: Repacking | None = None
+    uses_simd: bool = False  # Kelvin's
 
 
 def with_includes(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -14,7 +14,7 @@ from kbench.result.build_facts import Repacking
 from kbench.runtimes.builtin.arena import ArenaPlan, aligned, plan_arena
 from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, arguments, prepare
-from kbench.runtimes.builtin.selection import select_set, select_users
+from kbench.runtimes.builtin.selection import kernel_set, select_set, select_users
 from kbench.runtimes.sources import RuntimeSources, Unit
 from kbench.runtimes.user_sources import user_units, with_their_includes
 from kbench.target.spec import Target
@@ -90,6 +90,7 @@ def render(
         options.arena or plan.size,
         choices,
         _repacking(reference, program),
+        uses_simd=not options.kernel_folder and kernel_set(options.kernels).uses_simd,
     )
 
 

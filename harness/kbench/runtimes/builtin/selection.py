@@ -28,6 +28,7 @@ class KernelSet:
     operators: Mapping[str, Replace]  # by the type of operator
     # What the set needs and a target lacks, with the cure; None if the target will do.
     lack: Callable[[Target], str | None] = lambda _: None
+    uses_simd: bool = False  # Kelvin's, which not every runner executes
 
 
 def kernel_set(name: str) -> KernelSet:

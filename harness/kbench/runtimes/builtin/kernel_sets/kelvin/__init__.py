@@ -21,4 +21,4 @@ def _replaced(op: Operator, reference: Call, _target: Target) -> Call:
     return call
 
 
-KERNELS = KernelSet(operators=dict.fromkeys(_REPLACERS, _replaced), lack=_lack)
+KERNELS = KernelSet(operators=dict.fromkeys(_REPLACERS, _replaced), lack=_lack, uses_simd=True)

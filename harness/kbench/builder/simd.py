@@ -1,0 +1,35 @@
+"""Images that use Kelvin's SIMD, which need a clock that waits for it and a runner that has it."""
+
+import struct
+from dataclasses import replace
+
+from kbench.builder.elf import Elf
+from kbench.builder.platform import START
+from kbench.runtimes.kelvin_mnemonics import is_simd
+from kbench.runtimes.sources import Sources, Unit, with_includes
+from kbench.target.spec import Target
+
+DRAINING_START = Unit("firmware/platform/start_simd.S")
+
+
+def contains_simd(elf: Elf, target: Target) -> bool:
+    """By the linked words, so that a library's or a raw `.word` counts and a comment does not."""
+    is_compressed = not {"c", "zca"}.isdisjoint(target.extensions)  # which take SIMD's encodings
+    if target.core != "kelvin" or is_compressed:
+        return False
+    words = {
+        word
+        for code in elf.code()
+        for (word,) in struct.iter_unpack("<I", code[: len(code) - len(code) % 4])
+    }
+    return any(map(is_simd, words - {0}))  # 0 is a vadd, but it is also what pads code
+
+
+def draining(sources: Sources) -> Sources:
+    """The same sources, with a clock that is read only once SIMD work has ended."""
+    return replace(
+        sources,
+        files={**sources.files, **with_includes(DRAINING_START.source, sources.files)},
+        units=tuple(DRAINING_START if unit == START else unit for unit in sources.units),
+        uses_simd=True,
+    )
