@@ -9,6 +9,7 @@ PIP := PIP_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet
 demo: .venv/installed
 	$(BIN)/kbench install --if-missing spike
 	$(BIN)/kbench run --profile soundstream
+	$(BIN)/kbench run --profile soundstream --target kelvin-timed --kernels kelvin
 
 # The tests that need no compiler, simulator or browser.
 quick: .venv/installed-dev

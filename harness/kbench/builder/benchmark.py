@@ -7,7 +7,7 @@ from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.base.text import slug
 from kbench.builder.platform import platform_units
-from kbench.builder.simd import draining
+from kbench.builder.simd import draining, with_mnemonics
 from kbench.builder.toolchain import EXACT_FLOATS
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
@@ -86,7 +86,7 @@ def render_benchmark(
     sources = Sources(
         files, units, defines, indices, runtime.arena_size, runtime.choices, runtime.repacking
     )
-    return draining(sources) if runtime.uses_simd else sources
+    return with_mnemonics(draining(sources) if runtime.uses_simd else sources, target)
 
 
 def _check_repeat(model: Model, options: Options) -> None:

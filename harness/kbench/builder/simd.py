@@ -1,15 +1,33 @@
 """Images that use Kelvin's SIMD, which need a clock that waits for it and a runner that has it."""
 
+import re
 import struct
 from dataclasses import replace
 
 from kbench.builder.elf import Elf
 from kbench.builder.platform import START
-from kbench.runtimes.kelvin_mnemonics import is_simd
+from kbench.runtimes.kelvin_mnemonics import HEADER, encodings, header, is_simd
 from kbench.runtimes.sources import Sources, Unit, with_includes
+from kbench.runtimes.user_sources import FOLDER
 from kbench.target.spec import Target
 
 DRAINING_START = Unit("firmware/platform/start_simd.S")
+
+
+def with_mnemonics(sources: Sources, target: Target) -> Sources:
+    """Gives the user's files what upstream's assembler knows, unless they define it themselves."""
+    if target.core != "kelvin" or not any(unit.is_users for unit in sources.units):
+        return sources
+    own = b"\n".join(text for name, text in sources.files.items() if name.startswith(f"{FOLDER}/"))
+    defined = {name.decode() for name in re.findall(rb"\.macro\s+([\w.]+)", own)}
+    if any(name in defined for name, _, _ in encodings()):
+        return sources
+    flags = ("-include", HEADER.removeprefix("firmware/"))
+    return replace(
+        sources,
+        files={**sources.files, HEADER: header()},
+        units=tuple(replace(u, flags=u.flags + flags) if u.is_users else u for u in sources.units),
+    )
 
 
 def contains_simd(elf: Elf, target: Target) -> bool:

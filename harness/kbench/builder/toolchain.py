@@ -68,7 +68,7 @@ class Toolchain:
     def flags_after(self, unit: Unit) -> tuple[str, ...]:
         """What follows `flags` for that unit."""
         if unit.is_assembly:
-            return self.user_flags
+            return *self.user_flags, *unit.flags
         defaults = (*CXX_FLAGS, LENIENT) if unit.is_users else CXX_FLAGS
         return *defaults, *self.user_flags, *unit.flags
 

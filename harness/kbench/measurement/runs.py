@@ -45,7 +45,9 @@ def run_model(
         if expected:
             source = find_model(image.folder / "model.tflite")
             _check_expected(expected, source, replace(manifest.options, only=None))
-        return _measure(image, _prepared(manifest.target, manifest.options, settings))
+        return _measure(
+            image, _prepared(manifest.target, manifest.options, settings, manifest.uses_simd)
+        )
     assert not isinstance(model, Image)
     settings = with_runtime(settings)
     try:
@@ -84,7 +86,9 @@ def _check_expected(expected: "Expected", source: ModelSource, options: Options)
     expected.check_model(digest(data), [operator.type for operator in operators])
 
 
-def _prepared(target: Target, options: Options, settings: Settings) -> Choice:
+def _prepared(
+    target: Target, options: Options, settings: Settings, has_simd: bool = False
+) -> Choice:
     if settings.run.explain and not options.profile:
         raise InputError("--explain needs each operator's count; run or build with --profile")
     choice = choose_runner(target, settings)
@@ -93,6 +97,8 @@ def _prepared(target: Target, options: Options, settings: Settings) -> Choice:
         progress.warn(note)
     if choice.runner.lacks_simd and target.core == "kelvin" and _kernel_set_uses_simd(options):
         choice.runner.check_simd(f"--kernels {options.kernels}")
+    if has_simd:
+        choice.runner.check_simd("this image")
     choice.runner.check(target, choice.settings.run)
     return choice
 

@@ -1,5 +1,6 @@
 """`kbench sim`: any program on the cycle simulator."""
 
+import re
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -41,7 +42,7 @@ def simulate(
     console: Stream = subprocess.DEVNULL,
     isa: str | None = None,
 ) -> Simulation:
-    """Each of `symbols` is NAME or NAME:WORDS. What the program prints goes to `console`."""
+    """Each of `symbols` is a name or an address, then maybe :WORDS. `console` gets the text."""
     timeout = DEFAULT_TIMEOUT if timeout is None else parse_seconds("timeout", timeout)
     machine = target if isinstance(target, Target) else load_target(target)
     machine = machine if isa is None else with_isa(machine, isa)
@@ -94,16 +95,21 @@ def _run(
 
 def _span(request: str, elf: Elf, target: Target) -> tuple[int, int]:
     name, has_count, count = request.partition(":")
-    symbol = next((symbol for symbol in elf.symbols() if symbol.name == name and name), None)
-    if symbol is None:
-        raise InputError(f"--print: the program has no symbol {name!r}; check it with nm")
+    if re.fullmatch(r"0[xX][0-9a-fA-F]{1,16}|[0-9]{1,10}", name):
+        address, size = int(name, 16 if name[1:2] in ("x", "X") else 10), 4
+    elif symbol := next((each for each in elf.symbols() if each.name == name and name), None):
+        address, size = symbol.address, symbol.size
+    else:
+        raise InputError(
+            f"--print: the program has no symbol {name!r}; check it with nm, or give an address"
+        )
     if has_count and not (count.isascii() and count.isdigit() and len(count) < 10 and int(count)):
         raise InputError(f"--print {request}: give SYMBOL:WORDS, with a whole number above 0")
-    words = int(count) if has_count else -(-symbol.size // 4) or _words_to_next(symbol.address, elf)
-    end = symbol.address + 4 * words
-    if not any(region.origin <= symbol.address and end <= region.end for region in target.memory):
+    words = int(count) if has_count else -(-size // 4) or _words_to_next(address, elf)
+    end = address + 4 * words
+    if not any(region.origin <= address and end <= region.end for region in target.memory):
         raise InputError(f"--print {request} runs past the target's memory; ask for fewer words")
-    return symbol.address, words
+    return address, words
 
 
 def _words_to_next(address: int, elf: Elf) -> int:

@@ -58,9 +58,9 @@ def with_their_includes(files: Mapping[str, bytes]) -> dict[str, bytes]:
 
 
 def user_units(files: Mapping[str, bytes], flags: tuple[str, ...] = ()) -> tuple[Unit, ...]:
-    as_c = ("-xc", "-std=gnu11")
+    by_suffix = {".c": (*flags, "-xc", "-std=gnu11"), ".S": ()}
     return tuple(
-        Unit(name, flags + as_c if name.endswith(".c") else flags, is_shared=False, is_users=True)
+        Unit(name, by_suffix.get(Path(name).suffix, flags), is_shared=False, is_users=True)
         for name in files
         if name.endswith(COMPILED)
     )

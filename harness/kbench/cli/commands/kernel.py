@@ -12,10 +12,17 @@ def kernel() -> None:
 @click.argument("operator")
 @click.option("--for", "model", metavar="MODEL", required=True, help="The model that it is for.")
 @click.option("-o", "--output", metavar="DIR", required=True, help="The folder for --kernels.")
-def new(operator: str, model: str, output: str) -> None:
+@click.option("--target", metavar="T", help="On a Kelvin, start from its SIMD.")
+def new(operator: str, model: str, output: str, target: str | None) -> None:
     """Write a working kernel for OPERATOR, such as CONV_2D, to start from."""
+    from kbench.runners.catalog import RUNNERS
     from kbench.runtimes.builtin.starter import new_kernels
+    from kbench.target.loader import load_target
 
-    for path in new_kernels(operator, model, output):
+    machine = None if target is None else load_target(target)
+    for path in new_kernels(operator, model, output, machine):
         click.echo(printable(f"Wrote {path}"))
-    click.echo(printable(f"Try it: kbench run --profile {model} --kernels {output}"))
+    where = f" --target {target}" if machine else ""
+    if machine and machine.core == "kelvin" and RUNNERS[machine.runner].lacks_simd:
+        where += " --runner cyclesim"
+    click.echo(printable(f"Try it: kbench run --profile {model}{where} --kernels {output}"))

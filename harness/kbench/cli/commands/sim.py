@@ -10,7 +10,11 @@ from kbench.cli.status import end_progress
 @click.argument("elf")
 @click.option("--target", metavar="T", required=True, help="A bundled name or a TOML file.")
 @click.option(
-    "--print", "symbols", metavar="SYMBOL[:WORDS]", multiple=True, help="Print it at the halt."
+    "--print",
+    "symbols",
+    metavar="SYMBOL[:WORDS]",
+    multiple=True,
+    help="Print it, or an address, at the halt.",
 )
 @table_options(["isa", "timing"])
 @click.option(

@@ -16,6 +16,13 @@ from kbench.result.record import Result
 _OUTPUT_STYLES = {"match": "green", "mismatch": "bold red", "unchecked": "yellow"}
 
 
+def _pointers(result: Result) -> list[str]:
+    """Not notes, which a comparison with an earlier baseline would list as new."""
+    if result.runner == "renode" and result.setup and result.setup.target.core == "kelvin":
+        return ["For Kelvin's cycles and its SIMD, use --target kelvin-timed."]
+    return []
+
+
 def print_result(result: Result, console: Console) -> None:
     width = max(console.width, MIN_WIDTH)
     lines = [Text(printable(summary.title(result)), "bold")]
@@ -23,7 +30,7 @@ def print_result(result: Result, console: Console) -> None:
         lines += operator_lines(result, width, console.options.ascii_only)
         lines += explanation_lines(result, width)
     lines += [Text(), *_facts(result, width), Text()]
-    for sentence in (summary.measure_sentence(result), *result.notes):
+    for sentence in (summary.measure_sentence(result), *result.notes, *_pointers(result)):
         lines += [Text(line, "dim") for line in textwrap.wrap(printable(sentence), width)]
     console.print(Text("\n").join(lines), soft_wrap=True)
 
