@@ -25,6 +25,7 @@ from kbench.builder.benchmark import render_benchmark
 from kbench.builder.compilation import BUILD_LOG
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
+from kbench.builder.simd import with_mnemonics
 from kbench.log.failures import describe_error, is_arena_too_small
 from kbench.log.session import read_session
 from kbench.measurement.fresh_build import Rendered, make_image
@@ -125,6 +126,7 @@ def _probe(plan: Plan, model: Model, runtime: RuntimeSources) -> Iterator[_Probe
     spike.check(target)
     options = dataclasses.replace(plan.options, weights_in=None, arena_in=None)
     sources = render_benchmark(model, target, options, runtime, [], plan.setup.build_key)
+    sources = with_mnemonics(sources, core)  # they must assemble, though set-up seldom runs them
     main = Unit("firmware/tflm/probe.cc")
     sources = dataclasses.replace(
         sources,

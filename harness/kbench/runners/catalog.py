@@ -139,7 +139,8 @@ def _refuse(runner: Runner, target: Target, foreign: set[str]) -> None:
         )
         raise InputError(f"--explain does not work on {name}. It needs the cyclesim runner{advice}")
     if "timing" in foreign:
-        raise InputError(f"--timing is for the cyclesim runner, not {name}; use a coralnpu target")
+        cure = "--target kelvin-timed" if target.core == "kelvin" else "a coralnpu target"
+        raise InputError(f"--timing is for the cyclesim runner, not {name}; use {cure}")
     if foreign:
         raise InputError(f"--port and --load are for a board, and the runner is {name}; drop them")
 
