@@ -34,16 +34,21 @@ def rows(name: str) -> list[dict[str, str]]:
 
 
 @cache
-def _built_folder() -> Path:
-    """The archive, unpacked. The assembly cases join it as they are asked for."""
-    inputs = sorted([FOLDER / "compiled.tar.xz", *_ASSEMBLY.glob("*.*")])
-    folder = _ROOT / ".rtl_cache" / digest_of_values(list(map(digest_of_file, inputs)))
+def unpacked(path: Path, *other_inputs: Path) -> Path:
+    """A folder with an archive's contents, which is new whenever one of these files changes."""
+    digests = list(map(digest_of_file, sorted([path, *other_inputs])))
+    folder = _ROOT / ".rtl_cache" / digest_of_values(digests)
     with filelock.FileLock(make_folder(folder) / "lock"):
         if not (folder / "unpacked").exists():
-            with tarfile.open(FOLDER / "compiled.tar.xz") as archive:
+            with tarfile.open(path) as archive:
                 archive.extractall(folder, filter="data")
             (folder / "unpacked").touch()
     return folder
+
+
+def _built_folder() -> Path:
+    """The assembly cases join the archive's programs as they are asked for."""
+    return unpacked(FOLDER / "compiled.tar.xz", *_ASSEMBLY.glob("*.*"))
 
 
 @cache
