@@ -12,6 +12,7 @@ from kbench.base.errors import InputError, RunError
 from kbench.builder.image import ELF, Image, open_image
 from kbench.check.oracle import oracle_version
 from kbench.check.verdict import Verdict
+from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.config.options import Options, RunOptions, kernels_name, names_of
 from kbench.config.settings import Settings
 from kbench.measurement.builds import built, refuse_other_build, save_model
@@ -44,7 +45,9 @@ def run_model(
         if expected:
             source = find_model(image.folder / "model.tflite")
             _check_expected(expected, source, replace(manifest.options, only=None))
-        return _measure(image, _prepared(manifest.target, manifest.options, settings))
+        return _measure(
+            image, _prepared(manifest.target, manifest.options, settings, manifest.uses_simd)
+        )
     assert not isinstance(model, Image)
     settings = with_runtime(settings)
     try:
@@ -83,15 +86,29 @@ def _check_expected(expected: "Expected", source: ModelSource, options: Options)
     expected.check_model(digest(data), [operator.type for operator in operators])
 
 
-def _prepared(target: Target, options: Options, settings: Settings) -> Choice:
+def _prepared(
+    target: Target, options: Options, settings: Settings, has_simd: bool = False
+) -> Choice:
     if settings.run.explain and not options.profile:
         raise InputError("--explain needs each operator's count; run or build with --profile")
     choice = choose_runner(target, settings)
     choice.settings.announce()
     for note in choice.notes:
         progress.warn(note)
+    if choice.runner.lacks_simd and target.core == "kelvin" and _kernel_set_uses_simd(options):
+        choice.runner.check_simd(f"--kernels {options.kernels}")
+    if has_simd:
+        choice.runner.check_simd("this image")
     choice.runner.check(target, choice.settings.run)
     return choice
+
+
+def _kernel_set_uses_simd(options: Options) -> bool:
+    if options.kernel_folder or options.kernels == REFERENCE_KERNELS:
+        return False
+    from kbench.runtimes.builtin.selection import kernel_set  # it loads numpy
+
+    return kernel_set(options.kernels).uses_simd
 
 
 def _measure(image: Image, choice: Choice) -> Result:
