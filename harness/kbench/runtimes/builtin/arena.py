@@ -72,6 +72,7 @@ def plan_arena(program: Program) -> ArenaPlan:
         offsets[owner] = size
         fills.append(Fill(size, nbytes, byte))
         size += aligned(nbytes)
+    size += max((call.reads_past for call in program.calls.values()), default=0)
     return ArenaPlan(offsets, tuple(fills), size)
 
 

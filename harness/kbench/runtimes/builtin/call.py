@@ -40,6 +40,7 @@ class Packed:
     """
 
     values: Array
+    alignment: int = 16  # or 32 for Kelvin's SIMD, whose images align all the weights so
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class Call:
     args: Mapping[str, object]
     struct: str = ""  # for kernels that share an argument struct
     stand_in: str = ""  # the namespace of the user's kernel, which gets the first offer
+    reads_past: int = 0  # bytes after an input that it loads and ignores, which the arena must have
 
     @property
     def args_type(self) -> str:

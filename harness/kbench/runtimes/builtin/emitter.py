@@ -160,8 +160,9 @@ class _Emitter:
             return f"kbench_arena + {self._plan.offsets[tensor]}"
         return self._constant(tensor.data)
 
-    def _constant(self, data: bytes) -> str:
+    def _constant(self, data: bytes, alignment: int = 1) -> str:
         if data not in self._constants:
+            self.weights += bytes(-len(self.weights) % alignment)
             self._constants[data] = len(self.weights)
             self.weights += data.ljust(aligned(len(data)), b"\0")
         return f"kbench_weights + {self._constants[data]}"
@@ -185,7 +186,7 @@ class _Emitter:
             case Scratch() | State():
                 return f"kbench_arena + {self._plan.offsets[value]}"
             case Packed():
-                return self._constant(value.values.tobytes())
+                return self._constant(value.values.tobytes(), value.alignment)
             case Variable():
                 return f"kbench_arena + {self._plan.offsets[self._program.handles[value.handle]]}"
             case Callee():

@@ -1,0 +1,244 @@
+// CONV_2D, FULLY_CONNECTED and TRANSPOSE_CONV, all as passes of one matrix product on aconv.
+//
+// A quad is four evenly spaced pixels, which one strided load reads. A tile fills the engine's eight
+// rows: two quads of int8, or the high and the low bytes of one quad of int16. A block is eight
+// output channels. A chunk is the part of a window that one aconv takes, up to 32 adjacent bytes.
+// Chunks use the registers from v0 and from v16 by turns: eight of data, then eight of weights.
+//
+// Scalar loads queue behind SIMD accesses, so the loops fetch each table entry one turn early.
+#ifndef KBENCH_BUILTIN_KERNELS_KELVIN_CONV_H_
+#define KBENCH_BUILTIN_KERNELS_KELVIN_CONV_H_
+
+#include "builtin/kernels/kelvin/rescale.h"
+#include "builtin/kernels/kelvin/staging.h"
+#include "builtin/tensor.h"
+
+namespace kbench {
+namespace kelvin {
+
+constexpr int kQuadPixels = 4;
+constexpr int kBlockChannels = 8;
+constexpr int kLongestStrip = 64;
+
+// Strides and positions are in bytes.
+struct PixelAxis {
+  int32_t count, input_stride, output_stride;
+};
+
+// A group of a convolution, or one phase of a transposed one's stride.
+struct EnginePass {
+  PixelAxis outer, middle, line;  // quads lie along the line
+  int32_t first_input, first_output, channels;
+  int32_t strip;  // so many quads stay in the cache while every block goes over them
+  int32_t first_chunk, chunk_count;
+  int32_t first_block, block_bytes;  // a block is a table for rescale.h, then each chunk's weights
+};
+
+struct Quad {
+  const int8_t* input;
+  int8_t* output;
+};
+
+}  // namespace kelvin
+
+struct EngineConvArgs {
+  const Tensor* input;
+  const Tensor* output;
+  kelvin::Staging staging;
+  const int32_t* passes;
+  int pass_count;
+  const uint32_t* chunks;  // each is its place in the window << 3 | its steps - 1
+  const void* blocks;
+  uint32_t command;  // aconv's, less the steps
+  kelvin::Rescaling rescaling;
+};
+
+namespace kelvin {
+
+template <int kFirst, bool kIsFull>
+[[gnu::always_inline]] inline void LoadQuad(const int8_t* from, int stride, int pixels) {
+  if constexpr (kIsFull) {
+    SIMD("vld.b.s.xx.m v%0, %1, %2", : : "n"(kFirst), "r"(from), "r"(stride));
+  } else {
+    SIMD("vld.b.x v%0, %1", : : "n"(kFirst), "r"(from));
+    if (pixels < 2) return;
+    SIMD("vld.b.x v%0, %1", : : "n"(kFirst + 1), "r"(from + stride));
+    if (pixels < 3) return;
+    SIMD("vld.b.x v%0, %1", : : "n"(kFirst + 2), "r"(from + 2 * stride));
+    if (pixels < 4) return;
+    SIMD("vld.b.x v%0, %1", : : "n"(kFirst + 3), "r"(from + 3 * stride));
+  }
+}
+
+// Stores the first `bytes` of each of the first `pixels` quarters of a register.
+template <int kFrom, int kSpare, bool kIsFull>
+[[gnu::always_inline]] inline void StoreQuad(int8_t* to, int stride, int pixels, int bytes) {
+  if constexpr (kIsFull) {
+    SIMD("vstq.b.s.xx v%0, %1, %2", : : "n"(kFrom), "r"(to), "r"(stride));
+  } else {
+    if (bytes <= 0) return;
+    SIMD("vst.b.l.xx v%0, %1, %2", : : "n"(kFrom), "r"(to), "r"(bytes));
+    if (pixels < 2) return;
+    SIMD("vsliden.w.2.vv v%0, v%1, v%1", : : "n"(kSpare), "n"(kFrom));
+    SIMD("vst.b.l.xx v%0, %1, %2", : : "n"(kSpare), "r"(to + stride), "r"(bytes));
+    if (pixels < 3) return;
+    SIMD("vsliden.w.4.vv v%0, v%1, v%1", : : "n"(kSpare + 1), "n"(kFrom));
+    SIMD("vst.b.l.xx v%0, %1, %2", : : "n"(kSpare + 1), "r"(to + 2 * stride), "r"(bytes));
+    if (pixels < 4) return;
+    SIMD("vsliden.w.4.vv v%0, v%1, v%1", : : "n"(kSpare + 2), "n"(kSpare));
+    SIMD("vst.b.l.xx v%0, %1, %2", : : "n"(kSpare + 2), "r"(to + 3 * stride), "r"(bytes));
+  }
+}
+
+template <int kFirst>
+[[gnu::always_inline]] inline const int8_t* LoadWeights(const int8_t* from, uint32_t chunk) {
+  SIMD("vld.b.x.m v%0, %1", : : "n"(kFirst), "r"(from));
+  if (chunk & 4) SIMD("vld.b.x.m v%0, %1", : : "n"(kFirst + 4), "r"(from + 4 * kRegisterBytes));
+  return from + (chunk % 8 + 1) * kRegisterBytes;
+}
+
+// Data is loaded before weights. That holds issue back until the last aconv on these registers has
+// ended, without which the engine can deadlock.
+template <int kFirst, bool kIsFull, bool kIsResident>
+[[gnu::always_inline]] inline void MultiplyChunk(const int8_t* first, const int8_t* second,
+                                                 int stride, int pixels, uint32_t chunk,
+                                                 uint32_t command, const int8_t*& weights) {
+  LoadQuad<kFirst, kIsFull>(first + chunk / 8, stride, pixels);
+  LoadQuad<kFirst + 4, kIsFull>(second + chunk / 8, stride, pixels);
+  if constexpr (!kIsResident) weights = LoadWeights<kFirst + 8>(weights, chunk);
+  command |= chunk % 8 << 7;
+  SIMD("aconv.vxv v48, v%0, %1, v%2", : : "n"(kFirst), "r"(command), "n"(kFirst + 8));
+}
+
+// One block over a strip. A tile is rescaled and stored while the engine works on the next. The
+// weights of up to two chunks are resident: they stay in their registers.
+template <typename T, bool kIsFull, bool kIsShort, bool kIsResident>
+[[gnu::noinline]] void RunBlock(const EngineConvArgs& args, const EnginePass& pass,
+                                const int8_t* block, int place, const Quad* quad, const Quad* end) {
+  const Rescaling how = args.rescaling;
+  const uint32_t command = args.command;
+  const uint32_t* const chunks = args.chunks + pass.first_chunk;
+  const uint32_t* const chunks_end = chunks + pass.chunk_count;
+  const uint32_t chunk0 = chunks[0], chunk1 = chunks[1];
+  const int input_stride = pass.line.input_stride, output_stride = pass.line.output_stride;
+  const int pixels = pass.line.count, bytes = pass.channels * sizeof(T);
+  const int plane_bytes = args.staging.plane_bytes;
+  const int8_t* const first_weights = block + RescaleTableBytes(kIsShort ? kShort : how.method);
+  const int8_t* first = quad[0].input;
+  const int8_t* second = sizeof(T) == 1 ? quad[1].input : first + plane_bytes;
+  OrderMemory();
+
+  const int8_t* const rest = LoadRescaleTable(block);
+  if constexpr (kIsResident) {
+    const int8_t* const next = LoadWeights<8>(first_weights, chunk0);
+    if (chunks + 1 != chunks_end) LoadWeights<24>(next, chunk1);
+  }
+  int8_t *first_output = nullptr, *second_output = nullptr;
+  const auto store = [&]() __attribute__((always_inline)) {
+    const int rest_bytes = bytes - 8 * (sizeof(T) - 1);
+    StoreQuad<60, 44, kIsFull>(first_output, output_stride, pixels, bytes < 8 ? bytes : 8);
+    StoreQuad<61, 56, kIsFull>(second_output, output_stride, pixels,
+                               rest_bytes < 8 ? rest_bytes : 8);
+  };
+  bool has_sums = false;
+  do {
+    const Quad* const next = quad + 2 / sizeof(T);
+    int8_t* const first_due = quad[0].output + place;
+    int8_t* const second_due = sizeof(T) == 1 ? quad[1].output + place : first_due + 8;
+    const int8_t* const next_first = next[0].input;
+    const int8_t* const next_second = sizeof(T) == 1 ? next[1].input : next_first + plane_bytes;
+    [[maybe_unused]] uint32_t even = kIsResident ? 0 : chunks[2];
+    OrderMemory();
+    const int8_t* weights = first_weights;
+    const auto multiply = [&](auto run, uint32_t chunk) __attribute__((always_inline)) {
+      run(first, second, input_stride, pixels, chunk, command, weights);
+    };
+    multiply(MultiplyChunk<0, kIsFull, kIsResident>, chunk0);
+    if (has_sums) RescaleSums<T, kIsShort>(how, rest);
+    if (!kIsResident || chunks + 1 != chunks_end) {
+      multiply(MultiplyChunk<16, kIsFull, kIsResident>, chunk1);
+    }
+    if (has_sums) store();
+    if constexpr (!kIsResident) {
+      for (const uint32_t* chunk = chunks + 3;; chunk += 2) {
+        const uint32_t odd = chunk[0], next_even = chunk[1];
+        OrderMemory();
+        multiply(MultiplyChunk<0, kIsFull, false>, even);
+        if (chunk == chunks_end) break;
+        multiply(MultiplyChunk<16, kIsFull, false>, odd);
+        if (chunk + 1 == chunks_end) break;
+        even = next_even;
+      }
+    }
+    SIMD("vcget v48");
+    has_sums = true;
+    first = next_first, second = next_second, quad = next;
+    first_output = first_due, second_output = second_due;
+  } while (quad < end);
+  RescaleSums<T, kIsShort>(how, rest);
+  store();
+}
+
+// The last block of eight or more channels overlaps the one before, so that it is full.
+template <typename T>
+[[gnu::noinline]] void RunStrip(const EngineConvArgs& args, const EnginePass& pass, Quad* quads,
+                                int count) {
+  static constexpr decltype(&RunBlock<T, false, false, false>) kVariants[] = {
+      RunBlock<T, false, false, false>, RunBlock<T, false, false, true>,
+      RunBlock<T, false, true, false>,  RunBlock<T, false, true, true>,
+      RunBlock<T, true, false, false>,  RunBlock<T, true, false, true>,
+      RunBlock<T, true, true, false>,   RunBlock<T, true, true, true>};
+  const int channels = pass.channels, block_bytes = pass.block_bytes;
+  const bool is_full = pass.line.count >= kQuadPixels && channels >= kBlockChannels;
+  const auto run =
+      kVariants[4 * is_full + 2 * (args.rescaling.method == kShort) + (pass.chunk_count <= 2)];
+  // These complete an odd tile, and are what is fetched early in the last one.
+  quads[count] = quads[count + 1] = quads[count + 2] = quads[count - 1];
+  const int last = channels > kBlockChannels ? channels - kBlockChannels : 0;
+  const int8_t* block = static_cast<const int8_t*>(args.blocks) + pass.first_block;
+  for (int channel = 0; channel < channels; channel += kBlockChannels, block += block_bytes) {
+    run(args, pass, block, (channel < last ? channel : last) * sizeof(T), quads, quads + count);
+  }
+}
+
+// So does the last quad of a line of four or more pixels.
+template <typename T>
+void RunPass(const EngineConvArgs& args, const EnginePass& pass, const int8_t* input) {
+  Quad quads[kLongestStrip + 3];
+  const PixelAxis outer = pass.outer, middle = pass.middle, line = pass.line;
+  const int last = line.count > kQuadPixels ? line.count - kQuadPixels : 0, strip = pass.strip;
+  int8_t* const output = args.output->mutable_data<int8_t>() + pass.first_output;
+  input += pass.first_input;
+  int count = 0;
+  for (int i = 0; i < outer.count; ++i) {
+    for (int j = 0; j < middle.count; ++j) {
+      const int8_t* const from = input + i * outer.input_stride + j * middle.input_stride;
+      int8_t* const to = output + i * outer.output_stride + j * middle.output_stride;
+      for (int k = 0; k < line.count; k += kQuadPixels) {
+        const int pixel = k < last ? k : last;
+        quads[count++] = {from + pixel * line.input_stride, to + pixel * line.output_stride};
+        if (count < strip) continue;
+        RunStrip<T>(args, pass, quads, count);
+        count = 0;
+      }
+    }
+  }
+  if (count) RunStrip<T>(args, pass, quads, count);
+}
+
+}  // namespace kelvin
+
+template <typename T>
+void EngineConv(const EngineConvArgs& args) {
+  kelvin::OrderMemory();
+  const int8_t* const input = args.staging.scratch
+                                  ? kelvin::Stage(args.staging, args.input->data<T>())
+                                  : args.input->data<int8_t>();
+  const auto* const passes = reinterpret_cast<const kelvin::EnginePass*>(args.passes);
+  for (int i = 0; i < args.pass_count; ++i) kelvin::RunPass<T>(args, passes[i], input);
+  kelvin::OrderMemory();
+}
+
+}  // namespace kbench
+
+#endif  // KBENCH_BUILTIN_KERNELS_KELVIN_CONV_H_

@@ -1,0 +1,96 @@
+"""CONV_2D, FULLY_CONNECTED and TRANSPOSE_CONV on Kelvin's convolution engine."""
+
+import math
+
+import numpy as np
+import pytest
+
+from kbench.model.graph import Quantization
+from support import assert_matches_oracle, errata_of
+from support.weighted_cases import SAME, VALID, Cases, declared_bias
+
+pytestmark = pytest.mark.slow
+
+TYPES = [("int8", "int32"), ("int16", "int64"), ("int16", "int32")]
+
+
+class EngineCases(Cases):
+    def feed(self, values, units):
+        """Every weight is constant, since no others are repacked."""
+        return self.graph.constant(values, units)
+
+    def input(self, shape, dtype):
+        limits = np.iinfo(dtype)
+        values = self.random.randint(limits.min, limits.max + 1, shape, dtype)
+        feed = self.feed if self.chance(0.1) else super().feed
+        return feed(values, self.units(dtype, reach=2))
+
+    def some(self, few, many):
+        return self.between(1, few if self.chance(0.4) else many)
+
+    def convolution(self, types, window, batch, groups, depth, channels):
+        (dtype, bias_type), (image, size, steps, options) = types, window
+        data = self.input((batch, *image, groups * depth), dtype)
+        weights = self.weights(data, (groups * channels, *size, depth), math.prod(size) * depth)
+        inputs = [data, weights, *self.bias(data, weights, groups * channels, bias_type)]
+        output = self.output((batch, *steps, groups * channels), dtype)
+        self.graph.add("CONV_2D", inputs, [output], **options, **declared_bias(bias_type))
+
+    def transposed(self, dtype, bias_type):
+        image, size, steps, options = self.window()
+        batch, depth, channels = self.between(1, 2), self.some(4, 40), self.some(7, 20)
+        data = self.input((batch, *steps, depth), dtype)
+        weights = self.weights(data, (channels, *size, depth), math.prod(size) * depth)
+        shape = (batch, *image, channels)
+        inputs = [self.graph.constant(np.array(shape, np.int32)), weights, data]
+        inputs += self.bias(data, weights, channels, bias_type)
+        self.graph.add("TRANSPOSE_CONV", inputs, [self.output(shape, dtype)], **options)
+
+    def dense(self, data, weights, bias, units=None, **options):
+        output = self.output((data.shape[0], weights.shape[0]), data.dtype, units)
+        self.graph.add("FULLY_CONNECTED", [data, weights, *bias], [output], **options)
+
+    def assert_match_oracle(self, folder):
+        model, options = [self.graph.finish(self._outputs)], {"target": "kelvin-timed"}
+        result = assert_matches_oracle(model, folder, self._values, kernels="kelvin", **options)
+        assert result.fast_operators == len(result.ops)
+        assert errata_of(result) == []
+
+
+def test_random_layers(tmp_path):
+    cases = EngineCases(1)
+    for types in TYPES * 14:
+        sizes = cases.between(1, 2), cases.some(1, 3), cases.some(5, 40), cases.some(7, 20)
+        cases.convolution(types, cases.window(dilated=cases.chance(0.5)), *sizes)
+    for types in TYPES[:2] * 12:
+        cases.transposed(*types)
+    for dtype, bias_type in TYPES * 8:
+        depth, units = cases.some(40, 300), cases.some(7, 40)
+        data = cases.input((cases.some(1, 11), depth), dtype)
+        zero_point = cases.between(-20, 20) if dtype == "int8" and cases.chance(0.5) else 0
+        weights = cases.weights(data, (units, depth), depth, zero_point=zero_point)
+        bias = cases.bias(data, weights, units, bias_type)
+        cases.dense(data, weights, bias, **cases.activation(), **declared_bias(bias_type))
+    for types in TYPES[:2]:
+        for taps, padding in ((1, VALID), (3, SAME)):  # these take several strips
+            options = {"padding": padding, "stride_h": 1, "stride_w": 1}
+            cases.convolution(types, ((19, 21), (taps, taps), (19, 21), options), 1, 1, 17, 12)
+    cases.assert_match_oracle(tmp_path)
+
+
+def test_extreme_factors_and_sums(tmp_path):
+    cases, unit = EngineCases(2), Quantization((1.0,), (0,))
+    for dtype, bias_type in TYPES:
+        for least, most in ((-34, -1), (-3, 3)):
+            values = cases.random.randint(-9, 10, (9, 3)).astype(dtype)
+            scales = tuple(np.float32(2 ** cases.random.uniform(least, most, 40)).tolist())
+            units = Quantization(scales, (0,) * 40)
+            weights = cases.feed(cases.random.randint(-4, 5, (40, 3), "int8"), units)
+            reach = np.minimum(50 / np.array(scales), 2**29 if bias_type == "int32" else 2**40)
+            bias = cases.feed((cases.random.uniform(-1, 1, 40) * reach).astype(bias_type), units)
+            cases.dense(Cases.feed(cases, values, unit), weights, [bias], unit)
+    for value in (-32768, 32767):  # these sums pass 32 bits
+        data = Cases.feed(cases, np.full((1, 2000), value, np.int16), unit)
+        weights = cases.feed(cases.random.randint(-128, -100, (9, 2000), "int8"), unit)
+        cases.dense(data, weights, [None], Quantization((1.3 * 2**18,), (0,)))
+    cases.assert_match_oracle(tmp_path)
