@@ -61,6 +61,7 @@ def render_benchmark(
             build_id=build_id,
             weights_file=runtime.weights_file,
             arena_size=runtime.arena_size,
+            alignment=32 if runtime.uses_simd else 16,  # SIMD is fastest on whole cache lines
         ),
     }
     units = (
