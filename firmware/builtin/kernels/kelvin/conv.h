@@ -1,9 +1,10 @@
 // CONV_2D, FULLY_CONNECTED and TRANSPOSE_CONV, all as passes of one matrix product on aconv.
 //
-// A quad is four evenly spaced pixels, which one strided load reads. A tile fills the engine's eight
-// rows: two quads of int8, or the high and the low bytes of one quad of int16. A block is eight
-// output channels. A chunk is the part of a window that one aconv takes, up to 32 adjacent bytes.
-// Chunks use the registers from v0 and from v16 by turns: eight of data, then eight of weights.
+// A quad is four evenly spaced pixels, which one strided load reads. A tile fills the engine's
+// eight rows: two quads of int8, or the high and the low bytes of one quad of int16. A block is
+// eight output channels. A chunk is the part of a window that one aconv takes, up to 32 adjacent
+// bytes. Chunks use the registers from v0 and from v16 by turns: eight of data, then eight of
+// weights.
 //
 // Scalar loads queue behind SIMD accesses, so the loops fetch each table entry one turn early.
 #ifndef KBENCH_BUILTIN_KERNELS_KELVIN_CONV_H_

@@ -1,4 +1,5 @@
-// Copies an image into the form that the convolution engine reads: bytes, with the padding in place.
+// Copies an image into the form that the convolution engine reads: bytes, with the padding in
+// place.
 #ifndef KBENCH_BUILTIN_KERNELS_KELVIN_STAGING_H_
 #define KBENCH_BUILTIN_KERNELS_KELVIN_STAGING_H_
 

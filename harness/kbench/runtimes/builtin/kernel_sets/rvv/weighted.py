@@ -70,7 +70,9 @@ def _product(reference: Call, product: Product, vlen: int) -> Call:
         "out": result,
         "passes": Packed(np.array([_fields(each) for each in passes], np.int32)),
         "pass_count": len(passes),
-        "weights": Packed(np.concatenate([rows for each in passes for rows in _packed(each, lanes)])),
+        "weights": Packed(
+            np.concatenate([rows for each in passes for rows in _packed(each, lanes)])
+        ),
         "lanes": lanes,
         "part_length": part,
         "windows": Scratch(2 * _TILE_PIXELS * longest),
