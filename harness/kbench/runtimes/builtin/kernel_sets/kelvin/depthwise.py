@@ -1,0 +1,154 @@
+"""DEPTHWISE_CONV_2D. firmware/builtin/kernels/kelvin/depthwise.h defines the terms."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+
+from kbench.model.graph import Array, Operator
+from kbench.runtimes.builtin.call import Call, Packed, Scratch
+from kbench.runtimes.builtin.checks import require
+from kbench.runtimes.builtin.kernel_sets.kelvin._rescaling import Rescaling, rescaling
+
+_REGISTER_BYTES = 32
+_SUM_BYTES = 4 * _REGISTER_BYTES
+_SWEEP_TAPS = 9
+# Together they leave room in the data cache for the input and the output to stream through.
+_TILE_BYTES = 6144
+_PARTIAL_SUM_BYTES = 4096
+_MOST_TAPS = 2**16  # so many products of two bytes, one with an offset, fit 32 bits
+_SIGNED_DATA_AND_WEIGHTS = 1 << 21 | 1 << 31
+
+Args = Mapping[str, Any]
+
+
+def _ceil(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
+
+
+@dataclass(frozen=True)
+class _TileRow:
+    """Where the columns of the padded image lie."""
+
+    pixel: int  # in bytes
+    abreast: int  # the pixels in a vector
+    phases: int
+    columns: int
+
+    @property
+    def nbytes(self) -> int:
+        return self.phases * _ceil(self.columns, self.phases) * self.pixel
+
+    def offset(self, column: int) -> int:
+        place, phase = divmod(column, self.phases)
+        return phase * self.nbytes // self.phases + place * self.pixel
+
+
+def _tile_row(pixel: int, stride: int, columns: int) -> _TileRow:
+    if (abreast := _REGISTER_BYTES // pixel) > 1:
+        return _TileRow(pixel, abreast, stride, columns)
+    return _TileRow(_REGISTER_BYTES, 1, 1, columns)
+
+
+def _tile_shape(layer: Args, row: _TileRow, padding: int) -> dict[str, object]:
+    _, _, width, depth = layer["input"].shape
+    pixel, used = depth * np.dtype(layer["input"].dtype).itemsize, min(width, row.columns - padding)
+    phases = [
+        (first * pixel, row.offset(padding + first), len(range(first, used, row.phases)))
+        for first in range(min(row.phases, used))
+    ]
+    return {
+        "source_row": width * pixel,
+        "pixel": row.pixel,
+        "row": row.nbytes,
+        "source_step": row.phases * pixel,
+        "copies": layer["output"].shape[3] // depth,
+        "phases": np.array(phases, np.int32),
+        "phase_count": len(phases),
+    }
+
+
+def _constants(weights: Array, biases: Array, size: int, finish: Rescaling) -> Iterator[Array]:
+    """`weights` are [taps, channels], and an element of the input has `size` bytes."""
+    lanes, channels = _REGISTER_BYTES // size, len(biases)
+    for first in range(0, channels, lanes):
+        # Wrapping round suits pixels that lie abreast. Other lanes beyond the end are not stored.
+        by_byte = np.repeat(np.arange(first, first + lanes) % channels, size)
+        yield finish.table(by_byte, biases[by_byte])
+        yield weights[:, by_byte].ravel()
+
+
+def _finish(layer: Args, weights: Array, sum_type: str) -> tuple[Array, Rescaling]:
+    channels, wide = weights.shape[1], weights.astype(np.int64)
+    biases = np.zeros(channels, np.int64)
+    if layer["bias"]:
+        biases += layer["bias"].values().ravel()
+    is_int16 = layer["input"].dtype == "int16"
+    reach = int((np.abs(wide).sum(0) * (2**15 if is_int16 else 255) + np.abs(biases)).max())
+    if is_int16:
+        biases += 128 * wide.sum(0)
+    return biases, rescaling(layer, channels, sum_type, reach)
+
+
+def depthwise(_op: Operator, reference: Call) -> Call:
+    layer, window = cast(Args, reference.args["layer"]), cast(Args, reference.args["window"])
+    (dtype, _, sum_type), down, across = reference.types, window["y"], window["x"]
+    require(dtype != "float32", "float32 has no SIMD kernel")
+    constants = (tensor.data is not None for tensor in (layer["weights"], layer["bias"]) if tensor)
+    require(all(constants), "weights that are not constant cannot be repacked")
+    _, tall, wide, channels = layer["weights"].shape
+    require(tall * wide <= _MOST_TAPS, "the filter's sum may not fit 32 bits")
+    _, height, width, _ = layer["output"].shape
+    size = np.dtype(dtype).itemsize
+    pixel = channels * size
+
+    columns = (width - 1) * across["stride"] + (wide - 1) * across["dilation"] + 1
+    row = _tile_row(pixel, across["stride"], columns)
+    reach = (tall - 1) * down["dilation"] + 1
+    # Bands overlap by the window's reach, so one that is too low would copy rows many times.
+    fitting = (_TILE_BYTES // row.nbytes - reach) // down["stride"] + 1
+    band_rows = _ceil(height, _ceil(height, max(fitting, _ceil(reach, down["stride"]))))
+    tile_rows = (band_rows - 1) * down["stride"] + reach
+
+    taps = [
+        y * down["dilation"] * row.nbytes + row.offset(x * across["dilation"])
+        for y in range(tall)
+        for x in range(wide)
+    ]
+    spare = -len(taps) % 3
+    weights = np.pad(layer["weights"].values().reshape(-1, channels), [(0, spare), (0, 0)])
+    biases, finish = _finish(layer, weights, sum_type)
+
+    vectors, is_one_sweep = _ceil(width, row.abreast), len(taps) <= _SWEEP_TAPS
+    sweep_rows = band_rows if is_one_sweep else _ceil(_PARTIAL_SUM_BYTES, vectors * _SUM_BYTES)
+    sweep_rows = min(sweep_rows, band_rows)
+    tile_step, output_step = row.offset(row.abreast * across["stride"]), row.abreast * pixel
+    args = {
+        "input": layer["input"],
+        "output": layer["output"],
+        "zero_point": -layer["input_offset"],
+        "command": _SIGNED_DATA_AND_WEIGHTS | layer["input_offset"] % 512 << 12,
+        "down": down,
+        "reach": reach,
+        "shape": _tile_shape(layer, row, across["padding"]),
+        # The last vector of a row may reach beyond it.
+        "tile": Scratch(tile_rows * row.nbytes + _REGISTER_BYTES),
+        "band_rows": band_rows,
+        "sweep_rows": sweep_rows,
+        "vectors": vectors,
+        "vector_bytes": min(output_step, _REGISTER_BYTES),
+        "tile_step": tile_step,
+        "output_step": output_step,
+        "tile_skip": down["stride"] * row.nbytes - vectors * tile_step,
+        "output_skip": width * pixel - vectors * output_step,
+        "taps": np.array(taps + taps[-1:] * spare, np.int32),
+        "triples": len(weights) // 3,
+        "partial_sums": None if is_one_sweep else Scratch((sweep_rows * vectors + 1) * _SUM_BYTES),
+        "constants": Packed(np.concatenate([*_constants(weights, biases, size, finish)])),
+        "rescaling": finish.args,
+    }
+    return Call("kelvin/depthwise.h", "KelvinDepthwise", (dtype,), args)
+
+
+OPERATORS = {"DEPTHWISE_CONV_2D": depthwise}
