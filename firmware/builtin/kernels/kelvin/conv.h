@@ -116,11 +116,11 @@ template <int kFirst, bool kIsFull, bool kIsResident>
 template <typename T, bool kIsFull, bool kIsShort, bool kIsResident>
 [[gnu::noinline]] void RunBlock(const EngineConvArgs& args, const EnginePass& pass,
                                 const int8_t* block, int place, const Quad* quad, const Quad* end) {
-  const Rescaling how = args.rescaling;
+  Rescaling how = args.rescaling;
   const uint32_t command = args.command;
   const uint32_t* const chunks = args.chunks + pass.first_chunk;
   const uint32_t* const chunks_end = chunks + pass.chunk_count;
-  const uint32_t chunk0 = chunks[0], chunk1 = chunks[1];
+  uint32_t chunk0 = chunks[0], chunk1 = chunks[1];
   const int input_stride = pass.line.input_stride, output_stride = pass.line.output_stride;
   const int pixels = pass.line.count, bytes = pass.channels * sizeof(T);
   const int plane_bytes = args.staging.plane_bytes;
@@ -137,44 +137,47 @@ template <typename T, bool kIsFull, bool kIsShort, bool kIsResident>
   int8_t *first_output = nullptr, *second_output = nullptr;
   const auto store = [&]() __attribute__((always_inline)) {
     const int rest_bytes = bytes - 8 * (sizeof(T) - 1);
-    StoreQuad<60, 44, kIsFull>(first_output, output_stride, pixels, bytes < 8 ? bytes : 8);
-    StoreQuad<61, 56, kIsFull>(second_output, output_stride, pixels,
+    StoreQuad<60, 44, kIsFull>(first_output + place, output_stride, pixels, bytes < 8 ? bytes : 8);
+    StoreQuad<61, 56, kIsFull>(second_output + place, output_stride, pixels,
                                rest_bytes < 8 ? rest_bytes : 8);
   };
-  bool has_sums = false;
   do {
-    const Quad* const next = quad + 2 / sizeof(T);
-    int8_t* const first_due = quad[0].output + place;
-    int8_t* const second_due = sizeof(T) == 1 ? quad[1].output + place : first_due + 8;
-    const int8_t* const next_first = next[0].input;
-    const int8_t* const next_second = sizeof(T) == 1 ? next[1].input : next_first + plane_bytes;
-    [[maybe_unused]] uint32_t even = kIsResident ? 0 : chunks[2];
-    OrderMemory();
+    // Or the compiler works out all that follows from these beforehand, and spills it.
+    if constexpr (!kIsResident) asm("" : "+r"(chunk0), "+r"(chunk1), "+r"(how.limits));
     const int8_t* weights = first_weights;
     const auto multiply = [&](auto run, uint32_t chunk) __attribute__((always_inline)) {
       run(first, second, input_stride, pixels, chunk, command, weights);
     };
+    if constexpr (!kIsResident) asm("" : "+r"(weights) : "r"(quad));
     multiply(MultiplyChunk<0, kIsFull, kIsResident>, chunk0);
-    if (has_sums) RescaleSums<T, kIsShort>(how, rest);
+    if (first_output) RescaleSums<T, kIsShort>(how, rest);
+    OrderMemory();
+    const Quad* const next = quad + 2 / sizeof(T);
+    int8_t* const first_due = quad[0].output;
+    int8_t* const second_due = sizeof(T) == 1 ? quad[1].output : first_due + 8;
+    const int8_t* const next_first = next[0].input;
+    const int8_t* const next_second = sizeof(T) == 1 ? next[1].input : nullptr;
+    [[maybe_unused]] uint32_t even = kIsResident ? 0 : chunks[2];
+    OrderMemory();
     if (!kIsResident || chunks + 1 != chunks_end) {
       multiply(MultiplyChunk<16, kIsFull, kIsResident>, chunk1);
     }
-    if (has_sums) store();
+    if (first_output) store();
+    first_output = first_due, second_output = second_due, quad = next;
     if constexpr (!kIsResident) {
       for (const uint32_t* chunk = chunks + 3;; chunk += 2) {
-        const uint32_t odd = chunk[0], next_even = chunk[1];
+        const uint32_t odd = chunk[0];
         OrderMemory();
         multiply(MultiplyChunk<0, kIsFull, false>, even);
         if (chunk == chunks_end) break;
+        even = chunk[1];
+        OrderMemory();
         multiply(MultiplyChunk<16, kIsFull, false>, odd);
         if (chunk + 1 == chunks_end) break;
-        even = next_even;
       }
     }
     SIMD("vcget v48");
-    has_sums = true;
-    first = next_first, second = next_second, quad = next;
-    first_output = first_due, second_output = second_due;
+    first = next_first, second = sizeof(T) == 1 ? next_second : first + plane_bytes;
   } while (quad < end);
   RescaleSums<T, kIsShort>(how, rest);
   store();

@@ -24,8 +24,7 @@ enum RescaleMethod {
 struct Rescaling {
   int method;
   int32_t offset;
-  bool is_clamped;
-  int32_t min, max;
+  uint32_t limits;  // max << 16 | min, to spare registers; 0 if narrowing clamps enough
 };
 
 constexpr int RescaleTableBytes(int method) {
@@ -77,9 +76,9 @@ template <bool kIsShort>
   SIMD("vadds.h.vx v56, v44, %0; vadds.h.vx v58, v46, %0", : : "r"(how.offset));
   SIMD("vadds.h.vx v57, v45, %0; vadds.h.vx v59, v47, %0", : : "r"(how.offset));
   SIMD("vsrans.b.vx v60, v56, zero; vsrans.b.vx v61, v58, zero");
-  if (how.is_clamped) {
-    SIMD("vmax.b.vx v62, v60, %0; vmax.b.vx v63, v61, %0", : : "r"(how.min));
-    SIMD("vmin.b.vx v60, v62, %0; vmin.b.vx v61, v63, %0", : : "r"(how.max));
+  if (how.limits) {
+    SIMD("vmax.b.vx v62, v60, %0; vmax.b.vx v63, v61, %0", : : "r"(how.limits));
+    SIMD("vmin.b.vx v60, v62, %0; vmin.b.vx v61, v63, %0", : : "r"(how.limits >> 16));
   }
 }
 
@@ -99,9 +98,9 @@ template <bool kIsShort>
     SIMD("vadd.w.vx.m v48, v48, %0", : : "r"(how.offset));
   }
   SIMD("vsrans.h.r.vv v60, v48, v40; vsrans.h.r.vv v61, v50, v41");
-  if (how.is_clamped) {
-    SIMD("vmax.h.vx v62, v60, %0; vmax.h.vx v63, v61, %0", : : "r"(how.min));
-    SIMD("vmin.h.vx v60, v62, %0; vmin.h.vx v61, v63, %0", : : "r"(how.max));
+  if (how.limits) {
+    SIMD("vmax.h.vx v62, v60, %0; vmax.h.vx v63, v61, %0", : : "r"(how.limits));
+    SIMD("vmin.h.vx v60, v62, %0; vmin.h.vx v61, v63, %0", : : "r"(how.limits >> 16));
   }
 }
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kbench.model.graph import Array
+from kbench.runtimes.builtin.checks import require
 
 _QUAD_ORDER = np.arange(32).reshape(8, 4).T[[0, 2, 1, 3]].ravel()
 
@@ -61,11 +62,11 @@ def rescaling(layer: Mapping[str, Any], channels: int, sum_type: str, reach: int
     else:
         method, words = Method.ANY_32, [multipliers, np.maximum(shifts, 0), np.maximum(-shifts, 0)]
     low, high, limits = layer["bounds"]["min"], layer["bounds"]["max"], np.iinfo(dtype)
+    is_clamped = low > limits.min or high < limits.max
+    require(low or high, "an activation that allows only 0 needs no SIMD")
     args = {
         "method": int(method),
         "offset": layer["output_offset"],
-        "is_clamped": bool(low > limits.min or high < limits.max),
-        "min": low,
-        "max": high,
+        "limits": (high & 0xFFFF) << 16 | low & 0xFFFF if is_clamped else 0,
     }
     return Rescaling(method, words, -shifts * (method == Method.SHORT), args)
