@@ -7,6 +7,7 @@ from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.runtimes.builtin.call import Unsupported
 from support import assert_vectors_match_too, prepare_alone
+from support.on_kelvin import assert_matches_on_kelvin
 
 
 def units(scale, zero_point=0):
@@ -61,6 +62,10 @@ class Cases:
 
     def assert_match(self, tmp_path):
         return assert_vectors_match_too([self._graph.finish(self._outputs)], tmp_path, self._inputs)
+
+    def assert_match_on_kelvin(self, folder, fallbacks=0):
+        graph = self._graph.finish(self._outputs)
+        return assert_matches_on_kelvin(graph, folder, self._inputs, fallbacks)
 
 
 def spec(dtype, quantization=None, shape=(2, 3)):

@@ -6,6 +6,7 @@ from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.runtimes.builtin.call import Unsupported
 from support import assert_matches_oracle, prepare_alone
+from support.on_kelvin import assert_matches_on_kelvin
 
 ACTIVATION_TYPES = ["int8", "int16", "float32"]
 _UNITS = {"int8": Quantization((0.5,), (-7,)), "int16": Quantization((0.25,), (0,))}
@@ -49,6 +50,10 @@ class Cases:
 
     def assert_match_oracle(self, folder):
         assert_matches_oracle([self.graph.finish(self._outputs)], folder, self._values)
+
+    def assert_match_on_kelvin(self, folder, fallbacks=0):
+        graph = self.graph.finish(self._outputs)
+        return assert_matches_on_kelvin(graph, folder, self._values, fallbacks)
 
     def refusal(self):
         """Why the only operator cannot be prepared, or None if it can."""
