@@ -59,6 +59,16 @@ def test_leaky_relu_and_logistic(tmp_path):
     cases.assert_match_on_kelvin(tmp_path)
 
 
+def test_requantising(tmp_path):
+    cases = Cases(seed=4)
+    pairs = [*itertools.product(TYPES, (*TYPES, "int32")), *itertools.product(["int32"], TYPES)]
+    for (before, after), symmetric in itertools.product(pairs, (False, True)):
+        for values in (cases.sweep(before), cases.values(cases.shape(), before)):
+            source, target = (cases.units(dtype, 8, symmetric) for dtype in (before, after))
+            cases.add("QUANTIZE", [(values >> 8 * (before == "int32"), source)], target, after)
+    cases.assert_match_on_kelvin(tmp_path)
+
+
 def test_floats_fall_back(tmp_path):
     cases = Cases(seed=3)
     operand = (cases.values((5,), "float32"), None)

@@ -1,4 +1,4 @@
-"""ADD, SUB, MUL and LEAKY_RELU."""
+"""ADD, SUB, MUL, LEAKY_RELU, and QUANTIZE from one integer type to another."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -46,13 +46,13 @@ def _term(data: Tensor, offset: int, factor: Arguments, headroom: int = 0) -> di
     return {"zero_point": -offset, "lift": 2**lift, "scaling": scaling}
 
 
-def _finish(given: Arguments, factor: Arguments) -> dict[str, object]:
+def _finish(factor: Arguments, zero_point: int, bounds: Arguments) -> dict[str, object]:
     shift = factor["shift"]
     return {
         "scaling": _scaling(max(shift, 0), factor["multiplier"], max(-shift, 0)),
-        "zero_point": given["offsets"]["output"],
-        "min": given["bounds"]["min"],
-        "max": given["bounds"]["max"],
+        "zero_point": zero_point,
+        "min": bounds["min"],
+        "max": bounds["max"],
     }
 
 
@@ -80,7 +80,7 @@ def add_or_subtract(op: Operator, reference: Call) -> Call:
             for side in ("left", "right")
         },
         "subtracts": op.type == "SUB",
-        "finish": _finish(given, given["output_factor"]),
+        "finish": _finish(given["output_factor"], offsets["output"], given["bounds"]),
     }
     return Call(_HEADER, "KelvinSum", reference.types, args)
 
@@ -91,7 +91,7 @@ def multiply(_op: Operator, reference: Call) -> Call:
         "operands": _operands(given["operands"]),
         "left_zero_point": -given["offsets"]["left"],
         "right_zero_point": -given["offsets"]["right"],
-        "finish": _finish(given, given["factor"]),
+        "finish": _finish(given["factor"], given["offsets"]["output"], given["bounds"]),
     }
     return Call(_HEADER, "KelvinMul", reference.types, args)
 
@@ -111,9 +111,27 @@ def leaky_relu(_op: Operator, reference: Call) -> Call:
     return Call(_HEADER, "KelvinLeakyRelu", reference.types, args)
 
 
+def requantize(_op: Operator, reference: Call) -> Call:
+    given: Arguments = reference.args
+    data, output = given["input"], given["output"]
+    for tensor in (data, output):
+        require(tensor.dtype.startswith("int"), f"{tensor.dtype} has no Kelvin kernel")
+    limits = np.iinfo(output.dtype)
+    bounds = {"min": limits.min, "max": limits.max}
+    args = {
+        "input": data,
+        "output": output,
+        "count": data.size,
+        "input_zero_point": -given["input_offset"],
+        "finish": _finish(given["factor"], given["output_offset"], bounds),
+    }
+    return Call("kelvin/requantize.h", "KelvinRequantize", reference.types, args)
+
+
 OPERATORS = {
     "ADD": add_or_subtract,
     "SUB": add_or_subtract,
     "MUL": multiply,
     "LEAKY_RELU": leaky_relu,
+    "QUANTIZE": requantize,
 }
