@@ -32,7 +32,7 @@ struct EnginePass {
   int32_t first_input, first_output, channels;
   int32_t strip;  // so many quads stay in the cache while every block goes over them
   int32_t first_chunk, chunk_count;
-  int32_t first_block, block_bytes;  // a block is a table for rescale.h, then each chunk's weights
+  int32_t first_block;  // a block is each chunk's weights, then a table for rescale.h
 };
 
 struct Quad {
@@ -100,22 +100,25 @@ template <int kFirst>
 
 // Data is loaded before weights. That holds issue back until the last aconv on these registers has
 // ended, without which the engine can deadlock.
-template <int kFirst, bool kIsFull, bool kIsResident>
+template <int kFirst, bool kIsFull>
 [[gnu::always_inline]] inline void MultiplyChunk(const int8_t* first, const int8_t* second,
                                                  int stride, int pixels, uint32_t chunk,
-                                                 uint32_t command, const int8_t*& weights) {
+                                                 uint32_t command, const int8_t*& weights,
+                                                 bool has_weights) {
   LoadQuad<kFirst, kIsFull>(first + chunk / 8, stride, pixels);
   LoadQuad<kFirst + 4, kIsFull>(second + chunk / 8, stride, pixels);
-  if constexpr (!kIsResident) weights = LoadWeights<kFirst + 8>(weights, chunk);
+  if (!has_weights) weights = LoadWeights<kFirst + 8>(weights, chunk);
   command |= chunk % 8 << 7;
   SIMD("aconv.vxv v48, v%0, %1, v%2", : : "n"(kFirst), "r"(command), "n"(kFirst + 8));
 }
 
-// One block over a strip. A tile is rescaled and stored while the engine works on the next. The
-// weights of up to two chunks are resident: they stay in their registers.
+// Takes each block in turn over a strip. A tile is rescaled and stored while the engine works on
+// the next. The weights of up to two chunks are resident: they stay in their registers. The last
+// block of eight or more channels overlaps the one before, so that it is full.
 template <typename T, bool kIsFull, bool kIsShort, bool kIsResident>
-[[gnu::noinline]] void RunBlock(const EngineConvArgs& args, const EnginePass& pass,
-                                const int8_t* block, int place, const Quad* quad, const Quad* end) {
+[[gnu::noinline]] void RunBlocks(const EngineConvArgs& args, const EnginePass& pass,
+                                 const Quad* begin, const Quad* end) {
+  constexpr int kBlockBytes = kBlockChannels * sizeof(T);
   Rescaling how = args.rescaling;
   const uint32_t command = args.command;
   const uint32_t* const chunks = args.chunks + pass.first_chunk;
@@ -124,91 +127,82 @@ template <typename T, bool kIsFull, bool kIsShort, bool kIsResident>
   const int input_stride = pass.line.input_stride, output_stride = pass.line.output_stride;
   const int pixels = pass.line.count, bytes = pass.channels * sizeof(T);
   const int plane_bytes = args.staging.plane_bytes;
-  const int8_t* const first_weights = block + RescaleTableBytes(kIsShort ? kShort : how.method);
+  const int8_t* block = static_cast<const int8_t*>(args.blocks) + pass.first_block;
+  const int8_t* rest = nullptr;
+  const Quad* quad = begin;
   const int8_t* first = quad[0].input;
   const int8_t* second = sizeof(T) == 1 ? quad[1].input : first + plane_bytes;
-  OrderMemory();
-
-  const int8_t* const rest = LoadRescaleTable(block);
-  if constexpr (kIsResident) {
-    const int8_t* const next = LoadWeights<8>(first_weights, chunk0);
-    if (chunks + 1 != chunks_end) LoadWeights<24>(next, chunk1);
-  }
   int8_t *first_output = nullptr, *second_output = nullptr;
   const auto store = [&]() __attribute__((always_inline)) {
     const int rest_bytes = bytes - 8 * (sizeof(T) - 1);
-    StoreQuad<60, 44, kIsFull>(first_output + place, output_stride, pixels, bytes < 8 ? bytes : 8);
-    StoreQuad<61, 56, kIsFull>(second_output + place, output_stride, pixels,
-                               rest_bytes < 8 ? rest_bytes : 8);
+    StoreQuad<60, 44, kIsFull>(first_output, output_stride, pixels, bytes < 8 ? bytes : 8);
+    StoreQuad<61, 56, kIsFull>(sizeof(T) == 1 ? second_output : first_output + 8, output_stride,
+                               pixels, rest_bytes < 8 ? rest_bytes : 8);
   };
-  do {
+  for (int place = 0;;) {
+    const int8_t* weights = block;
     // Or the compiler works out all that follows from these beforehand, and spills it.
     if constexpr (!kIsResident) asm("" : "+r"(chunk0), "+r"(chunk1), "+r"(how.limits));
-    const int8_t* weights = first_weights;
     const auto multiply = [&](auto run, uint32_t chunk) __attribute__((always_inline)) {
-      run(first, second, input_stride, pixels, chunk, command, weights);
+      run(first, second, input_stride, pixels, chunk, command, weights,
+          kIsResident && quad != begin);
     };
-    if constexpr (!kIsResident) asm("" : "+r"(weights) : "r"(quad));
-    multiply(MultiplyChunk<0, kIsFull, kIsResident>, chunk0);
-    if (first_output) RescaleSums<T, kIsShort>(how, rest);
+    multiply(MultiplyChunk<0, kIsFull>, chunk0);
     OrderMemory();
-    const Quad* const next = quad + 2 / sizeof(T);
+    const Quad* const next = quad + 2 / sizeof(T) < end ? quad + 2 / sizeof(T) : begin;
     int8_t* const first_due = quad[0].output;
-    int8_t* const second_due = sizeof(T) == 1 ? quad[1].output : first_due + 8;
+    int8_t* const second_due = sizeof(T) == 1 ? quad[1].output : nullptr;
     const int8_t* const next_first = next[0].input;
     const int8_t* const next_second = sizeof(T) == 1 ? next[1].input : nullptr;
     [[maybe_unused]] uint32_t even = kIsResident ? 0 : chunks[2];
     OrderMemory();
-    if (!kIsResident || chunks + 1 != chunks_end) {
-      multiply(MultiplyChunk<16, kIsFull, kIsResident>, chunk1);
-    }
+    if (first_output) RescaleSums<T, kIsShort>(how, rest);
+    if (!kIsResident || chunks + 1 != chunks_end) multiply(MultiplyChunk<16, kIsFull>, chunk1);
     if (first_output) store();
-    first_output = first_due, second_output = second_due, quad = next;
+    first_output = first_due + place;
+    if constexpr (sizeof(T) == 1) second_output = second_due + place;
     if constexpr (!kIsResident) {
       for (const uint32_t* chunk = chunks + 3;; chunk += 2) {
         const uint32_t odd = chunk[0];
         OrderMemory();
-        multiply(MultiplyChunk<0, kIsFull, false>, even);
+        multiply(MultiplyChunk<0, kIsFull>, even);
         if (chunk == chunks_end) break;
         even = chunk[1];
         OrderMemory();
-        multiply(MultiplyChunk<16, kIsFull, false>, odd);
+        multiply(MultiplyChunk<16, kIsFull>, odd);
         if (chunk + 1 == chunks_end) break;
       }
     }
+    if (quad == begin) rest = LoadRescaleTable(weights);
     SIMD("vcget v48");
-    first = next_first, second = sizeof(T) == 1 ? next_second : first + plane_bytes;
-  } while (quad < end);
+    quad = next, first = next_first, second = sizeof(T) == 1 ? next_second : first + plane_bytes;
+    if (quad != begin) continue;
+    const int left = bytes - kBlockBytes - place;
+    if (left <= 0) break;
+    place += left < kBlockBytes ? left : kBlockBytes;
+    block = rest + RescaleTableBytes(kIsShort ? kShort : how.method) - RescaleTableBytes(kShort);
+  }
   RescaleSums<T, kIsShort>(how, rest);
   store();
 }
 
-// The last block of eight or more channels overlaps the one before, so that it is full.
 template <typename T>
-[[gnu::noinline]] void RunStrip(const EngineConvArgs& args, const EnginePass& pass, Quad* quads,
-                                int count) {
-  static constexpr decltype(&RunBlock<T, false, false, false>) kVariants[] = {
-      RunBlock<T, false, false, false>, RunBlock<T, false, false, true>,
-      RunBlock<T, false, true, false>,  RunBlock<T, false, true, true>,
-      RunBlock<T, true, false, false>,  RunBlock<T, true, false, true>,
-      RunBlock<T, true, true, false>,   RunBlock<T, true, true, true>};
-  const int channels = pass.channels, block_bytes = pass.block_bytes;
-  const bool is_full = pass.line.count >= kQuadPixels && channels >= kBlockChannels;
-  const auto run =
-      kVariants[4 * is_full + 2 * (args.rescaling.method == kShort) + (pass.chunk_count <= 2)];
-  // These complete an odd tile, and are what is fetched early in the last one.
-  quads[count] = quads[count + 1] = quads[count + 2] = quads[count - 1];
-  const int last = channels > kBlockChannels ? channels - kBlockChannels : 0;
-  const int8_t* block = static_cast<const int8_t*>(args.blocks) + pass.first_block;
-  for (int channel = 0; channel < channels; channel += kBlockChannels, block += block_bytes) {
-    run(args, pass, block, (channel < last ? channel : last) * sizeof(T), quads, quads + count);
-  }
+void RunStrip(const EngineConvArgs& args, const EnginePass& pass, Quad* quads, int count) {
+  static constexpr decltype(&RunBlocks<T, false, false, false>) kVariants[] = {
+      RunBlocks<T, false, false, false>, RunBlocks<T, false, false, true>,
+      RunBlocks<T, false, true, false>,  RunBlocks<T, false, true, true>,
+      RunBlocks<T, true, false, false>,  RunBlocks<T, true, false, true>,
+      RunBlocks<T, true, true, false>,   RunBlocks<T, true, true, true>};
+  const bool is_full = pass.line.count >= kQuadPixels && pass.channels >= kBlockChannels;
+  const int variant = 4 * is_full + 2 * (args.rescaling.method == kShort) + (pass.chunk_count <= 2);
+  quads[count] = quads[count - 1];  // completes an odd tile
+  kVariants[variant](args, pass, quads, quads + count);
 }
 
-// So does the last quad of a line of four or more pixels.
+// The last quad of a line of four or more pixels overlaps the one before, so that it is full.
 template <typename T>
 void RunPass(const EngineConvArgs& args, const EnginePass& pass, const int8_t* input) {
-  Quad quads[kLongestStrip + 3];
+  Quad quads[kLongestStrip + 1];
   const PixelAxis outer = pass.outer, middle = pass.middle, line = pass.line;
   const int last = line.count > kQuadPixels ? line.count - kQuadPixels : 0, strip = pass.strip;
   int8_t* const output = args.output->mutable_data<int8_t>() + pass.first_output;

@@ -140,7 +140,7 @@ def _blocks(
         columns = np.minimum(start + _COLUMNS[dtype], count - 1)
         lanes = np.tile(columns, _QUAD_PIXELS)
         table = how.table(first_output + lanes, biases[lanes])
-        yield np.concatenate([table, weights[columns].transpose(1, 0, 2).ravel()])
+        yield np.concatenate([weights[columns].transpose(1, 0, 2).ravel(), table])
 
 
 def on_engine(reference: Call, product: Product) -> Call:
@@ -168,19 +168,18 @@ def on_engine(reference: Call, product: Product) -> Call:
         whole = biases[each.first_output :][: len(values)] + lack * values.sum(axis=(1, 2, 3))
         own_blocks = list(_blocks(weights, whole, each.first_output, how, dtype))
         walk = _walk(each, product, image, np.dtype(dtype).itemsize)
-        passes.append([*walk, len(chunks), len(own_chunks), size, len(own_blocks[0])])
+        passes.append([*walk, len(chunks), len(own_chunks), size])
         chunks += own_chunks
         blocks += own_blocks
         size += sum(map(len, own_blocks))
-    # Both tables end with what is read ahead and never used.
     args = {
         "input": layer["input"],
         "output": layer["output"],
         "staging": _staging(layer, product.input_shape, image),
         "passes": np.array(passes, np.int32),
         "pass_count": len(passes),
-        "chunks": np.array([*chunks, 0, 0], np.uint32),
-        "blocks": Packed(np.pad(np.concatenate(blocks), (0, _GROUP_BYTES)), _REGISTER_BYTES),
+        "chunks": np.array([*chunks, 0], np.uint32),  # one is read ahead
+        "blocks": Packed(np.concatenate(blocks), _REGISTER_BYTES),
         "command": _SIGNED_BYTES | (-zero & 0x1FF) << 22,
         "rescaling": how.args,
     }
