@@ -123,6 +123,8 @@ template <typename T, int kTaps, bool kIsFirst, SweepEnd kEnd>
   int kept_bytes = 0;
   const auto store = [&]() __attribute__((always_inline)) {
     if constexpr (kIsLast) {
+      // As in FetchTile, reading first lets two lines of the output share one miss.
+      SIMD("vld.b.l.xx v42, %0, %1", : : "r"(first.start), "r"(first.bytes));
       SIMD("vst.b.l.xx v60, %0, %1", : : "r"(first.start), "r"(first.bytes));
       SIMD("vst.b.l.xx v61, %0, %1", : : "r"(second.start), "r"(second.bytes));
     } else {
@@ -196,6 +198,7 @@ inline void ConvolveBand(const KelvinDepthwiseArgs& args, const uint8_t* image, 
   uint8_t* const tile = static_cast<uint8_t*>(args.tile);
   // The padding at the sides is never overwritten.
   if (is_first_tile) {
+    FetchTile(tile, span * shape.row);
     FillTile(tile, span * shape.row, args.zero_point);
   } else {
     if (above) FillTile(tile, above * shape.row, args.zero_point);

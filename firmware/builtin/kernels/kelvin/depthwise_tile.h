@@ -23,6 +23,13 @@ struct TileShape {
 
 // These all use v0 to v7.
 
+// A read that misses the cache fetches two lines at once, where a write fetches one.
+inline void FetchTile(const uint8_t* tile, int bytes) {
+  for (; bytes > 0; bytes -= 4 * kRegisterBytes) {
+    SIMD("vld.b.lp.xx.m v4, %0, %1", : "+r"(tile) : "r"(bytes));
+  }
+}
+
 inline void FillTile(uint8_t* target, int bytes, int32_t value) {
   SIMD("vdup.b.x.m v0, %0", : : "r"(value));
   for (; bytes > 0; bytes -= 4 * kRegisterBytes) {

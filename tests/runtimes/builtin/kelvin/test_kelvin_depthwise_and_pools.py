@@ -16,8 +16,6 @@ DEPTHS = [1, 2, 3, 5, 8, 11, 16, 17, 24, 32, 33, 48, 64, 70, 130]
 
 
 class KelvinCases(Cases):
-    """The arena's neighbours are outputs too, so a store that strays shows as a mismatch."""
-
     def depthwise(self, data, size, steps, copies, options, output_units=None):
         channels, terms = data.shape[3] * copies, math.prod(size)
         values = self.random.randint(-127, 128, (1, *size, channels), "int8")
