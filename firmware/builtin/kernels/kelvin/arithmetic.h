@@ -89,11 +89,11 @@ void KelvinSum(const KelvinSumArgs& args) {
   const bool subtracts = args.subtracts;
   Combine<T>(
       args.operands, args.finish,
-      [&] {
+      [&]() __attribute__((always_inline)) {
         Widen<T, kLeft, kStoredLeft, kSpare>(left);
         Widen<T, kRight, kStoredRight, kSpare>(right);
       },
-      [&] { SumTerms(left, right, subtracts); });
+      [&]() __attribute__((always_inline)) { SumTerms(left, right, subtracts); });
 }
 
 template <typename T>
@@ -101,7 +101,7 @@ void KelvinMul(const KelvinMulArgs& args) {
   using namespace kelvin::blocks;
   if (args.operands.spread.count) KelvinMoves(args.operands.spread);
   const int32_t zero_points[] = {args.left_zero_point, args.right_zero_point};
-  const auto multiply = [&] {
+  const auto multiply = [&]() __attribute__((always_inline)) {
     if constexpr (sizeof(T) == 1) {
       KELVIN_GROUP_VX("vsubw.h", kSpare, kStoredLeft, zero_points[0]);
       KELVIN_GROUP_VX("vsubw.h", kRight, kStoredRight, zero_points[1]);
