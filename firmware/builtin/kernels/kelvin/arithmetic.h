@@ -5,6 +5,7 @@
 
 #include "builtin/kernels/kelvin/blocks.h"
 #include "builtin/kernels/kelvin/moves.h"
+#include "builtin/kernels/kelvin/warm.h"
 
 namespace kbench {
 
@@ -61,6 +62,7 @@ template <typename T, typename Begin, typename End>
       Load<T, kStoredRight>(right, count - kBlock);
     }
     end();
+    if (count >= kBlock) Warm<kBlock * sizeof(T)>(output);
     Narrow<T>(finish);
     Store(output, count);
   }
@@ -141,6 +143,7 @@ void KelvinLeakyRelu(const KelvinLeakyReluArgs& args) {
     }
     if (count > kBlock) Load<T, kStoredLeft>(input, count - kBlock);
     SumTerms(above, below, subtracts);
+    if (count >= kBlock) kelvin::Warm<kBlock * sizeof(T)>(output);
     Narrow<T>(finish);
     Store(output, count);
   }

@@ -4,6 +4,7 @@
 #define KBENCH_BUILTIN_KERNELS_KELVIN_MOVES_H_
 
 #include "builtin/kernels/kelvin/simd.h"
+#include "builtin/kernels/kelvin/warm.h"
 #include "builtin/tensor.h"
 
 namespace kbench {
@@ -28,6 +29,7 @@ constexpr int kGroupBytes = 4 * kRegisterBytes;
   for (; bytes >= 2 * kGroupBytes; bytes -= 2 * kGroupBytes) {
     SIMD("vld.b.p.x.m v0, %0", : "+r"(from));
     SIMD("vld.b.p.x.m v4, %0", : "+r"(from));
+    Warm<2 * kGroupBytes>(to);
     SIMD("vst.b.p.x.m v0, %0", : "+r"(to));
     SIMD("vst.b.p.x.m v4, %0", : "+r"(to));
   }
