@@ -3,6 +3,7 @@
 #define KBENCH_BUILTIN_KERNELS_KELVIN_RESIZE_H_
 
 #include "builtin/kernels/kelvin/simd.h"
+#include "builtin/kernels/kelvin/warm.h"
 #include "builtin/tensor.h"
 
 namespace kbench {
@@ -10,8 +11,9 @@ namespace kbench {
 struct KelvinResizeArgs {
   const Tensor* input;
   const Tensor* output;
-  // Pairs: a sampled row's or column's offset in bytes, and how many of the output's it makes.
-  const int32_t* rows;  // of all batches
+  // For each sampled row of each batch: its offset in bytes, and how many of the output's it makes.
+  const int32_t* rows;
+  // The same for columns, and thirdly how many neighbours, itself included, make as many.
   const int32_t* columns;
   int row_count, column_count;
   int pixel_bytes, output_row_bytes;
@@ -19,34 +21,54 @@ struct KelvinResizeArgs {
 
 namespace kelvin::resize {
 
+constexpr int kMostWarmBytes = 8192;  // half the data cache
+
 // `kWide` moves up to four registers of a pixel at a time, and otherwise one.
+template <bool kWide, int kRegister>
+[[gnu::always_inline]] inline void Load(const uint8_t* from, int bytes) {
+  if constexpr (kWide) {
+    SIMD("vld.b.l.xx.m v%0, %1, %2", : : "n"(kRegister), "r"(from), "r"(bytes));
+  } else {
+    SIMD("vld.b.l.xx v%0, %1, %2", : : "n"(kRegister), "r"(from), "r"(bytes));
+  }
+}
+
+template <bool kWide, int kRegister>
+[[gnu::always_inline]] inline void Store(uint8_t* to, int bytes) {
+  if constexpr (kWide) {
+    SIMD("vst.b.l.xx.m v%0, %1, %2", : : "n"(kRegister), "r"(to), "r"(bytes));
+  } else {
+    SIMD("vst.b.l.xx v%0, %1, %2", : : "n"(kRegister), "r"(to), "r"(bytes));
+  }
+}
+
 template <bool kWide>
 inline void SpreadRow(const KelvinResizeArgs& args, const uint8_t* from, uint8_t* to, int height,
                       int bytes) {
-  const int pixel_bytes = args.pixel_bytes, row_bytes = args.output_row_bytes;
+  const int step = args.pixel_bytes, row_bytes = args.output_row_bytes;
   const int32_t* column = args.columns;
-  const int32_t* const end = column + 2 * args.column_count;
+  const int32_t* const end = column + 3 * args.column_count;
   uint8_t* const below = to + height * row_bytes;
-  for (; column != end; column += 2) {
+  for (; column != end; column += 3) {
     const uint8_t* pixel = from + column[0];
-    int width = column[1];
-    if constexpr (kWide) {
-      SIMD("vld.b.l.xx.m v0, %0, %1", : : "r"(pixel), "r"(bytes));
-    } else {
-      SIMD("vld.b.l.xx v0, %0, %1", : : "r"(pixel), "r"(bytes));
-    }
-    do {
-      uint8_t* at = to;
-      do {
-        if constexpr (kWide) {
-          SIMD("vst.b.l.xx.m v0, %0, %1", : : "r"(at), "r"(bytes));
-        } else {
-          SIMD("vst.b.l.xx v0, %0, %1", : : "r"(at), "r"(bytes));
+    const int width = column[1], span = width * step;
+    int pixels = column[2];
+    // Two at a time, since a register can be loaded again only once it is stored.
+    for (; pixels >= 2; pixels -= 2, pixel += 2 * step, to += span) {
+      Load<kWide, 0>(pixel, bytes);
+      Load<kWide, 4>(pixel + step, bytes);
+      for (uint8_t* const last = to + span; to != last; to += step) {
+        for (uint8_t* at = to; at < below; at += row_bytes) {
+          Store<kWide, 0>(at, bytes);
+          Store<kWide, 4>(at + span, bytes);
         }
-        at += row_bytes;
-      } while (at < below);
-      to += pixel_bytes;
-    } while (--width);
+      }
+    }
+    if (pixels == 0) continue;
+    Load<kWide, 8>(pixel, bytes);
+    for (uint8_t* const last = to + span; to != last; to += step) {
+      for (uint8_t* at = to; at < below; at += row_bytes) Store<kWide, 8>(at, bytes);
+    }
   }
 }
 
@@ -59,6 +81,9 @@ void KelvinResize(const KelvinResizeArgs& args) {
   for (int i = 0; i < args.row_count; ++i) {
     const uint8_t* from = args.input->data<uint8_t>() + args.rows[2 * i];
     const int height = args.rows[2 * i + 1];
+    if (const int size = height * args.output_row_bytes; size <= resize::kMostWarmBytes) {
+      for (int at = 0; at + 128 <= size; at += 128) Warm<128>(to + at);
+    }
     for (int done = 0; done < args.pixel_bytes; done += 4 * kRegisterBytes) {
       const int bytes = args.pixel_bytes - done;
       if (bytes > kRegisterBytes) {

@@ -109,7 +109,12 @@ def resize(_op: Operator, reference: Call) -> Call:
         for batch in range(data.shape[0])
         for index, repeats in zip(*_samples(given, 1), strict=True)
     ]
-    columns = [(index * pixel, n) for index, n in zip(*_samples(given, 2), strict=True)]
+    columns: list[list[int]] = []
+    for index, repeats in zip(*_samples(given, 2), strict=True):
+        if columns and columns[-1][:2] == [(index - columns[-1][2]) * pixel, repeats]:
+            columns[-1][2] += 1
+        else:
+            columns.append([index * pixel, repeats, 1])
     args = {
         "input": data,
         "output": output,
