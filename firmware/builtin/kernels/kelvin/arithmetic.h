@@ -5,6 +5,7 @@
 
 #include "builtin/kernels/kelvin/blocks.h"
 #include "builtin/kernels/kelvin/moves.h"
+#include "builtin/kernels/kelvin/warm.h"
 
 namespace kbench {
 
@@ -61,6 +62,7 @@ template <typename T, typename Begin, typename End>
       Load<T, kStoredRight>(right, count - kBlock);
     }
     end();
+    if (count >= kBlock) Warm<kBlock * sizeof(T)>(output);
     Narrow<T>(finish);
     Store(output, count);
   }
@@ -89,11 +91,11 @@ void KelvinSum(const KelvinSumArgs& args) {
   const bool subtracts = args.subtracts;
   Combine<T>(
       args.operands, args.finish,
-      [&] {
+      [&]() __attribute__((always_inline)) {
         Widen<T, kLeft, kStoredLeft, kSpare>(left);
         Widen<T, kRight, kStoredRight, kSpare>(right);
       },
-      [&] { SumTerms(left, right, subtracts); });
+      [&]() __attribute__((always_inline)) { SumTerms(left, right, subtracts); });
 }
 
 template <typename T>
@@ -101,7 +103,7 @@ void KelvinMul(const KelvinMulArgs& args) {
   using namespace kelvin::blocks;
   if (args.operands.spread.count) KelvinMoves(args.operands.spread);
   const int32_t zero_points[] = {args.left_zero_point, args.right_zero_point};
-  const auto multiply = [&] {
+  const auto multiply = [&]() __attribute__((always_inline)) {
     if constexpr (sizeof(T) == 1) {
       KELVIN_GROUP_VX("vsubw.h", kSpare, kStoredLeft, zero_points[0]);
       KELVIN_GROUP_VX("vsubw.h", kRight, kStoredRight, zero_points[1]);
@@ -141,6 +143,7 @@ void KelvinLeakyRelu(const KelvinLeakyReluArgs& args) {
     }
     if (count > kBlock) Load<T, kStoredLeft>(input, count - kBlock);
     SumTerms(above, below, subtracts);
+    if (count >= kBlock) kelvin::Warm<kBlock * sizeof(T)>(output);
     Narrow<T>(finish);
     Store(output, count);
   }
