@@ -142,7 +142,7 @@ template <typename T, bool kIsFull, bool kIsShort, bool kIsResident>
   for (int place = 0;;) {
     const int8_t* weights = block;
     // Or the compiler works out all that follows from these beforehand, and spills it.
-    if constexpr (!kIsResident) asm("" : "+r"(chunk0), "+r"(chunk1), "+r"(how.limits));
+    asm("" : "+r"(chunk0), "+r"(chunk1), "+r"(how.limits));
     const auto multiply = [&](auto run, uint32_t chunk) __attribute__((always_inline)) {
       run(first, second, input_stride, pixels, chunk, command, weights,
           kIsResident && quad != begin);
@@ -187,7 +187,8 @@ template <typename T, bool kIsFull, bool kIsShort, bool kIsResident>
 }
 
 template <typename T>
-void RunStrip(const EngineConvArgs& args, const EnginePass& pass, Quad* quads, int count) {
+[[gnu::noinline]] void RunStrip(const EngineConvArgs& args, const EnginePass& pass, Quad* quads,
+                                int count) {
   static constexpr decltype(&RunBlocks<T, false, false, false>) kVariants[] = {
       RunBlocks<T, false, false, false>, RunBlocks<T, false, false, true>,
       RunBlocks<T, false, true, false>,  RunBlocks<T, false, true, true>,
@@ -207,14 +208,28 @@ void RunPass(const EngineConvArgs& args, const EnginePass& pass, const int8_t* i
   const int last = line.count > kQuadPixels ? line.count - kQuadPixels : 0, strip = pass.strip;
   int8_t* const output = args.output->mutable_data<int8_t>() + pass.first_output;
   input += pass.first_input;
+  const int per_line = (line.count + kQuadPixels - 1) / kQuadPixels;
+  const int input_step = kQuadPixels * line.input_stride;
+  const int output_step = kQuadPixels * line.output_stride;
   int count = 0;
   for (int i = 0; i < outer.count; ++i) {
     for (int j = 0; j < middle.count; ++j) {
-      const int8_t* const from = input + i * outer.input_stride + j * middle.input_stride;
-      int8_t* const to = output + i * outer.output_stride + j * middle.output_stride;
-      for (int k = 0; k < line.count; k += kQuadPixels) {
-        const int pixel = k < last ? k : last;
-        quads[count++] = {from + pixel * line.input_stride, to + pixel * line.output_stride};
+      const Quad start = {input + i * outer.input_stride + j * middle.input_stride,
+                          output + i * outer.output_stride + j * middle.output_stride};
+      Quad next = start;
+      for (int left = per_line; left > 0;) {
+        const int taken = left < strip - count ? left : strip - count;
+        Quad* const end = quads + count + taken;
+#pragma GCC unroll 1
+        for (Quad* quad = quads + count; quad != end; ++quad) {
+          *quad = next;
+          next = {next.input + input_step, next.output + output_step};
+        }
+        count += taken, left -= taken;
+        if (!left) {
+          end[-1] = {start.input + last * line.input_stride,
+                     start.output + last * line.output_stride};
+        }
         if (count < strip) continue;
         RunStrip<T>(args, pass, quads, count);
         count = 0;
