@@ -50,15 +50,17 @@ class EngineCases(Cases):
         output = self.output((data.shape[0], weights.shape[0]), data.dtype, units)
         self.graph.add("FULLY_CONNECTED", [data, weights, *bias], [output], **options)
 
-    def assert_match_oracle(self, folder):
-        model, options = [self.graph.finish(self._outputs)], {"target": "kelvin-timed"}
+    def assert_match_oracle(self, folder, latency=3):
+        model = [self.graph.finish(self._outputs)]
+        options = {"target": "kelvin-timed", "timing": {"memory.latency": str(latency)}}
         result = assert_matches_oracle(model, folder, self._values, kernels="kelvin", **options)
         assert result.fast_operators == len(result.ops)
         assert errata_of(result) == []
 
 
-def test_random_layers(tmp_path):
-    cases = EngineCases(1)
+@pytest.mark.parametrize("latency", [1, 3, 20])
+def test_random_layers(tmp_path, latency):
+    cases = EngineCases(latency)
     for types in TYPES * 14:
         sizes = cases.between(1, 2), cases.some(1, 3), cases.some(5, 40), cases.some(7, 20)
         cases.convolution(types, cases.window(dilated=cases.chance(0.5)), *sizes)
@@ -75,7 +77,7 @@ def test_random_layers(tmp_path):
         for taps, padding in ((1, VALID), (3, SAME)):  # these take several strips
             options = {"padding": padding, "stride_h": 1, "stride_w": 1}
             cases.convolution(types, ((19, 21), (taps, taps), (19, 21), options), 1, 1, 17, 12)
-    cases.assert_match_oracle(tmp_path)
+    cases.assert_match_oracle(tmp_path, latency)
 
 
 def test_extreme_factors_and_sums(tmp_path):
