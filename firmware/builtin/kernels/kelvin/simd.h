@@ -7,8 +7,8 @@
 
 #include "kelvin/mnemonics.h"
 
-// SIMD("vld.b.p.x v0, %0", : "+r"(pointer)), with the operands of an asm statement. A vector register
-// may be a constant too: SIMD("vdup.w.x v%0, %1", : : "n"(kSums), "r"(bias)).
+// SIMD("vld.b.p.x v0, %0", : "+r"(pointer)), with the operands of an asm statement. A vector
+// register may be a constant too: SIMD("vdup.w.x v%0, %1", : : "n"(kSums), "r"(bias)).
 #define SIMD(text, ...) asm volatile(text __VA_ARGS__)
 
 namespace kbench::kelvin {

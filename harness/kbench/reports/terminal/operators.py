@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from rich.text import Text
 
 from kbench.base.text import count, plural, printable
+from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.reports import grids, numbers
 from kbench.reports.terminal.table import Layout, Overflow, Slot
 from kbench.result.frames import check_counts, shapes
@@ -19,7 +20,6 @@ _BAR_WIDTH = 5  # what MIN_WIDTH leaves beside the usual names and shapes
 _SHAPES_RESERVE = 8  # that a long name leaves, so that short shapes stay on its line
 _LONG_TABLE = 30  # past about a screen of rows, the hottest are listed again
 _HOTTEST = 5  # few enough to share the last screen with the summary
-_KERNEL_MARKS = {"": "", "reference": "ref", "rvv": "rvv"}
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _operator_row(op: Op, depth: int, ascii_only: bool) -> _Row:
         samples=op.samples,
         macs=op.macs,
         detail=plural(op.entries, "time") if op.entries else arrow.join(ends),
-        kernel=_KERNEL_MARKS.get(op.kernel or "", "yours"),
+        kernel=_kernel_mark(op.kernel or ""),
         remark=f"fell back: {printable(op.declined)}" if op.declined else "",
     )
 
@@ -137,3 +137,10 @@ class _Tables:
         spread = numbers.spread(numbers.spread_of(row.samples)).rjust(len("Spread"))
         texts = {"Spread": spread, "Kernel": row.kernel}
         return " ".join(texts[title] for title in self._instead_of_bars)
+
+
+def _kernel_mark(kernel: str) -> str:
+    """A set goes by its name, and a kernel of the user's is recorded as its file."""
+    if kernel == REFERENCE_KERNELS:
+        return "ref"
+    return "yours" if kernel.endswith(".cc") else kernel
