@@ -11,7 +11,7 @@ from kbench.result.record import Result
 
 NO_LINE = "(no source line)"
 UNITS_CAPTION = (
-    "Data hits are the accesses that did not wait for memory. Code hits are the lines fetched "
+    "Data hits are the accesses that did not wait for memory. L1 code hits are the lines fetched "
     "into L0 that L1 had. Conv and Depthwise are the cycles in which each engine multiplied."
 )
 
@@ -102,7 +102,7 @@ def unit_grid(operators: Sequence[Explained]) -> Grid | None:
         for each in operators
         if each.why.events
     ]
-    columns = map(Column, ("Data hits", "Code hits", "Conv", "Depthwise"))
+    columns = map(Column, ("Data hits", "L1 code hits", "Conv", "Depthwise"))
     return filled([*_HEAD, *columns], rows) if rows else None
 
 
