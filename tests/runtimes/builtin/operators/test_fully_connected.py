@@ -1,7 +1,9 @@
 import math
 
+import numpy as np
 import pytest
 
+from kbench.model.graph import Quantization
 from support.weighted_cases import USUAL_TYPES, Cases, declared_bias, quantized, refusal
 
 
@@ -18,6 +20,21 @@ def test_random_layers_match_the_oracle(tmp_path):
         output = cases.output((*rows, units) if keep else (math.prod(rows), units), dtype)
         options = {"keep_num_dims": keep, **cases.activation(), **declared_bias(bias_type)}
         cases.graph.add("FULLY_CONNECTED", [data, weights, *bias], [output], **options)
+    cases.assert_match_oracle(tmp_path)
+
+
+@pytest.mark.slow
+def test_a_single_weight_scale_is_exact_to_its_last_bit(tmp_path):
+    """A factor that is off by 2^-24 shows in about one int16 result of 5,000."""
+    cases = Cases(5)
+    for _ in range(4):
+        data, output = cases.input((200, 2), "int16"), cases.output((200, 100), "int16")
+        units = Quantization((float(np.float32(cases.random.uniform(0.006, 0.008))),), (0,))
+        weights = cases.graph.constant(cases.random.randint(-127, 128, (100, 2), "int8"), units)
+        bias = cases.bias(data, weights, 100, "int32") or [None]
+        cases.graph.add(
+            "FULLY_CONNECTED", [data, weights, *bias], [output], **declared_bias("int32")
+        )
     cases.assert_match_oracle(tmp_path)
 
 

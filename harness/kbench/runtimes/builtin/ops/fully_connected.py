@@ -1,7 +1,5 @@
 """FULLY_CONNECTED."""
 
-import numpy as np
-
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require
@@ -21,9 +19,7 @@ def _common_factor(layer: Layer) -> float:
             error / scale(layer.output) <= _BIAS_SCALE_TOLERANCE,
             "with a bias whose scale is not the input's times the weights'",
         )
-    # Here alone, TFLM rounds the product to 32 bits before it divides.
-    with np.errstate(over="ignore"):
-        return float(np.float32(product)) / scale(layer.output)
+    return product / scale(layer.output)
 
 
 def prepare(op: Operator, _model: Model) -> Call:
