@@ -78,6 +78,8 @@ class Operator:
     options: Mapping[str, Any] = field(default_factory=dict)  # the schema's fields, in snake case
     is_custom: bool = False
     options_table: str = ""  # the schema's name for `options`, where a file gave it
+    custom_data: bytes = field(default=b"", repr=False)  # a custom operator's options, as stored
+    intermediates: tuple[Tensor, ...] = ()  # they hold no data, only the scales inside an LSTM
 
     def input(self, position: int) -> Tensor | None:
         return self.inputs[position] if position < len(self.inputs) else None

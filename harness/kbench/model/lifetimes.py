@@ -13,7 +13,12 @@ def lifetimes(subgraph: Subgraph) -> dict[Tensor, tuple[int, int]]:
             spans[tensor] = (spans.get(tensor, (position,))[0], position)
     for tensor in subgraph.outputs:
         spans[tensor] = (spans.get(tensor, (0,))[0], max(len(subgraph.operators) - 1, 0))
-    return {tensor: span for tensor, span in spans.items() if tensor.data is None}
+    always = (0, max(len(subgraph.operators) - 1, 0))
+    return {
+        tensor: always if tensor.is_variable else span
+        for tensor, span in spans.items()
+        if tensor.data is None
+    }
 
 
 def live_bytes(subgraph: Subgraph) -> list[int]:

@@ -134,7 +134,8 @@ class _Reader:
                 parameters.QuantizedDimension(),
             )
         dtype = schema.TYPE_NAMES.get(table.Type(), f"type {table.Type()}")
-        data = self._buffer(table.Buffer())
+        # TFLM starts a variable tensor at zero, whatever the file holds for it.
+        data = None if table.IsVariable() else self._buffer(table.Buffer())
         name = self._text(table.Name())
         return Tensor(index, name, dtype, shape, quantization, data, table.IsVariable())
 
@@ -159,7 +160,11 @@ class _Reader:
         outputs = (_pick(tensors, i) for i in self._numbers(table, "Outputs"))
         kind = schema.OPTION_TABLES.get(table.BuiltinOptionsType(), "NONE")
         options = self._options(table, kind)
-        return Operator(index, name, tuple(inputs), tuple(outputs), options, is_custom, kind)
+        custom_data = bytes(self._numbers(table, "CustomOptions"))
+        inner = tuple(_pick(tensors, i) for i in self._numbers(table, "Intermediates"))
+        return Operator(
+            index, name, tuple(inputs), tuple(outputs), options, is_custom, kind, custom_data, inner
+        )
 
     def _subgraph(self, table: Any) -> Subgraph:
         tensors = tuple(self._tensor(*item) for item in enumerate(self._tables(table, "Tensors")))

@@ -1,11 +1,13 @@
 """Makes models: `GraphBuilder` collects a subgraph and `write_model` serialises subgraphs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import flatbuffers
 import numpy as np
 import tflite
+from flatbuffers import flexbuffers
 
 from kbench.model import schema
 from kbench.model.graph import Array, Operator, Quantization, Subgraph, Tensor
@@ -16,9 +18,9 @@ _BUFFER_ALIGNMENT = 16
 
 # An operator's options table is named after it, but for these.
 _SHARED_TABLES = {
-    "AVERAGE_POOL_2D": "Pool2DOptions",
-    "MAX_POOL_2D": "Pool2DOptions",
-    "MEAN": "ReducerOptions",
+    **dict.fromkeys(("AVERAGE_POOL_2D", "L2_POOL_2D", "MAX_POOL_2D"), "Pool2DOptions"),
+    **dict.fromkeys(("MEAN", "REDUCE_ALL", "REDUCE_MAX", "REDUCE_MIN", "SUM"), "ReducerOptions"),
+    "L2_NORMALIZATION": "L2NormOptions",
 }
 _OWN_TABLES = {name.lower(): name for name in schema.OPTION_TABLES.values()}
 
@@ -57,14 +59,27 @@ class GraphBuilder:
     ) -> Tensor:
         return self.tensor(values.shape, values.dtype.name, quantization, name, values.tobytes())
 
+    def variable(
+        self, shape: Sequence[int], dtype: str, quantization: Quantization | None = None
+    ) -> Tensor:
+        """State that an operator keeps from one inference to the next."""
+        self._tensors[-1] = replace(self.tensor(shape, dtype, quantization), is_variable=True)
+        return self._tensors[-1]
+
     def add(
-        self, kind: str, inputs: Sequence[Tensor | None], outputs: Sequence[Tensor], **options: Any
+        self,
+        kind: str,
+        inputs: Sequence[Tensor | None],
+        outputs: Sequence[Tensor],
+        intermediates: Sequence[Tensor] = (),
+        **options: Any,
     ) -> None:
         """Appends an operator. A `kind` that the schema does not have is a custom operator."""
-        index, is_custom = len(self._operators), kind not in _OPERATOR_CODES
-        self._operators.append(
-            Operator(index, kind, tuple(inputs), tuple(outputs), options, is_custom)
-        )
+        operator = Operator(len(self._operators), kind, tuple(inputs), tuple(outputs), options)
+        if kind not in _OPERATOR_CODES:
+            custom_data = bytes(flexbuffers.Dumps(options)) if options else b""
+            operator = replace(operator, options={}, is_custom=True, custom_data=custom_data)
+        self._operators.append(replace(operator, intermediates=tuple(intermediates)))
 
     def finish(self, outputs: Sequence[Tensor]) -> Subgraph:
         return Subgraph(
@@ -160,7 +175,7 @@ class _Writer:
             values = {fields[key]: self._option(value) for key, value in operator.options.items()}
             options = self._table(table, **values)
             options_type = getattr(tflite.BuiltinOptions, table)
-        code = (operator.type, operator.is_custom)
+        code, custom_data = (operator.type, operator.is_custom), operator.custom_data
         return self._table(
             "Operator",
             OpcodeIndex=self._codes.setdefault(code, len(self._codes)),
@@ -168,6 +183,8 @@ class _Writer:
             Outputs=self._indices(operator.outputs),
             BuiltinOptionsType=options_type,
             BuiltinOptions=options,
+            CustomOptions=self._builder.CreateByteVector(custom_data) if custom_data else None,
+            Intermediates=self._indices(operator.intermediates) if operator.intermediates else None,
         )
 
     def _subgraph(self, subgraph: Subgraph) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kbench.model.graph import Subgraph
+from kbench.model.graph import Subgraph, Tensor
 from kbench.model.lifetimes import lifetimes
 from kbench.runtimes.builtin.call import Scratch, State
 from kbench.runtimes.builtin.program import Program, VariableName, arguments
@@ -77,7 +77,8 @@ def plan_arena(program: Program) -> ArenaPlan:
 
 
 def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:
-    tensors = [Buffer(tensor, tensor.nbytes, *span) for tensor, span in lifetimes(subgraph).items()]
+    spans = lifetimes(subgraph).items()
+    tensors = [Buffer(t, t.nbytes, *span) for t, span in spans if not t.is_variable]
     scratch = [
         Buffer(value, value.nbytes, op.index, op.index)
         for op in subgraph.operators
@@ -87,15 +88,21 @@ def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:
     return tensors + scratch
 
 
+def _zero_point_byte(tensor: Tensor) -> int:
+    points = tensor.quantization.zero_points if tensor.quantization else ()
+    return points[0] % 256 if points else 0
+
+
 def _lasting(program: Program) -> list[tuple[Hashable, int, int]]:
     # TFLM starts a variable at the zero point of the first value that is assigned to it.
     start_bytes: dict[VariableName, int] = {}
     for _, op in program.model.operators():
         if op.type == "ASSIGN_VARIABLE" and (handle := op.input(0)) and (value := op.input(1)):
-            points = value.quantization.zero_points if value.quantization else ()
-            start_bytes.setdefault(program.handles[handle], points[0] % 256 if points else 0)
+            start_bytes.setdefault(program.handles[handle], _zero_point_byte(value))
     lasting: list[tuple[Hashable, int, int]] = [
         (name, nbytes, start_bytes.get(name, 0)) for name, nbytes in program.variable_bytes.items()
     ]
+    tensors = (t for graph in program.model.subgraphs for t in lifetimes(graph) if t.is_variable)
+    lasting += [(t, t.nbytes, _zero_point_byte(t) if t.dtype == "int8" else 0) for t in tensors]
     states = (value for call in program.calls.values() for value in arguments(call.args))
     return lasting + [(state, state.nbytes, 0) for state in states if isinstance(state, State)]

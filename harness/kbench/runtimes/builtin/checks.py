@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from flatbuffers import flexbuffers
+
 from kbench.model.graph import Array, Operator, Tensor, format_shape
 from kbench.runtimes.builtin.call import Unsupported
 
@@ -27,6 +29,17 @@ def only_output(op: Operator) -> Tensor:
 def option(op: Operator, key: str) -> Any:
     require(key in op.options, "without its options")
     return op.options[key]
+
+
+def custom_options(op: Operator) -> dict[str, Any]:
+    """The options of a custom operator that keeps them as a FlexBuffer map, as TFLM's all do."""
+    try:
+        found = flexbuffers.Loads(op.custom_data)
+    except Exception:  # the library has no error of its own for damage
+        found = None
+    if not isinstance(found, dict):
+        raise Unsupported("without its options")
+    return found
 
 
 def require_type(tensor: Tensor, role: str, *dtypes: str) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kbench.base.errors import InputError
 from kbench.model.graph import Model, Operator, Subgraph, Tensor, operator_position
+from kbench.model.schema import OPERATOR_NAMES
 from kbench.model.validation import with_positions
 from kbench.runtimes.builtin.call import MAX_RANK, Call, Unsupported, Variable
 from kbench.runtimes.builtin.checks import require
@@ -67,18 +68,17 @@ def prepare(model: Model) -> Program:
 
 
 def _prepare_one(op: Operator, model: Model) -> Call:
-    require(not op.is_custom, "as a custom operator")
-    require(op.type in preparers(), "")
+    is_known = op.type in preparers() and op.is_custom != (op.type in OPERATOR_NAMES.values())
+    require(is_known, "as a custom operator" if op.is_custom else "")
     for tensor in filter(None, (*op.inputs, *op.outputs)):
         require(len(tensor.shape) <= MAX_RANK, f"with a tensor of rank {len(tensor.shape)}")
         require(max(tensor.shape, default=0) < 2**31 > tensor.size, "with too large a tensor")
-        require(not tensor.is_variable, "with a variable tensor")
     return preparers()[op.type](op, model)
 
 
 def _check_flow(model: Model, graph: Subgraph) -> None:
     """The arena plan relies on each tensor being written once, before it is read."""
-    ready = {tensor for tensor in graph.tensors if tensor.data is not None}
+    ready = {tensor for tensor in graph.tensors if tensor.data is not None or tensor.is_variable}
 
     def fail(tensor: Tensor, problem: str) -> InputError:
         return InputError(
