@@ -90,6 +90,16 @@ class Expectation(Struct, frozen=True, kw_only=True):
     operator_ratios: tuple[float | None, ...] = ()
 
 
+class OutputValue(Struct, frozen=True, kw_only=True):
+    """One output of the model, as the image computed it."""
+
+    name: str
+    dtype: str
+    shape: tuple[int, ...]
+    crc32: Count  # of all its bytes
+    values: tuple[int | float | None, ...] | None = None  # of a small one; null is not finite
+
+
 class Statistics(Struct, frozen=True):
     count: int
     min: int
@@ -111,6 +121,7 @@ class Result(Struct, frozen=True, kw_only=True):
     outputs: Literal["match", "mismatch", "unchecked"] = "unchecked"
     outputs_reason: str | None = None
     mismatch_index: Count | None = None
+    output_values: tuple[OutputValue, ...] = ()
     arena_bytes: Count | None = None
     arena_size: Count | None = None
     stack_bytes: Count | None = None
