@@ -51,12 +51,14 @@ def kbench_benchmark(
       iss_test_tags: More tags for N_iss.
       tags: Tags for every target.
       visibility: The visibility of every target.
-      **options: Those of `kbench run`, and `tflm`. The ones that decide no image apply to N_iss.
+      **options: Those of `kbench run`, and `tflm`. The ones that decide no image apply to N_iss,
+        and `expect_output` and `tolerance` to N_hw as well.
     """
     image = name + "_elf"
     run_options = _picked(options, _TEST_KEYWORDS)
     build_options = {key: value for key, value in options.items() if key not in run_options}
-    image_targets(image, name, model, target, dict(tags = tags, visibility = visibility), **build_options)
+    expected, tolerance = run_options.pop("expect_output", None), run_options.get("tolerance")
+    image_targets(image, name, model, target, dict(tags = tags, visibility = visibility), prints_all = bool(tolerance), **build_options)
     flags = test_flags(run_options, options.get("kernels"))
 
     tests = {name + "_iss": dict(options = flags, runner = runner, size = iss_test_size, tags = ["iss"] + iss_test_tags)}
@@ -64,13 +66,14 @@ def kbench_benchmark(
     if core_sim:
         tests[name + "_hw"] = dict(
             core_sim = core_sim,
+            options = test_flags({"tolerance": tolerance}, None),
             runner = "core_sim",
             size = hw_test_size,
             tags = ["systemc"] + hw_test_tags,
         )
     for test, attributes in tests.items():
         attributes["tags"] = depset(attributes["tags"] + tags).to_list()
-        image_test(name = test, image = image, visibility = visibility, **attributes)
+        image_test(name = test, image = image, expect_output = expected, visibility = visibility, **attributes)
     native.test_suite(name = name, tests = tests.keys(), tags = tags, visibility = visibility)
 
 def kelvin_benchmark_simulator(
@@ -94,8 +97,10 @@ def kelvin_benchmark_simulator(
       hw_test_tags: More tags for N_hw.
       iss_test_size: The size of N_iss.
       iss_test_tags: More tags for N_iss.
-      **kwargs: `test_data_input`, `arena_size_bytes` and kbench's own; the rest are ignored.
+      **kwargs: `test_data_input`, `test_data_output`, `arena_size_bytes` and kbench's own; the
+        rest are ignored.
     """
+    kwargs["expect_output"] = kwargs.get("test_data_output") or kwargs.get("expect_output")
     kbench_benchmark(
         name = name,
         model = model,

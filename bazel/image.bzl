@@ -124,7 +124,7 @@ def _kernel_files(kernels):
     return native.glob([folder.removeprefix(package) + "/*"], allow_empty = True)
 
 # buildifier: disable=function-docstring-args
-def image_targets(name, benchmark, model, target, common, profile = False, iterations = 3, repeat = None, tflm = None, **options):
+def image_targets(name, benchmark, model, target, common, profile = False, iterations = 3, repeat = None, tflm = None, prints_all = False, **options):
     """Gives `name`.elf and `name`.bin. The options are those of `kbench build`."""
     for key in options:
         if key not in OPTIONS:
@@ -142,7 +142,7 @@ def image_targets(name, benchmark, model, target, common, profile = False, itera
         "-DITERATIONS=%s" % (repeat or (1 if profile else iterations)),
         "-DPROFILE=%d" % (1 if profile else 0),
         "-DBENCHMARK_NAME=" + benchmark,
-    ]
+    ] + (["--prints-all"] if prints_all else [])
     has_own_kernels = "kernels" in given and given["kernels"] not in KERNEL_SETS
     _image(
         name = name,
@@ -183,8 +183,10 @@ def _quoted(word):
 def _image_test_impl(ctx):
     folder = ctx.attr.image[_ImageInfo].folder
     words = ["./" + ctx.file._launcher.short_path, "bazel-action", "test", "./" + folder.short_path]
-    runfiles = ctx.runfiles([ctx.file._launcher, folder] + ctx.files.core_sim)
+    runfiles = ctx.runfiles([ctx.file._launcher, folder] + ctx.files.core_sim + ctx.files.expect_output)
     words += ctx.attr.options
+    if ctx.file.expect_output:
+        words.append("--expect-output=./" + ctx.file.expect_output.short_path)
     if ctx.attr.runner:
         words.append("--runner=" + ctx.attr.runner)
     if ctx.attr.core_sim:
@@ -198,6 +200,7 @@ image_test = rule(
     implementation = _image_test_impl,
     attrs = {
         "core_sim": attr.label(allow_files = True, executable = True, cfg = "target"),
+        "expect_output": attr.label(allow_single_file = True),
         "image": attr.label(providers = [_ImageInfo]),
         "options": attr.string_list(),
         "runner": attr.string(),

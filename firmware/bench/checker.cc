@@ -66,6 +66,15 @@ void Checker::Print() const {
   }
 }
 
+uint32_t Chained(uint32_t chain, const void* data, uint32_t bytes) {
+  const uint32_t crc = Crc32(0, data, bytes);
+  return Crc32(chain, &crc, sizeof(crc));
+}
+
+void Fill(void* data, uint8_t byte, uint32_t bytes) {
+  for (uint32_t i = 0; i < bytes; ++i) static_cast<volatile uint8_t*>(data)[i] = byte;
+}
+
 void PrintOutput(const Output& output) {
   log::Key("output");
   PrintDigest(TakeDigest(output), output.magnitude);

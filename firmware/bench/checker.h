@@ -54,6 +54,12 @@ class Checker final : public Observer {
   uint64_t paused_ = 0;
 };
 
+// Adds the checksum of some bytes to a checksum of such checksums.
+uint32_t Chained(uint32_t chain, const void* data, uint32_t bytes);
+
+// memset, which a small image need not have, and whose library version may be large.
+void Fill(void* data, uint8_t byte, uint32_t bytes);
+
 void PrintOutput(const Output& output);
 
 }  // namespace kbench

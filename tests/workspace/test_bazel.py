@@ -114,7 +114,7 @@ kelvin_benchmark_simulator(
     iss_test_size = "medium",
     hw_test_tags = ["rtl"],
     test_data_input = "input.bin",
-    test_data_output = "absent.bin",
+    test_data_output = "output.bin",
     arena_size_bytes = 4096,
     benchmark_path = "anything",
 )"""
@@ -132,10 +132,20 @@ kelvin_benchmark_simulator(
     env = take_in_rules(bazel, top | files)
     shutil.copy(dense, bazel.workspace)
 
-    bazel("test", "//benchmarks:speech", "--test_tag_filters=iss", env=env)
-    result = bazel.result("benchmarks/speech_iss")
     given = {"input": bazel.workspace / "benchmarks/input.bin", "arena": 4096, "iterations": 2}
-    assert_agrees(result, kbench.run(dense, target="kelvin", **given))
+    direct = kbench.run(dense, target="kelvin", **given)
+    golden = bytes(value % 256 for value in direct.output_values[0].values)
+    iss = ("test", "//benchmarks:speech", "--test_tag_filters=iss")
+
+    (bazel.workspace / "benchmarks/output.bin").write_bytes(bytes(len(golden)))
+    bazel(*iss, status=TESTS_FAILED, env=env)
+    assert "differs from output.bin" in bazel.result("benchmarks/speech_iss")["outputs_reason"]
+
+    (bazel.workspace / "benchmarks/output.bin").write_bytes(golden)
+    bazel(*iss, env=env)
+    result = bazel.result("benchmarks/speech_iss")
+    assert_agrees(result, direct)
+    assert result["checked_against"] == ["interpreter", "file"]
     assert (result["runner"], result["arena_size"]) == ("renode", 4096)
     assert result["input"]["source"] == "input.bin"
     assert "kbench: model speech" in bazel.outputs("benchmarks/speech_iss")["console.log"]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.base.text import slug
+from kbench.builder.audit import plan_audit
 from kbench.builder.platform import platform_units
 from kbench.builder.simd import draining, with_mnemonics
 from kbench.builder.toolchain import EXACT_FLOATS
@@ -41,6 +42,7 @@ def render_benchmark(
 ) -> Sources:
     _check_repeat(model, options)
     watches = _watches(model)
+    audit = plan_audit(model, target, options, runtime, watches)
     offsets = itertools.accumulate(map(len, inputs), initial=0)
     files = {
         **runtime.files,
@@ -52,6 +54,7 @@ def render_benchmark(
             build_id=build_id,
             has_user_kernels=runtime.user_kernels > 0,
             watches=watches,
+            audit=audit,
             inputs=list(zip(model.main.inputs, offsets, strict=False)),
             outputs=[(tensor, _printed_bytes(tensor, options)) for tensor in model.main.outputs],
             max_events=_max_events(model, options),
@@ -73,6 +76,7 @@ def render_benchmark(
             _log_bytes(model, options, len(watches)) + _DECLINED_LINE_BYTES * runtime.user_kernels,
         ),
         *(Unit(f"firmware/bench/{name}.cc", flags) for name, flags in _BENCH_UNITS.items()),
+        *([Unit("firmware/bench/auditor.cc", _SMALL)] if audit.has_closing_inference else []),
     )
     for unit in units:
         files.update(with_includes(unit.source, files))

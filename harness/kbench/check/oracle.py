@@ -5,6 +5,7 @@ import importlib.metadata
 import importlib.util
 import json
 import os
+import platform
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ from kbench.model.graph import Model, Tensor
 
 _HEAD_BYTES = 65536  # no less than the firmware prints
 _LONGEST_SECONDS = 600
+_NEWEST_PYTHON = (3, 13)
 
 
 class OracleUnavailable(Exception):
@@ -36,7 +38,7 @@ class Schedule:
 
     @staticmethod
     def of(model: Model, warmup: int, timed: int) -> "Schedule":
-        if not has_state(model):
+        if not model.has_state:
             return Schedule(1, 0)
         return Schedule(warmup + timed, 0) if warmup else Schedule(timed + 1, timed)
 
@@ -45,13 +47,7 @@ class Schedule:
 class Expectation:
     digests: tuple[Digest, ...]
     outputs: tuple[OutputSample, ...]
-
-
-def has_state(model: Model) -> bool:
-    return any(
-        op.is_custom or op.type == "VAR_HANDLE" or any(t and t.is_variable for t in op.inputs)
-        for _, op in model.operators()
-    )
+    history: int | None = None  # as the firmware's
 
 
 def oracle_version() -> str | None:
@@ -93,13 +89,14 @@ def _expectation(answer: bytes) -> Expectation:
     return Expectation(
         tuple(Digest(*digest) for digest in found["digests"]),
         tuple(OutputSample(Digest(*d), bytes.fromhex(head)) for d, head in found["outputs"]),
+        found["history"],
     )
 
 
 def tensor_values(
     model: Model, inputs: Sequence[bytes], tensors: Sequence[Tensor], earlier_inferences: int
 ) -> list[bytes]:
-    schedule = Schedule(1 + earlier_inferences if has_state(model) else 1, 0)
+    schedule = Schedule(1 + earlier_inferences if model.has_state else 1, 0)
     with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
         Path(scratch, "model.tflite").write_bytes(model.data)
         Path(scratch, "inputs.bin").write_bytes(b"".join(inputs))
@@ -152,10 +149,21 @@ def _job(
     }
 
 
+def _how_to_get_it() -> str:
+    """As the markers in pyproject.toml have it."""
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        return "it is only made for Linux x86-64"
+    if sys.version_info[:2] > _NEWEST_PYTHON:
+        return "it is only made for Python {}.{} and older".format(*_NEWEST_PYTHON)
+    return "install it with `pip install --pre tflite-micro`"
+
+
 def _why(status: int, log: str) -> str:
-    if "ModuleNotFoundError" in log:
-        return "Google's interpreter (PyPI tflite-micro) is not installed; it is for Linux x86-64"
     lines = [line for line in log.splitlines() if line.strip()]
+    if lines and lines[-1].startswith(("ModuleNotFoundError", "ImportError")):
+        if lines[-1].startswith("ImportError") and oracle_version():
+            return f"Google's interpreter cannot be loaded: {lines[-1]}"
+        return f"Google's interpreter (PyPI tflite-micro) is not installed; {_how_to_get_it()}"
     # The interpreter's own words come before any Python traceback, and say more.
     said = [] if not lines else [lines[-1] if lines[0].startswith("Traceback") else lines[0]]
     verb = "crashed on" if status < 0 else "refused"

@@ -5,13 +5,17 @@ JSON file of what to do; it writes its answer to another.
 """
 
 import json
+import struct
 import sys
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tflite_micro.python.tflite_micro import runtime
+
+_OUTPUTS_SLOT = 8  # of a subgraph's table in the schema
+_OFFLINE_PLAN = b"\x17\0\0\0OfflineMemoryAllocation\0"  # the metadata's name, as it is stored
 
 
 def magnitude(values: Any) -> float:
@@ -26,19 +30,42 @@ def digest(values: Any) -> tuple[int, float | None]:
     return zlib.crc32(values.tobytes()), magnitude(values) if values.dtype == np.float32 else None
 
 
+def with_outputs(model: bytes, table: Any, tensors: list[int]) -> bytes:
+    """The model with these as its outputs. Their list goes at the end, so nothing else moves."""
+    field = table.Pos + table.Offset(_OUTPUTS_SLOT)
+    edited = bytearray(model) + bytes(-len(model) % 4)
+    struct.pack_into("<I", edited, field, len(edited) - field)
+    return bytes(edited) + struct.pack(f"<I{len(tensors)}i", len(tensors), *tensors)
+
+
+def start(model: bytes, arena: int, wanted: list[int]) -> tuple[Any, Callable[[int], Any]]:
+    """An interpreter, and a function that gives any wanted tensor after an inference."""
+    from tflite_micro.python.tflite_micro import runtime  # kbench takes `magnitude` without it
+
+    # An offline plan shares memory between tensors, and changes nothing that is computed.
+    model = model.replace(_OFFLINE_PLAN, _OFFLINE_PLAN.lower())
+    try:
+        keeping = runtime.InterpreterConfig.kPreserveAllTensors
+        whole = runtime.Interpreter.from_bytes(model, arena_size=arena, intrepreter_config=keeping)
+        return whole, lambda index: whole.GetTensor(index, 0)["tensor_data"]
+    except RuntimeError:  # it keeps 1,024 buffers at most, but any number of outputs
+        places = {index: place for place, index in enumerate(dict.fromkeys(wanted))}
+        table = runtime.schema_fb.Model.GetRootAsModel(model, 0).Subgraphs(0)._tab
+        edited = with_outputs(model, table, [*places])
+        plain = runtime.Interpreter.from_bytes(edited, arena_size=arena)
+        return plain, lambda index: plain.get_output(places[index])
+
+
 def main(job: dict[str, Any]) -> None:
-    interpreter = runtime.Interpreter.from_file(
-        job["model"],
-        arena_size=job["arena"],
-        intrepreter_config=runtime.InterpreterConfig.kPreserveAllTensors,
-    )
+    wanted = [index for index, _ in job["tensors"] + job["outputs"]]
+    interpreter, value_of = start(Path(job["model"]).read_bytes(), job["arena"], wanted)
 
     def tensor(index: int, size: int) -> Any:
         # A few operators enlarge their outputs in set-up; the firmware knows the stored size.
-        return interpreter.GetTensor(index, 0)["tensor_data"].ravel()[:size]
+        return value_of(index).ravel()[:size]
 
     raw = Path(job["inputs"]).read_bytes()
-    digests = []
+    digests, history = [], 0
     for inference in range(job["inferences"]):
         offset = 0
         for index, (dtype, shape) in enumerate(job["input_types"]):
@@ -46,11 +73,14 @@ def main(job: dict[str, Any]) -> None:
             interpreter.set_input(values.reshape(shape).copy(), index)
             offset += values.nbytes
         interpreter.invoke()
+        for output in job["outputs"]:
+            history = zlib.crc32(struct.pack("<I", zlib.crc32(tensor(*output).tobytes())), history)
         if inference == job["checked_inference"]:
             digests = [digest(tensor(*watched)) for watched in job["tensors"]]
     outputs = [tensor(*output) for output in job["outputs"]]
     answer = {
         "digests": digests,
+        "history": history,
         "outputs": [(digest(o), o.tobytes()[: job["head_bytes"]].hex()) for o in outputs],
     }
     Path(job["answer"]).write_text(json.dumps(answer))

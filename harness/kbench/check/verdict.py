@@ -1,27 +1,18 @@
 """Compares a measurement's digests and outputs with the oracle's."""
 
-import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from kbench.check.oracle import Expectation, has_state
-from kbench.log.readout import Digest, OutputSample, Readout
+from kbench.check.elements import Difference, difference, is_close, summed
+from kbench.check.oracle import Expectation
+from kbench.log.readout import Readout
 from kbench.model.graph import Model, Operator, Tensor
-
-# A float passes within this share of the largest expected magnitude in its tensor.
-FLOAT_TOLERANCE = 1e-4
-_FLOAT_FLOOR = 1e-6  # and within this much, for tensors that are all but zero
+from kbench.result.record import Deviation, Oracle
 
 # These can leave part of their output as the arena had it, and two arenas need not agree.
 _PARTIAL_WRITERS = ("SignalEnergy", "SignalFramer", "SignalStacker", "TFLite_Detection_PostProcess")
 _ROUNDING = "floats that agree within the tolerance round differently in"
-
-
-@dataclass(frozen=True)
-class Difference:
-    text: str
-    has_element: bool  # a checksum alone does not tell where
 
 
 @dataclass(frozen=True)
@@ -31,6 +22,16 @@ class Verdict:
     operator: int | None = None  # the first that differs
     difference: Difference | None = None
     afterword: str = ""
+    against: tuple[Oracle, ...] = ()
+    tolerance: int = 0
+    deviation: Deviation | None = None
+    differing: tuple[int, ...] = ()  # the operators whose checksums differ with no excuse
+    checked_alone: tuple[int, ...] = ()  # those of them that were then held to the tolerance
+
+    def failed(self, finding: str, operator: int | None, found: Difference | None) -> "Verdict":
+        return replace(
+            self, outputs="mismatch", finding=finding, operator=operator, difference=found
+        )
 
     @property
     def has_element(self) -> bool:
@@ -48,6 +49,7 @@ def judge(
     seen: Readout,
     expected: Expectation,
     is_from_low_divide: Callable[[Operator, int], bool] | None = None,
+    tolerance: int = 0,
 ) -> Verdict:
     """`is_from_low_divide` is asked about an operator's checksum, on a core with that fault."""
     if seen.checked_operators == 0:  # the library has no profiling, so no operator was seen
@@ -56,73 +58,65 @@ def judge(
         return Verdict("unchecked", "the image did not report the tensors that its manifest lists")
     rounded: set[Tensor] = set()  # floats that differ only in their last bits
     strayed: dict[Tensor, str] = {}  # what differs though no kernel need be wrong, and why
+    differing: list[Operator] = []
     for (op, index), got, want in zip(watches, seen.digests, expected.digests, strict=True):
         operator, tensor = model.main.operators[op], model.main.tensors[index]
         if got.crc == want.crc:
             continue
         sources = [t for t in operator.inputs if t]
         name = f"operator {operator.index} ({operator.type})"
-        if excuse := next((strayed[t] for t in sources if t in strayed), None):
+        if differing:  # what follows a wrong operator needs no excuse
+            differing.append(operator)
+        elif excuse := next((strayed[t] for t in sources if t in strayed), None):
             strayed[tensor] = excuse
         elif operator.type in _PARTIAL_WRITERS:
             strayed[tensor] = f"{name} can leave part of its output unwritten"
-        elif _is_close(got, want, tensor):
+        elif is_close(got, want, tensor):
             rounded.add(tensor)
         elif tensor.dtype != "float32" and rounded.intersection(sources):
             strayed[tensor] = f"{_ROUNDING} {name}"
         elif is_from_low_divide and is_from_low_divide(operator, got.crc):
             strayed[tensor] = f"this core's float divide can be one step low, which changes {name}"
         else:
-            found = _differences(model, seen, expected).get(tensor)
-            finding = f"{name} is the first whose output differs"
-            return Verdict("mismatch", finding, operator.index, found)
+            differing.append(operator)
 
-    for tensor, found in _differences(model, seen, expected).items():
-        if tensor in strayed or (rounded and has_state(model)):
+    found = _differences(model, seen, expected, tolerance)
+    verdict = Verdict(
+        "match",
+        against=("interpreter",),
+        tolerance=tolerance,
+        deviation=summed(found.values()),
+        differing=tuple(dict.fromkeys(op.index for op in differing)),
+    )
+    if differing and not tolerance:  # a checksum cannot say by how much
+        first = differing[0]
+        finding = f"operator {first.index} ({first.type}) is the first whose output differs"
+        own = next((found[t] for t in first.outputs if t in found), None)
+        return verdict.failed(finding, first.index, own)
+    for tensor, each in found.items():
+        if each.is_tolerated:
+            continue
+        if not differing and (tensor in strayed or (rounded and model.has_state)):
             why = strayed.get(tensor, f"{_ROUNDING} the model's state")
-            return Verdict("unchecked", f"{why}, so the outputs cannot be compared")
+            return Verdict(
+                "unchecked", f"{why}, so the outputs cannot be compared", tolerance=tolerance
+            )
         writer = next((op for op in model.main.operators if tensor in op.outputs), None)
         by = f" of operator {writer.index} ({writer.type})" if writer else ""
         finding = f"the output {tensor.name!r}{by} differs after the last inference"
-        return Verdict("mismatch", finding, writer.index if writer else None, found)
-    return Verdict("match")
+        if differing:
+            first = differing[0]
+            finding = (
+                f"operator {first.index} ({first.type}) is the first whose output differs, and "
+                f"the output {tensor.name!r} is not within --tolerance {tolerance}"
+            )
+            return verdict.failed(finding, first.index, each)
+        return verdict.failed(finding, writer.index if writer else None, each)
+    return verdict
 
 
-def _is_close(got: Digest, want: Digest, tensor: Tensor) -> bool:
-    if got.magnitude is None or want.magnitude is None:
-        return False
-    if math.isnan(got.magnitude) and math.isnan(want.magnitude):
-        return True
-    floor = _FLOAT_FLOOR * tensor.size
-    return math.isclose(got.magnitude, want.magnitude, rel_tol=FLOAT_TOLERANCE, abs_tol=floor)
-
-
-def _differences(model: Model, seen: Readout, expected: Expectation) -> dict[Tensor, Difference]:
+def _differences(
+    model: Model, seen: Readout, expected: Expectation, tolerance: int
+) -> dict[Tensor, Difference]:
     triples = zip(model.main.outputs, seen.outputs, expected.outputs, strict=True)
-    return {triple[0]: found for triple in triples if (found := _difference(*triple))}
-
-
-def _difference(tensor: Tensor, got: OutputSample, want: OutputSample) -> Difference | None:
-    if got.digest.crc == want.digest.crc:
-        return None
-    import numpy as np  # only now, since most runs agree to the bit
-
-    actual = np.frombuffer(got.head, tensor.dtype)
-    due = np.frombuffer(want.head, tensor.dtype)[: actual.size]
-    is_whole = actual.size == tensor.size
-    is_float = due.dtype.kind in "fc"
-    if is_float:
-        limit = FLOAT_TOLERANCE * np.abs(due[np.isfinite(due)]).max(initial=0) + _FLOAT_FLOOR
-        wrong = np.flatnonzero(~np.isclose(actual, due, rtol=0, atol=limit, equal_nan=True))
-    else:
-        wrong = np.flatnonzero(actual != due)
-    if wrong.size:
-        at = wrong[0]
-        place = [int(step) for step in np.unravel_index(at, tensor.shape)]
-        others = f" ({wrong.size:,} of {actual.size:,} differ)" if is_whole else ""
-        text = f"element {at}, at {place}, is {actual[at]} where {due[at]} is expected{others}"
-        return Difference(text, has_element=True)
-    if is_float and (is_whole or _is_close(got.digest, want.digest, tensor)):
-        return None
-    text = f"its checksum is wrong, though its first {actual.size:,} elements agree"
-    return Difference(text, has_element=False)
+    return {each[0]: found for each in triples if (found := difference(model, *each, tolerance))}

@@ -38,5 +38,7 @@ def fallbacks(result: Result, gates: Gates) -> list[str]:
         used = result.kernels or "TFLM's own"
         return [f"the kernels are {used}, not {name}; add --kernels {gates.require_kernels}"]
     found = [f"{fallback.name} fell back: {fallback.reason}" for fallback in result.fallbacks]
+    if result.outputs == "unchecked":  # a kernel that computes nothing would pass
+        found.append(f"--require-kernels needs checked outputs: {result.outputs_reason}")
     is_unused = not found and name != REFERENCE_KERNELS and not result.fast_operators
     return [f"no operator ran on the {name} kernels"] if is_unused else found

@@ -155,6 +155,9 @@ class RunOptions:
     explain: bool = _row(
         False, _RUNNER, kinds.SWITCH, "", "With --profile: why each operator is slow.",
         not_in=("project",), is_compared=False)
+    tolerance: int = _row(
+        0, _GATES, kinds.whole(0, 65535), "STEPS", "How far a quantised output may be off.",
+        shown_default="0")
     port: str | None = _row(
         None, _RUNNER, kinds.TEXT, "URL", "A board's serial device, or any pyserial URL.",
         not_in=("bazel",), is_compared=False)
@@ -176,6 +179,9 @@ class Gates:
         None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this arena: 64KiB.")
     require_kernels: str | None = _row(
         None, _GATES, kinds.KERNELS, "K", "Exit 1 if an operator falls back from K.")
+    expect_output: str | None = _row(
+        None, _GATES, kinds.FILE, "FILE", "Exit 1 unless the outputs are these: raw, .npy or .npz.",
+        not_in=("project", "sweep"))
     expect: str | None = _row(
         None, _GATES, kinds.TEXT, "RESULT", "A simulator's result: shows cycles per instruction.",
         not_in=_COMMANDS_ONLY)

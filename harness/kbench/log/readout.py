@@ -47,6 +47,9 @@ class Readout:
     event_cost_inside: int | None = None
     declined: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by subgraph, operator
     checked_operators: int | None = None
+    history: int | None = None  # a checksum of the outputs of every inference
+    unsteady_operator: int | None = None  # the first whose output changed in a later inference
+    stray_operator: int | None = None  # the first that wrote where it should not
     digests: tuple[Digest, ...] = ()
     outputs: tuple[OutputSample, ...] = ()
     notes: tuple[str, ...] = ()

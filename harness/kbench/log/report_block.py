@@ -67,6 +67,9 @@ def read_report(lines: Sequence[str]) -> Readout:
         event_cost_inside=number("event-cost-inside"),
         declined=dict(map(_declined, fields["declined"])),
         checked_operators=number("operators"),
+        history=number("history"),
+        unsteady_operator=number("unsteady"),
+        stray_operator=number("stray"),
         digests=tuple(_digest(word) for line in fields["digests"] for word in line.split()),
         outputs=tuple(OutputSample(digest, bytes(head)) for digest, head in outputs),
     )

@@ -14,6 +14,7 @@ from kbench.base.files import make_folder
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
 from kbench.check import oracle
+from kbench.check.steadiness import with_steadiness
 from kbench.check.verdict import Verdict, judge
 from kbench.config.options import RunOptions
 from kbench.log.failures import describe_failure
@@ -42,6 +43,7 @@ class Execution:
     capture: Capture
     readout: Readout
     verdict: Verdict
+    lacks_oracle: str | None = None  # why Google's interpreter gave no answer
 
 
 def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | None) -> Execution:
@@ -53,7 +55,7 @@ def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | 
     model = read_outline((image.folder / "model.tflite").read_bytes(), manifest.model.name)
     model = renumbered(model, manifest.only)
     warmup, timed = manifest.options.warmup, manifest.options.iterations
-    limit = timeout or _default_timeout(model, warmup + timed + 1)
+    limit = timeout or _default_timeout(model, warmup + timed + 2)
     follower = Follower(manifest.build_id)
     request = Request(_new_run_folder(image), limit, follower, options)
     planned = oracle.Schedule.of(model, warmup, timed)
@@ -64,11 +66,11 @@ def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | 
         progress.step("Checking the outputs")
         schedule = oracle.Schedule.of(model, seen.warmup or 0, len(seen.iterations))
         if schedule == planned:
-            verdict = _verdict(image, model, seen, answer, runner)
+            checked = _checked(image, model, seen, answer, runner, options.tolerance)
         else:  # rebuilt by hand with other defines
             with oracle.consult(image, model, schedule) as second_answer:
-                verdict = _verdict(image, model, seen, second_answer, runner)
-    return Execution(image, model, elf, capture, seen, verdict)
+                checked = _checked(image, model, seen, second_answer, runner, options.tolerance)
+    return Execution(image, model, elf, capture, seen, *checked)
 
 
 def _default_timeout(model: Model, inferences: int) -> float:
@@ -122,21 +124,30 @@ def _position(session: Session, model: Model) -> str:
     return f"; phase: {session.phase}{operator}"
 
 
-def _verdict(
+def _checked(
     image: Image,
     model: Model,
     seen: Readout,
     answer: Callable[[float], oracle.Expectation],
     runner: Runner,
-) -> Verdict:
+    tolerance: int,
+) -> tuple[Verdict, str | None]:
     try:
         expected = answer(_default_timeout(model, (seen.warmup or 0) + len(seen.iterations)))
     except oracle.OracleUnavailable as reason:
-        return Verdict("unchecked", str(reason))
+        verdict = Verdict("unchecked", str(reason), tolerance=tolerance)
+        return with_steadiness(verdict, model, seen, None), str(reason)
+    excuse = low_divide_excuse(image, model, runner)
+    verdict = judge(model, image.manifest.watches, seen, expected, excuse, tolerance)
+    return with_steadiness(verdict, model, seen, expected), None
+
+
+def low_divide_excuse(
+    image: Image, model: Model, runner: Runner
+) -> Callable[[Operator, int], bool] | None:
     # An instruction-set simulator divides correctly, whatever core it stands for.
     divides_low = image.manifest.target.core_traits.divides_low and not runner.is_repeatable
-    excuse = partial(_is_from_low_divide, image, model) if divides_low else None
-    return judge(model, image.manifest.watches, seen, expected, excuse)
+    return partial(_is_from_low_divide, image, model) if divides_low else None
 
 
 def _is_from_low_divide(image: Image, model: Model, operator: Operator, crc: int) -> bool:

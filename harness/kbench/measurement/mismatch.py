@@ -12,17 +12,49 @@ from kbench.builder.toolchain import find_toolchain
 from kbench.check.verdict import Verdict
 from kbench.measurement.builds import built
 from kbench.measurement.plan import Plan
+from kbench.model.graph import Model
 from kbench.model.source import ModelSource
 from kbench.runtimes.user_sources import FOLDER
 
 _RIGHT_ALONE = "; alone it is right, so look for a stray write or for state that a kernel keeps"
 
 
-def with_element(verdict: Verdict, image: Image, judge: Callable[[Image], Verdict]) -> Verdict:
+Judge = Callable[[Image], Verdict]
+
+
+def with_element(verdict: Verdict, image: Image, judge: Judge) -> Verdict:
     """Runs the first operator that differs again, alone, with all of its output printed."""
     index = verdict.operator
-    if index is None or verdict.has_element or not image.is_intact(ELF):  # an edit by hand is lost
+    if index is None or verdict.has_element or not (verdict.differing or verdict.difference):
         return verdict
+    if not (alone := _judged_alone(image, index, judge)):
+        return verdict
+    if alone.has_element:
+        return replace(verdict, difference=alone.difference)
+    is_right = alone.outputs == "match" and not alone.deviation
+    return replace(verdict, afterword=_RIGHT_ALONE) if is_right else verdict
+
+
+def with_operators_alone(verdict: Verdict, image: Image, model: Model, judge: Judge) -> Verdict:
+    """Outputs within a tolerance can hide a wrong layer, so one of each type is held to it too."""
+    if verdict.outputs != "match":
+        return verdict
+    differing = [op for op in model.main.operators if op.index in verdict.differing]
+    for op in sorted({op.type: op for op in reversed(differing)}.values(), key=differing.index):
+        alone = _judged_alone(image, op.index, judge)
+        if alone and alone.outputs == "mismatch":
+            name = f"operator {op.index} ({op.type})"
+            finding = f"{name}, run alone, is not within --tolerance {verdict.tolerance}"
+            failed = verdict.failed(finding, op.index, alone.difference)
+            return replace(failed, deviation=alone.deviation)
+        if alone and alone.outputs == "match":
+            verdict = replace(verdict, checked_alone=(*verdict.checked_alone, op.index))
+    return verdict
+
+
+def _judged_alone(image: Image, index: int, judge: Judge) -> Verdict | None:
+    if not image.is_intact(ELF):  # an edit by hand would be lost
+        return None
     progress.step(f"Running operator {index} alone, to find where it differs")
     position = image.manifest.only.index(index) if image.manifest.only else index
     try:
@@ -30,12 +62,9 @@ def with_element(verdict: Verdict, image: Image, judge: Callable[[Image], Verdic
             tempfile.TemporaryDirectory(prefix="kbench-") as scratch,
             built(_alone(image, position, Path(scratch))) as part,
         ):
-            alone = judge(part)
+            return judge(part)
     except KbenchError:
-        return verdict
-    if alone.has_element:
-        return replace(verdict, difference=alone.difference)
-    return replace(verdict, afterword=_RIGHT_ALONE) if alone.outputs == "match" else verdict
+        return None
 
 
 def _alone(image: Image, position: int, folder: Path) -> Plan:

@@ -87,6 +87,8 @@ def plan_build(model: ModelLike, settings: Settings) -> Plan:
     settings = with_runtime(settings)
     target, inferences = target_of(settings.build), settings.timed_inferences()
     options = replace(settings.build, iterations=inferences, repeat=inferences)
+    if settings.run.tolerance:  # which a checksum cannot be held to
+        options = replace(options, prints_all=True)
     source, output = find_model(model), settings.handling.output
     return Plan(
         source,

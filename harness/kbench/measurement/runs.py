@@ -1,7 +1,7 @@
 """A whole run: an image is built if need be and executed, and what it printed becomes a result."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,15 +11,18 @@ from kbench.base.digests import digest
 from kbench.base.errors import InputError, RunError
 from kbench.builder.image import ELF, Image, open_image
 from kbench.check.oracle import oracle_version
+from kbench.check.values import output_values
 from kbench.check.verdict import Verdict
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.config.options import Options, RunOptions, kernels_name, names_of
 from kbench.config.settings import Settings
 from kbench.measurement.builds import built, refuse_other_build, save_model
 from kbench.measurement.execution import Execution, ProfilerFull, execute
-from kbench.measurement.mismatch import with_element
+from kbench.measurement.mismatch import with_element, with_operators_alone
 from kbench.measurement.plan import plan_build, with_run
+from kbench.measurement.reference import against_reference
 from kbench.model.extraction import extract, select
+from kbench.model.outline import read_outline
 from kbench.model.source import ModelLike, ModelSource, bundled_models, find_model
 from kbench.profile.attribution import TraceMismatch, explained
 from kbench.result.assembly import GraphMismatch, assemble, operators_of
@@ -113,17 +116,32 @@ def _kernel_set_uses_simd(options: Options) -> bool:
 
 def _measure(image: Image, choice: Choice) -> Result:
     runner, handling = choice.runner, choice.settings.handling
+    alone = RunOptions(tolerance=choice.settings.run.tolerance)
 
     def judge_alone(part: Image) -> Verdict:
-        return execute(part, runner, RunOptions(), handling.timeout).verdict
+        return execute(part, runner, alone, handling.timeout).verdict
 
+    hold_to_golden = _golden_check(image, choice.settings.gates.expect_output)
     save_model(image, handling.save)
     done = execute(image, runner, choice.settings.run, handling.timeout)
-    if not runner.is_board:  # which would have to be loaded again
-        done = replace(done, verdict=with_element(done.verdict, image, judge_alone))
-    result = _result(done, choice)
+    done = against_reference(done, runner, handling.timeout)
+    if not (runner.is_board or done.lacks_oracle):  # a board would have to be loaded again
+        verdict = with_element(done.verdict, image, judge_alone)
+        done = replace(done, verdict=with_operators_alone(verdict, image, done.model, judge_alone))
+    result = _result(replace(done, verdict=hold_to_golden(done)), choice)
     result.save(done.capture.log.with_name("result.json"))
     return result
+
+
+def _golden_check(image: Image, path: str | None) -> Callable[[Execution], Verdict]:
+    """The file is read now, since a mistake in it should not cost a run."""
+    if path is None or not image.is_intact("model.tflite"):  # which the run refuses
+        return lambda done: done.verdict
+    from kbench.check.golden import read_golden, with_golden  # it loads numpy
+
+    model = read_outline((image.folder / "model.tflite").read_bytes(), image.manifest.model.name)
+    golden = read_golden(Path(path), model)
+    return lambda done: with_golden(done.verdict, golden, done.model, done.readout)
 
 
 def _result(done: Execution, choice: Choice) -> Result:
@@ -143,6 +161,10 @@ def _result(done: Execution, choice: Choice) -> Result:
         outputs=verdict.outputs,
         outputs_reason=verdict.reason,
         mismatch_index=verdict.operator,
+        checked_against=verdict.against,
+        tolerance=settings.run.tolerance,
+        deviation=verdict.deviation,
+        output_values=output_values(done.model, done.readout),
         arena_size=manifest.arena_size,
         clock_hz=settings.run.clock or (manifest.target.known_clock_hz if has_real_clock else None),
         sections=sections,
@@ -190,9 +212,21 @@ def _notes(done: Execution) -> Iterator[str]:
         yield "The image was rebuilt by hand, so the recorded flags may not be its own."
     if done.readout.checked_operators == 0:
         yield "The library has no profiling, so only the model's outputs were checked."
-    note = runtime_of(done.image.manifest.options).mismatch_note
-    if note and done.verdict.outputs == "mismatch":
-        yield note
+    verdict = done.verdict
+    if "reference" in verdict.against:
+        yield f"The outputs were checked against the reference kernels, since {done.lacks_oracle}."
+    if verdict.outputs == "match" and verdict.differing:
+        alone = ", ".join(map(str, verdict.checked_alone))
+        yield (
+            f"From operator {verdict.differing[0]} on, checksums differ. The tolerance was applied "
+            f"to the model's outputs{f', and to operator {alone} alone' if alone else ' only'}."
+        )
+    kind = next((op.type for op in done.model.main.operators if op.index == verdict.operator), None)
+    if verdict.differing and kind in runtime_of(done.image.manifest.options).rounds_by_version:
+        yield (
+            f"TFLM's versions round {kind} differently, so a difference of one step may only mean "
+            "that the library is another version. --tolerance allows for it."
+        )
 
 
 def _tools(done: Execution) -> dict[str, str]:

@@ -138,6 +138,14 @@ class Model:
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
+    @cached_property
+    def has_state(self) -> bool:
+        """Whether the same input may give other outputs the next time."""
+        return any(
+            op.is_custom or op.type == "VAR_HANDLE" or any(t and t.is_variable for t in op.inputs)
+            for _, op in self.operators()
+        )
+
     def operators(self) -> Iterator[tuple[int, Operator]]:
         """Every operator, with the index of its subgraph."""
         for index, subgraph in enumerate(self.subgraphs):

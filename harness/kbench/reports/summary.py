@@ -6,6 +6,7 @@ from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.config.settings import origin_sentences, shown
 from kbench.reports.budget import region_line, repacking_line
 from kbench.reports.numbers import percent
+from kbench.reports.outputs import match_sentence, value_lines
 from kbench.result.record import Result
 from kbench.runners.catalog import RUNNERS
 
@@ -58,7 +59,7 @@ def facts(result: Result) -> list[tuple[str, str]]:
     if result.provenance:
         lines.append(("Settings", "; ".join(origin_sentences(result.provenance.settings))))
         lines.append(("Labels", shown(result.provenance.labels)))
-    lines += [("Outputs", outputs_sentence(result)), ("Log", result.log)]
+    lines += [*value_lines(result), ("Outputs", outputs_sentence(result)), ("Log", result.log)]
     return [(label, str(text)) for label, text in lines if text]
 
 
@@ -66,7 +67,7 @@ def outputs_sentence(result: Result) -> str:
     if result.outputs == "unchecked" and not result.runner:
         return "unchecked, since only a log was read"
     if result.outputs == "match":
-        return "match Google's interpreter"
+        return match_sentence(result)
     return ": ".join(filter(None, [result.outputs, result.outputs_reason]))
 
 

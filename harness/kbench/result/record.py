@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 MAX_RESULT_BYTES = 2**30
 
+Oracle = Literal["interpreter", "reference", "file"]
+
 
 class TensorInfo(Struct, frozen=True):
     name: str
@@ -100,6 +102,14 @@ class OutputValue(Struct, frozen=True, kw_only=True):
     values: tuple[int | float | None, ...] | None = None  # of a small one; null is not finite
 
 
+class Deviation(Struct, frozen=True):
+    """How far the quantised outputs that differ are from what they were checked against."""
+
+    elements: Count  # that differ
+    compared: Count  # all the elements of those outputs
+    steps: Count  # the largest difference
+
+
 class Statistics(Struct, frozen=True):
     count: int
     min: int
@@ -121,6 +131,9 @@ class Result(Struct, frozen=True, kw_only=True):
     outputs: Literal["match", "mismatch", "unchecked"] = "unchecked"
     outputs_reason: str | None = None
     mismatch_index: Count | None = None
+    checked_against: tuple[Oracle, ...] = ()
+    tolerance: Count = 0
+    deviation: Deviation | None = None
     output_values: tuple[OutputValue, ...] = ()
     arena_bytes: Count | None = None
     arena_size: Count | None = None

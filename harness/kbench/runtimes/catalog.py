@@ -24,7 +24,7 @@ class Runtime:
     when_lacking: str = ""
     has_kernel_sets: bool = False
     searches_arena: bool = False  # only running its set-up shows how large the arena must be
-    mismatch_note: str | None = None
+    rounds_by_version: tuple[str, ...] = ()  # operators that its versions round differently
 
     def render(
         self, model: "Model", target: Target, options: Options, user_files: Mapping[str, bytes]
@@ -47,8 +47,7 @@ RUNTIMES = {
         when_lacking="the tflm runtime needs your build of TFLM; give both --tflm-lib and "
         "--tflm-include, or set KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE",
         searches_arena=True,
-        mismatch_note="TFLM versions round a few operators differently (SUB, RELU, LEAKY_RELU), so "
-        "a difference of one step there may only mean that the oracle is another version.",
+        rounds_by_version=("SUB", "RELU", "LEAKY_RELU"),
     ),
 }
 

@@ -20,6 +20,7 @@ class Core:
     # What it does against the specification, and the cure, by the name that cyclesim gives that.
     errata: Mapping[str, str] = field(default_factory=dict)
     divides_low: bool = False  # whether a float quotient or root can be one step low
+    has_data_cache: bool = False
 
 
 CORES = {
@@ -45,6 +46,7 @@ CORES = {
         divides_low=True,
     ),
     "kelvin": Core(
+        has_data_cache=True,
         title="Kelvin",
         timing="kelvin",
         needs_flushes=True,

@@ -42,6 +42,7 @@ def build_image(
     includes: Sequence[str],
     kernel_files: Sequence[Path],
     outside: Path | None,
+    prints_all: bool,
     elf: Path,
     flat: Path,
     **arguments: Any,
@@ -64,9 +65,8 @@ def build_image(
     if kernel_files:
         arguments["kernels"] = _staged_kernels(kernel_files, stage / "kernels")
     plan = plan_build(model, settle(arguments, BUILD))
-    plan = dataclasses.replace(
-        plan, options=dataclasses.replace(plan.options, name=values["BENCHMARK_NAME"])
-    )
+    own = dataclasses.replace(plan.options, name=values["BENCHMARK_NAME"], prints_all=prints_all)
+    plan = dataclasses.replace(plan, options=own)
     with built(plan) as image:
         shutil.copyfile(image.elf, elf)
         shutil.copyfile(image.bin, flat)

@@ -9,7 +9,7 @@ from kbench.base import resources, starlark
 from kbench.base.files import PathLike, headers_below
 from kbench.base.text import slug
 from kbench.builder.folder import locked, replace_files
-from kbench.config.options import Option, Options, chosen, names_in
+from kbench.config.options import Option, Options, chosen, names_in, table
 from kbench.config.settings import Settings
 from kbench.measurement.plan import Plan, plan_build
 from kbench.model.validation import check_runnable
@@ -75,6 +75,8 @@ def _keywords(plan: Plan, settings: Settings, files: dict[str, bytes]) -> dict[s
         del found["repeat"]
     if gates.require_kernels == options.kernels and options.kernel_folder:
         found["require_kernels"] = True
+    if gates.expect_output:
+        found["expect_output"] = copied(table()["expect_output"], gates.expect_output)
     always = {
         "target": options.target,
         "profile": options.profile,

@@ -37,6 +37,7 @@ def repository(tflm: str | None, core_sim: str | None) -> None:
 @click.option("--headers", type=Path)
 @click.option("--kernels-file", "kernel_files", type=Path, multiple=True)
 @click.option("--outside", type=Path)
+@click.option("--prints-all", is_flag=True)
 @click.option("--elf", type=Path)
 @click.option("--bin", "flat", type=Path)
 def build(**arguments: Any) -> None:

@@ -1,13 +1,13 @@
 """Plans the arena: buffers that are never alive together share their bytes."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from kbench.model.graph import Subgraph
 from kbench.model.lifetimes import lifetimes
-from kbench.runtimes.builtin.call import Scratch, State
+from kbench.runtimes.builtin.call import Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, VariableName, arguments
 
 ALIGNMENT = 16
@@ -74,6 +74,25 @@ def plan_arena(program: Program) -> ArenaPlan:
         size += aligned(nbytes)
     size += max((call.reads_past for call in program.calls.values()), default=0)
     return ArenaPlan(offsets, tuple(fills), size)
+
+
+def fences(program: Program, plan: ArenaPlan) -> Iterator[tuple[int, int, int]]:
+    """For each operator with a user's kernel, the spans of the arena that are not its own."""
+    for op in program.model.main.operators:
+        call = program.calls[op]
+        if not call.stand_in or op.callees:
+            continue
+        own = [(plan.offsets[t], t.nbytes) for t in op.outputs if t in plan.offsets]
+        for value in arguments(call.args):
+            if isinstance(value, Scratch | State):
+                own.append((plan.offsets[value], value.nbytes))
+            elif isinstance(value, Variable):
+                own.append((plan.offsets[program.handles[value.handle]], value.nbytes))
+        start = 0
+        for offset, nbytes in (*sorted(own), (plan.size - plan.size % 4, 0)):
+            if start < offset:
+                yield op.index, start, offset
+            start = max(start, offset + aligned(nbytes))  # nothing else lies in its padding
 
 
 def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:

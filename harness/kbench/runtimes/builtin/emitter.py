@@ -11,7 +11,7 @@ from kbench.base.templates import fill
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.result.build_facts import Repacking
-from kbench.runtimes.builtin.arena import ArenaPlan, aligned, plan_arena
+from kbench.runtimes.builtin.arena import ArenaPlan, aligned, fences, plan_arena
 from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, arguments, prepare
 from kbench.runtimes.builtin.selection import kernel_set, select_set, select_users
@@ -91,6 +91,8 @@ def render(
         choices,
         _repacking(reference, program),
         uses_simd=not options.kernel_folder and kernel_set(options.kernels).uses_simd,
+        transient_bytes=min((fill.offset for fill in plan.fills), default=plan.size),
+        fences=tuple(fences(program, plan)),
     )
 
 
