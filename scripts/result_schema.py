@@ -23,7 +23,7 @@ DESCRIPTIONS = {
         "outputs": "Whether the outputs agree with what checked_against names.",
         "outputs_reason": "Why outputs is not match.",
         "mismatch_index": "The first operator whose output differs.",
-        "checked_against": "Google's interpreter, the reference kernels, or --expect-output's file.",
+        "checked_against": "Google's interpreter, the reference kernels, or the user's file.",
         "tolerance": "The steps by which a quantised output was allowed to differ.",
         "deviation": "How far the outputs differ. Null where no element is known to.",
         "output_values": "The model's outputs after the last inference.",
