@@ -34,6 +34,14 @@ class Quantization:
     axis: int = 0
 
 
+@dataclass(frozen=True)
+class Compression:
+    """A constant's data is codes of `bits` each, which choose from its channel's table."""
+
+    bits: int
+    tables: bytes = field(repr=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Tensor:
     """One tensor of one subgraph. Tensors compare by identity."""
@@ -45,6 +53,7 @@ class Tensor:
     quantization: Quantization | None = None
     data: bytes | None = field(default=None, repr=False)  # None unless the tensor is a constant
     is_variable: bool = False
+    compression: Compression | None = None
 
     @property
     def size(self) -> int:

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import tflite
 
 from kbench.base.errors import InputError
-from kbench.model import schema
-from kbench.model.graph import Model, Operator, Quantization, Subgraph, Tensor
+from kbench.model import compression, schema
+from kbench.model.graph import Compression, Model, Operator, Quantization, Subgraph, Tensor
 
 MAX_OPERATORS = 100_000
 MAX_CALL_DEPTH = 32
@@ -67,7 +67,8 @@ class _Reader:
             raise InputError(
                 f"model {self._name} is past the limit of {MAX_OPERATORS:,} operators; split it"
             )
-        subgraphs = tuple(self._subgraph(table) for table in tables)
+        compressed = self._compressed()
+        subgraphs = tuple(self._subgraph(t, compressed.get(n, {})) for n, t in enumerate(tables))
         if not subgraphs or not subgraphs[0].operators:
             raise InputError(f"model {self._name} has no operators, so there is nothing to measure")
         return subgraphs
@@ -122,7 +123,24 @@ class _Reader:
         self._spend(size)
         return self._data[start : start + size]
 
-    def _tensor(self, index: int, table: Any) -> Tensor:
+    def _compressed(self) -> dict[int, dict[int, Compression]]:
+        """By the index of the subgraph, and then of the tensor."""
+        listed = self._tables(self._root, "Metadata")
+        named = (each for each in listed if each.Name() == compression.METADATA_NAME)
+        if not (data := next(filter(None, (self._buffer(each.Buffer()) for each in named)), None)):
+            return {}
+        version, subgraphs = compression.read_entries(data, self._spend)
+        if version > compression.VERSION:
+            raise InputError(
+                f"model {self._name} has compression metadata of version {version}, and TFLM "
+                f"reads only {compression.VERSION}; compress it again"
+            )
+        return {
+            index: {e.tensor: Compression(e.bits, self._buffer(e.buffer) or b"") for e in entries}
+            for index, entries in enumerate(subgraphs)
+        }
+
+    def _tensor(self, index: int, table: Any, packing: Compression | None) -> Tensor:
         shape = self._numbers(table, "Shape")
         if len(shape) > _MAX_RANK:
             raise ValueError("rank")
@@ -136,8 +154,10 @@ class _Reader:
         dtype = schema.TYPE_NAMES.get(table.Type(), f"type {table.Type()}")
         # TFLM starts a variable tensor at zero, whatever the file holds for it.
         data = None if table.IsVariable() else self._buffer(table.Buffer())
+        if packing and not (data and packing.tables):
+            raise ValueError("a compressed tensor lacks its codes or their values")
         name = self._text(table.Name())
-        return Tensor(index, name, dtype, shape, quantization, data, table.IsVariable())
+        return Tensor(index, name, dtype, shape, quantization, data, table.IsVariable(), packing)
 
     def _options(self, operator: Any, name: str) -> dict[str, Any]:
         stored = operator.BuiltinOptions()
@@ -166,8 +186,9 @@ class _Reader:
             index, name, tuple(inputs), tuple(outputs), options, is_custom, kind, custom_data, inner
         )
 
-    def _subgraph(self, table: Any) -> Subgraph:
-        tensors = tuple(self._tensor(*item) for item in enumerate(self._tables(table, "Tensors")))
+    def _subgraph(self, table: Any, compressed: dict[int, Compression]) -> Subgraph:
+        listed = enumerate(self._tables(table, "Tensors"))
+        tensors = tuple(self._tensor(n, each, compressed.get(n)) for n, each in listed)
         operators = enumerate(self._tables(table, "Operators"))
         return Subgraph(
             tensors,

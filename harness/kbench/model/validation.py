@@ -35,10 +35,11 @@ def _tensor_problem(tensor: Tensor) -> str | None:
             f"has the shape {list(tensor.shape)}, which is unknown until run time; "
             "convert the model with fixed shapes"
         )
-    if tensor.data is not None and len(tensor.data) < tensor.nbytes:
+    needed = -(-tensor.size * tensor.compression.bits // 8) if tensor.compression else tensor.nbytes
+    if tensor.data is not None and len(tensor.data) < needed:
         return (
-            f"has {len(tensor.data):,} bytes where its shape needs {tensor.nbytes:,}; the file is "
-            "damaged, or its weights are sparse or compressed, so export it without that"
+            f"has {len(tensor.data):,} bytes where its shape needs {needed:,}; the file is "
+            "damaged, or its weights are sparse, so export it without that"
         )
     return None
 

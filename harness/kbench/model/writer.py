@@ -9,8 +9,8 @@ import numpy as np
 import tflite
 from flatbuffers import flexbuffers
 
-from kbench.model import schema
-from kbench.model.graph import Array, Operator, Quantization, Subgraph, Tensor
+from kbench.model import compression, schema
+from kbench.model.graph import Array, Compression, Operator, Quantization, Subgraph, Tensor
 
 _OPERATOR_CODES = {name: code for code, name in schema.OPERATOR_NAMES.items()}
 _TYPE_CODES = {name: code for code, name in schema.TYPE_NAMES.items()}
@@ -38,10 +38,12 @@ class GraphBuilder:
         quantization: Quantization | None = None,
         name: str = "",
         data: bytes | None = None,
+        compression: Compression | None = None,
     ) -> Tensor:
         index = len(self._tensors)
         dims = tuple(map(int, shape))
-        self._tensors.append(Tensor(index, name or f"t{index}", dtype, dims, quantization, data))
+        plain = Tensor(index, name or f"t{index}", dtype, dims, quantization, data)
+        self._tensors.append(replace(plain, compression=compression))
         return self._tensors[-1]
 
     def input(
@@ -104,6 +106,7 @@ class _Writer:
             Version=schema.VERSION,
             Subgraphs=graphs,
             OperatorCodes=self._tables([self._code(*code) for code in self._codes]),
+            Metadata=self._compression(subgraphs),
             Buffers=self._tables(self._buffers),
         )
         self._builder.Finish(root, file_identifier=schema.FILE_IDENTIFIER)
@@ -138,11 +141,28 @@ class _Writer:
             CustomCode=self._builder.CreateString(name) if is_custom else None,
         )
 
+    def _buffer(self, data: bytes) -> int:
+        self._builder.Prep(_BUFFER_ALIGNMENT, len(data))
+        self._buffers.append(self._table("Buffer", Data=self._builder.CreateByteVector(data)))
+        return len(self._buffers) - 1
+
+    def _compression(self, subgraphs: Sequence[Subgraph]) -> int | None:
+        entries = [
+            [
+                compression.Entry(t.index, self._buffer(t.compression.tables), t.compression.bits)
+                for t in subgraph.tensors
+                if t.compression
+            ]
+            for subgraph in subgraphs
+        ]
+        if not any(entries):
+            return None
+        buffer = self._buffer(compression.write_entries(entries))
+        name = self._builder.CreateString(compression.METADATA_NAME)
+        return self._tables([self._table("Metadata", Name=name, Buffer=buffer)])
+
     def _tensor(self, tensor: Tensor) -> int:
-        if tensor.data is not None:
-            self._builder.Prep(_BUFFER_ALIGNMENT, len(tensor.data))
-            contents = self._builder.CreateByteVector(tensor.data)
-            self._buffers.append(self._table("Buffer", Data=contents))
+        buffer = 0 if tensor.data is None else self._buffer(tensor.data)
         parameters = None
         if tensor.quantization:
             parameters = self._table(
@@ -155,7 +175,7 @@ class _Writer:
             "Tensor",
             Shape=self._numbers(tensor.shape),
             Type=_TYPE_CODES[tensor.dtype],
-            Buffer=0 if tensor.data is None else len(self._buffers) - 1,
+            Buffer=buffer,
             Name=self._builder.CreateString(tensor.name),
             Quantization=parameters,
             IsVariable=tensor.is_variable,

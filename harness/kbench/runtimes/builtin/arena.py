@@ -8,7 +8,7 @@ import numpy as np
 from kbench.model.graph import Subgraph, Tensor
 from kbench.model.lifetimes import lifetimes
 from kbench.runtimes.builtin.call import Scratch, State, Variable
-from kbench.runtimes.builtin.program import Program, VariableName, arguments
+from kbench.runtimes.builtin.program import Program, VariableName, arguments, extra_tensors
 
 ALIGNMENT = 16
 
@@ -82,7 +82,9 @@ def fences(program: Program, plan: ArenaPlan) -> Iterator[tuple[int, int, int]]:
         call = program.calls[op]
         if not call.stand_in or op.callees:
             continue
-        own = [(plan.offsets[t], t.nbytes) for t in op.outputs if t in plan.offsets]
+        state = (tensor for tensor in op.inputs if tensor and tensor.is_variable)
+        written = (*op.outputs, *state, *extra_tensors(call, program.model.main))
+        own = [(plan.offsets[t], t.nbytes) for t in written if t in plan.offsets]
         for value in arguments(call.args):
             if isinstance(value, Scratch | State):
                 own.append((plan.offsets[value], value.nbytes))
@@ -104,7 +106,13 @@ def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:
         for value in arguments(program.calls[op].args)
         if isinstance(value, Scratch)
     ]
-    return tensors + scratch
+    expanded = [
+        Buffer(tensor, tensor.nbytes, op.index, op.index)
+        for op in subgraph.operators
+        for tensor in extra_tensors(program.calls[op], subgraph)
+        if tensor.data is None
+    ]
+    return tensors + scratch + expanded
 
 
 def _zero_point_byte(tensor: Tensor) -> int:

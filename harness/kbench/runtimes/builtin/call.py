@@ -83,6 +83,13 @@ class Call:
     struct: str = ""  # for kernels that share an argument struct
     stand_in: str = ""  # the namespace of the user's kernel, which gets the first offer
     reads_past: int = 0  # bytes after an input that it loads and ignores, which the arena must have
+    # Calls that run first, as part of the same operator. They may fill tensors that the model
+    # lacks, which last only as long as the operator.
+    before: tuple["Call", ...] = ()
+
+    @property
+    def steps(self) -> tuple["Call", ...]:
+        return *self.before, self
 
     @property
     def args_type(self) -> str:

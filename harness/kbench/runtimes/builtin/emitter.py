@@ -13,7 +13,7 @@ from kbench.model.graph import Model, Operator, Tensor
 from kbench.result.build_facts import Repacking
 from kbench.runtimes.builtin.arena import ArenaPlan, aligned, fences, plan_arena
 from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
-from kbench.runtimes.builtin.program import Program, arguments, prepare
+from kbench.runtimes.builtin.program import Program, arguments, extra_tensors, prepare
 from kbench.runtimes.builtin.selection import kernel_set, select_set, select_users
 from kbench.runtimes.sources import RuntimeSources, Unit
 from kbench.runtimes.user_sources import user_units, with_their_includes
@@ -34,6 +34,7 @@ class _Node:
     symbol: str
     fields: list[tuple[str, str]] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)  # definitions that the fields point to
+    before: list["_Node"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ def render(
     graphs = [emitter.graph(index) for index in range(len(model.subgraphs))]
     kernels = {
         f"kernels/{'_'.join([call.kernel, *call.types])}.cc": call
-        for call in program.calls.values()
+        for whole in program.calls.values()
+        for call in whole.steps
     }
     files = {path: fill("kernel_instance.cc", call=call) for path, call in kernels.items()}
     files["model.cc"] = fill(
@@ -97,7 +99,7 @@ def render(
 
 
 def _named(program: Program) -> list[object]:
-    return [value for call in program.calls.values() for value in arguments(call.args)]
+    return [value for call in program.calls.values() for value in arguments(call)]
 
 
 def _repacking(reference: Program, program: Program) -> Repacking | None:
@@ -146,13 +148,23 @@ class _Emitter:
             for tensor in subgraph.tensors
             if tensor in used and tensor not in self._program.handles
         ]
+        tensors += [
+            _TensorDefinition(tensor, f"k{prefix}Op{op.index}Tensor{n}", self._address(tensor))
+            for op in subgraph.operators
+            for n, tensor in enumerate(extra_tensors(self._program.calls[op], subgraph))
+        ]
         self._symbols.update({item.tensor: item.symbol for item in tensors})
         nodes = [
-            _Node(op, self._program.calls[op], f"{prefix}Op{op.index}") for op in subgraph.operators
+            self._node(op, self._program.calls[op], f"{prefix}Op{op.index}")
+            for op in subgraph.operators
         ]
-        for node in nodes:
-            node.fields.extend((k, self._value(v, node)) for k, v in node.call.args.items())
         return _Graph(index, tensors, nodes)
+
+    def _node(self, op: Operator, call: Call, symbol: str) -> _Node:
+        before = [self._node(op, step, f"{symbol}Step{n}") for n, step in enumerate(call.before)]
+        node = _Node(op, call, symbol, before=before)
+        node.fields.extend((key, self._value(value, node)) for key, value in call.args.items())
+        return node
 
     def pointer(self, tensor: Tensor) -> str:
         return f"&{self._symbols[tensor]}" if tensor in self._symbols else "nullptr"

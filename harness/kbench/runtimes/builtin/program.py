@@ -9,6 +9,7 @@ from kbench.model.schema import OPERATOR_NAMES
 from kbench.model.validation import with_positions
 from kbench.runtimes.builtin.call import MAX_RANK, Call, Unsupported, Variable
 from kbench.runtimes.builtin.checks import require
+from kbench.runtimes.builtin.expansion import prepare_expanded
 from kbench.runtimes.builtin.ops import preparers
 
 VariableName = tuple[str, str]
@@ -26,6 +27,8 @@ class Program:
 
 def arguments(value: object) -> Iterator[object]:
     """The leaves of a call's nested arguments."""
+    if isinstance(value, Call):
+        value = [step.args for step in value.steps]
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list | tuple):
@@ -33,6 +36,12 @@ def arguments(value: object) -> Iterator[object]:
             yield from arguments(item)
     else:
         yield value
+
+
+def extra_tensors(call: Call, subgraph: Subgraph) -> list[Tensor]:
+    """The tensors that a preparer made for a call, from those of the model."""
+    named = dict.fromkeys(value for value in arguments(call) if isinstance(value, Tensor))
+    return [t for t in named if subgraph.tensors[t.index : t.index + 1] != (t,)]
 
 
 def prepare(model: Model) -> Program:
@@ -73,7 +82,7 @@ def _prepare_one(op: Operator, model: Model) -> Call:
     for tensor in filter(None, (*op.inputs, *op.outputs)):
         require(len(tensor.shape) <= MAX_RANK, f"with a tensor of rank {len(tensor.shape)}")
         require(max(tensor.shape, default=0) < 2**31 > tensor.size, "with too large a tensor")
-    return preparers()[op.type](op, model)
+    return prepare_expanded(preparers()[op.type], op, model)
 
 
 def _check_flow(model: Model, graph: Subgraph) -> None:

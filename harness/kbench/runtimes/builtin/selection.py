@@ -11,6 +11,7 @@ from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.model.graph import Operator
 from kbench.result.build_facts import KernelChoice
 from kbench.runtimes.builtin.call import Call, Unsupported
+from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.program import Program
 from kbench.runtimes.user_sources import FOLDER
 from kbench.target.spec import Target
@@ -44,6 +45,7 @@ def select_set(program: Program, name: str, target: Target) -> Selection:
     for subgraph, op in program.model.operators():
         if op.type in kernels.operators:
             try:
+                require(not calls[op].before, "int4 and compressed inputs have no fast kernel")
                 calls[op] = kernels.operators[op.type](op, calls[op], target)
                 choices.append(KernelChoice(subgraph, op.index, name))
             except Unsupported as reason:

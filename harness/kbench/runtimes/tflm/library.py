@@ -14,6 +14,7 @@ from kbench.config.options import Options
 from kbench.target.spec import Target
 
 CUSTOM_OPERATOR_HOOK = "KbenchCustomOperator"
+COMPRESSION = "USE_TFLM_COMPRESSION"
 
 _MICRO = "tensorflow/lite/micro"
 _STATIC_MEMORY = "TF_LITE_STATIC_MEMORY"
@@ -110,7 +111,7 @@ def _defines(contents: bytes, options: Options) -> list[str]:
     if is_static and not choices:
         defines.append(_STATIC_MEMORY)
     if b"IsTensorCompressed" in contents:
-        defines.append("USE_TFLM_COMPRESSION")
+        defines.append(COMPRESSION)
     if b"failed to invoke with status" not in contents:
         if options.profile:
             raise InputError(

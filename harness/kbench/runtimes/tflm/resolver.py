@@ -9,7 +9,7 @@ from kbench.config.options import Options
 from kbench.model.graph import Model, Operator
 from kbench.model.validation import list_operators
 from kbench.runtimes.sources import RuntimeSources, Unit
-from kbench.runtimes.tflm.library import CUSTOM_OPERATOR_HOOK, Library, open_library
+from kbench.runtimes.tflm.library import COMPRESSION, CUSTOM_OPERATOR_HOOK, Library, open_library
 from kbench.runtimes.user_sources import user_units, with_their_includes
 from kbench.target.spec import Target
 
@@ -43,6 +43,12 @@ def render_tflm(
     arena_size: int,
     user_files: Mapping[str, bytes] = MappingProxyType({}),
 ) -> RuntimeSources:
+    is_compressed = any(t.compression for graph in model.subgraphs for t in graph.tensors)
+    if is_compressed and f"-D{COMPRESSION}" not in library.flags:
+        raise InputError(
+            f"{model.name} has compressed tensors, which this TFLM would read as plain ones; "
+            f"rebuild it with {COMPRESSION}=1, or use the builtin runtime"
+        )
     examples = {operator.type: operator for _, operator in model.operators()}
     methods = {name: m for name, op in sorted(examples.items()) if (m := _method(op, library))}
     custom = sorted(n for n, op in examples.items() if op.is_custom and n not in methods)

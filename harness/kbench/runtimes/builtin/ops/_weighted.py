@@ -1,7 +1,8 @@
 """What the operators that sum products of inputs and weights have in common."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,15 +10,56 @@ from kbench.model.graph import Array, Operator, Tensor
 from kbench.runtimes.builtin.checks import only_output, require, require_type, required_input
 from kbench.runtimes.builtin.quantization import (
     activation,
-    fixed_point,
+    factor,
     scale,
-    scales,
     stored_zero_point,
 )
 
 _INT32_CODE = 2  # in the schema's TensorType
 _MAX_WIDE_SHIFT = 7  # a 64-bit sum may be scaled up by less than 2^7
 _HYBRID = "with float32 input and {} weights (a hybrid model)"
+_UNBOUNDED_ACTIVATIONS = (4, 5)  # TANH and SIGN_BIT, which TFLM's layers leave out
+
+NO_FACTOR = {"multiplier": 0, "shift": 0}  # for floats
+
+
+def operand_scales(tensor: Tensor) -> tuple[float, ...]:
+    """The scales of what is multiplied. The converter gives 0 to a channel that is all zeros."""
+    found = tensor.quantization.scales if tensor.quantization else ()
+    require(found, f"with an {tensor.dtype} tensor that has no scale")
+    require(all(0 <= value < math.inf for value in found), "with a scale that is not positive")
+    return found
+
+
+def operand_scale(tensor: Tensor) -> float:
+    return operand_scales(tensor)[0]
+
+
+def stated_scale(bias: Tensor) -> float:
+    return bias.quantization.scales[0] if bias.quantization else 0.0
+
+
+def sum_factor(real: float, sum_type: str) -> dict[str, int]:
+    """The C++ struct `Factor`, for a sum of this type."""
+    found = factor(real)
+    is_in_reach = sum_type != "int64" or found["shift"] <= _MAX_WIDE_SHIFT
+    require(is_in_reach, "with scales that are too far apart")
+    return found
+
+
+def clamping(op: Operator, output: Tensor) -> dict[str, float]:
+    """The C++ struct `Bounds`, of a fused activation that need not have any."""
+    if op.options.get("fused_activation_function") in _UNBOUNDED_ACTIVATIONS:
+        op = replace(op, options={})
+    return activation(op, output)
+
+
+def state_input(op: Operator, position: int, role: str, dtype: str) -> Tensor:
+    """An input that the operator updates."""
+    state = required_input(op, position)
+    require(state.is_variable, f"with a {role} that is not a variable")
+    require_type(state, role, dtype)
+    return state
 
 
 @dataclass(frozen=True)
@@ -45,29 +87,26 @@ class Layer:
             require(size == channels, f"with {size} biases for {channels} channels")
 
     def channel_factors(self, channels: int) -> list[float]:
-        """What turns each output channel's sum into the output's units."""
-        found = scales(self.weights)
+        """What turns each output channel's sum into the output's units.
+
+        TFLM takes the zero point of such weights to be 0, whatever the model says.
+        """
+        found = operand_scales(self.weights)
         require(len(found) in (1, channels), f"with {len(found)} scales for {channels} channels")
         quantization = self.weights.quantization
         assert quantization
-        require(not any(quantization.zero_points), "with weights that have a zero point")
         if len(found) > 1:
             axis, shape = quantization.axis, self.weights.shape
             require(
                 0 <= axis < len(shape) and shape[axis] == channels,
                 f"with weights quantised along axis {axis}",
             )
-        ratios = [scale(self.input) * each / scale(self.output) for each in found]
+        ratios = [operand_scale(self.input) * each / scale(self.output) for each in found]
         return ratios * (channels // len(found))
 
     def args(self, factors: Sequence[float]) -> dict[str, object]:
         """The C++ struct `Layer`."""
-        table = [fixed_point(real) for real in factors]
-        if self.sum_type == "int64":
-            require(
-                all(shift <= _MAX_WIDE_SHIFT for _, shift in table),
-                "with scales that are too far apart",
-            )
+        table = [sum_factor(real, self.sum_type) for real in factors]
         return {
             "input": self.input,
             "weights": self.weights,
@@ -75,24 +114,22 @@ class Layer:
             "output": self.output,
             "input_offset": -stored_zero_point(self.input),
             "output_offset": stored_zero_point(self.output),
-            "multipliers": _column(table, 0),
-            "shifts": _column(table, 1),
-            "bounds": activation(self.op, self.output),
+            "multipliers": _column(table, "multiplier"),
+            "shifts": _column(table, "shift"),
+            "bounds": clamping(self.op, self.output),
         }
 
     def convolution_args(self, channels: int) -> dict[str, object]:
         """`args` for a convolution, which scales by channel and ignores int16 zero points."""
         self.require_bias(channels)
+        args = self.args([] if self.is_float else self.channel_factors(channels))
         if self.input.dtype == "int16":
-            require(
-                stored_zero_point(self.input) == stored_zero_point(self.output) == 0,
-                "with an int16 tensor that has a zero point",
-            )
-        return self.args([] if self.is_float else self.channel_factors(channels))
+            args |= {"input_offset": 0, "output_offset": 0}
+        return args
 
 
-def _column(table: Sequence[tuple[int, int]], index: int) -> Array | None:
-    return np.array([row[index] for row in table], np.int32) if table else None
+def _column(table: Sequence[dict[str, int]], key: str) -> Array | None:
+    return np.array([row[key] for row in table], np.int32) if table else None
 
 
 def read_layer(op: Operator, int16_biases: Sequence[str], data_at: int = 0) -> Layer:
