@@ -8,7 +8,7 @@ import numpy as np
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.runtimes.builtin.call import Unsupported
-from support import assert_vectors_match_too, prepare_alone
+from support import assert_matches_oracle, assert_vectors_match_too, prepare_alone
 
 SAME, VALID = 0, 1
 ACTIVATION_TYPES = ["int8", "int16", "float32"]
@@ -28,6 +28,7 @@ class Cases:
     def __init__(self, seed=0):
         self.random = np.random.RandomState(seed)
         self.graph = GraphBuilder()
+        self.name = ""  # of the next outputs
         self._values, self._outputs = [], []
 
     def between(self, low, high):
@@ -57,7 +58,10 @@ class Cases:
         return self.feed(values, self.units(dtype, reach=2))
 
     def output(self, shape, dtype, units=None):
-        self._outputs.append(self.graph.tensor(shape, dtype, units or self.units(dtype)))
+        return self.keep(self.graph.tensor(shape, dtype, units or self.units(dtype), self.name))
+
+    def keep(self, tensor):
+        self._outputs.append(tensor)
         return self._outputs[-1]
 
     def weights(self, data, shape, terms, axis=0, zero_point=0):
@@ -74,15 +78,16 @@ class Cases:
 
     def bias(self, data, weights, channels, dtype):
         """A list of the bias alone, or now and then an empty one."""
-        if self.chance(0.25):
-            return []
+        return [] if self.chance(0.25) else [self.biases(data, weights, channels, dtype)]
+
+    def biases(self, data, weights, channels, dtype):
         real = self.random.uniform(-0.5, 0.5, channels)
         if dtype == "float32":
-            return [self.graph.constant(real.astype(dtype))]
+            return self.graph.constant(real.astype(dtype))
         scales = data.quantization.scales[0] * np.array(weights.quantization.scales)
         values = np.clip(real / scales, np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
         units = Quantization(tuple(scales.tolist()), (0,) * len(scales))
-        return [self.graph.constant(values, units)]
+        return self.graph.constant(values, units)
 
     def window(self, dilated=False):
         """Returns an image's size, a window's, how many places that takes, and the options."""
@@ -100,8 +105,15 @@ class Cases:
                 options[f"dilation_{letter}_factor"] = dilation
         return image, size, steps, options
 
+    def subgraphs(self):
+        return [self.graph.finish(self._outputs)]
+
     def assert_match_oracle(self, folder):
-        assert_vectors_match_too([self.graph.finish(self._outputs)], folder, self._values)
+        assert_vectors_match_too(self.subgraphs(), folder, self._values)
+
+    def run(self, folder, **options):
+        """The result of one set of kernels, once it has matched."""
+        return assert_matches_oracle(self.subgraphs(), folder, self._values, **options)
 
 
 def declared_bias(dtype):
@@ -122,8 +134,20 @@ def refusal(kind, tensors, options, changes):
     ]
     changed = {key: value for key, value in changes.items() if key not in tensors}
     graph.add(kind, inputs, [output], **options | changed)
+    return _refusal(graph.finish([output]))
+
+
+def edited_refusal(subgraph, position, changes):
+    """The same for a subgraph's operator, once an input is changed, or left out for None."""
+    [op] = subgraph.operators
+    inputs = list(op.inputs)
+    inputs[position] = None if changes is None else replace(inputs[position], **changes)
+    return _refusal(replace(subgraph, operators=(replace(op, inputs=tuple(inputs)),)))
+
+
+def _refusal(subgraph):
     try:
-        prepare_alone(graph.finish([output]))
+        prepare_alone(subgraph)
     except Unsupported as reason:
         return str(reason)
     return None

@@ -33,6 +33,10 @@ def _filter_for_each_output(channel_axis: int) -> Callable[[Operands], int]:
     return lambda of: of.output_size * math.prod(of.weights[0]) // of.weights[0][channel_axis]
 
 
+def _row_for_each_output(of: Operands) -> int:
+    return of.output_size * of.weights[0][-1]
+
+
 def _all_weights_for_each_step(of: Operands) -> int:
     return math.prod(of.data[:-1]) * sum(map(math.prod, of.weights))
 
@@ -46,7 +50,7 @@ _FACTS = {
     "CALL_ONCE": OperatorFacts(callees=("init_subgraph_index",)),
     "CONV_2D": OperatorFacts(weights=(1,), macs=_filter_for_each_output(0)),
     "DEPTHWISE_CONV_2D": OperatorFacts(weights=(1,), macs=_filter_for_each_output(-1)),
-    "FULLY_CONNECTED": OperatorFacts(weights=(1,), macs=_filter_for_each_output(0)),
+    "FULLY_CONNECTED": OperatorFacts(weights=(1,), macs=_row_for_each_output),
     "IF": OperatorFacts(callees=("then_subgraph_index", "else_subgraph_index")),
     "SVDF": OperatorFacts(weights=(1, 2), macs=_all_weights_for_each_step),
     "TRANSPOSE_CONV": OperatorFacts(data=2, weights=(1,), macs=_all_weights_for_each_step),

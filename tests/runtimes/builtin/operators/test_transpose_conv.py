@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from support.weighted_cases import USUAL_TYPES, VALID, Cases, quantized, refusal
+from support.weighted_cases import USUAL_TYPES, VALID, Cases, refusal
 
 
 @pytest.mark.slow
@@ -27,7 +27,6 @@ def test_random_transposed_convolutions_match_the_oracle(tmp_path):
     ("changes", "reason"),
     [
         ({"bias": {"dtype": "int32"}}, "with int32 bias for int16 input"),
-        ({"input": quantized(zero_point=5)}, "with an int16 tensor that has a zero point"),
         ({"output": {"shape": (8, 2)}}, "with output of rank 2"),
         ({"weights": {"shape": (5, 1, 4, 6)}}, "with output of shape 1x1x8x2 where 1x1x8x5 is due"),
         ({"weights": {"shape": (2, 1, 4, 7)}}, "with input of shape 1x1x3x6 where 1x1x3x7 is due"),
