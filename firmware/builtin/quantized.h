@@ -24,6 +24,14 @@ inline T Clamp(T value, T low, T high) {
   return high < value ? high : value;
 }
 
+inline int32_t Bounded(int32_t value, const Bounds& bounds) {
+  return Clamp(value, bounds.min, bounds.max);
+}
+
+inline float Bounded(float value, const Bounds& bounds) {
+  return Clamp(value, bounds.real_min, bounds.real_max);
+}
+
 // a * b / 2^31, with halves rounded up. Only (-1) * (-1) overflows, and it saturates.
 inline int32_t MultiplyQ31(int32_t a, int32_t b) {
   if (a == INT32_MIN && b == INT32_MIN) return INT32_MAX;

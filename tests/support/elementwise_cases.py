@@ -27,6 +27,17 @@ class Cases:
     def shape(self, most_axes=4, longest=6):
         return tuple(self.rng.integers(1, longest + 1, self.rng.integers(1, most_axes + 1)))
 
+    def broadcast_shapes(self, count=2):
+        full = self.shape(most_axes=6, longest=4)
+
+        def operand():
+            if self.rng.random() < 0.4:
+                return full
+            dims = [1 if self.rng.random() < 0.4 else dim for dim in full]
+            return tuple(dims[self.rng.integers(len(dims) + 1) :])
+
+        return [operand() for _ in range(count)]
+
     def units(self, dtype, reach, symmetric=None):
         """A quantisation that spans about `reach` each way. int16 is symmetric by default."""
         if dtype == "float32":
@@ -41,8 +52,15 @@ class Cases:
         """Floats within `reach`, or integers over their whole range."""
         if dtype == "float32":
             return self.rng.uniform(-reach, reach, shape).astype(dtype)
+        if dtype == "bool":
+            return np.asarray(self.rng.random(shape) < 0.7)
         limits = np.iinfo(dtype)
         return self.rng.integers(limits.min, limits.max, shape, dtype, endpoint=True)
+
+    def operand(self, shape, dtype, reach=8):
+        """Values with a quantisation if their type has one, as `add` takes them."""
+        scaling = self.units(dtype, reach) if dtype in ("int8", "int16") else None
+        return np.asarray(self.values(shape, dtype, reach)), scaling
 
     def sweep(self, dtype):
         """Every 8-bit value, or the ends and the middle of int16 among many others."""
@@ -52,10 +70,12 @@ class Cases:
         edges = np.array([limits.min, -1, 0, 1, limits.max], dtype)
         return np.concatenate([edges, self.values(1000, dtype)])
 
-    def add(self, kind, operands, output_units=None, dtype=None, shape=None, **options):
+    def add(self, kind, operands, output_units=None, dtype=None, shape=None, axes=None, **options):
         """`operands` are (values, quantisation). The output is like the first unless told."""
         inputs = [self._graph.input(x.shape, x.dtype.name, scaling) for x, scaling in operands]
         self._inputs += [values for values, _ in operands]
+        if axes is not None:
+            inputs.append(self._graph.constant(np.array(axes, "int32")))
         shape = inputs[0].shape if shape is None else shape
         self._outputs.append(self._graph.tensor(shape, dtype or inputs[0].dtype, output_units))
         self._graph.add(kind, inputs, self._outputs[-1:], **options)

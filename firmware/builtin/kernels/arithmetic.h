@@ -2,28 +2,10 @@
 #ifndef KBENCH_BUILTIN_KERNELS_ARITHMETIC_H_
 #define KBENCH_BUILTIN_KERNELS_ARITHMETIC_H_
 
-#include "builtin/quantized.h"
-#include "builtin/tensor.h"
+#include "builtin/kernels/broadcast.h"
+#include "builtin/kernels/exponential.h"
 
 namespace kbench {
-
-// One loop over the output. An input that is broadcast along it has a stride of 0.
-struct BroadcastAxis {
-  int count;
-  int left_stride, right_stride;
-};
-
-struct Operands {
-  const Tensor* left;
-  const Tensor* right;
-  const Tensor* output;
-  int rank;                      // at least 1
-  BroadcastAxis axes[kMaxRank];  // innermost first
-};
-
-struct OperandOffsets {
-  int32_t left, right, output;
-};
 
 struct ArithmeticArgs {
   Operands operands;
@@ -44,35 +26,6 @@ struct QuantizedMulArgs {
   OperandOffsets offsets;
   Factor factor;
 };
-
-// Fills the output under axes[level] and returns where that part ends.
-template <typename T, typename Function>
-[[gnu::noinline]] T* CombineAxis(const BroadcastAxis* axes, int level, const T* left,
-                                 const T* right, T* output, Function function) {
-  const auto [count, left_stride, right_stride] = axes[level];
-  for (int i = 0; i < count; ++i, left += left_stride, right += right_stride) {
-    if (level == 0) {
-      *output++ = static_cast<T>(function(*left, *right));
-    } else {
-      output = CombineAxis(axes, level - 1, left, right, output, function);
-    }
-  }
-  return output;
-}
-
-// Without broadcasting this is one flat loop, with `function` inlined into it.
-template <typename T, typename Function>
-[[gnu::flatten]] inline void Combine(const Operands& operands, Function function) {
-  const T* left = operands.left->data<T>();
-  const T* right = operands.right->data<T>();
-  T* output = operands.output->mutable_data<T>();
-  const int size = operands.output->size();
-  if (operands.left->size() == size && operands.right->size() == size) {
-    for (int i = 0; i < size; ++i) output[i] = static_cast<T>(function(left[i], right[i]));
-  } else {
-    CombineAxis(operands.axes, operands.rank - 1, left, right, output, function);
-  }
-}
 
 // For float and int32_t. The latter is computed unsigned, so that overflow wraps.
 template <typename T, typename Operation>
@@ -105,9 +58,9 @@ void Mul(const ArithmeticArgs& args) {
 template <int kRightSign>
 [[gnu::always_inline]] inline int32_t QuantizedSum(const QuantizedSumArgs& args, int32_t a,
                                                    int32_t b) {
-  const int32_t left = Rescale((a + args.offsets.left) << args.headroom, args.left_factor);
-  const int32_t right = Rescale((b + args.offsets.right) << args.headroom, args.right_factor);
-  const int32_t sum = Rescale(left + kRightSign * right, args.output_factor);
+  const int32_t left = Shrink((a + args.offsets.left) << args.headroom, args.left_factor);
+  const int32_t right = Shrink((b + args.offsets.right) << args.headroom, args.right_factor);
+  const int32_t sum = Shrink(left + kRightSign * right, args.output_factor);
   return Clamp(sum + args.offsets.output, args.bounds.min, args.bounds.max);
 }
 

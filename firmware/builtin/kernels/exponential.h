@@ -27,6 +27,13 @@ inline int32_t MultiplySigned(int32_t a, int32_t b) {
   return negative ? -rounded : rounded;
 }
 
+// Rescale for a factor below 1, which TFLM has inline.
+[[gnu::always_inline]] inline int32_t Shrink(int32_t value, Factor factor) {
+  return ShiftRightRounded(MultiplySigned(value, factor.multiplier), -factor.shift);
+}
+
+inline int LeadingZeros(uint32_t value) { return value ? __builtin_clz(value) : 32; }
+
 inline int32_t ShiftLeftSaturated(int32_t value, int bits) {
   const int32_t limit = INT32_MAX >> bits;
   if (value > limit) return INT32_MAX;

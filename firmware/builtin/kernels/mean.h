@@ -44,16 +44,23 @@ inline bool NextPosition(const Tensor& tensor, int* position) {
   return false;
 }
 
-template <typename T, typename Sum>
-inline void SumOverAxes(const MeanArgs& args, Sum* sums, int size) {
+// Folds each element of the input into its place among `size` results, in storage order.
+template <typename T, typename Args, typename Result, typename Fold>
+inline void FoldOverAxes(const Args& args, Result* results, int size, Result start, Fold fold) {
   const Tensor& input = *args.input;
   const T* values = input.data<T>();
-  for (int i = 0; i < size; ++i) sums[i] = 0;
+  for (int i = 0; i < size; ++i) results[i] = start;
   int position[kMaxRank] = {};
   do {
     const T value = values[IndexWithout(input, position, args.axes, 0)];
-    sums[IndexWithout(input, position, args.axes, args.axis_count)] += value;
+    Result& result = results[IndexWithout(input, position, args.axes, args.axis_count)];
+    result = fold(result, value);
   } while (NextPosition(input, position));
+}
+
+template <typename T, typename Sum>
+inline void SumOverAxes(const MeanArgs& args, Sum* sums, int size) {
+  FoldOverAxes<T>(args, sums, size, Sum{0}, [](Sum sum, T value) { return sum + value; });
 }
 
 template <typename T>

@@ -1,4 +1,4 @@
-// AVERAGE_POOL_2D and MAX_POOL_2D.
+// AVERAGE_POOL_2D, MAX_POOL_2D and L2_POOL_2D.
 #ifndef KBENCH_BUILTIN_KERNELS_POOL_H_
 #define KBENCH_BUILTIN_KERNELS_POOL_H_
 
@@ -64,13 +64,16 @@ struct Largest<float> {
   float Result() const { return best; }
 };
 
-inline int32_t Bounded(int32_t value, const Bounds& bounds) {
-  return Clamp(value, bounds.min, bounds.max);
-}
+struct RootMeanSquare {
+  float sum = 0;
+  int count = 0;
 
-inline float Bounded(float value, const Bounds& bounds) {
-  return Clamp(value, bounds.real_min, bounds.real_max);
-}
+  void Add(float value) {
+    sum += value * value;
+    ++count;
+  }
+  float Result() const { return __builtin_sqrtf(sum / count); }
+};
 
 // Padding takes no part: a window at the edge is cut down to the image.
 template <typename T, typename Summary>
@@ -110,6 +113,11 @@ void AveragePool(const PoolArgs& args) {
 template <typename T>
 void MaxPool(const PoolArgs& args) {
   Pool<T, Largest<T>>(args);
+}
+
+template <typename T>
+void L2Pool(const PoolArgs& args) {
+  Pool<T, RootMeanSquare>(args);
 }
 
 }  // namespace kbench

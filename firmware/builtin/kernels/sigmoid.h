@@ -3,6 +3,7 @@
 #define KBENCH_BUILTIN_KERNELS_SIGMOID_H_
 
 #include "builtin/kernels/elementwise.h"
+#include "builtin/kernels/exp_minus_one.h"
 #include "builtin/kernels/exponential.h"
 
 namespace kbench {
@@ -32,24 +33,9 @@ void Logistic(const UnaryArgs& args) {
   });
 }
 
-// e^x - 1 for x >= 0. Below 1 the subtraction would cancel digits, so a series takes over.
-inline float ExpMinusOne(float x) {
-  if (!(x < 1)) return __builtin_expf(x) - 1;
-  static constexpr float kInverseFactorials[] = {1.f / 362880, 1.f / 40320, 1.f / 5040, 1.f / 720,
-                                                 1.f / 120,    1.f / 24,    1.f / 6,    1.f / 2};
-  float sum = 1.f / 3628800;
-  for (const float coefficient : kInverseFactorials) sum = sum * x + coefficient;
-  return x + x * x * sum;
-}
-
 template <typename T>
 void Tanh(const UnaryArgs& args) {
-  Map<T>(args, [](T x) {
-    const T magnitude = __builtin_fabsf(x);
-    if (magnitude > 10) return __builtin_copysignf(1, x);
-    const T growth = ExpMinusOne(2 * magnitude);
-    return __builtin_copysignf(growth / (growth + 2), x);
-  });
+  Map<T>(args, [](T x) { return HyperbolicTangent(x); });
 }
 
 // `curve` takes Q27 to the output's units.

@@ -13,14 +13,22 @@ _ACTIVATION_BOUNDS = {0: (None, None), 1: (0.0, None), 2: (-1.0, 1.0), 3: (0.0, 
 
 
 def scales(tensor: Tensor) -> tuple[float, ...]:
+    """Any may be 0, which converters give to a tensor or a channel that holds only zeros."""
     found = tensor.quantization.scales if tensor.quantization else ()
     require(found, f"with an {tensor.dtype} tensor that has no scale")
-    require(all(0 < value < math.inf for value in found), "with a scale that is not positive")
+    require(all(0 <= value < math.inf for value in found), "with a scale that is not positive")
     return found
 
 
-def scale(tensor: Tensor) -> float:
+def source_scale(tensor: Tensor) -> float:
+    """The scale of a tensor that is only multiplied by, which may be 0."""
     return scales(tensor)[0]
+
+
+def scale(tensor: Tensor) -> float:
+    """A scale that can be divided by."""
+    require(source_scale(tensor) > 0, "with a scale that is not positive")
+    return source_scale(tensor)
 
 
 def zero_point(tensor: Tensor) -> int:

@@ -7,24 +7,12 @@ TYPES = ("int8", "int16", "int32", "float32")
 FLOAT = spec("float32")
 
 
-def broadcast_shapes(cases):
-    full = cases.shape(most_axes=6, longest=4)
-
-    def operand():
-        if cases.rng.random() < 0.4:
-            return full
-        dims = [1 if cases.rng.random() < 0.4 else dim for dim in full]
-        return tuple(dims[cases.rng.integers(len(dims) + 1) :])
-
-    return operand(), operand()
-
-
 @pytest.mark.parametrize("kind", ["ADD", "SUB", "MUL"])
 @pytest.mark.slow
 def test_random_cases_match_the_oracle(kind, tmp_path):
     cases = Cases(seed=list(kind.encode()))
     for dtype in TYPES * 20:
-        shapes = broadcast_shapes(cases)
+        shapes = cases.broadcast_shapes()
         values = [np.asarray(cases.values(shape, dtype, reach=4)) for shape in shapes]
         scalings = [None] * 3
         if dtype == "int32":
@@ -45,6 +33,9 @@ def test_random_cases_match_the_oracle(kind, tmp_path):
     for _ in range(10):
         operands = [(cases.sweep("int16"), cases.units("int16", 1)) for _ in range(2)]
         cases.add(kind, operands, cases.units("int16", 1), fused_activation_function=0)
+    if kind == "MUL":  # converters give a scale of 0 to a state that starts as zeros
+        operands = [(cases.sweep("int16"), units(scale)) for scale in (3e-5, 0)]
+        cases.add(kind, operands, units(1e-42), fused_activation_function=0)
     cases.assert_match(tmp_path)
 
 

@@ -33,7 +33,7 @@ def test_random_means_match_the_oracle(tmp_path):
         ({"axes": {"data": np.int32(2).tobytes()}}, "with an axis out of range"),
         ({"input": {"shape": (0, 4)}}, "with empty input"),
         ({"input": {"shape": (1,) * 7}}, "with input of rank 7"),
-        ({"keep_dims": True}, "with output of shape 4 where 1x4 is due"),
+        ({"output": {"shape": (3,)}}, "with output of shape 3 where 4 is due"),
     ],
 )
 def test_refuses_a_wrong_mean(changes, reason):

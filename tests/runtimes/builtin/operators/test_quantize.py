@@ -28,6 +28,7 @@ def test_quantize_matches_the_oracle(tmp_path):
     cases.add("QUANTIZE", [(cases.sweep("int8"), units(0.1, -5))], units(0.1, 123), "uint8")
     cases.add("QUANTIZE", [(cases.sweep("uint8"), units(0.1, 123))], units(0.1, -5), "int8")
     cases.add("QUANTIZE", [(cases.sweep("int32"), units(2**-16))], units(1), "int16")
+    cases.add("QUANTIZE", [(cases.sweep("int8"), units(0))], units(0.1, 7), "int8")
     cases.assert_match(tmp_path)
 
 
@@ -37,6 +38,7 @@ def test_dequantize_matches_the_oracle(tmp_path):
     for dtype in ("int8", "uint8", "int16") * 4:
         source = cases.units(dtype, cases.log_uniform(0.01, 100), symmetric=False)
         cases.add("DEQUANTIZE", [(cases.sweep(dtype), source)], dtype="float32")
+    cases.add("DEQUANTIZE", [(cases.sweep("int8"), units(0))], dtype="float32")
     cases.assert_match(tmp_path)
 
 
@@ -49,7 +51,8 @@ def test_dequantize_matches_the_oracle(tmp_path):
         ("each channel", "QUANTIZE", spec("float32"), spec("int8", Quantization((1, 2), (0, 0)))),
         ("float16 input", "DEQUANTIZE", spec("float16"), spec("float32")),
         ("int32 output", "DEQUANTIZE", spec("int8", units(1)), spec("int32")),
-        ("not positive", "DEQUANTIZE", spec("int8", units(0)), spec("float32")),
+        ("not positive", "DEQUANTIZE", spec("int8", units(-1)), spec("float32")),
+        ("not positive", "QUANTIZE", spec("float32"), spec("int8", units(0))),
     ],
 )
 def test_refusals(reason, kind, data, output):

@@ -1,4 +1,4 @@
-"""AVERAGE_POOL_2D and MAX_POOL_2D."""
+"""AVERAGE_POOL_2D, MAX_POOL_2D and L2_POOL_2D."""
 
 from functools import partial
 
@@ -7,31 +7,27 @@ from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import (
     only_output,
     option,
-    require,
     require_shape,
     require_type,
     required_input,
 )
+from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES, require_same_units
 from kbench.runtimes.builtin.ops._window import require_image, slide
-from kbench.runtimes.builtin.quantization import activation, scale, stored_zero_point
+from kbench.runtimes.builtin.quantization import activation
 
 _SCALE_TOLERANCE = 1e-6  # TFLM refuses more
 
 
-def prepare(kernel: str, op: Operator, _model: Model) -> Call:
+def prepare(kernel: str, dtypes: tuple[str, ...], op: Operator, _model: Model) -> Call:
     data, output = required_input(op, 0), only_output(op)
-    require_type(data, "input", "int8", "int16", "float32")
+    require_type(data, "input", *dtypes)
     require_type(output, f"output for {data.dtype} input", data.dtype)
     require_image(data, "input")
     height, width = option(op, "filter_height"), option(op, "filter_width")
     window = slide(op, data, (height, width))
     require_shape(output, "output", (data.shape[0], *window.steps, data.shape[3]))
     if data.dtype != "float32":
-        require(
-            abs(scale(data) - scale(output)) <= _SCALE_TOLERANCE
-            and stored_zero_point(data) == stored_zero_point(output),
-            "with input and output quantised differently",
-        )
+        require_same_units(data, output, _SCALE_TOLERANCE)
     args = {
         "input": data,
         "output": output,
@@ -44,6 +40,7 @@ def prepare(kernel: str, op: Operator, _model: Model) -> Call:
 
 
 OPERATORS = {
-    "AVERAGE_POOL_2D": partial(prepare, "AveragePool"),
-    "MAX_POOL_2D": partial(prepare, "MaxPool"),
+    "AVERAGE_POOL_2D": partial(prepare, "AveragePool", ACTIVATION_TYPES),
+    "MAX_POOL_2D": partial(prepare, "MaxPool", ACTIVATION_TYPES),
+    "L2_POOL_2D": partial(prepare, "L2Pool", ("float32",)),
 }

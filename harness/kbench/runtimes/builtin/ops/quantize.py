@@ -3,8 +3,14 @@
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require, require_type
-from kbench.runtimes.builtin.ops._elementwise import unary_tensors
-from kbench.runtimes.builtin.quantization import factor, scale, scales, stored_zero_point
+from kbench.runtimes.builtin.ops._elementwise import unary_tensors, zero_offsets
+from kbench.runtimes.builtin.quantization import (
+    factor,
+    scale,
+    scales,
+    source_scale,
+    stored_zero_point,
+)
 
 # For each input type, the output types that TFLM quantises it to.
 _OUTPUT_TYPES = {
@@ -29,12 +35,11 @@ def prepare_quantize(op: Operator, _model: Model) -> Call:
         return Call("quantize.h", "Quantize", (output.dtype,), args, struct="AffineArgs")
     types = (data.dtype, output.dtype)
     moved = stored_zero_point(output) - stored_zero_point(data)
-    if scale(data) == scale(output) and moved == _SIGN_FLIPS.get(types):
+    if source_scale(data) == scale(output) and moved == _SIGN_FLIPS.get(types):
         return Call("quantize.h", "FlipSign", types, args, struct="UnaryArgs")
     args |= {
-        "input_offset": -stored_zero_point(data),
-        "output_offset": stored_zero_point(output),
-        "factor": factor(scale(data) / scale(output)),
+        **zero_offsets(data, output),
+        "factor": factor(source_scale(data) / scale(output)),
     }
     return Call("quantize.h", "Requantize", types, args)
 
@@ -46,7 +51,7 @@ def prepare_dequantize(op: Operator, _model: Model) -> Call:
     args = {
         "input": data,
         "output": output,
-        "scale": scale(data),
+        "scale": source_scale(data),
         "zero_point": stored_zero_point(data),
     }
     return Call("quantize.h", "Dequantize", (data.dtype,), args, struct="AffineArgs")

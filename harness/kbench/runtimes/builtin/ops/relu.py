@@ -11,8 +11,15 @@ from kbench.runtimes.builtin.ops._elementwise import (
     activation_tensors,
     require_symmetric_int16,
     single,
+    zero_offsets,
 )
-from kbench.runtimes.builtin.quantization import factor, round_away, scale, stored_zero_point
+from kbench.runtimes.builtin.quantization import (
+    factor,
+    round_away,
+    scale,
+    source_scale,
+    stored_zero_point,
+)
 
 
 def prepare_relu(op: Operator, _model: Model) -> Call:
@@ -22,9 +29,8 @@ def prepare_relu(op: Operator, _model: Model) -> Call:
         return Call("relu.h", "Relu", (data.dtype,), args, struct="UnaryArgs")
     require_symmetric_int16(data, output)
     args |= {
-        "input_offset": -stored_zero_point(data),
-        "output_offset": stored_zero_point(output),
-        "factor": factor(scale(data) / scale(output)),
+        **zero_offsets(data, output),
+        "factor": factor(source_scale(data) / scale(output)),
     }
     return Call("relu.h", "QuantizedRelu", (data.dtype,), args)
 
@@ -49,10 +55,9 @@ def prepare_leaky_relu(op: Operator, _model: Model) -> Call:
     if data.dtype == "float32":
         return Call("relu.h", "LeakyRelu", (data.dtype,), args | {"alpha": alpha})
     args |= {
-        "input_offset": -stored_zero_point(data),
-        "output_offset": stored_zero_point(output),
-        "factor": factor(scale(data) / scale(output)),
-        "leak_factor": factor(scale(data) * abs(alpha) / scale(output)),
+        **zero_offsets(data, output),
+        "factor": factor(source_scale(data) / scale(output)),
+        "leak_factor": factor(source_scale(data) * abs(alpha) / scale(output)),
         "leak_sign": -1 if alpha < 0 else 1,
     }
     return Call("relu.h", "QuantizedLeakyRelu", (data.dtype,), args)
