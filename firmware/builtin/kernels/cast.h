@@ -6,15 +6,17 @@
 
 namespace kbench {
 
-// C leaves a float that does not fit undefined. Google's interpreter keeps the low bits of one
-// that fits 32, and gives INT32_MIN for the rest. Comparing bits spares soft-float calls.
+// Google's interpreter saturates, and gives 0 for NaN. Comparing bits spares soft-float calls.
 template <typename Out>
 inline Out Truncate(float x) {
-  constexpr int32_t kTooLarge = __builtin_bit_cast(int32_t, 0x1p31f);
-  const int32_t bits = __builtin_bit_cast(int32_t, x);
-  if ((bits & INT32_MAX) < kTooLarge) return static_cast<Out>(static_cast<int32_t>(x));
-  if (__is_same(Out, uint32_t) && x > 0 && x < 0x1p32f) return static_cast<Out>(x);
-  return static_cast<Out>(INT32_MIN);
+  constexpr bool kIsSigned = Out(-1) < 0;
+  constexpr uint32_t kSign = 1u << 31;
+  constexpr auto kTooLarge =
+      __builtin_bit_cast(uint32_t, float{1ull << (8 * sizeof(Out) - kIsSigned)});
+  const auto bits = __builtin_bit_cast(uint32_t, x);
+  if ((kIsSigned ? bits & ~kSign : bits) < kTooLarge) return static_cast<Out>(x);
+  if (x != x) return 0;
+  return static_cast<Out>(bits & kSign ? kLowest<Out> : kHighest<Out>);
 }
 
 template <typename In, typename Out>

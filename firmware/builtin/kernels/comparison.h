@@ -17,12 +17,12 @@ struct ComparedUnits {
 
 struct ComparisonArgs {
   Operands operands;
-  ComparedUnits left, right;  // only for int8_t and int16_t
+  ComparedUnits left, right;  // only for int8_t
 };
 
 template <typename T, typename Relation>
 inline void Compare(const ComparisonArgs& args, Relation holds) {
-  if constexpr (sizeof(T) <= 2 && !__is_same(T, bool)) {
+  if constexpr (__is_same(T, int8_t)) {
     Combine<T, bool>(args.operands, [left = args.left, right = args.right, holds](T a, T b) {
       return holds(left(a), right(b));
     });

@@ -13,7 +13,7 @@ COMPARISONS = {
     "NOT_EQUAL": ("int64",),
     "LESS": ("int32",),
     "LESS_EQUAL": ("float32",),
-    "GREATER": ("int16",),
+    "GREATER": ("float32",),
     "GREATER_EQUAL": ("int8",),
 }
 
@@ -58,7 +58,7 @@ def test_division_matches_the_oracle(tmp_path):
         cases.add("DIV", operands, shape=(9, 5), fused_activation_function=activation)
     for reach in (0.05, 1, 8, 100, 3000):
         left, right = cases.units("int8", 8), cases.units("int8", 8)
-        divisors = ALL_PAIRS[1][ALL_PAIRS[1] != right.zero_points[0]]
+        divisors = np.append(ALL_PAIRS[1], np.int8(right.zero_points[0]))
         operands = [(ALL_PAIRS[0], left), (divisors, right)]
         result, shape = cases.units("int8", reach), (256, divisors.size)
         cases.add("DIV", operands, result, shape=shape, fused_activation_function=int(reach == 8))
@@ -107,6 +107,7 @@ def test_comparisons_match_the_oracle(tmp_path):
         ("int32 input", "FLOOR_MOD", [spec("int32")] * 2, spec("int32")),
         ("float32 input", "LOGICAL_OR", [FLOAT] * 2, FLOAT),
         ("float32 output", "LESS", [FLOAT] * 2, FLOAT),
+        ("int16 input", "GREATER", [spec("int16", units(0.1))] * 2, BOOL),
         ("bool input", "LESS", [BOOL] * 2, BOOL),
         ("scale of 1 or more", "EQUAL", [spec("int8", units(1))] * 2, BOOL),
         ("float32 slopes", "PRELU", [INT8, FLOAT], INT8),

@@ -62,7 +62,9 @@ def test_casts_match_the_oracle(tmp_path):
             values = cases.values((64,), before, reach)
             values[0] = 0
             cases.add("CAST", [(values, None)], None, after)
-    cases.add("CAST", [(np.array([3e9, 4e9], np.float32), None)], None, "uint32")
+    extremes = np.array([-np.inf, -5e9, -128, -0.5, 128, 3e9, 5e9, np.inf, np.nan], np.float32)
+    for after in ("int8", "uint32"):
+        cases.add("CAST", [(extremes, None)], None, after)
     cases.assert_match(tmp_path)
 
 

@@ -30,8 +30,8 @@ USUAL = (I8, I16, F32)
 UNITS = {I8: units(0.04, -5), I16: units(1.6e-4)}
 OUTPUT_UNITS = {I8: units(0.07, 3), I16: units(2.9e-4), "uint8": units(0.07, 131)}
 FIXED_OUTPUT_UNITS = {
-    **dict.fromkeys(("LOGISTIC", "SOFTMAX"), {I8: units(1 / 256, -128), I16: units(2**-15)}),
-    **dict.fromkeys(("TANH", "L2_NORMALIZATION"), {I8: units(1 / 128), I16: units(2**-15)}),
+    **{kind: {I8: units(1 / 256, -128), I16: units(2**-15)} for kind in ("LOGISTIC", "SOFTMAX")},
+    **{kind: {I8: units(1 / 128), I16: units(2**-15)} for kind in ("TANH", "L2_NORMALIZATION")},
     **dict.fromkeys(("AVERAGE_POOL_2D", "MAX_POOL_2D", "REDUCE_MAX", "REDUCE_MIN"), UNITS),
     "LOG_SOFTMAX": {I8: units(1 / 16, 127)},
 }

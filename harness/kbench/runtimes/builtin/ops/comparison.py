@@ -8,15 +8,15 @@ from kbench.runtimes.builtin.ops._elementwise import kernel_name
 from kbench.runtimes.builtin.quantization import scale, stored_zero_point
 
 _ORDERED = ("int8", "int32", "int64", "float32")
+# TFLM lets int16 into GREATER, but then compares with factors that it never set.
 _TYPES = {
     **dict.fromkeys(("EQUAL", "NOT_EQUAL"), (*_ORDERED, "bool")),
-    **dict.fromkeys(("LESS", "LESS_EQUAL", "GREATER_EQUAL"), _ORDERED),
-    "GREATER": (*_ORDERED, "int16"),
+    **dict.fromkeys(("LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL"), _ORDERED),
 }
 
 
 def _units(tensor: Tensor) -> dict[str, object]:
-    if tensor.dtype not in ("int8", "int16"):
+    if tensor.dtype != "int8":
         return {}
     require(scale(tensor) < 1, "with a scale of 1 or more")  # TFLM aborts
     return {"offset": -stored_zero_point(tensor), "factor": shrinking(scale(tensor))}
