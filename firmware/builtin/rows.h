@@ -18,6 +18,12 @@ inline int RowLength(const Tensor& tensor, int axis) {
   return length;
 }
 
+// For where TFLM copies with a loop, which costs more than memcpy.
+template <typename T>
+inline void CopyEach(const T* input, int count, T* output) {
+  for (int i = 0; i < count; ++i) output[i] = input[i];
+}
+
 }  // namespace kbench
 
 #endif  // KBENCH_BUILTIN_ROWS_H_

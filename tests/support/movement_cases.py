@@ -35,8 +35,11 @@ class Cases:
             values = self.random.randint(0, 2, shape, dtype)
         else:
             values = self.random.randint(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype)
+        return self.fed(values, units or _UNITS.get(dtype))
+
+    def fed(self, values, units=None):
         self._values.append(values)
-        return self.graph.input(shape, dtype, units or _UNITS.get(dtype))
+        return self.graph.input(values.shape, values.dtype.name, units)
 
     def output(self, shape, dtype="int8", units=None):
         self._outputs.append(self.graph.tensor(shape, dtype, units or _UNITS.get(dtype)))
@@ -47,6 +50,10 @@ class Cases:
 
     def add(self, kind, inputs, outputs, **options):
         self.graph.add(kind, inputs, outputs, **options)
+
+    def finish(self):
+        """The subgraph, and the values of its inputs."""
+        return self.graph.finish(self._outputs), self._values
 
     def assert_match_oracle(self, folder):
         assert_matches_oracle([self.graph.finish(self._outputs)], folder, self._values)

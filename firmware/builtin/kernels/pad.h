@@ -23,22 +23,37 @@ struct PadArgs {
 
 // One loop for each axis from kAxis on. `inside` says whether the outer loops are in the input.
 template <int kAxis, typename T>
-inline void PadAxes(const PadArgs& args, bool inside, const T*& input, T*& output) {
+inline void PadAxes(const PadArgs& args, T fill, bool inside, const T*& input, T*& output) {
   if constexpr (kAxis == kPadRank) {
-    *output++ = inside ? *input++ : static_cast<T>(args.fill);
+    *output++ = inside ? *input++ : fill;
   } else {
     const PadAxis axis = args.axes[kAxis];
     for (int i = 0; i < axis.length; ++i) {
-      PadAxes<kAxis + 1>(args, inside && axis.covers(i), input, output);
+      PadAxes<kAxis + 1>(args, fill, inside && axis.covers(i), input, output);
     }
   }
 }
 
 template <typename T>
-void Pad(const PadArgs& args) {
+inline void PadWith(const PadArgs args, T fill) {
   const T* input = args.input->data<T>();
   T* output = args.output->mutable_data<T>();
-  PadAxes<0>(args, true, input, output);
+  PadAxes<0>(args, fill, true, input, output);
+}
+
+template <typename T>
+void Pad(const PadArgs& args) {
+  PadWith(args, static_cast<T>(args.fill));
+}
+
+struct PadWithValueArgs {
+  PadArgs pad;  // whose `fill` is not used
+  const Tensor* value;
+};
+
+template <typename T>
+void PadWithValue(const PadWithValueArgs& args) {
+  PadWith(args.pad, *args.value->data<T>());
 }
 
 }  // namespace kbench

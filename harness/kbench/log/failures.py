@@ -80,6 +80,16 @@ def describe_error(session: Session) -> str:
         return "the log overflowed its buffer; set a larger `console.size` in the target"
     if kind == "events":
         return f"the model loops, and the profiler is full; build with --max-events {value}"
+    if kind == "turns":
+        return (
+            f"a WHILE had not ended after {value} turns, so it seems to loop for ever; "
+            "check its condition, and give an --input on which it ends"
+        )
+    if kind == "bounds":
+        return (
+            f"{value} was given an index or a size that is outside its tensor; "
+            "give an --input that keeps it in range"
+        )
     if kind == "missing":
         return f"operator missing: the TFLM library gave no registration for {value}"
     said = f": {session.remarks[-1]}" if session.remarks else ""

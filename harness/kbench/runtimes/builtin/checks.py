@@ -9,6 +9,14 @@ from kbench.model.graph import Array, Operator, Tensor, format_shape
 from kbench.runtimes.builtin.call import Unsupported
 
 
+class UnknownValues(Unsupported):
+    """A preparer needs values that the file does not hold. `Folder` may know them."""
+
+    def __init__(self, tensor: Tensor, role: str) -> None:
+        super().__init__(f"with {role} unknown until run time")
+        self.tensor = tensor
+
+
 def require(condition: object, reason: str) -> None:
     if not condition:
         raise Unsupported(reason)
@@ -55,7 +63,11 @@ def require_shape(tensor: Tensor, role: str, shape: Sequence[int]) -> None:
 
 
 def constant_integers(tensor: Tensor, role: str) -> Array:
-    """The values of a tensor that decides a shape, such as an axis or a slice's bounds."""
-    require(tensor.data is not None, f"with {role} unknown until run time")
+    """The values of a tensor that decides a shape, such as an axis or a slice's bounds.
+
+    They may be stored, or computed by other operators from constants and shapes.
+    """
+    if tensor.data is None and tensor.size:
+        raise UnknownValues(tensor, role)
     require_type(tensor, role, "int32", "int64")
     return tensor.values()

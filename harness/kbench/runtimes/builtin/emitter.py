@@ -58,7 +58,7 @@ def render(
             f"{options.arena:,}; raise it or leave it out"
         )
     emitter = _Emitter(program, plan)
-    graphs = [emitter.graph(index) for index in range(len(model.subgraphs))]
+    graphs = emitter.graphs()
     kernels = {
         f"kernels/{'_'.join([call.kernel, *call.types])}.cc": call
         for call in program.calls.values()
@@ -133,7 +133,14 @@ class _Emitter:
         self._tables: dict[tuple[str, str], str] = {}
         self.weights = bytearray()
 
-    def graph(self, index: int) -> _Graph:
+    def graphs(self) -> list[_Graph]:
+        """A caller names the tensors of the subgraphs that it calls, so all tensors come first."""
+        graphs = [self._graph(index) for index in range(len(self._program.model.subgraphs))]
+        for node in (node for graph in graphs for node in graph.nodes):
+            node.fields.extend((k, self._value(v, node)) for k, v in node.call.args.items())
+        return graphs
+
+    def _graph(self, index: int) -> _Graph:
         subgraph = self._program.model.subgraphs[index]
         prefix = f"Sub{index}" if index else ""
         touched = (t for op in subgraph.operators for t in (*op.inputs, *op.outputs) if t)
@@ -142,14 +149,12 @@ class _Emitter:
         tensors = [
             _TensorDefinition(tensor, f"k{prefix}Tensor{tensor.index}", self._address(tensor))
             for tensor in subgraph.tensors
-            if tensor in used and tensor not in self._program.handles
+            if tensor in used and (tensor in self._named or tensor not in self._program.handles)
         ]
         self._symbols.update({item.tensor: item.symbol for item in tensors})
         nodes = [
             _Node(op, self._program.calls[op], f"{prefix}Op{op.index}") for op in subgraph.operators
         ]
-        for node in nodes:
-            node.fields.extend((k, self._value(v, node)) for k, v in node.call.args.items())
         return _Graph(index, tensors, nodes)
 
     def pointer(self, tensor: Tensor) -> str:

@@ -9,6 +9,7 @@ from kbench.model.schema import OPERATOR_NAMES
 from kbench.model.validation import with_positions
 from kbench.runtimes.builtin.call import MAX_RANK, Call, Unsupported, Variable
 from kbench.runtimes.builtin.checks import require
+from kbench.runtimes.builtin.folding import Folder
 from kbench.runtimes.builtin.ops import preparers
 
 VariableName = tuple[str, str]
@@ -20,7 +21,7 @@ class Program:
 
     model: Model
     calls: Mapping[Operator, Call]
-    handles: Mapping[Tensor, VariableName]  # the variable that each VAR_HANDLE output stands for
+    handles: Mapping[Tensor, VariableName]  # the variable that each handle stands for
     variable_bytes: Mapping[VariableName, int]
 
 
@@ -35,22 +36,54 @@ def arguments(value: object) -> Iterator[object]:
         yield value
 
 
-def prepare(model: Model) -> Program:
-    handles = {
+def _handovers(model: Model) -> Iterator[tuple[Tensor | None, Tensor]]:
+    """Each tensor that an IF or a WHILE copies, with the one that it is copied to."""
+    for _, op in model.operators():
+        inputs = op.inputs[1:] if op.type == "IF" else op.inputs
+        for index in op.callees:
+            yield from zip(inputs, model.subgraphs[index].inputs, strict=False)
+            if op.type == "IF" or index == op.callees[-1]:
+                yield from zip(model.subgraphs[index].outputs, op.outputs, strict=False)
+        if op.type == "WHILE":
+            yield from zip(inputs, op.outputs, strict=False)
+            for index in op.callees:
+                yield from zip(op.outputs, model.subgraphs[index].inputs, strict=False)
+
+
+def _handles(model: Model) -> dict[Tensor, VariableName]:
+    """A handle that stands now for one variable and now for another is left out."""
+    targets: dict[Tensor | None, list[Tensor]] = {}
+    for source, target in _handovers(model):
+        targets.setdefault(source, []).append(target)
+    made = {
         tensor: op.variable_name
         for _, op in model.operators()
         if op.type == "VAR_HANDLE"
         for tensor in op.outputs
     }
+    names: dict[Tensor, set[VariableName]] = {}
+    pending = list(made.items())
+    while pending:
+        tensor, name = pending.pop()
+        if name not in (known := names.setdefault(tensor, set())) and len(known) < 2:
+            known.add(name)
+            pending += [(target, name) for target in targets.get(tensor, ())]
+    return {tensor: min(known) for tensor, known in names.items() if len(known) == 1}
+
+
+def prepare(model: Model) -> Program:
+    handles, folder = _handles(model), Folder()
     variable_bytes: dict[VariableName, int] = {}
     calls: dict[Operator, Call] = {}
     refused: dict[str, list[str]] = {}
     for subgraph, op in model.operators():
         try:
-            calls[op] = _prepare_one(op, model)
+            calls[op] = _prepare_one(op, model, folder)
             for variable in arguments(calls[op].args):
                 if isinstance(variable, Variable):
-                    require(variable.handle in handles, "with a handle that no VAR_HANDLE makes")
+                    require(
+                        variable.handle in handles, "with a handle that no one VAR_HANDLE makes"
+                    )
                     known = variable_bytes.setdefault(handles[variable.handle], variable.nbytes)
                     require(known == variable.nbytes, "with a variable that changes its size")
         except Unsupported as reason:
@@ -67,13 +100,13 @@ def prepare(model: Model) -> Program:
     return Program(model, calls, handles, variable_bytes)
 
 
-def _prepare_one(op: Operator, model: Model) -> Call:
+def _prepare_one(op: Operator, model: Model, folder: Folder) -> Call:
     is_known = op.type in preparers() and op.is_custom != (op.type in OPERATOR_NAMES.values())
     require(is_known, "as a custom operator" if op.is_custom else "")
     for tensor in filter(None, (*op.inputs, *op.outputs)):
         require(len(tensor.shape) <= MAX_RANK, f"with a tensor of rank {len(tensor.shape)}")
         require(max(tensor.shape, default=0) < 2**31 > tensor.size, "with too large a tensor")
-    return preparers()[op.type](op, model)
+    return folder.prepare(preparers()[op.type], op, model)
 
 
 def _check_flow(model: Model, graph: Subgraph) -> None:

@@ -1,11 +1,13 @@
 """Checks shared by the operators that move elements without changing them."""
 
+import math
 from collections.abc import Sequence
 
 from kbench.model.graph import Operator, Tensor
 from kbench.runtimes.builtin.call import MAX_RANK
 from kbench.runtimes.builtin.checks import (
     constant_integers,
+    only_output,
     require,
     require_shape,
     require_type,
@@ -35,6 +37,30 @@ def require_movable(
             )
             require(len(tensor.shape) <= max_rank, f"with more than {max_rank} dimensions")
             require(min(tensor.shape, default=0) >= 0, "with a shape unknown until run time")
+
+
+def moved(
+    op: Operator, input_count: int, dtypes: Sequence[str], max_rank: int = MAX_RANK
+) -> tuple[Tensor, Tensor]:
+    """The first input and the only output, which have the same type."""
+    require_input_count(op, input_count)
+    data, output = required_input(op, 0), only_output(op)
+    require_movable([data], [output], dtypes, max_rank)
+    return data, output
+
+
+def require_size(tensor: Tensor, role: str, shape: Sequence[int]) -> None:
+    """For where TFLM minds only how many elements there are."""
+    if tensor.size != math.prod(shape):
+        require_shape(tensor, role, shape)
+
+
+def live_integers(op: Operator, position: int, role: str, count: int) -> dict[str, object]:
+    """An input that the kernel reads as it runs, as the C++ struct `Integers`."""
+    tensor = required_input(op, position)
+    require_type(tensor, role, "int32", "int64")
+    require_size(tensor, role, [count])
+    return {"tensor": tensor, "is_wide": tensor.dtype == "int64"}
 
 
 def int32_parameter(

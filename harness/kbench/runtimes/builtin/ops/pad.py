@@ -1,4 +1,4 @@
-"""PAD."""
+"""PAD and PADV2."""
 
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
@@ -8,6 +8,7 @@ from kbench.runtimes.builtin.ops._movement import (
     int32_parameter,
     require_input_count,
     require_movable,
+    require_size,
 )
 from kbench.runtimes.builtin.quantization import zero_point
 
@@ -15,7 +16,7 @@ _RANK = 5  # TFLM's limit, and the kernel's depth of loops
 
 
 def prepare(op: Operator, _model: Model) -> Call:
-    require_input_count(op, 2)
+    require_input_count(op, 2, 3)
     data, output = required_input(op, 0), only_output(op)
     require_movable([data], [output], (*ACTIVATION_TYPES, "int32"), _RANK)
     amounts = int32_parameter(op, 1, "paddings", [len(data.shape), 2])
@@ -30,7 +31,11 @@ def prepare(op: Operator, _model: Model) -> Call:
     require(-128 <= fill <= 127, f"with a zero point of {fill}")
     unpadded = [{"begin": 0, "end": 1, "length": 1}] * (_RANK - len(axes))
     args = {"input": data, "output": output, "axes": unpadded + axes, "fill": fill}
+    if value := op.input(2):
+        require_movable([data, value], [], [data.dtype])
+        require_size(value, "a value", ())
+        return Call("pad.h", "PadWithValue", (data.dtype,), {"pad": args, "value": value})
     return Call("pad.h", "Pad", (data.dtype,), args)
 
 
-OPERATORS = {"PAD": prepare}
+OPERATORS = {"PAD": prepare, "PADV2": prepare}

@@ -8,6 +8,7 @@ import numpy as np
 
 from kbench.model.graph import Array, Operator, Tensor
 from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets.kelvin._moves import (
     Loop,
     Move,
@@ -67,6 +68,7 @@ def _slice(args: Arguments) -> Iterator[Move]:
 
 
 def _pad(args: Arguments) -> Iterator[Move]:
+    require("value" not in args, "it pads with the value of a tensor")
     output, axes, fill = args["output"], args["axes"], args["fill"]  # 0, unless it is one byte
     width = width_of(output)
     inner = [axis["end"] - axis["begin"] for axis in axes]
