@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, cycle, islice
 
 from msgspec.structs import replace
 
@@ -52,12 +53,22 @@ def _labelled(
     for op, operator in zip(ops, operators, strict=True):
         kernel, reason = outcomes.get(operator, (REFERENCE_KERNELS, None))
         children = op.children
-        if children and operator.callees:
-            called = model.subgraphs[operator.callees[0]].operators
-            if len(called) == len(children):
-                children = _labelled(children, called, model, outcomes)
+        if called := _called(op, operator, model, outcomes):
+            children = _labelled(children, called, model, outcomes)
         labelled.append(replace(op, kernel=kernel, declined=reason, children=children))
     return tuple(labelled)
+
+
+def _called(op: Op, operator: Operator, model: Model, outcomes: Outcomes) -> Sequence[Operator]:
+    """The operators behind a caller's rows, or none where their kernels would be a guess."""
+    runs = [model.subgraphs[index].operators for index in operator.callees]
+    if operator.type == "WHILE":
+        runs = [tuple(islice(cycle(chain(*runs)), len(op.children)))]
+    fits = [run for run in runs if [o.type for o in run] == [child.op for child in op.children]]
+    if len(fits) > 1 and fits[0] != fits[1]:  # both branches of an IF
+        kernels = [[(outcomes.get(o), o.callees) for o in run] for run in fits]
+        return fits[0] if kernels[0] == kernels[1] else ()
+    return fits[0] if fits else ()
 
 
 def _gathered(op: Op) -> Op:

@@ -1,8 +1,12 @@
 """What each type of operator took in all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from kbench.model.operator_facts import CALLERS
+from kbench.result.kernels import REGION
 from kbench.result.record import Op, Result, summed_samples
 
 
@@ -14,10 +18,37 @@ class TypeTotal(NamedTuple):
     samples: tuple[int, ...]
 
 
+def _called(op: Op) -> Iterator[Op]:
+    for child in op.children:
+        yield from _called(child) if child.op.startswith(REGION) else [child]
+
+
+def _own_shares(ops: Sequence[Op]) -> Iterator[Op]:
+    """Each operator that ran. One that calls a subgraph keeps only what it took itself."""
+    for op in ops:
+        called = list(_called(op)) if op.op in CALLERS else []
+        if not called:
+            yield op
+            continue
+        inside = summed_samples(called)
+        pairs = zip(op.samples, inside, strict=True) if len(inside) == len(op.samples) else ()
+        # A coarse timer can make the children outlast their caller.
+        yield replace(
+            op,
+            cycles=max(op.cycles - sum(child.cycles for child in called), 0),
+            samples=tuple(max(whole - part, 0) for whole, part in pairs),
+            macs=None if op.macs is None else 0,
+        )
+        yield from _own_shares(called)
+
+
 def totals_by_type(result: Result) -> dict[str, TypeTotal]:
-    """In the order in which the types first run. A called subgraph counts under its caller."""
+    """In the order in which the types first run.
+
+    An operator of a called subgraph counts under its own type, once for each time that it ran.
+    """
     groups: dict[str, list[Op]] = {}
-    for op in result.ops:
+    for op in _own_shares(result.ops):
         groups.setdefault(op.op, []).append(op)
     return {
         name: TypeTotal(

@@ -152,7 +152,7 @@ def _by_type(result: Result, colours: dict[str, str]) -> Section:
     }
     caption = "With each type's share of the inference."
     if any(op.children for op in result.ops):
-        caption += " A called subgraph counts under its caller."
+        caption += " What runs inside a called subgraph counts under its own type."
     if result.remainder > 0:
         caption += f" {count(result.remainder)} {result.measure} are in no operator."
     elif result.remainder < 0:

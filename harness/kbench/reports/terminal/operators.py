@@ -40,7 +40,7 @@ def operator_lines(result: Result, width: int, ascii_only: bool) -> Iterator[Tex
         _operator_row(op, depth, ascii_only) for top in result.ops for depth, op in top.walk()
     ]
     types = list(_type_rows(result))
-    key = "" if result.ops_are_types else str(len(result.ops))
+    key = "" if result.ops_are_types else str(sum(int(row.key or 0) for row in types))
     total = _Row(key, "Total", result.cycles, result.iterations)
     tables = _Tables(result, [*operators, *types, total], width, ascii_only)
     if not result.ops_are_types:

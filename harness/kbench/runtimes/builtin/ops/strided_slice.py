@@ -30,13 +30,20 @@ def _selection(op: Operator, axis: int, length: int, begin: int, end: int, strid
     return range(length)[first : None if _flagged(op, "end_mask", axis) else end : stride]
 
 
+def _bounds(op: Operator, position: int, role: str, rank: int) -> list[int]:
+    """TFLM reads one for each axis of the input, and ignores any more."""
+    if required_input(op, position).size < rank:
+        require_shape(required_input(op, position), role, [rank])
+    return int32_parameter(op, position, role)[:rank]
+
+
 def prepare(op: Operator, _model: Model) -> Call:
     require_input_count(op, 4)
     data, output = required_input(op, 0), only_output(op)
     require_movable([data], [output], (*ACTIVATION_TYPES, "int32", "bool"), _RANK)
     rank = len(data.shape)
     bounds = [
-        int32_parameter(op, position, role, [rank])
+        _bounds(op, position, role, rank)
         for position, role in enumerate(("begin", "end", "strides"), 1)
     ]
     # TFLM ignores ellipsis_mask, new_axis_mask and offset. Where they matter, the stored output
