@@ -1,4 +1,4 @@
-"""Adds LSTMs, SVDFs, matrix products and embeddings to `Cases`."""
+"""Adds LSTMs, SVDFs and matrix products to `Cases`."""
 
 import math
 
@@ -65,11 +65,3 @@ def add_product(cases, dtype, batches, rows, depth, columns, is_constant=False, 
     shape = (*np.broadcast_shapes(*batches), rows, columns)
     output = cases.output(shape, dtype, cases.units(dtype, reach=3 * math.sqrt(depth)))
     cases.graph.add("BATCH_MATMUL", inputs, [output], **{"adj_x": False, **options})
-
-
-def add_embedding(cases, table_type, output_type, shape, count):
-    table = matrix(cases, table_type, shape)
-    indices = cases.feed(cases.random.randint(0, shape[0], count, "int32"), None)
-    units = table.quantization if output_type == "int8" else None
-    output = cases.output((count, *shape[1:]), output_type, units)
-    cases.graph.add("EMBEDDING_LOOKUP", [indices, table], [output])

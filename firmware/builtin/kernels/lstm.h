@@ -50,12 +50,12 @@ inline constexpr int32_t kTableStepsPerQ12 = 3;
 template <typename Out, typename Sum>
 inline Out ScaleProduct(Sum value, Factor factor, const GateScaling& scaling) {
   const int32_t scaled = RescaleOutOfLine(value, factor) + scaling.offset;
-  return static_cast<Out>(Clamp(scaled, scaling.bounds.min, scaling.bounds.max));
+  return static_cast<Out>(Bounded(scaled, scaling.bounds));
 }
 
 template <>
 inline float ScaleProduct(float value, Factor, const GateScaling& scaling) {
-  return Clamp(value, scaling.bounds.real_min, scaling.bounds.real_max);
+  return Bounded(value, scaling.bounds);
 }
 
 template <typename Weight, typename Sum, typename T, typename Cell>
@@ -90,13 +90,6 @@ inline void AddTo(int size, float* sums, const float* terms) {
 
 inline void AddTo(int size, int16_t* sums, const int16_t* terms) {
   for (int i = 0; i < size; ++i) sums[i] = Saturate<int16_t>(sums[i] + terms[i]);
-}
-
-inline float Clipped(float value, const Bounds& to) {
-  return Clamp(value, to.real_min, to.real_max);
-}
-inline int16_t Clipped(int16_t value, const Bounds& to) {
-  return Clamp<int32_t>(value, to.min, to.max);
 }
 
 enum class Squash { kLogistic, kTanh };
@@ -140,7 +133,7 @@ inline void StepLstm(const LstmArgs& args, const T* input, T* hidden, Cell* cell
   MultiplyEach(size, args.admitted, gate, other, other);
   AddTo(size, cell, other);
   if (args.is_clipped) {
-    for (int i = 0; i < size; ++i) cell[i] = Clipped(cell[i], args.cell_bounds);
+    for (int i = 0; i < size; ++i) cell[i] = Bounded(cell[i], args.cell_bounds);
   }
 
   open(args.emit);

@@ -43,10 +43,7 @@ inline float SvdfResult(float sum, const SvdfArgs& args) {
   constexpr int kNone = 0, kTanh = 4, kSignBit = 5;
   if (args.activation == kNone) return sum;
   if (args.activation == kSignBit) return __builtin_signbit(sum) != 0;
-  if (args.activation != kTanh) return Clamp(sum, args.bounds.real_min, args.bounds.real_max);
-  const Tensor alone = {&sum, 0, {}};
-  Tanh<float>({&alone, &alone});
-  return sum;
+  return args.activation == kTanh ? HyperbolicTangent(sum) : Bounded(sum, args.bounds);
 }
 
 template <typename T, typename History, typename Sum>

@@ -83,7 +83,7 @@ def fences(program: Program, plan: ArenaPlan) -> Iterator[tuple[int, int, int]]:
         if not call.stand_in or op.callees:
             continue
         state = (tensor for tensor in op.inputs if tensor and tensor.is_variable)
-        written = (*op.outputs, *state, *extra_tensors(call, program.model.main))
+        written = (*op.outputs, *state, *extra_tensors(call, op))
         own = [(plan.offsets[t], t.nbytes) for t in written if t in plan.offsets]
         for value in arguments(call.args):
             if isinstance(value, Scratch | State):
@@ -109,7 +109,7 @@ def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:
     expanded = [
         Buffer(tensor, tensor.nbytes, op.index, op.index)
         for op in subgraph.operators
-        for tensor in extra_tensors(program.calls[op], subgraph)
+        for tensor in extra_tensors(program.calls[op], op)
         if tensor.data is None
     ]
     return tensors + scratch + expanded

@@ -59,7 +59,7 @@ def render(
             f"{options.arena:,}; raise it or leave it out"
         )
     emitter = _Emitter(program, plan)
-    graphs = [emitter.graph(index) for index in range(len(model.subgraphs))]
+    graphs = emitter.graphs()
     kernels = {
         f"kernels/{'_'.join([call.kernel, *call.types])}.cc": call
         for whole in program.calls.values()
@@ -137,7 +137,15 @@ class _Emitter:
         self._tables: dict[tuple[str, str], str] = {}
         self.weights = bytearray()
 
-    def graph(self, index: int) -> _Graph:
+    def graphs(self) -> list[_Graph]:
+        """A caller names the tensors of the subgraphs that it calls, so all tensors come first."""
+        graphs = [self._graph(index) for index in range(len(self._program.model.subgraphs))]
+        nodes = (node for graph in graphs for node in graph.nodes)
+        for node in (step for whole in nodes for step in (*whole.before, whole)):
+            node.fields.extend((k, self._value(v, node)) for k, v in node.call.args.items())
+        return graphs
+
+    def _graph(self, index: int) -> _Graph:
         subgraph = self._program.model.subgraphs[index]
         prefix = f"Sub{index}" if index else ""
         touched = (t for op in subgraph.operators for t in (*op.inputs, *op.outputs) if t)
@@ -146,12 +154,12 @@ class _Emitter:
         tensors = [
             _TensorDefinition(tensor, f"k{prefix}Tensor{tensor.index}", self._address(tensor))
             for tensor in subgraph.tensors
-            if tensor in used and tensor not in self._program.handles
+            if tensor in used and (tensor in self._named or tensor not in self._program.handles)
         ]
         tensors += [
             _TensorDefinition(tensor, f"k{prefix}Op{op.index}Tensor{n}", self._address(tensor))
             for op in subgraph.operators
-            for n, tensor in enumerate(extra_tensors(self._program.calls[op], subgraph))
+            for n, tensor in enumerate(extra_tensors(self._program.calls[op], op))
         ]
         self._symbols.update({item.tensor: item.symbol for item in tensors})
         nodes = [
@@ -162,9 +170,7 @@ class _Emitter:
 
     def _node(self, op: Operator, call: Call, symbol: str) -> _Node:
         before = [self._node(op, step, f"{symbol}Step{n}") for n, step in enumerate(call.before)]
-        node = _Node(op, call, symbol, before=before)
-        node.fields.extend((key, self._value(value, node)) for key, value in call.args.items())
-        return node
+        return _Node(op, call, symbol, before=before)
 
     def pointer(self, tensor: Tensor) -> str:
         return f"&{self._symbols[tensor]}" if tensor in self._symbols else "nullptr"

@@ -4,7 +4,7 @@ import math
 
 from support import packed_cases as packed
 from support.packed_cases import add_decode, add_layer, by_channel
-from support.sequence_cases import SUM_TYPES, add_embedding, add_lstm, add_product, add_svdf
+from support.sequence_cases import SUM_TYPES, add_lstm, add_product, add_svdf
 from support.weighted_cases import ACTIVATION_TYPES, Cases
 
 # The image's side, its channels, the filter's side, the output's channels, and the stride.
@@ -95,8 +95,5 @@ def cases():
         _add_layers(made, dtype)
     for dtype in ACTIVATION_TYPES:
         _add_sequences(made, dtype)
-    for types in (("float32", "float32"), ("int8", "int8"), ("int8", "float32")):
-        made.name = f"EMBEDDING_LOOKUP {' to '.join(types)}"
-        add_embedding(made, *types, (50, 64), 64)
     _add_decodes(made)
     return made.subgraphs()

@@ -1,6 +1,5 @@
 """What the operators that sum products of inputs and weights have in common."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +11,8 @@ from kbench.runtimes.builtin.quantization import (
     activation,
     factor,
     scale,
+    scales,
+    source_scale,
     stored_zero_point,
 )
 
@@ -21,18 +22,6 @@ _HYBRID = "with float32 input and {} weights (a hybrid model)"
 _UNBOUNDED_ACTIVATIONS = (4, 5)  # TANH and SIGN_BIT, which TFLM's layers leave out
 
 NO_FACTOR = {"multiplier": 0, "shift": 0}  # for floats
-
-
-def operand_scales(tensor: Tensor) -> tuple[float, ...]:
-    """The scales of what is multiplied. The converter gives 0 to a channel that is all zeros."""
-    found = tensor.quantization.scales if tensor.quantization else ()
-    require(found, f"with an {tensor.dtype} tensor that has no scale")
-    require(all(0 <= value < math.inf for value in found), "with a scale that is not positive")
-    return found
-
-
-def operand_scale(tensor: Tensor) -> float:
-    return operand_scales(tensor)[0]
 
 
 def stated_scale(bias: Tensor) -> float:
@@ -91,7 +80,7 @@ class Layer:
 
         TFLM takes the zero point of such weights to be 0, whatever the model says.
         """
-        found = operand_scales(self.weights)
+        found = scales(self.weights)
         require(len(found) in (1, channels), f"with {len(found)} scales for {channels} channels")
         quantization = self.weights.quantization
         assert quantization
@@ -101,7 +90,7 @@ class Layer:
                 0 <= axis < len(shape) and shape[axis] == channels,
                 f"with weights quantised along axis {axis}",
             )
-        ratios = [operand_scale(self.input) * each / scale(self.output) for each in found]
+        ratios = [source_scale(self.input) * each / scale(self.output) for each in found]
         return ratios * (channels // len(found))
 
     def args(self, factors: Sequence[float]) -> dict[str, object]:

@@ -5,8 +5,8 @@ import math
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call, Scratch, State
 from kbench.runtimes.builtin.checks import only_output, require, require_type, required_input
-from kbench.runtimes.builtin.ops._weighted import NO_FACTOR, operand_scale, sum_factor
-from kbench.runtimes.builtin.quantization import scale, stored_zero_point
+from kbench.runtimes.builtin.ops._weighted import NO_FACTOR, sum_factor
+from kbench.runtimes.builtin.quantization import scale, source_scale, stored_zero_point
 
 _RANK = 5  # kBatchAxes, and the matrix's two
 _SUM_TYPES = {"float32": "float32", "int8": "int32", "int16": "int64"}
@@ -52,7 +52,7 @@ def prepare(op: Operator, _model: Model) -> Call:
     )
     sum_type, scaling = _SUM_TYPES[left.dtype], NO_FACTOR
     if left.dtype != "float32":
-        scaling = sum_factor(operand_scale(left) * operand_scale(right) / scale(output), sum_type)
+        scaling = sum_factor(source_scale(left) * source_scale(right) / scale(output), sum_type)
     if left.dtype == "int16":
         zero_points = map(stored_zero_point, (left, right, output))
         require(not any(zero_points), "with an int16 tensor that has a zero point")

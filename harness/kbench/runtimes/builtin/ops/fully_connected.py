@@ -8,19 +8,17 @@ from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.ops._weighted import (
     Layer,
-    operand_scale,
-    operand_scales,
     read_layer,
     stated_scale,
 )
-from kbench.runtimes.builtin.quantization import scale, stored_zero_point
+from kbench.runtimes.builtin.quantization import scale, scales, source_scale, stored_zero_point
 
 _BIAS_SCALE_TOLERANCE = 0.02  # in steps of the output; TFLM refuses more
 
 
 def _common_factor(layer: Layer) -> float:
     """The factor for weights that have a single scale."""
-    product = operand_scale(layer.input) * operand_scale(layer.weights)
+    product = source_scale(layer.input) * source_scale(layer.weights)
     if layer.bias:
         error = abs(product - stated_scale(layer.bias))
         require(
@@ -45,7 +43,7 @@ def prepare(op: Operator, _model: Model) -> Call:
     offset = -stored_zero_point(weights)
     if layer.is_float:
         kernel, factors = "FullyConnected", []
-    elif len(operand_scales(weights)) > 1:
+    elif len(scales(weights)) > 1:
         kernel, factors, offset = "FullyConnectedPerChannel", layer.channel_factors(units), 0
     else:
         kernel, factors = "FullyConnected", [_common_factor(layer)]

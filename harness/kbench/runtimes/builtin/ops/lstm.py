@@ -17,11 +17,16 @@ from kbench.runtimes.builtin.checks import (
 from kbench.runtimes.builtin.ops._curves import SIGMOID_STEPS_PER_UNIT, sigmoid_table
 from kbench.runtimes.builtin.ops._weighted import (
     NO_FACTOR,
-    operand_scale,
     state_input,
     sum_factor,
 )
-from kbench.runtimes.builtin.quantization import activation, factor, scale, stored_zero_point
+from kbench.runtimes.builtin.quantization import (
+    activation,
+    factor,
+    scale,
+    source_scale,
+    stored_zero_point,
+)
 
 _INPUTS = 24
 _GATES = ("admit", "forget", "candidate", "emit")
@@ -90,7 +95,7 @@ def _layer(
         require_shape(bias, "bias", shape[:1])
     scaling = NO_FACTOR
     if source.dtype != "float32":
-        scaling = sum_factor(operand_scale(source) * operand_scale(weights) / _GATE_STEP, sum_type)
+        scaling = sum_factor(source_scale(source) * source_scale(weights) / _GATE_STEP, sum_type)
         assert weights.quantization
         require(
             len(weights.quantization.scales) == 1,

@@ -13,11 +13,15 @@ from kbench.runtimes.builtin.checks import (
 from kbench.runtimes.builtin.ops._weighted import (
     NO_FACTOR,
     clamping,
-    operand_scale,
     state_input,
     stated_scale,
 )
-from kbench.runtimes.builtin.quantization import factor, scale, stored_zero_point
+from kbench.runtimes.builtin.quantization import (
+    factor,
+    scale,
+    source_scale,
+    stored_zero_point,
+)
 
 _BIAS_SCALE_TOLERANCE = 1e-5  # TFLM refuses more
 
@@ -48,7 +52,7 @@ def prepare(op: Operator, _model: Model) -> Call:
             bias.size == filters // rank, f"with {bias.size} biases for {filters // rank} units"
         )
     if bias and not is_float:
-        error = abs(stated_scale(bias) - scale(history) * operand_scale(times))
+        error = abs(stated_scale(bias) - scale(history) * source_scale(times))
         require(
             error < _BIAS_SCALE_TOLERANCE,
             "with a bias whose scale is not the state's times the time weights'",
@@ -74,7 +78,7 @@ def prepare(op: Operator, _model: Model) -> Call:
 
 
 def _factor(source: Tensor, weights: Tensor, result: Tensor) -> dict[str, int]:
-    return factor(operand_scale(source) * operand_scale(weights) / scale(result))
+    return factor(source_scale(source) * source_scale(weights) / scale(result))
 
 
 OPERATORS = {"SVDF": prepare}
