@@ -3,6 +3,7 @@
 #define KBENCH_BUILTIN_KERNELS_BATCH_MATMUL_H_
 
 #include "builtin/kernels/elementwise.h"
+#include "builtin/kernels/weighted.h"
 
 namespace kbench {
 
@@ -59,7 +60,7 @@ inline T LineProduct(const BatchMatMulArgs& args, const T* left, const T* right)
     for (int d = 0; d < args.depth; ++d) {
       sum += (Sum{left[d]} + args.left.offset) * (Sum{right[d]} + args.right.offset);
     }
-    return Saturate<T>(RescaleOutOfLine(sum, args.factor) + args.output_offset);
+    return Saturate<T>(RescaleBySign(sum, args.factor) + args.output_offset);
   }
 }
 

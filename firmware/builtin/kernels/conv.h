@@ -46,7 +46,7 @@ void Conv(const ConvArgs& args) {
             }
           }
           if (biases) sum += biases[channel];
-          results[output.index(n, y, x, channel)] = Activate<T>(sum, layer, channel);
+          results[output.index(n, y, x, channel)] = ActivateBySign<T>(sum, layer, channel);
         }
       }
     }
@@ -85,7 +85,7 @@ void DepthwiseConv(const ConvArgs& args) {
               }
             }
             if (biases) sum += biases[channel];
-            results[output.index(n, y, x, channel)] = Activate<T>(sum, layer, channel);
+            results[output.index(n, y, x, channel)] = ActivateBySign<T>(sum, layer, channel);
           }
         }
       }

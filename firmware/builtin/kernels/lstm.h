@@ -49,7 +49,7 @@ inline constexpr int32_t kTableStepsPerQ12 = 3;
 
 template <typename Out, typename Sum>
 inline Out ScaleProduct(Sum value, Factor factor, const GateScaling& scaling) {
-  const int32_t scaled = RescaleOutOfLine(value, factor) + scaling.offset;
+  const int32_t scaled = RescaleBySign(value, factor) + scaling.offset;
   return static_cast<Out>(Bounded(scaled, scaling.bounds));
 }
 

@@ -27,7 +27,7 @@ struct SvdfArgs {
 template <typename Out, typename Sum>
 inline Out Remembered(Sum sum, const SvdfArgs& args) {
   // The zero point is added after saturation, so it can wrap, as in TFLM.
-  return Saturate<Out>(RescaleOutOfLine(sum, args.to_history)) + args.history_zero_point;
+  return Saturate<Out>(RescaleBySign(sum, args.to_history)) + args.history_zero_point;
 }
 
 template <>
@@ -36,7 +36,7 @@ inline float Remembered(float sum, const SvdfArgs&) {
 }
 
 inline int8_t SvdfResult(int32_t sum, const SvdfArgs& args) {
-  return Saturate<int8_t>(RescaleOutOfLine(sum, args.to_output) + args.output_offset);
+  return Saturate<int8_t>(RescaleBySign(sum, args.to_output) + args.output_offset);
 }
 
 inline float SvdfResult(float sum, const SvdfArgs& args) {

@@ -34,16 +34,16 @@ void TransposeConv(const TransposeConvArgs& args) {
     for (int y = 0; y < in.height; ++y) {
       for (int x = 0; x < in.width; ++x) {
         for (int d = 0; d < in.depth; ++d) {
-          for (int tap = 0; tap < taps.height * taps.width; ++tap) {
-            const int tap_y = tap / taps.width, tap_x = tap % taps.width;
-            const int row = window.y.origin(y) + tap_y;
-            const int column = window.x.origin(x) + tap_x;
-            for (int channel = 0; channel < out.depth; ++channel) {
-              const int from = input.index(n, y, x, d);
-              const int weight = filter.index(channel, tap_y, tap_x, d);
-              const int to = output.index(n, row, column, channel);
-              if (!out.contains(row, column)) continue;
-              sums[to] += Centered(values[from], layer.input_offset) * weights[weight];
+          for (int tap_y = 0; tap_y < taps.height; ++tap_y) {
+            for (int tap_x = 0; tap_x < taps.width; ++tap_x) {
+              const int row = window.y.origin(y) + tap_y;
+              const int column = window.x.origin(x) + tap_x;
+              for (int channel = 0; channel < out.depth; ++channel) {
+                if (!out.contains(row, column)) continue;
+                const T value = values[input.index(n, y, x, d)];
+                const Weight weight = weights[filter.index(channel, tap_y, tap_x, d)];
+                sums[output.index(n, row, column, channel)] += Centered(value, layer.input_offset) * weight;
+              }
             }
           }
         }
@@ -51,11 +51,16 @@ void TransposeConv(const TransposeConvArgs& args) {
     }
   }
 
-  for (int pixel = 0; pixel < size; pixel += out.depth) {
-    for (int channel = 0; channel < out.depth; ++channel) {
-      Sum sum = sums[pixel + channel];
-      if (biases) sum += biases[channel];
-      results[pixel + channel] = Activate<T>(sum, layer, channel);
+  for (int n = 0; n < out.count; ++n) {
+    for (int y = 0; y < out.height; ++y) {
+      for (int x = 0; x < out.width; ++x) {
+        for (int channel = 0; channel < out.depth; ++channel) {
+          Sum sum = sums[output.index(n, y, x, channel)];
+          if (biases) sum += biases[channel];
+          const T result = ActivateBySign<T>(sum, layer, channel);
+          results[output.index(n, y, x, channel)] = result;
+        }
+      }
     }
   }
 }
