@@ -3,7 +3,6 @@
 #define KBENCH_BUILTIN_KERNELS_ACCUMULATION_H_
 
 #include "builtin/kernels/elementwise.h"
-#include "builtin/kernels/exponential.h"
 #include "builtin/rows.h"
 
 namespace kbench {

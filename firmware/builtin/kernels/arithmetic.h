@@ -3,7 +3,7 @@
 #define KBENCH_BUILTIN_KERNELS_ARITHMETIC_H_
 
 #include "builtin/kernels/broadcast.h"
-#include "builtin/kernels/exponential.h"
+#include "builtin/kernels/signed_rounding.h"
 
 namespace kbench {
 
@@ -42,7 +42,14 @@ inline void CombineUnscaled(const ArithmeticArgs& args, Operation operation) {
 
 template <typename T>
 void Add(const ArithmeticArgs& args) {
-  CombineUnscaled<T>(args, [](auto a, auto b) { return a + b; });
+  if constexpr (__is_same(T, int32_t)) {
+    // Its bounds are the type's own, which only TFLM's broadcasting loops check.
+    const auto sum = [](uint32_t a, uint32_t b) { return static_cast<int32_t>(a + b); };
+    Combine<T>(args.operands, sum,
+               [bounds = args.bounds, sum](T a, T b) { return Bounded(sum(a, b), bounds); });
+  } else {
+    CombineUnscaled<T>(args, [](auto a, auto b) { return a + b; });
+  }
 }
 
 template <typename T>
@@ -64,9 +71,15 @@ template <int kRightSign>
   return Clamp(sum + args.offsets.output, args.bounds.min, args.bounds.max);
 }
 
-// TFLM's int8 ADD makes a call for each element, where its int16 one is a single loop.
-[[gnu::noinline]] inline int32_t AddElements(const QuantizedSumArgs& args, int8_t a, int8_t b) {
-  return QuantizedSum<1>(args, a, b);
+template <int kRightSign>
+[[gnu::noinline]] int32_t QuantizedSumOutOfLine(const QuantizedSumArgs& args, int32_t a,
+                                                int32_t b) {
+  return QuantizedSum<kRightSign>(args, a, b);
+}
+
+// TFLM makes a call for each element when it broadcasts, and in an int8 ADD even when it does not.
+inline int32_t AddElements(const QuantizedSumArgs& args, int8_t a, int8_t b) {
+  return QuantizedSumOutOfLine<1>(args, a, b);
 }
 
 [[gnu::always_inline]] inline int32_t AddElements(const QuantizedSumArgs& args, int16_t a,
@@ -76,19 +89,23 @@ template <int kRightSign>
 
 template <typename T>
 void QuantizedAdd(const QuantizedSumArgs& args) {
-  Combine<T>(args.operands, [&args](T a, T b) { return AddElements(args, a, b); });
+  Combine<T>(
+      args.operands, [&args](T a, T b) { return AddElements(args, a, b); },
+      [&args](T a, T b) { return QuantizedSumOutOfLine<1>(args, a, b); });
 }
 
 template <typename T>
 void QuantizedSub(const QuantizedSumArgs& args) {
-  Combine<T>(args.operands, [&args](T a, T b) { return QuantizedSum<-1>(args, a, b); });
+  Combine<T>(
+      args.operands, [&args](T a, T b) { return QuantizedSum<-1>(args, a, b); },
+      [&args](T a, T b) { return QuantizedSumOutOfLine<-1>(args, a, b); });
 }
 
 template <typename T>
 void QuantizedMul(const QuantizedMulArgs& args) {
   Combine<T>(args.operands, [&args](T a, T b) {
     const int32_t product = (a + args.offsets.left) * (b + args.offsets.right);
-    const int32_t value = RescaleOutOfLine(product, args.factor) + args.offsets.output;
+    const int32_t value = RescaleSigned(product, args.factor) + args.offsets.output;
     return Clamp(value, args.bounds.min, args.bounds.max);
   });
 }

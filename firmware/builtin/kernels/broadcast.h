@@ -30,9 +30,8 @@ struct BinaryArgs {
 
 // Fills the output under axes[level] and returns where that part ends.
 template <typename Left, typename Right, typename Out, typename Function>
-[[gnu::noinline, gnu::flatten]] Out* CombineAxis(const BroadcastAxis* axes, int level,
-                                                 const Left* left, const Right* right, Out* output,
-                                                 Function function) {
+[[gnu::noinline]] Out* CombineAxis(const BroadcastAxis* axes, int level, const Left* left,
+                                   const Right* right, Out* output, Function function) {
   const auto [count, left_stride, right_stride] = axes[level];
   if (level > 0) {
     for (int i = 0; i < count; ++i, left += left_stride, right += right_stride) {
@@ -53,18 +52,26 @@ template <typename Left, typename Right, typename Out, typename Function>
   return output + count;
 }
 
-// Without broadcasting this is one flat loop, with `function` inlined into it.
-template <typename T, typename Out = T, typename Right = T, typename Function>
-[[gnu::flatten]] inline void Combine(const Operands& operands, Function function) {
+// Without broadcasting this is one loop, with `flat` inlined into it. With it, TFLM often reaches
+// the same function in another way, such as through a pointer, for which `spread` stands.
+template <typename T, typename Out = T, typename Right = T, typename Counter = int, typename Flat,
+          typename Spread>
+[[gnu::flatten]] inline void Combine(const Operands& operands, Flat flat, Spread spread) {
   const T* left = operands.left->data<T>();
   const Right* right = operands.right->data<Right>();
   Out* output = operands.output->mutable_data<Out>();
-  const int size = operands.output->size();
+  const Counter size = operands.output->size();
   if (operands.left->size() == size && operands.right->size() == size) {
-    for (int i = 0; i < size; ++i) output[i] = static_cast<Out>(function(left[i], right[i]));
+    for (Counter i = 0; i < size; ++i) output[i] = static_cast<Out>(flat(left[i], right[i]));
   } else {
-    CombineAxis(operands.axes, operands.rank - 1, left, right, output, function);
+    CombineAxis(operands.axes, operands.rank - 1, left, right, output, spread);
   }
+}
+
+template <typename T, typename Out = T, typename Right = T, typename Counter = int,
+          typename Function>
+inline void Combine(const Operands& operands, Function function) {
+  Combine<T, Out, Right, Counter>(operands, function, function);
 }
 
 }  // namespace kbench

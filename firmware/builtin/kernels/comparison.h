@@ -3,7 +3,7 @@
 #define KBENCH_BUILTIN_KERNELS_COMPARISON_H_
 
 #include "builtin/kernels/broadcast.h"
-#include "builtin/kernels/exponential.h"
+#include "builtin/kernels/signed_rounding.h"
 
 namespace kbench {
 
@@ -20,14 +20,14 @@ struct ComparisonArgs {
   ComparedUnits left, right;  // only for int8_t
 };
 
+// TFLM counts the elements in 64 bits, which is half of what a plain comparison costs.
 template <typename T, typename Relation>
 inline void Compare(const ComparisonArgs& args, Relation holds) {
   if constexpr (__is_same(T, int8_t)) {
-    Combine<T, bool>(args.operands, [left = args.left, right = args.right, holds](T a, T b) {
-      return holds(left(a), right(b));
-    });
+    Combine<T, bool, T, int64_t>(args.operands, [left = args.left, right = args.right, holds](
+                                                    T a, T b) { return holds(left(a), right(b)); });
   } else {
-    Combine<T, bool>(args.operands, holds);
+    Combine<T, bool, T, int64_t>(args.operands, holds);
   }
 }
 

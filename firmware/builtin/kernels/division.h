@@ -3,6 +3,7 @@
 #define KBENCH_BUILTIN_KERNELS_DIVISION_H_
 
 #include "builtin/kernels/arithmetic.h"
+#include "builtin/kernels/exponential.h"
 
 namespace kbench {
 

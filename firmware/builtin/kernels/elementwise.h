@@ -2,7 +2,7 @@
 #ifndef KBENCH_BUILTIN_KERNELS_ELEMENTWISE_H_
 #define KBENCH_BUILTIN_KERNELS_ELEMENTWISE_H_
 
-#include "builtin/quantized.h"
+#include "builtin/kernels/signed_rounding.h"
 #include "builtin/tensor.h"
 
 namespace kbench {

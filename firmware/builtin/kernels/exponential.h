@@ -2,7 +2,7 @@
 #ifndef KBENCH_BUILTIN_KERNELS_EXPONENTIAL_H_
 #define KBENCH_BUILTIN_KERNELS_EXPONENTIAL_H_
 
-#include "builtin/quantized.h"
+#include "builtin/kernels/signed_rounding.h"
 
 namespace kbench {
 
@@ -15,21 +15,6 @@ consteval int32_t DecayQ31(double x) {
   double sum = 1, term = 1;
   for (int n = 1; n < 100; ++n) sum += term *= x / n;
   return ToFixed(1 / sum, 31);
-}
-
-// MultiplyQ31 for operands that are not both -1. It rounds by the product's sign, as TFLM does,
-// which is a large share of what these functions cost there.
-inline int32_t MultiplySigned(int32_t a, int32_t b) {
-  const int64_t product = int64_t{a} * b;
-  const bool negative = product < 0;
-  const uint64_t magnitude = negative ? -product : product;
-  const auto rounded = static_cast<int32_t>((magnitude + (1u << 30) - negative) >> 31);
-  return negative ? -rounded : rounded;
-}
-
-// Rescale for a factor below 1, which TFLM has inline.
-[[gnu::always_inline]] inline int32_t Shrink(int32_t value, Factor factor) {
-  return ShiftRightRounded(MultiplySigned(value, factor.multiplier), -factor.shift);
 }
 
 inline int LeadingZeros(uint32_t value) { return value ? __builtin_clz(value) : 32; }

@@ -2,7 +2,7 @@
 #ifndef KBENCH_BUILTIN_KERNELS_MEAN_H_
 #define KBENCH_BUILTIN_KERNELS_MEAN_H_
 
-#include "builtin/quantized.h"
+#include "builtin/kernels/signed_rounding.h"
 #include "builtin/tensor.h"
 
 namespace kbench {
@@ -70,7 +70,7 @@ void QuantizedMean(const MeanArgs& args) {
   T* results = args.output->mutable_data<T>();
   SumOverAxes<T>(args, sums, size);
   for (int i = 0; i < size; ++i) {
-    const int32_t mean = RescaleOutOfLine(sums[i] + args.sum_offset, args.factor);
+    const int32_t mean = RescaleSigned(sums[i] + args.sum_offset, args.factor);
     results[i] = static_cast<T>(Clamp(mean + args.output_offset, args.bounds.min, args.bounds.max));
   }
 }

@@ -44,7 +44,7 @@ void QuantizedL2Normalization(const QuantizedL2NormalizationArgs& args) {
                          [offset](const T* input, T* output, int length, int32_t sum) {
                            const Factor factor = InverseRoot(sum, 7);
                            for (int i = 0; i < length; ++i)
-                             output[i] = Saturate<T>(RescaleOutOfLine(input[i] + offset, factor));
+                             output[i] = Saturate<T>(RescaleSigned(input[i] + offset, factor));
                          });
 }
 
@@ -66,12 +66,12 @@ void FixedPointLogSoftmax(const FixedPointSoftmaxArgs& args) {
     for (int i = 0; i < length; ++i) {
       const int32_t gap = input[i] - peak;
       if (gap < -args.radius) continue;
-      total += ShiftRightRounded(ExpOfNegative<26>(RescaleOutOfLine(gap, args.factor)), 12);
+      total += ShiftRightRounded(ExpOfNegative<26>(RescaleSigned(gap, args.factor)), 12);
     }
     const int32_t logarithm = Logarithm(Clamp<uint32_t>(total, 1, INT32_MAX));
     for (int i = 0; i < length; ++i) {
       const int32_t gap = input[i] - peak;
-      const int32_t x = gap < -args.radius ? INT32_MIN : RescaleOutOfLine(gap, args.factor);
+      const int32_t x = gap < -args.radius ? INT32_MIN : RescaleSigned(gap, args.factor);
       output[i] = int64_t{x} - logarithm <= INT32_MIN
                       ? kLowest<T>
                       : Saturate<T>(ShiftRightRounded(x - logarithm, 22) + kHighest<T>);

@@ -23,9 +23,8 @@ template <typename T>
 void QuantizedPrelu(const QuantizedPreluArgs& args) {
   Combine<T, T, int8_t>(args.operands, [&args](T stored, int8_t slope) {
     const int32_t x = stored + args.offsets.left;
-    const int32_t value = x < 0
-                              ? RescaleOutOfLine(x * (slope + args.offsets.right), args.leak_factor)
-                              : RescaleOutOfLine(x, args.factor);
+    const int32_t value = x < 0 ? RescaleSigned(x * (slope + args.offsets.right), args.leak_factor)
+                                : RescaleSigned(x, args.factor);
     return Saturate<T>(value + args.offsets.output);
   });
 }

@@ -50,7 +50,7 @@ void Requantize(const RequantizeArgs& args) {
   Map<In, Out>(args, [&args](In x) {
     // Unsigned, so that 32-bit values at the ends of their range wrap.
     const auto centred = static_cast<int32_t>(static_cast<uint32_t>(x) + args.input_offset);
-    const auto scaled = static_cast<uint32_t>(RescaleOutOfLine(centred, args.factor));
+    const auto scaled = static_cast<uint32_t>(RescaleSigned(centred, args.factor));
     return Saturate<Out>(static_cast<int32_t>(scaled + args.output_offset));
   });
 }

@@ -52,7 +52,7 @@ void LeakyRelu(const LeakyReluArgs& args) {
 template <typename T>
 void QuantizedRelu(const QuantizedReluArgs& args) {
   Map<T>(args, [&args](T x) {
-    const int32_t value = RescaleOutOfLine(x + args.input_offset, args.factor) + args.output_offset;
+    const int32_t value = RescaleSigned(x + args.input_offset, args.factor) + args.output_offset;
     return Clamp(value, args.output_offset, kHighest<T>);
   });
 }
@@ -66,8 +66,8 @@ template <typename T>
 void QuantizedLeakyRelu(const QuantizedLeakyReluArgs& args) {
   Map<T>(args, [&args](T stored) {
     const int32_t x = stored + args.input_offset;
-    const int32_t value = x < 0 ? args.leak_sign * RescaleOutOfLine(x, args.leak_factor)
-                                : RescaleOutOfLine(x, args.factor);
+    const int32_t value =
+        x < 0 ? args.leak_sign * RescaleSigned(x, args.leak_factor) : RescaleSigned(x, args.factor);
     return Saturate<T>(value + args.output_offset);
   });
 }

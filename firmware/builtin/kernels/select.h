@@ -48,8 +48,16 @@ T* SelectAlong(const SelectAxis* axes, int level, const bool* condition, const T
 
 template <typename T>
 void Select(const SelectArgs& args) {
-  SelectAlong(args.axes, args.rank - 1, args.condition->data<bool>(), args.left->data<T>(),
-              args.right->data<T>(), args.output->mutable_data<T>());
+  const bool* condition = args.condition->data<bool>();
+  const T* left = args.left->data<T>();
+  const T* right = args.right->data<T>();
+  T* output = args.output->mutable_data<T>();
+  const int64_t size = args.output->size();  // in 64 bits, as TFLM counts
+  if (args.condition->size() == size && args.left->size() == size && args.right->size() == size) {
+    for (int64_t i = 0; i < size; ++i) output[i] = condition[i] ? left[i] : right[i];
+  } else {
+    SelectAlong(args.axes, args.rank - 1, condition, left, right, output);
+  }
 }
 
 }  // namespace kbench

@@ -45,7 +45,7 @@ inline void MapWithinRadius(const FixedPointSigmoidArgs& args, Curve curve) {
     const int32_t x = stored + args.input_offset;
     if (x <= -args.radius) return kLowest<T>;
     if (x >= args.radius) return kHighest<T>;
-    return Saturate<T>(curve(RescaleOutOfLine(x, args.factor)));
+    return Saturate<T>(curve(RescaleSigned(x, args.factor)));
   });
 }
 

@@ -94,7 +94,7 @@ void TableSoftmax(const TableSoftmaxArgs& args) {
     uint32_t total = 0;  // Q15
     for (int i = 0; i < length; ++i) {
       const int32_t gap = input[i] - peak;
-      output[i] = Interpolate(args.exp_table, UINT16_MAX + RescaleOutOfLine(gap, args.factor));
+      output[i] = Interpolate(args.exp_table, UINT16_MAX + RescaleSigned(gap, args.factor));
       total += output[i];
     }
 

@@ -93,7 +93,7 @@ template <typename T>
 void QuantizedAbs(const QuantizedUnaryArgs& args) {
   Map<T>(args, [&args](T stored) {
     const int32_t x = Magnitude(stored + args.input_offset);
-    return Saturate<T>((args.rescales ? RescaleOutOfLine(x, args.factor) : x) + args.output_offset);
+    return Saturate<T>((args.rescales ? RescaleSigned(x, args.factor) : x) + args.output_offset);
   });
 }
 
@@ -103,8 +103,8 @@ void QuantizedRsqrt(const QuantizedUnaryArgs& args) {
   Map<T>(args, [&args](T stored) -> T {
     const int32_t x = stored + args.input_offset;
     if (x <= 0) return kHighest<T>;
-    const int32_t root = RescaleOutOfLine(int32_t{1}, InverseRoot(x, 20));
-    return Saturate<T>(RescaleOutOfLine(root, args.factor) + args.output_offset);
+    const int32_t root = RescaleSigned(int32_t{1}, InverseRoot(x, 20));
+    return Saturate<T>(RescaleSigned(root, args.factor) + args.output_offset);
   });
 }
 
