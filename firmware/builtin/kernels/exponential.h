@@ -19,10 +19,17 @@ consteval int32_t DecayQ31(double x) {
 
 inline int LeadingZeros(uint32_t value) { return value ? __builtin_clz(value) : 32; }
 
+// Without branches, like TFLM's, which is written to suit vectors too.
 inline int32_t ShiftLeftSaturated(int32_t value, int bits) {
   const int32_t limit = INT32_MAX >> bits;
-  if (value > limit) return INT32_MAX;
-  return value < -limit ? INT32_MIN : value << bits;
+  const int32_t too_high = -(value > limit), too_low = -(value < -limit);
+  return (value << bits & ~(too_high | too_low)) | (too_high & INT32_MAX) | (too_low & INT32_MIN);
+}
+
+// (a + b) / 2, with a half rounded away from zero.
+inline int32_t Midpoint(int32_t a, int32_t b) {
+  const int64_t sum = int64_t{a} + b;
+  return static_cast<int32_t>((sum < 0 ? sum - 1 : sum + 1) / 2);
 }
 
 // e^x for x in [-1/4, 0), both in Q31: Taylor's series of degree 4 about -1/8.
@@ -54,7 +61,7 @@ int32_t ExpOfNegative(int32_t x) {
 
 // 2 / (1 + x) in Q29, for x in [0, 1) in Q31: Newton's method from the best linear guess.
 inline int32_t TwoOverOnePlus(int32_t x) {
-  const int32_t divisor = (x >> 1) + ToFixed(0.5, 31);
+  const int32_t divisor = Midpoint(x, INT32_MAX);
   int32_t guess = ToFixed(48.0 / 17, 29) + MultiplySigned(divisor, ToFixed(-32.0 / 17, 29));
   for (int step = 0; step < 3; ++step) {
     const int32_t error = ToFixed(1, 29) - MultiplySigned(divisor, guess);

@@ -19,14 +19,18 @@ void Prelu(const BinaryArgs& args) {
   Combine<T>(args.operands, [](T x, T slope) { return x >= 0 ? x : x * slope; });
 }
 
+// A call for each element, as in TFLM.
+template <typename T>
+[[gnu::noinline]] T Leak(const QuantizedPreluArgs& args, T stored, int8_t slope) {
+  const int32_t x = stored + args.offsets.left;
+  const int32_t value = x < 0 ? RescaleSigned(x * (slope + args.offsets.right), args.leak_factor)
+                              : RescaleSigned(x, args.factor);
+  return Saturate<T>(value + args.offsets.output);
+}
+
 template <typename T>
 void QuantizedPrelu(const QuantizedPreluArgs& args) {
-  Combine<T, T, int8_t>(args.operands, [&args](T stored, int8_t slope) {
-    const int32_t x = stored + args.offsets.left;
-    const int32_t value = x < 0 ? RescaleSigned(x * (slope + args.offsets.right), args.leak_factor)
-                                : RescaleSigned(x, args.factor);
-    return Saturate<T>(value + args.offsets.output);
-  });
+  Combine<T, T, int8_t>(args.operands, [&args](T x, int8_t slope) { return Leak(args, x, slope); });
 }
 
 }  // namespace kbench

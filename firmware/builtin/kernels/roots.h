@@ -43,7 +43,7 @@ inline int32_t Logarithm(int32_t x) {
 
   // ln(mantissa / centre), as a ratio of cubics in twice the distance from the centre.
   const int32_t d = 2 * (mantissa - kCentre), square = MultiplySigned(d, d);
-  const auto middle = static_cast<int32_t>((int64_t{mantissa} + kCentre + 1) >> 1);
+  const int32_t middle = Midpoint(mantissa, kCentre);
   const int32_t above = MultiplySigned(d, mantissa) +
                         MultiplySigned(MultiplySigned(d, square), ToFixed(kRoot * 11 / 240, 31));
   const int32_t inner =
