@@ -3,22 +3,10 @@
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from kbench.model.graph import Subgraph, Tensor
 from kbench.model.lifetimes import lifetimes
 from kbench.runtimes.builtin.call import Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, VariableName, arguments, extra_tensors
-
-ALIGNMENT = 16
-
-
-@dataclass(frozen=True)
-class Buffer:
-    owner: Hashable
-    nbytes: int
-    first: int
-    last: int
 
 
 @dataclass(frozen=True)
@@ -35,28 +23,6 @@ class ArenaPlan:
     offsets: Mapping[Hashable, int]  # by Tensor, Scratch, State or variable name
     fills: tuple[Fill, ...]
     size: int
-
-
-def aligned(nbytes: int) -> int:
-    return -(-nbytes // ALIGNMENT) * ALIGNMENT
-
-
-def pack(buffers: list[Buffer]) -> tuple[dict[Hashable, int], int]:
-    """Largest first, each at the lowest offset that is free for all its life, as TFLM does."""
-    ordered = sorted(buffers, key=lambda buffer: -buffer.nbytes)
-    firsts = np.array([buffer.first for buffer in ordered], np.int32)
-    lasts = np.array([buffer.last for buffer in ordered], np.int32)
-    spans: list[tuple[int, int]] = []
-    for index, buffer in enumerate(ordered):
-        rivals = np.flatnonzero((firsts[:index] <= buffer.last) & (lasts[:index] >= buffer.first))
-        offset, size = 0, aligned(buffer.nbytes)
-        for start, end in sorted(spans[rival] for rival in rivals):
-            if offset + size <= start:
-                break
-            offset = max(offset, end)
-        spans.append((offset, offset + size))
-    offsets = {buffer.owner: span[0] for buffer, span in zip(ordered, spans, strict=True)}
-    return offsets, max((end for _, end in spans), default=0)
 
 
 def plan_arena(program: Program) -> ArenaPlan:

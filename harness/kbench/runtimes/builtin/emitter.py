@@ -11,10 +11,11 @@ from kbench.base.templates import fill
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.result.build_facts import Repacking
-from kbench.runtimes.builtin.arena import ArenaPlan, aligned, fences, plan_arena
+from kbench.runtimes.builtin.arena import ArenaPlan, fences, plan_arena
 from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, arguments, extra_tensors, prepare
 from kbench.runtimes.builtin.selection import kernel_set, select_set, select_users
+from kbench.runtimes.packing import aligned
 from kbench.runtimes.sources import RuntimeSources, Unit
 from kbench.runtimes.user_sources import user_units, with_their_includes
 from kbench.target.spec import Target

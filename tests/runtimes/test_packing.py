@@ -1,7 +1,7 @@
 import itertools
 import random
 
-from kbench.runtimes.builtin.arena import Buffer, pack
+from kbench.runtimes.packing import Buffer, pack
 
 
 def test_buffers_alive_together_never_overlap():
