@@ -170,3 +170,37 @@ def test_a_worker_gets_its_files_from_the_client(dense, monkeypatch):
     assert row.result, row.failure
     assert replace(row.result, log=None, build_id=None) == replace(here, log=None, build_id=None)
     assert row.result.setup.run_key == here.setup.run_key
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("index.html", "sweep.csv", "sweep.md", "junit.xml", "dense.json"),
+        *("logs/dense.log", "reports/dense.html", "reports/plotly.min.js"),
+    ],
+)
+def test_a_file_of_the_users_is_never_replaced(dense, executed, name):
+    own = Path("out", name)
+    own.parent.mkdir(parents=True)
+    own.write_text("mine")
+    for _ in range(2):
+        with pytest.raises(InputError, match="not written by a sweep"):
+            kbench.sweep(dense, output="out")
+    assert (own.read_text(), executed) == ("mine", [])
+    own.rename("elsewhere")
+    own.symlink_to(Path("elsewhere").absolute())
+    with pytest.raises(InputError, match="not written by a sweep"):
+        kbench.sweep(dense, output="out")
+
+
+def test_an_edited_file_is_kept_and_an_archived_folder_is_swept_again(dense, executed):
+    kbench.sweep(dense, output="out")
+    for name in ("sweep.csv", "dense.json"):
+        with Path("out", name).open("a") as stream:
+            stream.write("my remark")
+    for seed in (1, 2):
+        kbench.sweep(dense, output="out", seed=seed)
+    kept = [path.read_text() for path in Path("out/.sweep/earlier").iterdir()]
+    assert sum(text.endswith("my remark") for text in kept) == 2
+    shutil.rmtree("out/.sweep")
+    assert kbench.sweep(dense, output="out").passed

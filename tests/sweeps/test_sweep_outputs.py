@@ -12,8 +12,9 @@ from rich.console import Console
 
 import kbench
 from kbench.base.errors import InputError
-from kbench.comparison.gate import Limits
-from kbench.sweeps.gate import gate_sweep
+from kbench.comparison.limits import Limits
+from kbench.comparison.policy import Policy
+from kbench.sweeps.gate import failure_lines, gate_rows, outcome_of
 from kbench.sweeps.rows import Row
 from kbench.sweeps.sweep import write_outputs
 from kbench.sweeps.table import print_table
@@ -93,7 +94,6 @@ def test_a_report_is_small_and_follows_its_result(tmp_path):
 def test_names_stay_text(tmp_path):
     rows = [Row("a", ODD, ODD, {ODD: ODD}, made(op("ADD", 5)), None), failed("b", ODD)]
     write_outputs(rows, tmp_path)
-    gate_sweep(rows, tmp_path, None, Limits())
     assert "<img" not in (tmp_path / "index.html").read_text()
     assert records(tmp_path)[0]["model"].startswith("'=")
     assert "<img" in ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text
@@ -108,23 +108,27 @@ def test_a_narrow_terminal_cuts_no_count():
 
 
 def test_the_gate_gives_one_line_for_each_failure(tmp_path):
-    base = tmp_path / "base"
-    for name in ("same", "slow", "unlike", "wrong"):
-        row(name).result.save(base / f"{name}.json")
-    (base / "damaged.json").write_text("{")
+    base = {f"{name}.json": row(name).result for name in ("same", "slow", "unlike", "wrong")}
+    base["hung.json"] = base["same.json"]
     bad = [row("slow", 1021), row("unlike", measure="cycles"), row("wrong", outputs="mismatch")]
-    bad += [row("damaged"), row("big", budget=("too big",)), failed("hung")]
-    lines = gate_sweep([row("same", 1020), row("new"), *bad], tmp_path, base, LIMITS)
+    bad += [row("big", budget=("too big",)), failed("hung")]
+    rows = gate_rows([row("same", 1020), row("new"), *bad], base, Policy(LIMITS))
+    write_outputs(rows, tmp_path)
+    statuses = ["ok", "ok", "regressed", "not gated", "mismatch", "over budget", "failed"]
+    assert [record["status"] for record in records(tmp_path)] == statuses
+    lines = failure_lines(outcome_of(rows))
     assert [line.partition(":")[0] for line in lines] == [each.name for each in bad]
     junit = ElementTree.parse(tmp_path / "junit.xml").getroot()
-    assert (junit.get("failures"), junit.get("skipped")) == ("6", "2")
+    assert (junit.get("failures"), junit.get("skipped")) == ("5", "2")
 
 
 def test_a_baseline_that_could_never_fail_is_refused(tmp_path):
-    row("a").result.save(tmp_path / "a.json")
-    assert gate_sweep([row("a")], tmp_path, None, Limits()) == []
+    base = tmp_path / "base"
+    base.mkdir()
     with pytest.raises(InputError, match="no result"):
-        gate_sweep([row("a")], tmp_path, tmp_path / "none", LIMITS)
-    assert not (tmp_path / "junit.xml").exists()
+        kbench.sweep("ad", output=tmp_path / "new", baseline=base)
+    (base / "ad.json").write_text("{")
+    with pytest.raises(InputError, match="not a whole JSON"):
+        kbench.sweep("ad", output=tmp_path / "new", baseline=base)
     with pytest.raises(InputError, match="own --baseline"):
         kbench.sweep("ad", output=tmp_path, baseline=tmp_path)

@@ -78,7 +78,10 @@ def log_options(command: _Command) -> _Command:
 
 
 def limit_options(command: _Command) -> _Command:
+    help = "Exit 1 if the outputs differ on the same input."
+    command = topic_option("Gates", "--fail-output-change", is_flag=True, help=help)(command)
     limits = {"above": "the total", "op-above": "one operator", "arena-above": "the arena"}
+    limits |= {"code-above": "the code", "weights-above": "the size of the weights"}
     for flag, subject in reversed(limits.items()):
         help = f"Exit 1 if {subject} grows by more."
         command = topic_option("Gates", f"--fail-{flag}", metavar="PERCENT", help=help)(command)

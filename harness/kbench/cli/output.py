@@ -76,14 +76,17 @@ def deliver_outcome(
     return complain(failures)
 
 
-def deliver_sweep(sweep: "Sweep") -> int:
+def deliver_sweep(sweep: "Sweep", form: str) -> int:
     from rich.console import Console
 
     from kbench.sweeps.table import print_table
 
     end_progress()
-    print_table(sweep.rows, Console())
-    click.echo(printable(f"Overview: {sweep.folder / 'index.html'}"))
+    if form == "markdown":
+        click.echo(sweep.to_markdown().encode(errors="replace"), nl=False)
+    else:
+        print_table(sweep.rows, Console())
+        click.echo(printable(f"Overview: {sweep.folder / 'index.html'}"))
     return complain(sweep.failures)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from kbench.comparison.alignment import Alignment, align, shapes_of
 from kbench.comparison.differences import setup_differences
+from kbench.comparison.outputs import compare_outputs
 from kbench.comparison.record import Change, Comparison, MemoryChange, OperatorChange, TypeChange
 from kbench.comparison.significance import tested
 from kbench.result.record import Op, Result
@@ -27,6 +28,9 @@ def compare_results(base: Result, new: Result) -> Comparison:
     alignment = align(base.ops, new.ops, scale) if has_operators else None
     operators = _operators(base.ops, new.ops, alignment, is_noisy) if alignment else ()
     samples = (base.iterations, new.iterations) if is_noisy else ((), ())
+    outputs = compare_outputs(base, new)
+    is_told = outputs.status in ("changed", "incomparable")
+    told = [f"{outputs.message[0].upper()}{outputs.message[1:]}."] if is_told else []
     return Comparison(
         base=base,
         new=new,
@@ -35,7 +39,8 @@ def compare_results(base: Result, new: Result) -> Comparison:
         types=tuple(sorted(_types(base, new) if has_types else (), key=largest_first)),
         operators=tuple(sorted(operators, key=largest_first)),
         memory=tuple(_memory(base, new)),
-        notes=tuple(_notes(base, new, alignment)),
+        outputs=outputs,
+        notes=(*told, *_notes(base, new, alignment)),
     )
 
 
@@ -95,6 +100,8 @@ def _notes(base: Result, new: Result, alignment: Alignment | None) -> Iterator[s
             yield f"{side} has only a sum for each type, so single operators are not compared."
         if result.outputs == "mismatch":
             yield f"{side} computed wrong outputs: {result.outputs_reason or 'no reason is given'}."
+    if base.outputs == "match" and new.outputs == "unchecked":
+        yield "The outputs of BASE were checked, and those of NEW were not."
     for note in dict.fromkeys([*base.notes, *new.notes]):
         side = "NEW" if note not in base.notes else "BASE" if note not in new.notes else "Both"
         yield f"{side}: {note}"

@@ -80,11 +80,12 @@ def _contents(base: Result, new: Result) -> Iterator[SetupDifference]:
             yield SetupDifference(name, sides[0][0], sides[1][0])
 
 
+def telling_flags(result: Result) -> list[str]:
+    return [flag for flag in result.flags if not flag.startswith(_FLAGS_SHOWN_ELSEWHERE)]
+
+
 def _flags(base: Result, new: Result) -> SetupDifference:
-    before, after = (
-        [flag for flag in result.flags if not flag.startswith(_FLAGS_SHOWN_ELSEWHERE)]
-        for result in (base, new)
-    )
+    before, after = telling_flags(base), telling_flags(new)
     if not before or not after:
         return SetupDifference("flags", " ".join(before) or None, " ".join(after) or None)
     lost, gained = Counter(before) - Counter(after), Counter(after) - Counter(before)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from kbench.base import progress
 from kbench.base.errors import InputError
 from kbench.comparison.changes import compare_results
-from kbench.comparison.gate import TRIVIAL_SHARE
+from kbench.comparison.limits import TRIVIAL_SHARE
 from kbench.comparison.record import Change, Comparison, SetupDifference
 from kbench.result.record import Expectation, Result, load
 

@@ -1,7 +1,6 @@
 """Holds a comparison to limits. A limit that the results cannot answer is an error, not a pass."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Literal
 
@@ -9,67 +8,79 @@ from msgspec import Struct
 
 from kbench.base.errors import InputError
 from kbench.base.text import plural
-from kbench.base.units import Quantity, parse_percent
+from kbench.comparison.limits import Limits
+from kbench.comparison.outputs import outputs_digest
+from kbench.comparison.policy import Acceptance
 from kbench.comparison.record import Change, Comparison
 from kbench.comparison.wording import movement, operator_name
 from kbench.result.record import Result
 
-TRIVIAL_SHARE = Fraction(1, 100)
+_SECTIONS = {"code": (".text", ".rodata"), "weights": (".weights",)}
 
 
-@dataclass(frozen=True)
-class Limits:
-    """How much each figure may grow, as a share of BASE."""
-
-    total: Fraction | None = None
-    operator: Fraction | None = None
-    arena: Fraction | None = None
-    trivial: Fraction = TRIVIAL_SHARE  # of the total; smaller operators are not gated
-
-    @property
-    def is_gate(self) -> bool:
-        return (self.total, self.operator, self.arena) != (None, None, None)
-
-
-def read_limits(
-    fail_above: Quantity | None,
-    fail_op_above: Quantity | None,
-    fail_arena_above: Quantity | None,
-    ignore_ops_below: Quantity | None = None,
-) -> Limits:
-    def share(flag: str, value: Quantity | None) -> Fraction | None:
-        return None if value is None else parse_percent(flag, value)
-
-    trivial = share("ignore-ops-below", ignore_ops_below)
-    limits = Limits(
-        share("fail-above", fail_above),
-        share("fail-op-above", fail_op_above),
-        share("fail-arena-above", fail_arena_above),
-        TRIVIAL_SHARE if trivial is None else trivial,
-    )
-    if trivial is not None and limits.operator is None:
-        raise InputError("--ignore-ops-below only narrows --fail-op-above; give that too")
-    return limits
-
-
-class Check(Struct, frozen=True):
+class Check(Struct, frozen=True, omit_defaults=True):
     name: str
-    status: Literal["passed", "failed", "inconclusive"]  # the last is above its limit, but noisy
+    # `inconclusive` is above its limit, but noisy; `accepted` is a failure that was meant.
+    status: Literal["passed", "failed", "inconclusive", "accepted"]
     message: str
+    reason: str | None = None  # why it was accepted
 
 
-def check(comparison: Comparison, limits: Limits) -> tuple[Check, ...]:
-    if not limits.is_gate:
-        return ()
-    _require_like_results(comparison)
-    checks = [*check_outputs(comparison.new)]
+def check(
+    comparison: Comparison, limits: Limits, acceptances: Sequence[Acceptance] = ()
+) -> tuple[Check, ...]:
+    base, new = comparison.base, comparison.new
+    if limits.limits_growth:
+        _require_like_results(comparison)
+    apt = [each for each in acceptances if each.base_cycles in (None, base.cycles)]
+    checks = [*check_outputs(new)]
+    checks += excused(_still_checked(base, new), (each for each in apt if each.unchecked))
+
+    def up_to(figure: str, value: float | None) -> list[Acceptance]:
+        ceilings = ((each, getattr(each, figure)) for each in apt)
+        return [each for each, ceiling in ceilings if ceiling is not None and value <= ceiling]
+
     if limits.total is not None:
-        checks.append(_total(comparison, limits.total))
+        checks += excused([_total(comparison, limits.total)], up_to("cycles", new.cycles))
     if limits.operator is not None:
-        checks += _operators(comparison, limits.operator, limits.trivial)
-    if limits.arena is not None:
-        checks.append(_arena(comparison, limits.arena))
+        found = _operators(comparison, limits.operator, limits.trivial)
+        checks += excused(found, up_to("cycles", new.cycles))
+    for part in ("arena", *_SECTIONS):
+        if (limit := getattr(limits, part)) is not None:
+            change = Change(_size("BASE", base, part), _size("NEW", new, part))
+            grown = _judged(part, change, "bytes", limit, f"the {part}")
+            checks += excused([grown], up_to(part, change.new))
+    if limits.same_outputs:
+        meant = (each for each in apt if each.outputs == outputs_digest(new))
+        checks += excused([_same_outputs(comparison)], meant)
     return tuple(checks)
+
+
+def excused(checks: Iterable[Check], acceptances: Iterable[Acceptance]) -> list[Check]:
+    reason = next((each.reason for each in acceptances), None)
+    return [
+        Check(found.name, "accepted", f"{found.message}; accepted because: {reason}", reason)
+        if reason and found.status == "failed"
+        else found
+        for found in checks
+    ]
+
+
+def _still_checked(base: Result, new: Result) -> Iterator[Check]:
+    """A kernel that computes nothing is very fast."""
+    if base.outputs == "match" and new.outputs == "unchecked":
+        why = new.outputs_reason or "no reason is given"
+        if not new.runner:
+            why = "only a log was read; compare two logs, or measure with `kbench run`"
+        said = f"the outputs of BASE matched, and those of NEW are unchecked: {why}"
+        yield Check("outputs checked", "failed", said)
+
+
+def _same_outputs(comparison: Comparison) -> Check:
+    found = comparison.outputs
+    if found.status not in ("same", "changed"):
+        raise InputError(f"--fail-output-change cannot be checked, since {found.message}")
+    return Check("same outputs", "passed" if found.status == "same" else "failed", found.message)
 
 
 def check_outputs(new: Result) -> tuple[Check, ...]:
@@ -157,15 +168,19 @@ def _operators(comparison: Comparison, limit: Fraction, trivial: Fraction) -> It
         yield Check("operators", "passed", said + ignored if len(gated) < len(present) else said)
 
 
-def _arena(comparison: Comparison, limit: Fraction) -> Check:
-    change = Change(comparison.base.arena_bytes, comparison.new.arena_bytes)
-    if change.base is None or change.new is None:
-        side = "BASE" if change.base is None else "NEW"
+def _size(side: str, result: Result, part: str) -> int:
+    if part == "arena":
+        size, lack = result.arena_bytes, "the arena's use; have the firmware print it"
+    else:
+        sizes = (result.sections.get(name, 0) for name in _SECTIONS[part])
+        size = sum(sizes) if result.sections else None
+        lack = "the sizes of its sections; measure it with `kbench run`"
+    if size is None:
         raise InputError(
-            f"--fail-arena-above cannot be checked, since {side} does not give the arena's use; "
-            "have the firmware print it, or leave the option out"
+            f"--fail-{part}-above cannot be checked, since {side} does not give {lack}, "
+            "or leave the option out"
         )
-    return _judged("arena", change, "bytes", limit, "the arena")
+    return size
 
 
 def _percent(share: Fraction) -> str:

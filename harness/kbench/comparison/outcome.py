@@ -1,15 +1,16 @@
 """What `compare` comes to: every pair of results, and the gate's verdict on them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from kbench.base import storage
+from kbench.base import progress, storage
 from kbench.base.errors import InputError
 from kbench.base.text import plural
 from kbench.comparison.changes import compare_results
-from kbench.comparison.gate import Check, Limits, check, check_outputs
+from kbench.comparison.gate import Check, check, check_outputs, excused
+from kbench.comparison.policy import Facts, Policy, described, facts_of
 from kbench.comparison.record import Change, Comparison
 from kbench.result.record import Result
 
@@ -53,12 +54,11 @@ class Outcome(Struct, frozen=True):
         )
 
     def to_json(self) -> str:
-
         return _document(self)
 
 
 def judge(
-    base: Mapping[str, Result], new: Mapping[str, Result], names: Mapping[str, str], limits: Limits
+    base: Mapping[str, Result], new: Mapping[str, Result], names: Mapping[str, str], policy: Policy
 ) -> Outcome:
     """`names` gives the partner in NEW of each result in BASE that has one."""
     if not names:
@@ -66,22 +66,52 @@ def judge(
             "no result in BASE has a partner in NEW; give them the same file names, "
             "or compare two files"
         )
+    policy.require_subjects([*base.values(), *new.values()])
     pairs = []
     for name, result in base.items():
-        if name not in names:
-            missing = Check("present", "failed", "BASE has this result, and NEW does not")
-            pairs.append(Pair(name, None, checks=(missing,) if limits.is_gate else ()))
-            continue
-        comparison = compare_results(result, new[names[name]])
+        partner = (names[name], new[names[name]]) if name in names else None
         try:
-            pairs.append(Pair(name, names[name], comparison, check(comparison, limits)))
+            pairs.append(judge_pair((name, result), partner, policy))
         except InputError as error:
             raise InputError(f"{name}: {error}" if len(base) > 1 else str(error)) from error
     taken = set(names.values())
     for name, result in new.items():
         if name not in taken:
-            pairs.append(Pair(None, name, checks=check_outputs(result) if limits.is_gate else ()))
+            pairs.append(Pair(None, name, checks=check_outputs(result) if policy.is_gate else ()))
+    warn_of_unused(policy, pairs)
     return Outcome(tuple(pairs))
+
+
+def judge_pair(
+    base: tuple[str, Result],
+    new: tuple[str, Result] | None,
+    policy: Policy,
+    facts: Facts | None = None,
+) -> Pair:
+    """Each side is a result with its name. `facts` are what the policy may select it by."""
+    comparison = compare_results(base[1], new[1]) if new else None
+    names = base[0], new[0] if new else None
+    if not policy.is_gate:
+        return Pair(*names, comparison)
+    facts = facts or facts_of((new or base)[1])
+    limits, acceptances = policy.limits_for(facts), policy.acceptances_for(facts)
+    if not comparison:
+        missing = Check("present", "failed", "BASE has this result, and NEW does not")
+        meant = (each for each in acceptances if each.missing)
+        return Pair(*names, checks=tuple(excused([missing], meant)))
+    checks = check(comparison, limits, acceptances)
+    if not limits.is_gate:
+        checks += (Check("total", "inconclusive", "the policy has no limit for this result"),)
+    return Pair(*names, comparison, checks)
+
+
+def warn_of_unused(policy: Policy, pairs: Sequence[Pair]) -> None:
+    """One that outlives its change might excuse another."""
+    used = {found.reason for pair in pairs for found in pair.checks}
+    for each in policy.acceptances:
+        if each.reason not in used:
+            subject = described(each.selector)
+            progress.warn(f"the [[accept]] for {subject} excused nothing; correct or remove it")
 
 
 _FORMAT_VERSION = 1
@@ -115,6 +145,7 @@ def _comparison(comparison: Comparison) -> dict[str, object]:
             for row in comparison.operators
         ],
         "memory": [{"name": row.name, **_figures(row.change)} for row in comparison.memory],
+        "outputs": comparison.outputs,
         "notes": comparison.notes,
     }
 

@@ -68,6 +68,13 @@ class MemoryChange(Struct, frozen=True):
     change: Change  # in bytes
 
 
+class OutputChange(Struct, frozen=True):
+    """`incomparable` outputs differ, but may do so only because of how they were measured."""
+
+    status: Literal["same", "changed", "incomparable", "unknown"]
+    message: str
+
+
 class Comparison(Struct, frozen=True, kw_only=True):
     """`types` and `operators` hold every row, changed or not, with the largest change first."""
 
@@ -78,6 +85,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     types: tuple[TypeChange, ...]  # empty unless both sides have a profile
     operators: tuple[OperatorChange, ...]  # empty too where a side has only sums by type
     memory: tuple[MemoryChange, ...]
+    outputs: OutputChange
     notes: tuple[str, ...]
 
     @property

@@ -12,9 +12,9 @@ from kbench.base import storage
 from kbench.base.errors import InputError, KbenchError
 from kbench.base.files import PathLike, read_limited
 from kbench.comparison.folders import is_build, read_folder
-from kbench.comparison.gate import Limits
 from kbench.comparison.outcome import Outcome, judge
 from kbench.comparison.pairing import pair_names
+from kbench.comparison.policy import Policy
 from kbench.config.settings import Settings
 from kbench.log.lines import check_size
 from kbench.model.source import ModelLike
@@ -35,7 +35,7 @@ def compare_sides(
     new: Result | PathLike,
     model: ModelLike | None,
     measure: str | None,
-    limits: Limits,
+    policy: Policy,
 ) -> Outcome:
     if base == new == "-":
         raise InputError("only one side can be standard input; give the other as a file")
@@ -47,7 +47,7 @@ def compare_sides(
     is_one_pair = len(before.results) == len(after.results) == 1
     if is_one_pair and not (before.is_folder and after.is_folder):
         names = dict(zip(before.results, after.results, strict=True))
-    return judge(before.results, after.results, names, limits)
+    return judge(before.results, after.results, names, policy)
 
 
 def _side(

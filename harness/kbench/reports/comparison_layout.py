@@ -6,12 +6,17 @@ from kbench.base.text import count, plural
 from kbench.comparison.outcome import Outcome, Pair
 from kbench.comparison.record import Change, Comparison, OperatorChange, TypeChange
 from kbench.comparison.wording import growth
-from kbench.reports.blocks import Block, Heading, text_grid
+from kbench.reports.blocks import Block, Cell, Column, Grid, Heading, text_grid
 from kbench.reports.numbers import signed
 from kbench.reports.summary import measure_sentence
 
 MOST_ROWS = 15  # a table fits on a screen or in a pull request's comment; --json has the rest
-_VERDICTS = {"failed": "FAILED", "inconclusive": "Inconclusive", "passed": "Passed"}
+_VERDICTS = {
+    "failed": "FAILED",
+    "accepted": "Accepted",
+    "inconclusive": "Inconclusive",
+    "passed": "Passed",
+}
 
 Row = tuple[str, ...]
 
@@ -20,11 +25,17 @@ def verdict_blocks(outcome: Outcome) -> Iterator[Block]:
     if outcome.passed is None:
         return
     yield Heading("The gate passed" if outcome.passed else "The gate failed")
-    for status, word in _VERDICTS.items():
-        messages = outcome.messages(status)
-        yield from (f"{word}: {message}." for message in messages[:MOST_ROWS])
-        if len(messages) > MOST_ROWS:
-            yield f"{word}: {len(messages) - MOST_ROWS:,} more, which --json lists."
+    for status in _VERDICTS:
+        # Of several results, the overview tells which passed.
+        if status != "passed" or len(outcome.pairs) == 1:
+            yield from check_lines(status, outcome.messages(status))
+
+
+def check_lines(status: str, messages: Sequence[str]) -> Iterator[str]:
+    word = _VERDICTS[status]
+    yield from (f"{word}: {message.removesuffix('.')}." for message in messages[:MOST_ROWS])
+    if len(messages) > MOST_ROWS:
+        yield f"{word}: {len(messages) - MOST_ROWS:,} more, which the JUnit file lists."
 
 
 def overview_blocks(outcome: Outcome) -> Iterator[Block]:
@@ -35,10 +46,30 @@ def overview_blocks(outcome: Outcome) -> Iterator[Block]:
         return -abs((pair.comparison.total.ratio or 0) - 1) if pair.comparison else -float("inf")
 
     yield Heading(plural(len(outcome.pairs), "result"))
-    rows = [_overview_row(pair) for pair in sorted(outcome.pairs, key=size)]
-    yield text_grid(("Result", "Measure", "BASE", "NEW", "Change"), rows, text_columns=2)
-    if same := sum(_is_unchanged(pair) for pair in outcome.pairs):
-        yield f"Not shown in detail: {plural(same, 'result')} with no difference at all."
+    pairs = sorted(outcome.pairs, key=size)
+    grid = text_grid(("Result", "Measure", "BASE", "NEW", "Change"), map(_overview_row, pairs), 2)
+    if outcome.passed is not None:
+        rows = [[*row, Cell(_verdict(pair))] for row, pair in zip(grid.rows, pairs, strict=True)]
+        grid = Grid([*grid.columns, Column("Gate", numeric=False)], rows)
+    yield grid
+    yield from unchanged_blocks(outcome)
+
+
+def _verdict(pair: Pair) -> str:
+    statuses = {found.status for found in pair.checks}
+    return next((word for status, word in _VERDICTS.items() if status in statuses), "")
+
+
+def unchanged_blocks(outcome: Outcome) -> Iterator[Block]:
+    same = [pair.comparison for pair in outcome.pairs if pair.comparison and _is_unchanged(pair)]
+    if len(outcome.pairs) == 1 or not same:
+        return
+    said = f"Not shown in detail: {plural(len(same), 'result')} in which no figure changed."
+    if names := dict.fromkeys(d.name for found in same for d in found.setup if d.is_known):
+        said += f" The set-up differs in: {', '.join(names)}."
+    if notes := sum(bool(found.notes) for found in same):
+        said += f" Notes on {notes:,} of them are in their results."
+    yield said
 
 
 def detail_blocks(outcome: Outcome) -> Iterator[Block]:
@@ -50,13 +81,21 @@ def detail_blocks(outcome: Outcome) -> Iterator[Block]:
             yield from _memory(pair.comparison)
             sides = pair.comparison.base, pair.comparison.new
             yield from dict.fromkeys(map(measure_sentence, sides))
+            if pair.comparison.outputs.status == "same":
+                yield "The outputs are the same."
             yield from pair.comparison.notes
 
 
 def _is_unchanged(pair: Pair) -> bool:
-    if not (found := pair.comparison) or found.setup or found.notes:
+    if not (found := pair.comparison) or not found.same_measure:
         return False
-    changes = found.total, *(row.change for row in found.memory)
+    base, new = found.base, found.new
+    if found.outputs.status in ("changed", "incomparable") or new.outputs == "mismatch":
+        return False
+    # A log's notes say what may be wrong with its numbers.
+    if base.outputs != new.outputs or (found.notes and not (base.runner and new.runner)):
+        return False
+    changes = found.total, *(row.change for row in found.memory if row.change.ratio is not None)
     rows = *map(_differs, found.types), *map(_differs, found.operators)
     return all(change.base == change.new for change in changes) and not any(rows)
 

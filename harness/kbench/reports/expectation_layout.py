@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kbench.base.text import count
 from kbench.comparison.differences import section_regions
 from kbench.comparison.expectation import OUTLIER_FACTOR, Ratios
-from kbench.comparison.gate import TRIVIAL_SHARE
+from kbench.comparison.limits import TRIVIAL_SHARE
 from kbench.comparison.record import Change
 from kbench.reports import numbers
 from kbench.reports.blocks import Block, Heading, text_grid

@@ -16,6 +16,7 @@ class Provenance:
     branch: str | None = None
     labels: dict[str, str] = field(default_factory=dict)
     settings: dict[str, dict[str, str]] = field(default_factory=dict)
+    model_path: str | None = None  # of a sweep's run: its file, or its bundled name
 
 
 def stamp(labels: Mapping[str, str], settings: Mapping[str, dict[str, str]]) -> Provenance:

@@ -149,6 +149,7 @@ class Collector:
     def _save(self, name: str, key: str, result: Result, log: bytes | None) -> None:
         settings = self._resolved[name].settings
         provenance = relabelled(self._now, settings.handling.label, settings.origins())
+        provenance = dataclasses.replace(provenance, model_path=self._runs[name].model_path)
         self._add(name, self._folder.save(name, key, replace(result, provenance=provenance), log))
 
     def _add(self, name: str, result: Result | None, failure: str | None = None) -> None:
@@ -172,5 +173,6 @@ def _is_current(result: Result) -> bool:
 def collect(runs: Sequence[Run], path: Path, jobs: int | None, scheduler: str | None) -> list[Row]:
     folder = SweepFolder(path)
     collector = Collector(runs, folder)  # before the folder exists, so bad input leaves nothing
+    folder.require_free([run.name for run in runs])
     with folder.locked():
         return collector.collect(jobs, scheduler)

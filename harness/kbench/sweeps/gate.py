@@ -1,65 +1,76 @@
-"""Holds a sweep to its budgets, and to the results of an earlier one."""
+"""Holds a sweep to the results of an earlier one, as `compare` would."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import msgspec
 
 from kbench.base.errors import InputError
-from kbench.base.files import write_atomically
 from kbench.base.text import count, printable
-from kbench.comparison.changes import compare_results
-from kbench.comparison.gate import Check, Limits, check
-from kbench.comparison.outcome import Outcome, Pair
-from kbench.reports.formats.junit import format_junit
-from kbench.result.record import Result, load
+from kbench.comparison.gate import Check
+from kbench.comparison.outcome import Outcome, Pair, judge_pair, warn_of_unused
+from kbench.comparison.pairing import pair_names
+from kbench.comparison.policy import Policy, facts_of
+from kbench.result.record import Result
 from kbench.sweeps.rows import Row
 
 _CHECK_NAMES = {"failed": "run", "mismatch": "outputs", "over budget": "budget"}
 
 
-def gate_sweep(
-    rows: Sequence[Row], folder: Path, baseline: Path | None, limits: Limits
-) -> list[str]:
-    """Writes `junit.xml`, and returns a line for each failure."""
-    junit = folder / "junit.xml"
-    junit.unlink(missing_ok=True)  # an earlier verdict must not outlive an error
-    if baseline:
-        _check_baseline(rows, baseline)
-    pairs = [Pair(None, row.name, checks=tuple(_checks(row, baseline, limits))) for row in rows]
-    write_atomically(junit, format_junit(Outcome(tuple(pairs))))
-    return [
+def gate_rows(rows: Sequence[Row], base: Mapping[str, Result], policy: Policy) -> list[Row]:
+    """Each row with its verdict, and one more for each result that only the baseline has."""
+    new = {_file(row): row.result for row in rows if row.result}
+    partners = {now: old for old, now in pair_names(base, new).items()}
+    gated = [_gated(row, base, partners.get(_file(row)), policy) for row in rows]
+    # A run that failed has said so already.
+    told = {*partners.values(), *(_file(row) for row in rows if not row.result)}
+    for name, result in base.items():
+        if name not in told:
+            pair = judge_pair((name, result), None, policy)
+            model = result.model.name if result.model else name
+            gated.append(Row(name.removesuffix(".json"), model, "", {}, None, None, pair=pair))
+    warn_of_unused(policy, [row.pair for row in gated if row.pair])
+    return gated
+
+
+def _file(row: Row) -> str:
+    return f"{row.name}.json"
+
+
+def _gated(row: Row, base: Mapping[str, Result], partner: str | None, policy: Policy) -> Row:
+    if row.result is None:
+        return row
+    if partner is None:
+        lone = Check("baseline", "inconclusive", "the baseline has no such result")
+        return replace(row, pair=Pair(None, row.name, checks=(lone,)))
+    facts = dict(facts_of(row.result))
+    for key, text in {**row.options, "model": row.model}.items():
+        facts[key] = [*facts.get(key, ()), text]
+    try:
+        pair = judge_pair((partner, base[partner]), (row.name, row.result), policy, facts)
+    except InputError as error:
+        pair = Pair(partner, row.name, checks=(Check("baseline", "failed", str(error)),))
+    checks = tuple(found for found in pair.checks if found.name != "outputs")  # the row has that
+    return replace(row, pair=msgspec.structs.replace(pair, checks=checks))
+
+
+def outcome_of(rows: Sequence[Row]) -> Outcome:
+    return Outcome(tuple(map(_with_own_checks, rows)))
+
+
+def _with_own_checks(row: Row) -> Pair:
+    problems = ((_CHECK_NAMES.get(status), reason) for status, reason in row.problems.items())
+    own = [Check(name, "failed", reason) for name, reason in problems if name]
+    if row.result and "failed" not in row.problems:
+        own.append(Check("run", "passed", f"{count(row.result.cycles)} {row.result.measure}"))
+    pair = row.pair or Pair(None, row.name)
+    return msgspec.structs.replace(pair, checks=(*own, *pair.checks))
+
+
+def failure_lines(outcome: Outcome) -> tuple[str, ...]:
+    return tuple(
         printable(f"{pair.name}: {found.message}")
-        for pair in pairs
+        for pair in outcome.pairs
         for found in pair.checks
         if found.status == "failed"
-    ]
-
-
-def _check_baseline(rows: Sequence[Row], baseline: Path) -> None:
-    if not any((baseline / f"{row.name}.json").is_file() for row in rows):
-        raise InputError(
-            f"the baseline {baseline} has no result of any run of this sweep; "
-            "give the folder that an earlier sweep of the same suite wrote"
-        )
-
-
-def _checks(row: Row, baseline: Path | None, limits: Limits) -> Iterator[Check]:
-    for status, reason in row.problems.items():
-        yield Check(_CHECK_NAMES[status], "failed", reason)
-    if row.result is None:
-        return
-    if "failed" not in row.problems:
-        yield Check("run", "passed", f"{count(row.result.cycles)} {row.result.measure}")
-    if baseline:
-        yield from _against(baseline / f"{row.name}.json", row.result, limits)
-
-
-def _against(path: Path, result: Result, limits: Limits) -> Sequence[Check]:
-    if not path.is_file():
-        return [Check("baseline", "inconclusive", "the baseline has no such result")]
-    if not limits.is_gate:
-        return [Check("baseline", "inconclusive", "no limit was given")]
-    try:
-        checks = check(compare_results(load(path), result), limits)
-    except InputError as error:
-        return [Check("baseline", "failed", str(error))]
-    return [found for found in checks if found.name != "outputs"]  # the row's own checks have it
+    )

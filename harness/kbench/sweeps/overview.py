@@ -19,8 +19,9 @@ from kbench.reports.html.parts import (
     chart_text,
     format_template,
 )
+from kbench.sweeps.folder import PLOTLY_PATH
 from kbench.sweeps.rows import Row
-from kbench.sweeps.run_reports import PLOTLY_PATH, report_of
+from kbench.sweeps.run_reports import report_of
 
 
 class _Cell(NamedTuple):
@@ -43,6 +44,8 @@ def format_overview(rows: Sequence[Row]) -> str:
     plotly_file = PLOTLY_PATH if sections else None
     if problems := [(printable(row.name), printable(row.reason)) for row in rows if row.problems]:
         sections.append(Section("problems", "What went wrong", facts=problems))
+    if accepted := [(printable(row.name), printable(s)) for row in rows for s in row.accepted]:
+        sections.append(Section("accepted", "What was accepted", facts=accepted))
     page = Page(
         title="Sweep",
         subtitle=f"{plural(len(matrix), 'model')} in {width}",
@@ -66,10 +69,10 @@ def _configuration(row: Row) -> str:
 
 def _headlines(rows: Sequence[Row]) -> Iterator[Headline]:
     statuses = Counter(row.status for row in rows)
-    for status in ("ok", "failed", "mismatch", "over budget"):
-        if statuses[status]:
-            unit, tone = f"of {plural(len(rows), 'run')}", "good" if status == "ok" else "bad"
-            yield Headline(status, count(statuses[status]), unit, tone)
+    has_failed = any(row.problems for row in rows)
+    for status, number in sorted(statuses.items(), key=lambda item: item[0] != "ok"):
+        tone = {"ok": "" if has_failed else "good", "accepted": "doubt"}.get(status, "bad")
+        yield Headline(status, count(number), f"of {plural(len(rows), 'run')}", tone)
 
 
 def _cell(row: Row) -> _Cell:

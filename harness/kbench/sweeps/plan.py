@@ -4,7 +4,7 @@ import itertools
 import math
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,11 @@ from kbench.base import progress
 from kbench.base.digests import digest
 from kbench.base.errors import InputError
 from kbench.base.text import printable, slug
+from kbench.comparison.policy import selects, spellings
 from kbench.config.kinds import located
 from kbench.config.options import Gates
 from kbench.model.source import bundled_models, find_model
+from kbench.sweeps.discovery import models_below
 from kbench.sweeps.suite import Suite, Values, row_of
 from kbench.target.loader import load_target
 
@@ -41,37 +43,59 @@ class Run:
     arguments: Mapping[str, Any]
     budgets: tuple[Gates, ...]
 
+    @property
+    def model_path(self) -> str:
+        is_bundled = self.source in bundled_models()
+        return self.source if is_bundled else printable(os.path.normpath(self.source))
+
 
 def plan(suite: Suite) -> list[Run]:
     models = _models(suite)
-    axes = dict(sorted(suite.options.items(), key=lambda item: _rank(item[0])))
-    if len(models) * math.prod(map(len, axes.values())) > MAX_RUNS:
+    names = {source: [label, *spellings(source)] for source, label in models.items()}
+    axes = {source: _axes(suite, names[source]) for source in models}
+    if sum(math.prod(len(values) for _, values in each) for each in axes.values()) > MAX_RUNS:
         raise InputError(f"the sweep is past the limit of {MAX_RUNS:,} runs; split it")
+    _check_selectors(suite, names)
+    configurations = {each: [*_configurations(dict(each), suite)] for each in {*axes.values()}}
+    runs = []
+    for source, model in models.items():
+        for label, words, options, arguments in configurations[axes[source]]:
+            facts = {key: [text] for key, text in options.items()} | {"model": names[source]}
+            if not any(selects(each, facts) for each in suite.exclusions):
+                name = "-".join([slug(model), *words])
+                budgets = tuple(budget for each, budget in suite.budgets if selects(each, facts))
+                runs.append(Run(name, model, source, label, options, arguments, budgets))
+    if not runs:
+        raise InputError("the exclusions leave no run; remove one")
+    return _with_unique_names(runs)
+
+
+def _axes(suite: Suite, names: Sequence[str]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """The values of each option for the model that goes by `names`."""
+    options = dict(suite.options)
+    for name, own in suite.own_options.items():
+        if name in names:
+            options |= own
+    return tuple(sorted(options.items(), key=lambda item: _rank(item[0])))
+
+
+def _configurations(
+    axes: Values, suite: Suite
+) -> Iterator[tuple[str, list[str], dict[str, str], dict[str, Any]]]:
+    """Each one's label, the words of its name, its options as written, and its arguments."""
     for target in axes.get("target", ()):
         load_target(_arguments({"target": target}, suite.origins)["target"])
-    _check_selectors(suite, models)
     labels = {
         key: _short(values) if row_of(key).kind.contents else {value: value for value in values}
         for key, values in axes.items()
         if len(values) > 1
     }
-    runs = []
     for values in itertools.product(*axes.values()):
         options = dict(zip(axes, values, strict=True))
-        arguments = _arguments(options, suite.origins)
         varying = {key: labels[key][options[key]] for key in labels}
         label = printable(" ".join(f"{key}={text}" for key, text in varying.items())) or "default"
         words = [slug(text if key in _PLAIN else f"{key}_{text}") for key, text in varying.items()]
-        for source, model in models.items():
-            facts = {**options, "model": model}
-            if not any(_selects(each, facts) for each in suite.exclusions):
-                name = "-".join([slug(model), *words])
-                budgets = tuple(budget for each, budget in suite.budgets if _selects(each, facts))
-                runs.append(Run(name, model, source, label, options, arguments, budgets))
-    if not runs:
-        raise InputError("the exclusions leave no run; remove one")
-    order = {source: index for index, source in enumerate(models)}
-    return _with_unique_names(sorted(runs, key=lambda run: order[run.source]))
+        yield label, words, options, _arguments(options, suite.origins)
 
 
 def _arguments(options: Mapping[str, str], origins: Mapping[str, Path]) -> dict[str, Any]:
@@ -104,7 +128,7 @@ def _models(suite: Suite) -> dict[str, str]:
             raise InputError(f"a model is {word!r}; give a name, a .tflite file or a folder")
         path = Path(located(word, suite.origins.get("model", Path())))
         is_folder = os.path.isdir(path)  # noqa: PTH112 (Path's raises on a long name)
-        found = sorted(path.rglob("*.tflite")) if is_folder else [path]
+        found = models_below(path) if is_folder else [path]
         if not found:
             raise InputError(f"the folder {word} has no .tflite file; check the path")
         if not os.path.lexists(path):
@@ -127,20 +151,22 @@ def _short(paths: Sequence[str]) -> dict[str, str]:
     return {path: label if counts[label] == 1 else path for path, label in labels.items()}
 
 
-def _selects(selector: Values, facts: Mapping[str, str]) -> bool:
-    return all(facts.get(key) in values for key, values in selector.items())
-
-
-def _check_selectors(suite: Suite, models: Mapping[str, str]) -> None:
-    """A slip of the pen must not switch a budget off in silence."""
+def _check_selectors(suite: Suite, names: Mapping[str, Sequence[str]]) -> None:
+    """A slip of the pen must not switch a budget or a limit off in silence."""
     tables = [("an [[exclude]]", each) for each in suite.exclusions]
     tables += [("a [[budget]]", each) for each, _ in suite.budgets]
-    known = {**suite.options, "model": tuple(models.values())}
+    tables += [("a [[limit]]", each) for each, _ in suite.policy.own_limits]
+    tables += [("a [model] table", {"model": (name,)}) for name in suite.own_options]
+    known = {**suite.options, "model": tuple(label for label, *_ in names.values())}
+    for own in suite.own_options.values():
+        known |= {key: (*known.get(key, ()), *values) for key, values in own.items()}
+    other_names = {name for each in names.values() for name in each}
     for table, selector in tables:
         for key, values in selector.items():
             if key not in known:
                 raise InputError(f"{table} names `{key}`, which is not set; add it to [options]")
-            for value in (value for value in values if value not in known[key]):
+            allowed = other_names if key == "model" else known[key]
+            for value in (value for value in values if value not in allowed):
                 problem = f"{table} names {key} {value}, which is not in the sweep"
                 if key in suite.origins:
                     raise InputError(f"{problem}; choose from {', '.join(known[key][:20])}")

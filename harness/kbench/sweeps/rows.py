@@ -3,7 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from kbench.comparison.outcome import Pair
 from kbench.result.record import Result
+
+# By the name of a check that failed against the baseline.
+_STATUSES = {"present": "missing", "baseline": "not gated"}
 
 
 @dataclass(frozen=True)
@@ -15,23 +19,38 @@ class Row:
     result: Result | None
     failure: str | None
     budget_failures: tuple[str, ...] = ()
+    pair: Pair | None = None  # with the baseline
+
+    @property
+    def is_run(self) -> bool:
+        """If not, it stands for a result that only the baseline has."""
+        return not (self.pair and self.pair.new_name is None)
 
     @property
     def problems(self) -> dict[str, str]:
-        """The reason for each status but "ok" that applies, the gravest first."""
+        """The reason for each status that fails the sweep, the gravest first."""
         found = {}
-        if self.failure or self.result is None:
+        if self.is_run and (self.failure or self.result is None):
             found["failed"] = self.failure or "the run gave no result"
         if self.result and self.result.outputs == "mismatch":
             found["mismatch"] = f"wrong outputs: {self.result.outputs_reason or 'no reason given'}"
         if self.budget_failures:
             found["over budget"] = "; ".join(self.budget_failures)
+        for check in self.pair.checks if self.pair else ():
+            if check.status == "failed":
+                status = _STATUSES.get(check.name, "regressed")
+                found[status] = "; ".join(filter(None, [found.get(status), check.message]))
         return found
 
     @property
+    def accepted(self) -> list[str]:
+        checks = self.pair.checks if self.pair else ()
+        return [check.message for check in checks if check.status == "accepted"]
+
+    @property
     def status(self) -> str:
-        return next(iter(self.problems), "ok")
+        return next(iter(self.problems), "accepted" if self.accepted else "ok")
 
     @property
     def reason(self) -> str:
-        return "; ".join(self.problems.values())
+        return "; ".join([*self.problems.values(), *self.accepted])

@@ -13,10 +13,10 @@ from kbench.base.files import write_atomically
 from kbench.reports.html.parts import format_page, plotly_source
 from kbench.reports.html.result import result_page
 from kbench.result.record import Result
+from kbench.sweeps.folder import PLOTLY_PATH
 from kbench.sweeps.rows import Row
 
-_LIBRARY = "plotly.min.js"  # shared, since a copy in each of 1,000 reports would take gigabytes
-PLOTLY_PATH = f"reports/{_LIBRARY}"  # within the sweep's folder
+_LIBRARY = Path(PLOTLY_PATH).name
 
 
 def report_of(row: Row) -> str:
@@ -27,14 +27,14 @@ def report_of(row: Row) -> str:
 def write_reports(rows: Sequence[Row], folder: Path) -> None:
     library = folder / PLOTLY_PATH
     has_written = False
-    for row in rows:
+    for row in (row for row in rows if row.is_run):
         path = folder / report_of(row)
         if row.result is None:
             path.unlink(missing_ok=True)
         elif not _starts_with(path, stamp := _stamp(row.result)):
             write_atomically(path, stamp + _report(row.result))
             has_written = True
-    if has_written or (library.parent.is_dir() and not library.is_file()):
+    if has_written or (any(row.result for row in rows) and not library.is_file()):
         write_atomically(library, plotly_source())
 
 

@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from kbench.base import storage
 from kbench.base.errors import InputError
+from kbench.comparison.limits import Limits
+from kbench.comparison.policy import Policy, make_policy
 from kbench.config.options import Gates, Option, names_in, names_of, table
 
 FORMAT_VERSION = 1
@@ -24,6 +26,9 @@ class SuiteFile(Struct, forbid_unknown_fields=True):
     options: dict[str, Any] = {}
     exclude: list[dict[str, Any]] = []
     budget: list[dict[str, Any]] = []
+    model: dict[str, dict[str, Any]] = {}
+    limit: list[dict[str, Any]] = []
+    accept: list[dict[str, Any]] = []
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,8 @@ class Suite:
     budgets: Sequence[tuple[Values, Gates]] = ()
     # Where the paths of `model` or of an option start, if not in the working folder.
     origins: Mapping[str, Path] = field(default_factory=dict)
+    own_options: Mapping[str, Values] = field(default_factory=dict)  # by the model that they name
+    policy: Policy = field(default_factory=Policy)
 
 
 def read_suite_file(path: Path) -> SuiteFile:
@@ -61,10 +68,17 @@ def make_suite(words: Sequence[str], flags: Mapping[str, Any]) -> Suite:
         own = _values(file.options)
         exclusions = [_values(each, "model") for each in file.exclude]
         budgets = [_budget(each) for each in file.budget]
+        of_models = {model: _values(keys) for model, keys in file.model.items()}
+        policy = make_policy(file.limit, file.accept, Limits())
     except InputError as error:
         raise InputError(f"suite file {path}: {error}") from error
-    origins = dict.fromkeys(["model", *own.keys() - options.keys()], path.parent)
-    return Suite(file.models, own | options, exclusions, budgets, origins)
+    in_file = set(own).union(*of_models.values()) - options.keys()
+    origins = dict.fromkeys(["model", *in_file], path.parent)
+    own_options = {
+        model: {key: texts for key, texts in values.items() if key in in_file}
+        for model, values in of_models.items()
+    }
+    return Suite(file.models, own | options, exclusions, budgets, origins, own_options, policy)
 
 
 def _timing_axes(words: str | Sequence[str]) -> dict[str, list[str]]:

@@ -1,19 +1,24 @@
 """A whole sweep: the runs are collected, written up and gated."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
 from kbench.base import progress
 from kbench.base.errors import InputError
-from kbench.base.files import PathLike, write_atomically
+from kbench.base.files import PathLike
 from kbench.base.text import plural
-from kbench.comparison.gate import Limits
+from kbench.comparison.folders import read_folder
+from kbench.comparison.policy import Policy
+from kbench.reports.comparison_layout import MOST_ROWS
+from kbench.reports.formats.junit import format_junit
 from kbench.result.record import Result
 from kbench.sweeps.collector import collect
 from kbench.sweeps.csv_table import format_csv
-from kbench.sweeps.gate import gate_sweep
+from kbench.sweeps.folder import SweepFolder
+from kbench.sweeps.gate import failure_lines, gate_rows, outcome_of
+from kbench.sweeps.markdown import format_markdown
 from kbench.sweeps.overview import format_overview
 from kbench.sweeps.plan import Run
 from kbench.sweeps.rows import Row
@@ -24,7 +29,7 @@ _DEFAULT_FOLDER = "kbench-out/sweep"
 
 @dataclass(frozen=True)
 class Sweep:
-    """`folder`, `results`, `failures` and `passed` are public."""
+    """`folder`, `results`, `failures`, `passed` and `to_markdown` are public."""
 
     folder: Path
     rows: tuple[Row, ...]
@@ -42,11 +47,14 @@ class Sweep:
     def passed(self) -> bool:
         return not self.failures
 
+    def to_markdown(self) -> str:
+        return format_markdown(self.rows)
+
 
 def run_sweep(
     runs: Sequence[Run],
     output: PathLike | None,
-    limits: Limits,
+    policy: Policy,
     jobs: int | None = None,
     scheduler: str | None = None,
     baseline: PathLike | None = None,
@@ -57,16 +65,33 @@ def run_sweep(
         raise InputError("-o, --scheduler or --baseline is empty; give it a value")
     if jobs and scheduler:
         raise InputError("--jobs is for this machine, and Dask's workers set their own; drop it")
-    folder, base = Path(output or _DEFAULT_FOLDER), Path(baseline) if baseline else None
-    if base:
-        _check_baseline(base, folder)
-        limits = limits if limits.is_gate else Limits(total=Fraction(0))
-    elif limits.is_gate:
+    folder, base = Path(output or _DEFAULT_FOLDER), {}
+    if baseline:
+        _check_baseline(Path(baseline), folder)
+        base = read_folder(Path(baseline))
+        if not policy.limits.limits_growth:
+            policy = replace(policy, limits=replace(policy.limits, total=Fraction(0)))
+    elif policy.limits.is_gate:
         raise InputError("a --fail-... limit needs results to compare with; give --baseline DIR")
+    elif policy.is_gate:
+        progress.notice(
+            "the suite's [[limit]] tables are not checked, since there is no --baseline"
+        )
     rows = collect(runs, folder, jobs, scheduler)
     progress.step("Writing the reports")
+    if base:
+        rows = gate_rows(rows, base, policy)
     write_outputs(rows, folder)
-    return Sweep(folder, tuple(rows), tuple(gate_sweep(rows, folder, base, limits)))
+    pairs = [row.pair for row in rows if row.result and row.pair]
+    if pairs and not any(pair.base_name for pair in pairs):
+        raise InputError(
+            f"the baseline {baseline} has no result of any run of this sweep; "
+            "give the folder that an earlier sweep of the same suite wrote"
+        )
+    outcome = outcome_of(rows)
+    for doubt in outcome.messages("inconclusive")[:MOST_ROWS]:
+        progress.warn(doubt)
+    return Sweep(folder, tuple(rows), failure_lines(outcome))
 
 
 def _check_baseline(baseline: Path, folder: Path) -> None:
@@ -77,6 +102,12 @@ def _check_baseline(baseline: Path, folder: Path) -> None:
 
 
 def write_outputs(rows: Sequence[Row], folder: Path) -> None:
-    write_atomically(folder / "sweep.csv", format_csv(rows))
-    write_atomically(folder / "index.html", format_overview(rows))
+    summaries = {
+        "sweep.csv": format_csv(rows),
+        "index.html": format_overview(rows),
+        "junit.xml": format_junit(outcome_of(rows)),
+        "sweep.md": format_markdown(rows),
+    }
+    for name, text in summaries.items():
+        SweepFolder(folder).save_summary(name, text)
     write_reports(rows, folder)

@@ -23,8 +23,8 @@ def print_table(rows: Sequence[Row], console: Console) -> None:
     titles, *texts = grid.texts()
     lines = list(layout.row(titles, "bold"))
     for row, shown in zip(rows, texts, strict=True):
-        lines += layout.row(shown, "" if row.status == "ok" else "red")
-    if reasons := [Text(printable(f"{row.name}: {row.reason}")) for row in rows if row.problems]:
+        lines += layout.row(shown, "red" if row.problems else "")
+    if reasons := [Text(printable(f"{row.name}: {row.reason}")) for row in rows if row.reason]:
         lines += [Text(), *reasons]
     console.print(Text("\n").join(lines), soft_wrap=True)
 

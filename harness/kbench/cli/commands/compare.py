@@ -17,6 +17,9 @@ from kbench.cli.output import deliver_outcome
     metavar="PERCENT",
     help="Of the total: too small to gate.  [default: 1%]",
 )
+@topic_option(
+    "Gates", "--policy", metavar="FILE", help="Limits for single models, and accepted changes."
+)
 @log_options
 @topic_option(
     "Output", "--format", "form", type=click.Choice(["table", "markdown"]), default="table"

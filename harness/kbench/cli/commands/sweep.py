@@ -29,14 +29,17 @@ from kbench.config.options import names_in
     metavar="DIR",
     help="The sweep's folder.  [default: kbench-out/sweep]",
 )
-def sweep(models: tuple[str, ...], dry_run: bool, **options: Any) -> int:
+@topic_option(
+    "Output", "--format", "form", type=click.Choice(["table", "markdown"]), default="table"
+)
+def sweep(models: tuple[str, ...], dry_run: bool, form: str, **options: Any) -> int:
     """Measure every model with every combination of options.
 
     MODEL is a name from `kbench models`, a .tflite file or a folder of them. Repeat an option
     to try each value: --opt 2 --opt s. A second call redoes only what changed.
     """
     if not dry_run:
-        return deliver_sweep(kbench.sweep(*models, **options))
+        return deliver_sweep(kbench.sweep(*models, **options), form)
     from kbench.sweeps.plan import plan
     from kbench.sweeps.suite import make_suite
 
