@@ -63,6 +63,7 @@ DESCRIPTIONS = {
         "branch": "Its branch.",
         "labels": "What --label gave.",
         "settings": "The options that each kbench.toml or environment variable set.",
+        "model_path": "Of a sweep's run: the model's file or bundled name, by which runs pair.",
     },
     "Expectation": {
         "source": "The expected result's file.",
