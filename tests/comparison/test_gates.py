@@ -8,6 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 import kbench
+from kbench.model.source import find_model
 from kbench.reports.formats.markdown_comparison import format_markdown
 from kbench.result.build_facts import InputInfo, ModelInfo
 from kbench.result.record import OutputValue
@@ -53,7 +54,7 @@ def test_a_gate(changes, limits, words):
     [
         ({"output_values": ()}, "fail_output_change", "NEW does not record its outputs"),
         ({"input": InputInfo("in.npy", "2")}, "fail_output_change", "the inputs differ"),
-        ({"output_values": OTHER, "warmup": 3}, "fail_output_change", "1 inference and NEW 4"),
+        ({"output_values": OTHER, "warmup": 3}, "fail_output_change", "2 inferences and NEW 4"),
         ({"sections": {}}, "fail_code_above", "NEW does not give the sizes"),
         ({"sections": {}}, "fail_weights_above", "NEW does not give the sizes"),
     ],
@@ -61,6 +62,18 @@ def test_a_gate(changes, limits, words):
 def test_what_cannot_be_answered_is_refused(changes, limit, words):
     with pytest.raises(kbench.InputError, match=words):
         kbench.compare(BASE, replace(BASE, **changes), **{limit: 1})
+
+
+@pytest.mark.slow
+def test_zeroed_weights_match_the_interpreter_and_fail_the_gate(dense):
+    base = kbench.run(dense)
+    weights = find_model(dense).read().main.operators[-1].inputs[1]
+    raw = bytes(weights.data)
+    Path("zeroed.tflite").write_bytes(dense.read_bytes().replace(raw, bytes(len(raw))))
+    new = kbench.run("zeroed.tflite")
+    assert (base.outputs, new.outputs) == ("match", "match")
+    [failure] = kbench.compare(base, new, fail_output_change=True, fail_weights_above=0).failures
+    assert "changed on the same input" in failure
 
 
 def folders(**changes):

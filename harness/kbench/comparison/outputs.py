@@ -13,8 +13,9 @@ def compare_outputs(base: Result, new: Result) -> OutputChange:
     before, after = base.output_values, new.output_values
     if outputs_digest(base) == outputs_digest(new):
         return OutputChange("same", "the outputs are the same on the same input")
-    # A result does not say whether its model keeps state, so any model may.
-    runs = [(result.warmup or 0) + len(result.iterations) for result in (base, new)]
+    # A result does not say whether its model keeps state, so any model may. With no warm-up,
+    # the inference that is checked follows the timed ones.
+    runs = [(result.warmup or 1) + len(result.iterations) for result in (base, new)]
     if runs[0] != runs[1]:
         return OutputChange(
             "incomparable",
