@@ -67,7 +67,7 @@ def test_what_cannot_be_answered_is_refused(changes, limit, words):
 @pytest.mark.slow
 def test_zeroed_weights_match_the_interpreter_and_fail_the_gate(dense):
     base = kbench.run(dense)
-    weights = find_model(dense).read().main.operators[-1].inputs[1]
+    weights = find_model(dense).read().main.operators[0].inputs[1]
     raw = bytes(weights.data)
     Path("zeroed.tflite").write_bytes(dense.read_bytes().replace(raw, bytes(len(raw))))
     new = kbench.run("zeroed.tflite")
