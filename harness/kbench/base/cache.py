@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+from pathlib import Path
 
 from kbench.base import resources
 from kbench.base.errors import InputError
@@ -22,6 +23,22 @@ def fetch(part: str, key: str) -> bytes | None:
     with contextlib.suppress(OSError):
         path.touch()  # pruning goes by age
     return body
+
+
+def seal(path: Path) -> None:
+    """For an entry that must stay a plain file, such as a program, the seal lies beside it."""
+    write_atomically(_seal_of(path), hashlib.sha256(path.read_bytes()).digest())
+
+
+def is_sealed(path: Path) -> bool:
+    try:
+        return _seal_of(path).read_bytes() == hashlib.sha256(path.read_bytes()).digest()
+    except OSError:
+        return False
+
+
+def _seal_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.seal")
 
 
 def keep(part: str, key: str, body: bytes) -> None:

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
+from kbench.base import resources
 from kbench.base.errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -32,7 +33,7 @@ def make_folder(path: Path) -> Path:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(
-            f"cannot make the folder {path}: {error.strerror}; choose another place"
+            f"cannot make the folder {path}: {error.strerror}; {cure_for(path)}"
         ) from error
     return path
 
@@ -44,7 +45,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
             path.write_bytes(data)
             return
-        path = path.resolve()
+        path = Path(os.path.realpath(path))  # `resolve` raises on a loop of links
         draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
         try:
             draft.write_bytes(data)
@@ -52,7 +53,12 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from error
+        raise InputError(f"cannot write {path}: {error.strerror}; {cure_for(path)}") from error
+
+
+def cure_for(unwritable: Path) -> str:
+    is_in_cache = unwritable.is_relative_to(resources.cache_folder())
+    return "set KBENCH_CACHE to another place" if is_in_cache else "choose another place"
 
 
 def headers_below(tree: Path) -> Iterator[Path]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from kbench.base.errors import RunError
+from kbench.base.scratch import child_environment
 
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 2
@@ -54,7 +55,7 @@ def spawn(
             stdout=stdout,
             stderr=stderr,
             cwd=cwd,
-            env={**os.environ, **(env or {})},
+            env={**child_environment(), **(env or {})},
             start_new_session=True,
             preexec_fn=_die_with_parent(),
         )

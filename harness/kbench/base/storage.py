@@ -14,6 +14,14 @@ from kbench.base.files import read_limited
 
 _MAX_TOML_BYTES = 2**20
 _MAX_DIGITS = 30  # far past any sum of 64-bit counts, and far short of what a float holds
+_MAX_KEY_PARTS = 32  # tomllib needs memory by the square of their number
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{_MAX_KEY_PARTS}}}")
+# Strings of all four kinds, and comments, in which a dot parts no key.
+_TOML_TEXT = re.compile(
+    r'"""(?:\\.|[^"\\]|"(?!""))*+"{0,5}|"(?:\\.|[^"\\\n])*+"?|'
+    r"'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*+",
+    re.DOTALL,
+)
 _Stored = TypeVar("_Stored")
 
 
@@ -74,6 +82,10 @@ def _key_of_huge_number(document: dict[str, Any]) -> str | None:
 
 def read_toml(path: Path, what: str) -> dict[str, object]:
     text = decode_text(read_limited(path, what, _MAX_TOML_BYTES))
+    if _DEEP_KEY.search(_TOML_TEXT.sub("x", text)):
+        raise InputError(
+            f"{what} {path} has a key of more than {_MAX_KEY_PARTS} dotted parts; shorten it"
+        )
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -81,7 +93,12 @@ def read_toml(path: Path, what: str) -> dict[str, object]:
 
 
 def to_json(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=2).decode() + "\n"
+    try:
+        data = msgspec.json.encode(value)
+    except UnicodeEncodeError:  # a path need not be UTF-8, but JSON must be
+        text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
+        data = text.encode(errors="replace")
+    return msgspec.json.format(data, indent=2).decode() + "\n"
 
 
 def decode_text(data: bytes) -> str:

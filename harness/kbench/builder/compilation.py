@@ -9,18 +9,17 @@ from pathlib import Path
 
 import ninja
 
-from kbench.base import progress, resources
+from kbench.base import cache, progress
 from kbench.base.digests import digest, digest_of_values
-from kbench.base.errors import BuildError
 from kbench.base.files import make_folder, write_atomically
 from kbench.base.processes import output_of, spawn
 from kbench.base.templates import fill
 from kbench.builder import dependencies
+from kbench.builder.failures import build_failure
 from kbench.builder.toolchain import CXX_FLAGS, LENIENT, Toolchain
 from kbench.runtimes.sources import Sources, Unit, with_includes
 from kbench.runtimes.user_sources import FOLDER as USER_FOLDER
 
-BUILD_LOG = "build.log"
 _LINK_LIST = "obj/link.d"
 
 _NINJA_STATUS = "kbench-built %f of %t "
@@ -77,30 +76,32 @@ class _SharedObject:
     def __init__(self, folder: Path, unit: Unit, sources: Sources, toolchain: Toolchain) -> None:
         self._folder, self._object = folder, folder / unit.object
         self._key = digest_of_values(
+            "sealed",  # an older kbench may share the cache, and would link the seal
             (toolchain.identity, toolchain.compiler, toolchain.flags, toolchain.flags_after(unit)),
             {
                 name: digest(text)
                 for name, text in with_includes(unit.source, sources.files).items()
             },
         )
-        self._list = resources.cache_folder("objects", f"{self._key}.json")
+        self._list = f"{self._key}.json"
 
-    def _entry(self, names: list[str], started: int) -> Path:
+    def _entry(self, names: list[str], started: int) -> str:
         state = dependencies.digests(self._folder, names, started)
-        return self._list.with_name(f"{digest_of_values(self._key, state)}.o")
+        return f"{digest_of_values(self._key, state)}.o"
 
     def fetch(self) -> list[str] | None:
-        try:
-            names: list[str] = json.loads(self._list.read_bytes())
-            shutil.copyfile(self._entry(names, time.time_ns()), self._object)
-        except (OSError, ValueError):
+        if not (listed := cache.fetch("objects", self._list)):
             return None
+        names: list[str] = json.loads(listed)
+        if not (data := cache.fetch("objects", self._entry(names, time.time_ns()))):
+            return None
+        write_atomically(self._object, data)
         return names
 
     def keep(self, names: list[str], started: int) -> None:
         if (entry := self._entry(names, started)) == self._entry(names, time.time_ns()):
-            write_atomically(entry, self._object.read_bytes())
-            write_atomically(self._list, json.dumps(names))
+            cache.keep("objects", entry, self._object.read_bytes())
+            cache.keep("objects", self._list, json.dumps(names).encode())
 
 
 def link(folder: Path, sources: Sources, toolchain: Toolchain, script: str, elf: str) -> list[str]:
@@ -114,7 +115,7 @@ def link(folder: Path, sources: Sources, toolchain: Toolchain, script: str, elf:
     if status and "--dependency-file" in output:  # before binutils 2.35 and LLD 12
         status, output = output_of(command, folder, toolchain.env)
     if status:
-        raise _failure("linking", folder, output)
+        raise build_failure("linking", folder, output, toolchain)
     names = dependencies.named_in_flags(folder, (*toolchain.user_flags, *toolchain.libraries))
     if (folder / _LINK_LIST).is_file():
         names += dependencies.linked_from(folder / _LINK_LIST)
@@ -134,17 +135,4 @@ def recompile(folder: Path, units: Sequence[Unit], toolchain: Toolchain) -> None
             if done := re.match(r"kbench-built (\d+ of \d+) ", lines[-1]):
                 progress.detail(f"{done[1]} files")
         if child.wait():
-            raise _failure("compiling", folder, "".join(lines))
-
-
-def _failure(activity: str, folder: Path, output: str) -> BuildError:
-    write_atomically(folder / BUILD_LOG, output)
-    lines = output.strip().splitlines() or ["no message"]
-    if re.search(r"fatal error: '?(new|cstd\w+)'?:? (file not found|No such file)", output):
-        return BuildError(
-            "this toolchain has no C++ library headers, which TFLM needs; use the toolchain that "
-            "built the library",
-            folder / BUILD_LOG,
-        )
-    errors = (line for line in lines if re.search(r"\berror:|undefined reference", line))
-    return BuildError(f"{activity} failed: {next(errors, lines[-1])}", folder / BUILD_LOG)
+            raise build_failure("compiling", folder, "".join(lines), toolchain)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kbench.base import progress, resources
+from kbench.base import cache, progress, resources
 from kbench.base.digests import digest_of_values
 from kbench.base.errors import BuildError
 from kbench.base.files import write_atomically
@@ -48,12 +48,13 @@ def resident_elf(target: Target, home: Loader) -> Path:
     flags = (*toolchain.flags, *uart.flags, *(() if target.relay else ("-DKBENCH_SAME_CORE",)))
     key = digest_of_values(toolchain.identity, flags, toolchain.link_flags, files)
     cached = resources.cache_folder("objects", f"{key}.elf")
-    if not cached.is_file():
+    if not cache.is_sealed(cached):
         progress.step("Building the board's loader")
         with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
             for name, content in files.items():
                 write_atomically(Path(scratch, name), content)
             write_atomically(cached, _build(Path(scratch), sources, toolchain, flags))
+        cache.seal(cached)
     return cached
 
 

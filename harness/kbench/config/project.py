@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from kbench.base import storage
+from kbench.base import progress, storage
 from kbench.base.errors import InputError
+from kbench.config import trust
 from kbench.config.options import names_in, table
 
 FORMAT_VERSION = 1
@@ -29,13 +30,19 @@ class Inherited:
     name: str
     written: Any  # with its paths made absolute
     origin: str  # a file's path, or a variable's name
+    is_trusted: bool = True
 
     @property
     def value(self) -> Any:
         try:
-            return table()[self.name].parse(self.written)
+            value = table()[self.name].parse(self.written)
         except InputError as error:
             raise InputError(f"{self.origin}: {error}") from error
+        if not self.is_trusted and trust.can_run_programs(self.name, value):
+            raise trust.refusal(self.origin, self.name)
+        if self.name == "toolchain":  # it is asked for its version before anything else is said
+            progress.notice(f"{self.origin} names the toolchain {value}, which kbench runs")
+        return value
 
 
 def _project_file() -> Path | None:
@@ -55,10 +62,11 @@ def defaults() -> dict[str, Inherited]:
     """By option. The environment wins over the file."""
     found = {}
     if path := _project_file():
+        is_trusted = bool(os.environ.get("KBENCH_PROJECT")) or not trust.is_owned_by_another(path)
         for name, written in read_project_file(path).items():
             if name in table():
                 located = table()[name].kind.located(written, path.parent)
-                found[name] = Inherited(name, located, str(path))
+                found[name] = Inherited(name, located, str(path), is_trusted)
     for name, variable in _VARIABLES.items():
         if paths := os.environ.get(variable, "").strip(os.pathsep):
             found[name] = Inherited(name, paths, variable)
@@ -68,4 +76,6 @@ def defaults() -> dict[str, Inherited]:
 def default(name: str) -> Any:
     """None if the project does not set that option."""
     inherited = defaults().get(name)
+    if inherited and name == "target":  # whose file may name a command
+        progress.notice(f"{inherited.origin} sets target = {inherited.value}")
     return inherited and inherited.value

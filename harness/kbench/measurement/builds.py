@@ -6,13 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from kbench.base import progress
+from kbench.base.destinations import is_same_file
 from kbench.base.digests import digest
 from kbench.base.errors import InputError
-from kbench.base.files import write_atomically
-from kbench.builder.folder import locked
-from kbench.builder.image import Image, open_image
+from kbench.builder.folder import locked, locked_if_built, own_files
+from kbench.builder.image import MANIFEST, Image, open_image
 from kbench.config.options import Options, names_of, table
 from kbench.config.settings import Settings
+from kbench.measurement.destinations import check_files, save_model
 from kbench.measurement.plan import Plan, plan_build, read_input, source_digests, target_of
 from kbench.model.source import ModelLike
 from kbench.runtimes.catalog import with_runtime
@@ -23,22 +25,27 @@ from kbench.target.loader import with_isa
 def build_model(model: ModelLike, settings: Settings) -> Image:
     settings = with_runtime(settings)
     settings.announce()
+    check_files(model, settings)
     with built(plan_build(model, settings)) as image:
         save_model(image, settings.handling.save)
         return image
 
 
-def save_model(image: Image, path: str | None) -> None:
-    """Writes the image's model and, beside it, the raw input that `--input` takes."""
-    if path is None:
-        return
-    model = (image.folder / "model.tflite").read_bytes()
-    inputs = Path(path).with_suffix(".input")
-    # Only an earlier --save is replaced: never, by a slip, the model that was given.
-    if Path(path).exists() and not inputs.exists():
-        raise InputError(f"{path} is already there; choose another name for --save")
-    write_atomically(Path(path), model)
-    write_atomically(inputs, (image.folder / "inputs.bin").read_bytes())
+@contextlib.contextmanager
+def held(folder: Path | None) -> Iterator[None]:
+    """Keeps builds out of a folder that is to be run, and says what programs its manifest names."""
+    with locked_if_built(folder) if folder else contextlib.nullcontext():
+        if folder:
+            _announce_programs(open_image(folder))
+        yield
+
+
+def _announce_programs(image: Image) -> None:
+    target, toolchain = image.manifest.target, image.manifest.options.toolchain
+    commands = (target.command.arguments if target.command else (), target.load.arguments)
+    if programs := [*(words[0] for words in commands if words), *filter(None, [toolchain])]:
+        named = " and ".join(programs)
+        progress.notice(f"{image.folder / MANIFEST} names {named}, which kbench may run")
 
 
 @contextlib.contextmanager
@@ -55,7 +62,22 @@ def built(plan: Plan) -> Iterator[Image]:
 
     rendered = render(plan)  # before the folder exists, so that bad input leaves nothing
     with locked(plan.folder):
+        _refuse_to_replace_inputs(plan, rendered.sources.files)
         yield current_image(plan) or make_image(plan, rendered)
+
+
+def _refuse_to_replace_inputs(plan: Plan, files: Mapping[str, bytes]) -> None:
+    """A file of the last build may be this one's input, as its model or an edited kernel."""
+    options = plan.options
+    named = (plan.source.path, options.input, *options.source, *options.tflm_lib)
+    inside = [p for p in named if p and Path(p).resolve().is_relative_to(plan.folder.resolve())]
+    for name in own_files(plan.folder):
+        path = plan.folder / name
+        is_input = any(is_same_file(path, each) for each in inside)
+        if is_input and path.is_file() and path.read_bytes() != files.get(name):
+            raise InputError(
+                f"{path} is an input, and the build would replace it; choose another -o"
+            )
 
 
 def current_image(plan: Plan) -> Image | None:
@@ -64,6 +86,9 @@ def current_image(plan: Plan) -> Image | None:
     except InputError:
         return None
     is_same = image.setup.build_key == plan.setup.build_key and image.setup.is_current
+    # What is run comes from these, and they can name programs.
+    named = image.manifest.target, image.manifest.options.toolchain
+    is_same = is_same and named == (image.setup.target, image.setup.options.toolchain)
     return image if is_same and all(map(image.is_intact, image.manifest.files)) else None
 
 

@@ -6,13 +6,12 @@ import platform
 import shutil
 import sys
 import sysconfig
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kbench.base import resources
+from kbench.base import resources, scratch
 from kbench.base.errors import KbenchError
 from kbench.builder.toolchain import Toolchain, find_compiler, package_file
 from kbench.config import project
@@ -126,11 +125,6 @@ def _tflm(settings: Mapping[str, Any]) -> Iterator[Finding]:
 
 
 def _cache() -> Finding:
-    folder = resources.cache_folder()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        problem = f"cannot write in {folder}: {error.strerror}; set KBENCH_CACHE"
+    if problem := scratch.cache_obstacle():
         return Finding("Cache", problem=problem, is_needed=True)
-    return Finding("Cache", place=folder)
+    return Finding("Cache", place=resources.cache_folder())

@@ -15,7 +15,8 @@ from kbench.check.verdict import Verdict
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.config.options import Options, RunOptions, kernels_name, names_of
 from kbench.config.settings import Settings
-from kbench.measurement.builds import built, refuse_other_build, save_model
+from kbench.measurement.builds import built, held, refuse_other_build
+from kbench.measurement.destinations import check_files, save_model
 from kbench.measurement.execution import Execution, ProfilerFull, execute
 from kbench.measurement.mismatch import with_element
 from kbench.measurement.plan import plan_build, with_run
@@ -39,6 +40,12 @@ if TYPE_CHECKING:
 def run_model(
     model: ModelLike | Image, settings: Settings, expected: "Expected | None" = None
 ) -> Result:
+    check_files(model, settings)
+    with held(_built_folder(model)):
+        return _run_model(model, settings, expected)
+
+
+def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected | None") -> Result:
     if image := _as_image(model):
         refuse_other_build(image, settings)
         settings, manifest = settings.without_inherited(names_of(Options)), image.manifest
@@ -68,12 +75,18 @@ def run_model(
 
 
 def _as_image(model: ModelLike | Image) -> Image | None:
-    """A bundled model's name wins over a folder that has it too."""
     if isinstance(model, Image):
         return model
+    return open_image(folder) if (folder := _built_folder(model)) else None
+
+
+def _built_folder(model: ModelLike | Image) -> Path | None:
+    """A bundled model's name wins over a folder that has it too."""
+    if isinstance(model, Image):
+        return model.folder
     if not isinstance(model, str | os.PathLike) or model in bundled_models():
         return None
-    return open_image(Path(model)) if Path(model).is_dir() else None
+    return Path(model) if Path(model).is_dir() else None
 
 
 def _check_expected(expected: "Expected", source: ModelSource, options: Options) -> None:

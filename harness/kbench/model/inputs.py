@@ -1,8 +1,8 @@
 """The values that a model is fed: seeded random ones, or the user's file."""
 
 import io
+import warnings
 import zipfile
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 from kbench.base.errors import InputError
 from kbench.base.text import plural
 from kbench.model.graph import Array, Tensor, format_shape
+from kbench.model.source import MAX_MODEL_BYTES
 
 # Full-scale noise would saturate 16x8 models, which hides wrong kernels.
 _INT16_RANGE = 8192
@@ -55,11 +56,25 @@ def _describe(tensors: Sequence[Tensor]) -> str:
     return ", ".join(f"{t.name!r}: {format_shape(t.shape)} {t.dtype}" for t in tensors)
 
 
+def _load(data: bytes, path: Path) -> dict[str, Array]:
+    if data.startswith(b"PK"):
+        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        if sum(member.file_size for member in members) >= MAX_MODEL_BYTES:
+            raise InputError(
+                f"input file {path} unpacks past the limit of {MAX_MODEL_BYTES >> 20} MiB; "
+                "save only the model's inputs"
+            )
+    with warnings.catch_warnings(action="ignore"):
+        loaded = np.load(io.BytesIO(data), allow_pickle=False)
+        return {"arr_0": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+
+
 def _arrays(tensors: Sequence[Tensor], data: bytes, path: Path) -> list[Array]:
     try:
-        loaded = np.load(io.BytesIO(data), allow_pickle=False)
-        named = {"arr_0": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-    except (ValueError, OSError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        named = _load(data, path)
+    except InputError:
+        raise
+    except Exception as error:  # numpy reads a header with Python's parser, which raises any kind
         raise InputError(
             f"input file {path} is not a whole numpy file of numbers; save it with numpy.save"
         ) from error

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from kbench.base.destinations import REPORT, Destination, check_destinations
 from kbench.base.errors import InputError
 from kbench.base.files import PathLike, write_atomically
 from kbench.base.text import printable
@@ -72,9 +73,7 @@ def write_report(
     if not results:
         raise InputError("there is nothing to report; give at least one result")
     loaded = [given if isinstance(given, Result) else load(given) for given in results]
-    files = [given for given in results if not isinstance(given, Result)]
-    if path and path.is_file() and any(map(path.samefile, files)):
-        raise InputError(f"{path} is one of the results; give -o another name")
+    check_destinations([Destination("-o", path, REPORT)], {"one of the results": results})
     text = _FORMATS[chosen](dict(zip(_labels(results), loaded, strict=True)))
     if path:
         write_atomically(path, text)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Meta, Struct
 
 from kbench.base import storage
-from kbench.base.files import PathLike, read_limited, write_atomically
+from kbench.base.destinations import RESULT, Destination, write_product
+from kbench.base.files import PathLike, read_limited
 from kbench.base.measures import Measure
 from kbench.base.text import count, plural
 from kbench.config.kinds import REFERENCE_KERNELS
@@ -197,7 +198,7 @@ class Result(Struct, frozen=True, kw_only=True):
         return storage.to_json(self)
 
     def save(self, path: PathLike) -> None:
-        write_atomically(Path(path), self.to_json())
+        write_product(Destination("the result", Path(path), RESULT), self.to_json())
 
 
 def summed_samples(ops: Sequence[Op]) -> tuple[int, ...]:

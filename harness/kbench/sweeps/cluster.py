@@ -46,7 +46,7 @@ def _distributed() -> Any:
     try:
         module = importlib.import_module("distributed")
     except ImportError as error:
-        raise InputError("--scheduler needs Dask; run `pip install 'kbench[dask]'`") from error
+        raise InputError("--scheduler needs Dask; run `pip install dask distributed`") from error
     for name in ("distributed", "distributed.client"):  # they log tracebacks
         logging.getLogger(name).setLevel(logging.CRITICAL)
     return module

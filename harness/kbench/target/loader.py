@@ -10,6 +10,7 @@ from kbench.base import progress, resources, storage
 from kbench.base.errors import InputError
 from kbench.base.files import PathLike
 from kbench.base.resources import bundled_targets
+from kbench.base.text import printable
 from kbench.target.mistakes import find_mistake
 from kbench.target.spec import FORMAT_VERSION, Target
 
@@ -25,7 +26,10 @@ def load_target(name: PathLike) -> Target:
         )
     where = f"target file {path}"
     own = storage.read_toml(path, "target file")
-    document = {"name": path.stem, **_with_base(own, where)}
+    for key in ("isa", "abi"):  # the case of an ISA string means nothing
+        if isinstance(text := own.get(key), str):
+            own[key] = text.lower()
+    document = {"name": printable(path.stem), **_with_base(own, where)}
     target = storage.convert(document, Target, FORMAT_VERSION, where)
     # `zvl` promises the compiler at least that length, so the kernels and simulators get it too.
     if (promised := _promised_vlen(target.isa)) > target.vlen:

@@ -31,7 +31,7 @@ PARTS = (
     Part("tools", "installed tools, never pruned", rf"({'|'.join(PACKAGES)})-\d.*", is_kept=True),
     Part("conda", "downloads of tools", "index|packages", is_indivisible=True),
     Part("zig", "the compiler's own cache", "[bhoz]|tmp", is_indivisible=True),
-    Part("objects", "compiled firmware", r"[0-9a-f]{64}\.(o|elf|json)"),
+    Part("objects", "compiled firmware", r"[0-9a-f]{64}\.(o|elf|json)(\.seal)?"),
     Part("cyclesim", "builds of the cycle simulator", r"[0-9a-f]{12}-\w+-\w+"),
     Part("selftest", "self-test images for boards", r"(beacon|self-test)-[\w-]+-[0-9a-f]{6}"),
     Part("runs", "logs of runs of read-only builds", r"\d{8}-\d{6}-\w{8}"),

@@ -1,6 +1,5 @@
 """What Bazel's actions do: build an image, pack it for flash, and run it as a test."""
 
-import csv
 import dataclasses
 import io
 import json
@@ -25,6 +24,7 @@ from kbench.config.settings import settle
 from kbench.measurement.builds import built
 from kbench.measurement.plan import Plan, plan_build
 from kbench.measurement.runs import run_model
+from kbench.reports.escaping import csv_text
 from kbench.result.record import Result
 from kbench.runtimes.builtin.program import prepare
 from kbench.runtimes.builtin.selection import user_name
@@ -167,9 +167,6 @@ def _put_on_path(name: str, program: Path, folder: Path) -> None:
 
 def _profile_csv(result: Result) -> str:
     """TFLM's MicroProfiler CSV, as the image printed it."""
-    text = io.StringIO()
-    text.write('"Event","Tag","Ticks"\n')
     ops = (op for top in result.ops for _, op in top.walk())
     rows = ((event, op.op, op.cycles) for event, op in enumerate(ops))
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    return '"Event","Tag","Ticks"\n' + csv_text(rows)

@@ -12,6 +12,7 @@ from pathlib import Path
 from kbench.base import progress
 from kbench.base.errors import RunError
 from kbench.base.files import write_atomically
+from kbench.base.scratch import plain_temporary_folder
 from kbench.boards.virtual.files import FROM_BOARD, RESET, TO_BOARD, board_files
 from kbench.builder.elf import Elf
 from kbench.log import wire
@@ -42,7 +43,9 @@ def started(target: Target, image: Elf | None) -> Iterator[Machine]:
     tool, files = require("renode"), board_files(target, image)
     with contextlib.ExitStack() as stack:
         scratch = stack.enter_context(
-            tempfile.TemporaryDirectory(prefix="kbench-", ignore_cleanup_errors=True)
+            tempfile.TemporaryDirectory(
+                prefix="kbench-", dir=plain_temporary_folder(), ignore_cleanup_errors=True
+            )
         )
         folder = Path(scratch)
         for name, content in files.items():

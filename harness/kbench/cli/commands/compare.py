@@ -33,4 +33,11 @@ def compare(
 
     BASE and NEW are each a result file, a log, or a folder of results.
     """
+    from kbench.base.destinations import REPORT, Destination, check_destinations
+
+    outputs = {"-o": output, "--junit": junit, "--json": json_path}
+    check_destinations(
+        [Destination(flag, path, REPORT) for flag, path in outputs.items()],
+        {"BASE": [options["base"]], "NEW": [options["new"]], "the model": [options["model"]]},
+    )
     return deliver_outcome(kbench.compare(**options), form, output, junit, json_path)

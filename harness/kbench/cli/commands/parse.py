@@ -17,9 +17,12 @@ def parse(
     log: str, model: str | None, measure: str | None, json_path: str | None, **options: Any
 ) -> int:
     """Read a console capture of TFLM's MicroProfiler."""
+    from kbench.base.destinations import RESULT, Destination, check_destinations
     from kbench.comparison.demands import Demands
     from kbench.result.from_log import result_of_log
 
     settings = settle(options, PARSE, inherits=False)
+    inputs = {"the log": [log], "the model": [model], "the file of --expect": [options["expect"]]}
+    check_destinations([Destination("--json", json_path, RESULT)], inputs)
     demands = Demands(settings.gates)
     return deliver_judged(result_of_log(log, model, measure, settings), demands, json_path)

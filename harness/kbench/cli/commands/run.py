@@ -17,9 +17,12 @@ def run(model: str, json_path: str | None, **options: Any) -> int:
 
     MODEL is a .tflite file or a name from `kbench models`; DIR is a folder from `kbench build`.
     """
+    from kbench.base.destinations import RESULT, Destination
     from kbench.comparison.demands import Demands
+    from kbench.measurement.destinations import check_files
     from kbench.measurement.runs import run_model
 
     settings = settle(options, RUN)
+    check_files(model, settings, Destination("--json", json_path, RESULT))
     demands = Demands(settings.gates)
     return deliver_judged(run_model(model, settings, demands.expected), demands, json_path)

@@ -1,21 +1,14 @@
 """Results as one tidy CSV, whose `cycles` column counts nothing twice."""
 
-import csv
-import io
-import math
 from collections.abc import Hashable, Iterator, Mapping
 
-from kbench.reports.escaping import csv_cell
+from kbench.reports.escaping import csv_text
 from kbench.result.record import Result
 
 
 def format_csv(results: Mapping[str, Result]) -> str:
     rows = [row for label, result in results.items() for row in _rows(label, result)]
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(rows[0].keys())
-    writer.writerows(map(_inert, row.values()) for row in rows)
-    return text.getvalue()
+    return csv_text([rows[0].keys(), *(row.values() for row in rows)])
 
 
 def _rows(label: str, result: Result) -> Iterator[dict[str, object]]:
@@ -38,9 +31,3 @@ def _rows(label: str, result: Result) -> Iterator[dict[str, object]]:
             "outputs": result.outputs,
             "notes": " ".join(result.notes),
         }
-
-
-def _inert(cell: object) -> object:
-    if isinstance(cell, str):
-        return csv_cell(cell)
-    return None if isinstance(cell, float) and math.isnan(cell) else cell

@@ -12,9 +12,11 @@ from pathlib import Path
 import filelock
 
 from kbench.base import progress, resources
+from kbench.base.cache import is_sealed, seal
 from kbench.base.errors import BuildError
 from kbench.base.files import make_folder
 from kbench.base.processes import output_of
+from kbench.builder.failures import host_obstacle
 from kbench.builder.toolchain import zig_environment, zig_path
 
 # It uses no C++ library, which zig would take minutes to build. The baseline CPU lets machines
@@ -39,10 +41,11 @@ def version() -> str:
 def program() -> Path:
     folder = resources.cache_folder("cyclesim", f"{version()}-{sys.platform}-{platform.machine()}")
     path = folder / ("cyclesim.exe" if sys.platform == "win32" else "cyclesim")
-    if not path.exists():
+    if not is_sealed(path):
         with filelock.FileLock(make_folder(folder) / "lock"):
-            if not path.exists():
+            if not is_sealed(path):
                 _build(path)
+                seal(path)
     return path
 
 
@@ -69,4 +72,5 @@ def _zig_cc(*arguments: str | Path) -> None:
     status, output = output_of([zig_path(), "cc", *_FLAGS, *arguments], env=zig_environment())
     if status:
         errors = [line for line in output.splitlines() if "error" in line] or [output[-200:]]
-        raise BuildError(f"the cycle simulator does not build on this host: {errors[0]}")
+        cause = host_obstacle(resources.cache_folder()) or errors[0]
+        raise BuildError(f"the cycle simulator does not build on this host: {cause}")

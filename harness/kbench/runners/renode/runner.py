@@ -16,6 +16,7 @@ from kbench.base import progress
 from kbench.base.errors import RunError
 from kbench.base.files import write_atomically
 from kbench.base.processes import spawn
+from kbench.base.scratch import plain_temporary_folder
 from kbench.base.text import printable
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
@@ -54,7 +55,9 @@ def run(image: Image, request: Request) -> Capture:
         (folder / IMAGE).symlink_to(image.elf)
 
     with (
-        tempfile.TemporaryDirectory(prefix="kbench-", ignore_cleanup_errors=True) as scratch,
+        tempfile.TemporaryDirectory(
+            prefix="kbench-", dir=plain_temporary_folder(), ignore_cleanup_errors=True
+        ) as scratch,
         (folder / OWN_OUTPUT).open("wb") as output,
     ):
         # Renode works among links, since it cannot start in a folder whose path has a semicolon.

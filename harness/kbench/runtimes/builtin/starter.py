@@ -1,5 +1,6 @@
 """`kbench kernel new`: a working kernel, for the user to make faster."""
 
+import os
 import re
 from pathlib import Path
 
@@ -40,9 +41,9 @@ def new_kernels(
         known = ", ".join(sorted({op.type for op in calls}))
         raise InputError(f"{graph.name} has no {operator}; choose from {known}")
     paths = {Path(folder, f"{name}.cc"): ops for name, ops in users.items()}
-    if all(path.exists() for path in paths):
+    if all(map(os.path.lexists, paths)):
         raise InputError(f"{next(iter(paths))} is already there; edit it, or choose another -o")
-    fresh = [path for path in paths if not path.exists()]
+    fresh = [path for path in paths if not os.path.lexists(path)]
     has_simd = target is not None and target.core == "kelvin"
     for path in fresh:
         write_atomically(path, _starter(calls[paths[path][0]], paths[path], has_simd))
