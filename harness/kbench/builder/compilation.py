@@ -20,6 +20,7 @@ from kbench.builder.toolchain import CXX_FLAGS, LENIENT, Toolchain
 from kbench.runtimes.sources import Sources, Unit, with_includes
 from kbench.runtimes.user_sources import FOLDER as USER_FOLDER
 
+BUILD_LOG = "build.log"
 _LINK_LIST = "obj/link.d"
 
 _NINJA_STATUS = "kbench-built %f of %t "
@@ -115,7 +116,7 @@ def link(folder: Path, sources: Sources, toolchain: Toolchain, script: str, elf:
     if status and "--dependency-file" in output:  # before binutils 2.35 and LLD 12
         status, output = output_of(command, folder, toolchain.env)
     if status:
-        raise build_failure("linking", folder, output, toolchain)
+        raise build_failure("linking", folder / BUILD_LOG, output, toolchain)
     names = dependencies.named_in_flags(folder, (*toolchain.user_flags, *toolchain.libraries))
     if (folder / _LINK_LIST).is_file():
         names += dependencies.linked_from(folder / _LINK_LIST)
@@ -135,4 +136,4 @@ def recompile(folder: Path, units: Sequence[Unit], toolchain: Toolchain) -> None
             if done := re.match(r"kbench-built (\d+ of \d+) ", lines[-1]):
                 progress.detail(f"{done[1]} files")
         if child.wait():
-            raise build_failure("compiling", folder, "".join(lines), toolchain)
+            raise build_failure("compiling", folder / BUILD_LOG, "".join(lines), toolchain)

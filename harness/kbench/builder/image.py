@@ -20,7 +20,6 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 ELF = "benchmark.elf"
 BIN = "benchmark.bin"
-BUILD_LOG = "build.log"
 
 _MAX_MANIFEST_BYTES = 64 * 2**20
 

@@ -14,7 +14,7 @@ from kbench.builder.bazel_files import bazel_files, link_outside_files
 from kbench.builder.board_files import image_files, image_names, resident_files
 from kbench.builder.elf import Elf
 from kbench.builder.folder import replace_files
-from kbench.builder.image import BUILD_LOG, ELF, MANIFEST, Image, Manifest
+from kbench.builder.image import ELF, MANIFEST, Image, Manifest
 from kbench.builder.linker_script import render_linker_script, render_measuring_script
 from kbench.builder.toolchain import CXX_FLAGS
 from kbench.measurement.plan import Plan
@@ -41,7 +41,7 @@ def make_image(plan: Plan, rendered: Rendered) -> Image:
     """`rendered` has the build's key where its id belongs."""
     folder, target, toolchain, sources = plan.folder, plan.target, plan.toolchain, rendered.sources
     files = _files(plan, sources)
-    products = (_SCRIPT, ELF, "obj", BUILD_LOG, *image_names(target))
+    products = (_SCRIPT, ELF, "obj", compilation.BUILD_LOG, *image_names(target))
     replace_files(folder, files, products)
 
     started = time.time_ns()
