@@ -8,6 +8,7 @@ import pytest
 
 import kbench
 from kbench.base import cache, resources
+from kbench.builder.failures import host_obstacle
 from kbench.builder.folder import locked
 
 
@@ -19,6 +20,15 @@ def test_a_seal_shows_any_change():
     assert cache.is_sealed(path)
     path.write_bytes(b"")
     assert not cache.is_sealed(path)
+
+
+def test_an_emptied_library_of_the_compiler_is_named(tmp_path):
+    library = resources.cache_folder("zig", "o", "5c", "libcompiler_rt.a")
+    library.parent.mkdir(parents=True)
+    library.write_bytes(b"!<arch>\n")
+    assert host_obstacle(tmp_path) is None
+    library.write_bytes(b"")
+    assert "libcompiler_rt.a in the cache is empty; run `kbench cache" in host_obstacle(tmp_path)
 
 
 @pytest.mark.slow

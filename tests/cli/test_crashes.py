@@ -90,6 +90,8 @@ def test_odd_names_of_folders_work(dense, tmp_path):
     done = cli(*words, cwd=folder, env={"TMPDIR": str(temporary)})
     assert done.returncode == 0, done.stderr
     assert kbench.load(folder / "r.json").outputs == "match"
+    done = cli("sweep", dense, "--input", "in", cwd=folder, env={"TMPDIR": str(temporary)})
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.slow

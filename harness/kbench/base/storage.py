@@ -93,12 +93,15 @@ def read_toml(path: Path, what: str) -> dict[str, object]:
 
 
 def to_json(value: object) -> str:
+    return msgspec.json.format(packed_json(value), indent=2).decode() + "\n"
+
+
+def packed_json(value: object) -> bytes:
     try:
-        data = msgspec.json.encode(value)
+        return msgspec.json.encode(value)
     except UnicodeEncodeError:  # a path need not be UTF-8, but JSON must be
         text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
-        data = text.encode(errors="replace")
-    return msgspec.json.format(data, indent=2).decode() + "\n"
+        return text.encode(errors="replace")
 
 
 def decode_text(data: bytes) -> str:

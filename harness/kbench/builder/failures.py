@@ -9,6 +9,8 @@ from kbench.base.errors import BuildError, InputError
 from kbench.base.files import write_atomically
 from kbench.builder.toolchain import Toolchain
 
+_PRUNE = "run `kbench cache --prune`"
+
 
 def build_failure(activity: str, log_path: Path, output: str, toolchain: Toolchain) -> BuildError:
     log = None
@@ -26,11 +28,22 @@ def build_failure(activity: str, log_path: Path, output: str, toolchain: Toolcha
     said = next(errors, lines[-1])
     if cause := host_obstacle(log_path.parent, uses_zig=bool(toolchain.own_folders)):
         said = f"{cause} (it said: {said})" if output.strip() else cause
-    elif str(resources.cache_folder("zig")) in said:
-        said += "; the cache may be damaged, so run `kbench cache --prune`"
+    elif str(resources.cache_folder("zig", "o")) in said and "undefined" not in said:
+        said += f"; the cache may be damaged, so {_PRUNE}"
     return BuildError(f"{activity} failed: {said}", log)
 
 
 def host_obstacle(folder: Path, uses_zig: bool = True) -> str | None:
     """What on this machine would stop any build in `folder`."""
-    return scratch.full_disk([folder]) or (scratch.cache_obstacle("zig") if uses_zig else None)
+    if (full := scratch.full_disk([folder])) or not uses_zig:
+        return full
+    return scratch.cache_obstacle("zig") or _emptied_by_a_crash()
+
+
+def _emptied_by_a_crash() -> str | None:
+    """zig trusts its own cache, and the linker takes an empty file for an empty script."""
+    with contextlib.suppress(OSError):
+        for path in resources.cache_folder("zig", "o").glob("*/*.[ao]"):
+            if not path.stat().st_size:
+                return f"{path} in the cache is empty; {_PRUNE}"
+    return None

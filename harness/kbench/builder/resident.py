@@ -10,6 +10,7 @@ from kbench.base.digests import digest_of_values
 from kbench.base.errors import BuildError
 from kbench.base.files import write_atomically
 from kbench.base.processes import output_of
+from kbench.builder.failures import host_obstacle
 from kbench.builder.linker_script import render_resident_script
 from kbench.builder.platform import uart_unit
 from kbench.builder.toolchain import CXX_FLAGS, Toolchain, find_toolchain
@@ -74,6 +75,7 @@ def _build(
     objects = (f"{source}.o" for source in sources)
     for words in (*commands, (*toolchain.link_flags, "-T", _SCRIPT, *objects, "-o", _ELF)):
         status, output = output_of([*toolchain.compiler, *words], folder, toolchain.env)
-        if status:
-            raise BuildError(f"the board's loader did not build: {' '.join(output.split())[:300]}")
+        if status or not (folder / words[-1]).stat().st_size:
+            cause = host_obstacle(folder) or " ".join(output.split())[:300]
+            raise BuildError(f"the board's loader did not build: {cause}")
     return (folder / _ELF).read_bytes()

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from kbench.base import cache, progress
 from kbench.base.errors import InputError, KbenchError
+from kbench.base.storage import packed_json
 from kbench.base.text import plural
 from kbench.check.oracle import oracle_version
 from kbench.comparison.budgets import fallbacks, overruns
@@ -143,7 +144,7 @@ class Collector:
         with_our_tools = dataclasses.replace(setup, runner_tools=planned.setup.runner_tools)
         is_reusable = is_sound and with_our_tools.run_key == planned.key
         if is_reusable and planned.is_repeatable and setup.run_key == planned.key:
-            cache.keep("results", planned.key, msgspec.json.encode(replace(reply, result=result)))
+            cache.keep("results", planned.key, packed_json(replace(reply, result=result)))
         self._save(name, planned.key if is_reusable else "", result, reply.log)
 
     def _save(self, name: str, key: str, result: Result, log: bytes | None) -> None:

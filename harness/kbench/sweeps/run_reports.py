@@ -4,10 +4,9 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
-from kbench.base import installation
+from kbench.base import installation, storage
 from kbench.base.digests import digest
 from kbench.base.files import write_atomically
 from kbench.reports.html.parts import format_page, plotly_source
@@ -46,7 +45,7 @@ def _stamp(result: Result) -> str:
     """By content, since copying a folder or restoring it in CI changes the times of its files."""
     # A report does not show the date, which every call renews.
     undated = result.provenance and dataclasses.replace(result.provenance, date="")
-    shown = msgspec.json.encode((installation.fingerprint(), replace(result, provenance=undated)))
+    shown = storage.packed_json((installation.fingerprint(), replace(result, provenance=undated)))
     return f"<!-- {digest(shown)} -->\n"
 
 
