@@ -22,7 +22,12 @@ def parse(
     from kbench.result.from_log import result_of_log
 
     settings = settle(options, PARSE, inherits=False)
-    inputs = {"the log": [log], "the model": [model], "the file of --expect": [options["expect"]]}
+    expected = settings.gates.expect
+    inputs: dict[str, list[object]] = {
+        "the log": [log],
+        "the model": [model],
+        "the file of --expect": [expected],
+    }
     check_destinations([Destination("--json", json_path, RESULT)], inputs)
     demands = Demands(settings.gates)
     return deliver_judged(result_of_log(log, model, measure, settings), demands, json_path)
