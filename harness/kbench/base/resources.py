@@ -25,7 +25,8 @@ def bundled_targets() -> list[str]:
 def bundled_kernel_sets() -> list[str]:
     """Listed without being imported, since `kbench --help` must not wait for numpy."""
     folder = PACKAGE / "runtimes/builtin/kernel_sets"
-    return [module.name for module in pkgutil.iter_modules([str(folder)])]
+    names = (module.name for module in pkgutil.iter_modules([str(folder)]))
+    return [name for name in names if not name.startswith("_")]
 
 
 def cache_folder(*parts: str) -> Path:
