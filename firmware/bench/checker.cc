@@ -66,12 +66,12 @@ void Checker::Print() const {
   }
 }
 
-uint32_t Chained(uint32_t chain, const void* data, uint32_t bytes) {
+KBENCH_LINKED_LAST uint32_t Chained(uint32_t chain, const void* data, uint32_t bytes) {
   const uint32_t crc = Crc32(0, data, bytes);
   return Crc32(chain, &crc, sizeof(crc));
 }
 
-void Fill(void* data, uint8_t byte, uint32_t bytes) {
+KBENCH_LINKED_LAST void Fill(void* data, uint8_t byte, uint32_t bytes) {
   for (uint32_t i = 0; i < bytes; ++i) static_cast<volatile uint8_t*>(data)[i] = byte;
 }
 

@@ -4,6 +4,11 @@
 
 #include "bench/runtime.h"
 
+// For what is never timed. Cycles depend on how kernels and their tables lie in the rows that a
+// core fetches, and what comes after them all cannot move them.
+#define KBENCH_LINKED_LAST [[gnu::section(".kbench_last")]]
+#define KBENCH_CONSTANT_LAST [[gnu::section(".kbench_last_constants")]]
+
 namespace kbench {
 
 // A sum that changes little when floats differ only in their last bits, as a float's own bits.
