@@ -10,6 +10,7 @@ from kbench.base import progress
 from kbench.base.digests import digest
 from kbench.base.errors import InputError, RunError
 from kbench.builder.image import ELF, Image, open_image
+from kbench.check.notes import notes_on
 from kbench.check.oracle import oracle_version
 from kbench.check.values import output_values
 from kbench.check.verdict import Verdict
@@ -225,21 +226,8 @@ def _notes(done: Execution) -> Iterator[str]:
         yield "The image was rebuilt by hand, so the recorded flags may not be its own."
     if done.readout.checked_operators == 0:
         yield "The library has no profiling, so only the model's outputs were checked."
-    verdict = done.verdict
-    if "reference" in verdict.against:
-        yield f"The outputs were checked against the reference kernels, since {done.lacks_oracle}."
-    if verdict.outputs == "match" and verdict.differing:
-        alone = ", ".join(map(str, verdict.checked_alone))
-        yield (
-            f"From operator {verdict.differing[0]} on, checksums differ. The tolerance was applied "
-            f"to the model's outputs{f', and to operator {alone} alone' if alone else ' only'}."
-        )
-    kind = next((op.type for op in done.model.main.operators if op.index == verdict.operator), None)
-    if verdict.differing and kind in runtime_of(done.image.manifest.options).rounds_by_version:
-        yield (
-            f"TFLM's versions round {kind} differently, so a difference of one step may only mean "
-            "that the library is another version. --tolerance allows for it."
-        )
+    runtime = runtime_of(done.image.manifest.options)
+    yield from notes_on(done.verdict, done.model, done.lacks_oracle, runtime.rounds_by_version)
 
 
 def _tools(done: Execution) -> dict[str, str]:

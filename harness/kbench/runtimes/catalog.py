@@ -47,7 +47,7 @@ RUNTIMES = {
         when_lacking="the tflm runtime needs your build of TFLM; give both --tflm-lib and "
         "--tflm-include, or set KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE",
         searches_arena=True,
-        rounds_by_version=("SUB", "RELU", "LEAKY_RELU"),
+        rounds_by_version=("SUB", "RELU", "LEAKY_RELU", "FULLY_CONNECTED"),
     ),
 }
 
