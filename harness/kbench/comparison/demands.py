@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from kbench.comparison.budgets import fallbacks, overruns
+from kbench.comparison.soundness import require_whole
 from kbench.config.options import Gates
 from kbench.result.record import Result
 
@@ -26,5 +27,7 @@ class Demands:
         ratios = self.expected.beside(result) if self.expected else None
         over = (f"over budget: {overrun}" for overrun in overruns(result, self._gates))
         shortfalls = (*over, *fallbacks(result, self._gates))
+        if self._gates.max_cycles is not None and not shortfalls:
+            require_whole(result)
         expectation = ratios.record() if ratios else None
         return replace(result, shortfalls=shortfalls, expectation=expectation), ratios

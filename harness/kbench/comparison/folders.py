@@ -10,24 +10,31 @@ from kbench.base import storage
 from kbench.base.errors import InputError
 from kbench.base.files import read_limited
 from kbench.builder.image import ELF, MANIFEST, open_image
+from kbench.comparison.folder_logs import read_logs
+from kbench.model.source import ModelLike
 from kbench.result.record import MAX_RESULT_BYTES, Result, load
 
 # Any one will do, so that a result which has lost a key is refused and not passed over.
 _RESULT_KEYS = {"measure", "cycles", "ops"}
 
 
-def read_folder(folder: Path) -> dict[str, Result]:
-    """Results by relative name: those that were saved there, or else each build's latest."""
-    files, builds = [], []
+def read_folder(
+    folder: Path, model: ModelLike | None = None, measure: str | None = None
+) -> dict[str, Result]:
+    """Results by relative name: those saved there, or else each build's latest; and its logs."""
+    files, builds, others = [], [], []
     for place, names in _walk(folder):
         if is_build(place):
             builds.append(place)
+        if not any(place.is_relative_to(build) for build in builds):
+            others += [place / name for name in names]
         files += [place / name for name in names if name.lower().endswith(".json")]
     found = {path: load(path) for path in files if _is_result(path)}
     found = found or {build: _latest(build) for build in builds}
+    found |= read_logs(others, found, model, measure)
     if not found:
         raise InputError(
-            f"the folder {folder} holds no result; save some there with the --json of "
+            f"the folder {folder} holds no result or log; save some there with the --json of "
             "`kbench run` or `kbench parse`"
         )
     return {

@@ -11,6 +11,7 @@ from kbench.base.errors import InputError
 from kbench.base.text import plural
 from kbench.base.units import Quantity, parse_percent
 from kbench.comparison.record import Change, Comparison
+from kbench.comparison.soundness import require_undoubted
 from kbench.comparison.wording import movement, operator_name
 from kbench.result.record import Result
 
@@ -69,6 +70,8 @@ def check(comparison: Comparison, limits: Limits) -> tuple[Check, ...]:
         checks += _operators(comparison, limits.operator, limits.trivial)
     if limits.arena is not None:
         checks.append(_arena(comparison, limits.arena))
+    if all(found.status != "failed" for found in checks):
+        require_undoubted(comparison.new, "cannot gate NEW")
     return tuple(checks)
 
 

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from kbench.base import storage
 from kbench.base.errors import InputError, KbenchError
 from kbench.base.files import PathLike, read_limited
+from kbench.comparison.folder_logs import LOG_SUFFIXES
 from kbench.comparison.folders import is_build, read_folder
 from kbench.comparison.gate import Limits
 from kbench.comparison.outcome import Outcome, judge
@@ -60,7 +61,9 @@ def _side(
     path = Path(source)
     try:
         if source != "-" and path.is_dir():
-            return _Side(read_folder(path), is_folder=not is_build(path))
+            results = read_folder(path, model, measure)
+            has_log = any(Path(name).suffix.lower() in LOG_SUFFIXES for name in results)
+            return _Side(results, is_log=has_log, is_folder=not is_build(path))
         if source != "-" and path.is_file():
             return _file(label, str(source), path, model, measure)
         # A pipe can be read only once, and its start is needed to tell what it holds.

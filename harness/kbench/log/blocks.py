@@ -5,9 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from kbench.base.measures import Measure
-from kbench.log import grammar
+from kbench.log import grammar, ports, row_order, tags
+from kbench.log.columns import MAY_BE_HEADER, Columns
 from kbench.log.failures import explain_messages
 from kbench.log.grammar import Row
+from kbench.log.inference import NO_LINE_END
 from kbench.log.lines import MAX_LINES, Excerpt
 
 _COUNTER_RANGE = 2**16  # OpenTitan's logger numbers its lines in 16 bits
@@ -26,6 +28,13 @@ class Table:
     ticks_from_ms: bool = False
     totals: "TagTotals | None" = None  # printed straight after it
     cfu_cycles: int | None = None
+    measure: Measure | None = None  # where its form tells; `ticks` stands for microseconds
+    has_full_stops: bool = False
+    is_closed: bool = False  # a total follows it, so the capture did not stop inside it
+    stated_sum: int | None = None  # of its rows, as the firmware added them up
+    run_ticks: int | None = None  # of the one inference, as a benchmark timed it
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def next_index(self) -> int:
@@ -38,6 +47,7 @@ class TagTotals:
 
     rows: list[Row] = field(default_factory=list)
     footer: int | None = None
+    flaw: str | None = None  # why the footer is not known
 
 
 @dataclass
@@ -52,10 +62,13 @@ class Boot:
     mismatches: int = 0
     arena: int | None = None
     failure: str | None = None  # told after the last table
+    run_cycles: int | None = None  # Arm's count of a whole inference
+    esp_times: dict[str, int] = field(default_factory=dict)
 
     @property
     def has_numbers(self) -> bool:
-        return bool(self.tables or self.tag_totals) or self.total is not None
+        has_rows = self.tables or self.tag_totals or len(self.esp_times) > 1
+        return bool(has_rows or self.run_cycles) or self.total is not None
 
 
 @dataclass
@@ -66,15 +79,15 @@ class Log:
 
 
 def read_blocks(excerpt: Excerpt) -> Log:
-    reader = _Reader(excerpt.skips_start)
+    reader = _Reader(excerpt.skips_start, excerpt.suspects)
     for number, line in enumerate(excerpt.lines, 1):
         reader.feed(line, is_cut=excerpt.ends_in_mid_line and number == len(excerpt.lines))
-    reader.close_table()
+    reader.end_sheet()
     return reader.log
 
 
 class _Reader:
-    def __init__(self, skips_start: bool) -> None:
+    def __init__(self, skips_start: bool, suspects: dict[str, str]) -> None:
         self.log = Log()
         self._table: Table | None = None
         self._strays: list[Row] = []  # numbered rows out of sequence: noise, or what follows a gap
@@ -85,10 +98,18 @@ class _Reader:
         self._messages: list[str] = []
         self._is_cut = False
         self._missing = 0
-        self._columns: grammar.Columns | None = None
+        self._suspects = suspects
+        self._columns: Columns | None = None
+        self._sheet: list[Row] = []  # the numbered rows since the last header, as they came
+        self._sheet_start: Table | None = None  # the table that the header opened
+        self._sheet_doubts: list[str] = []
+        self._run_ticks: int | None = None
         self._handlers: list[tuple[re.Pattern[str], Callable[[re.Match[str]], object]]] = [
-            (grammar.CSV_HEADER, lambda _: self._open(Table(is_numbered=True, start=0))),
-            (grammar.LOG_ROW, self._log_row),
+            (grammar.CSV_HEADER, lambda _: self._header(None)),
+            (ports.HEADING, lambda _: self.close_table()),
+            (ports.SUM_OF_ROWS, self._sum_of_rows),
+            (ports.WHOLE_INFERENCE, self._setter("run_cycles")),
+            (ports.ESP_TIME, self._esp_time),
             (grammar.TOTALS_HEADER, self._open_totals),
             (grammar.BOOT, lambda _: self._reboot()),
             (grammar.DROPPED, lambda _: self._lose_lines()),
@@ -112,18 +133,23 @@ class _Reader:
         self._is_cut = is_cut
         if "] " in line and (found := grammar.LINE_COUNTER.search(line)):
             self._count_line(int(found[1]))
-        read_row = self._columns.row if self._columns else grammar.csv_row
-        if " took " not in line and (row := read_row(line)):
+        if " took " in line or "cycle_cnt" in line:
+            if self._unnumbered_rows(line):
+                return
+        elif row := self._csv_row(line):
+            self._sheet.append(row)
             self._numbered_row(row)
+            if line in self._suspects:
+                self._sheet_doubts.append(self._suspects[line])
+                self._doubt(line)
             return
-        if "icks" in line and (columns := grammar.Columns.of(line)):
-            self._open(Table(is_numbered=True, start=0))
-            self._columns = columns
+        if MAY_BE_HEADER.search(line) and (columns := Columns.of(line)):
+            self._header(columns)
             return
         for pattern, handle in self._handlers:
             if found := pattern.search(line):
                 handle(found)
-                if pattern is grammar.LOG_ROW or pattern is grammar.CSV_HEADER:
+                if pattern is grammar.CSV_HEADER:
                     return
                 break
         else:
@@ -133,16 +159,52 @@ class _Reader:
         elif grammar.COUNTS_CYCLES.search(line):
             self.log.measure = self.log.measure or "cycles"
 
+    def _csv_row(self, line: str) -> Row | None:
+        if self._columns is None:
+            return grammar.csv_row(line)
+        return None if self._totals else self._columns.row(line, len(self._sheet))
+
+    def _doubt(self, line: str) -> None:
+        if self._table and line in self._suspects:
+            self._table.doubts.append(self._suspects[line])
+
+    def _header(self, columns: Columns | None) -> None:
+        self.end_sheet()
+        self._columns = columns
+        table = Table(is_numbered=True, start=0, measure=columns.measure if columns else None)
+        self._sheet_start = self._open(table)
+
+    def end_sheet(self) -> None:
+        """Rows out of order have by now made several broken tables, where they may be one."""
+        self.close_table()
+        first, tables = self._sheet_start, self._boot.tables
+        if rows := row_order.unsorted(self._sheet, has_header=first is not None):
+            while tables and tables[-1].is_numbered and tables.pop() is not first:
+                pass
+            measure = first.measure if first else None
+            table = Table(True, 0, rows, measure=measure, doubts=self._sheet_doubts)
+            table.notes.append("The rows were out of order, and were put back by their numbers.")
+            if self._is_cut:
+                table.doubts.append(NO_LINE_END)
+            tables.append(table)
+        self._sheet, self._sheet_start, self._sheet_doubts = [], None, []
+
     def _other(self, line: str) -> None:
         if self._in_arena_table and (found := grammar.ARENA_TABLE_TOTAL.search(line)):
             self._boot.arena, self._in_arena_table = int(found[1]), False
         elif self._totals and (row := grammar.totals_row(line)):
-            if row.tag != grammar.TOTALS_FOOTER:
+            if not tags.TOTAL.fullmatch(row.tag) or tags.is_builtin(row.tag.upper()):
                 self._totals.rows.append(row)
-            elif not row.flaw:
+            elif row.flaw:
+                self._totals.flaw = row.flaw
+            else:
                 self._totals.footer, self._totals = row.ticks, None
-        elif " took " in line and "ticks" in line and self._table and not self._table.is_numbered:
-            self._table.rows.append(None)  # a damaged row
+        elif (own := grammar.OWN_TIMING.search(line)) and not tags.is_operator(own[1]):
+            self._own_timing(own[1], None)
+        elif grammar.LOG_ROW_REMAINS.search(line):
+            # Beside a CSV, a stray line must not become the last table.
+            if not (self._table and self._table.is_numbered):
+                self._unnumbered_table().rows.append(None)
         elif (
             self._table
             and self._table.is_numbered
@@ -184,7 +246,7 @@ class _Reader:
             self.close_table()
 
     def _reboot(self) -> None:
-        self.close_table()
+        self.end_sheet()
         self._totals, self._after_loss, self._messages = None, False, []
         self.log.boots.append(Boot())
 
@@ -202,8 +264,9 @@ class _Reader:
         return table
 
     def _open_totals(self, _: re.Match[str]) -> None:
-        table = self._table
-        self.close_table()
+        was_open = self._table is not None
+        self.end_sheet()
+        table = self._boot.tables[-1] if was_open else None
         self._totals = TagTotals()
         self._boot.tag_totals.append(self._totals)
         if table:
@@ -214,13 +277,66 @@ class _Reader:
         if self._boot.tables:
             self._boot.tables[-1].cfu_cycles = int(found[1])
 
-    def _log_row(self, found: re.Match[str]) -> None:
-        tag, ticks, milliseconds, full_stop = found.groups()
-        if not full_stop:  # a benchmark's total for the whole run
-            return
+    def _sum_of_rows(self, found: re.Match[str]) -> None:
+        if self._table:
+            self._table.stated_sum = int(found[1].replace(",", ""))
+        self.close_table()
+
+    def _esp_time(self, found: re.Match[str]) -> None:
+        if found[1] == "Total":
+            self._boot.esp_times = {}
+        if not self._is_cut and (found[1] == "Total" or self._boot.esp_times):
+            self._boot.esp_times[found[1]] = int(found[2])
+
+    def _unnumbered_table(self) -> Table:
         table = self._table
         if table is None or table.is_numbered:
             table = self._open(Table(is_numbered=False, start=None if self._after_loss else 0))
+        return table
+
+    def _unnumbered_rows(self, line: str) -> bool:
+        """Whether the line is a row of `Log()` or a port's like of it, or several run together."""
+        rows = list(grammar.LOG_ROW.finditer(line))
+        if rows and len(rows) < line.count(" took "):
+            self._unnumbered_table().rows.append(None)
+        for found in rows:
+            self._log_row(found)
+        if rows:
+            self._doubt(line)
+            return True
+        for pattern, measure in ports.ROWS:
+            for found in pattern.finditer(line):
+                rows.append(found)
+                is_open = self._table is not None and self._table.measure == measure
+                if tags.is_operator(found[1]) or is_open or "cycle_cnt" in line:
+                    table = self._unnumbered_table()
+                    table.measure = measure
+                    table.rows.append(Row(found[1], int(found[2])))
+            if rows:
+                return True
+        return False
+
+    def _own_timing(self, tag: str, ticks: int | None) -> None:
+        """A benchmark's or an application's line about a whole run."""
+        table = self._table
+        self._run_ticks = ticks if tag.endswith("(1)") else None  # its rows come next
+        if table and not table.is_numbered and tag.endswith(")"):
+            table.is_closed = True
+            self.close_table()
+        elif table and table.has_full_stops and not tags.TOTAL.fullmatch(tag):
+            table.notes.append(f"A line on {tag} is not in the form of the rows, and was left out.")
+
+    def _log_row(self, found: re.Match[str]) -> None:
+        tag, ticks, milliseconds, full_stop = found.groups()
+        table = self._table if self._table and not self._table.is_numbered else None
+        is_like_the_rows = full_stop or (table and not table.has_full_stops)
+        if tag.endswith(")") or not (is_like_the_rows or tags.is_operator(tag.upper())):
+            self._own_timing(tag, int(ticks) if ticks.isdecimal() else None)
+            return
+        table = self._unnumbered_table()
+        table.has_full_stops = bool(full_stop)
+        if self._run_ticks:
+            table.run_ticks, self._run_ticks = self._run_ticks, None
         if ticks.endswith("u"):  # printf took no argument for them, so they stand one place on
             ticks, table.ticks_from_ms = milliseconds, True
         is_lost = ticks.endswith("u")

@@ -1,34 +1,39 @@
 """The shapes of the lines that profilers print. Each is sought anywhere in a line, or at its end,
 so that no list of loggers' prefixes is needed."""
 
-import csv
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 
 # A quick test that spares noise the patterns below. Every line that they match passes it.
 MAY_MATTER = re.compile(
     r"""[,;\t](?:(?<=[\d" ].) ?"? ?[^\W\d]|(?<=[A-Za-z_" ].) ?"?-?\d|(?<=[A-Za-z_]\d.) ?"?-?\d)"""
     r"|kbench: |[Tt]icks| took |Benchmark|Iteration|[Cc]ycles|[Aa]rena|Total|Mismatch|imulation"
     r"|Program exits|[Ff]ailed|find op|Hybrid|errored|returned an|dropped|Booting|rst:0x"
-    r"|Inference timings|Profiling Info|node type|\.c:\d"
+    r"|Inference timings|Profiling Info|node type|\.c:\d| time = |cycle_cnt| ms\)"
 )
 
 # For a stretch where much noise passes that test. This one misses rows with odd custom tags.
 SURELY_MATTERS = re.compile(
     r"""[,;\t](?:"?[A-Z](?:[A-Z0-9_]{2,}|F|ignal\w+)"?[,;\t]"?-?\d| \d+$)| ticks \(|kbench: """
     r"|Ticks|Unique Tag|cycles total|Begin Benchmark|Iterations?: |Total Cycles|Arena a|Booting Z"
+    r"|cycle_cnt|cycles\)|Operator\(s\)|CPU cycle|Event\"|[A-Z] took "
     r"|Failed to (?:resize|allocate|get reg)|failed to (?:prepare|invoke)|Hybrid m|messages dropped"
 )
 
 _END = r"""[" \t,;]*$"""
-_NUMBER = r"-?\d[\d.,' \u00a0\u202f]{0,30}?(?:[Ee][+-]?\d{1,3})?"
-_NAME = r"(?:\w{1,60}::\w{1,60} )?[A-Za-z_][\w-]{0,120}(?:::\w{1,60}){0,4}"
-
-_COLUMNS = ("event", "tag", "ticks")
+# U+FFFD is what a no-break space becomes in a file that is not UTF-8.
+_NUMBER = r"-?\d[\d.,'_ \u00a0\u2009\u202f\u2019\u02bc\u066c\ufffd]{0,30}?(?:[Ee][+-]?\d{1,3})?"
+# Threes, India's twos before a last three, or East Asia's fours; then perhaps a point and zeros.
+_GROUPED = re.compile(
+    r"(-?\d{1,3}(\D)\d{3}(?:\2\d{3})*|-?\d\d?(\D)(?:\d\d\3)+\d{3}"
+    r"|-?\d{1,4}([, ])\d{4}(?:\4\d{4})*|-?\d+)(?:[.,]00?)?"
+)
+NAME = r"(?:\w{1,60}::\w{1,60} )?[A-Za-z_][\w-]{0,120}(?:::\w{1,60}){0,4}"
 
 BUILTIN_TAG = re.compile(r"[A-Z][A-Z0-9_]+")
 
-CSV_HEADER = re.compile(r""""?Event"* ?[,;\t] ?"*Tag"* ?[,;\t] ?"*Ticks\b""")
+CSV_HEADER = re.compile(r"""(?i)"?Event"* ?[,;\t] ?"*Tag"* ?[,;\t] ?"*Ticks\b""")
 # Tags are not escaped, so one may hold a comma; but not a whole field of digits, which would be
 # two rows run together.
 _CSV_ROW = re.compile(
@@ -38,11 +43,18 @@ _CSV_ROW = re.compile(
 )
 _ROW_START = re.compile(r"""(?<![\w.,+-])"?(\d{1,9})"?[,;\t]"?[A-Z]""")
 LOG_ROW = re.compile(
-    rf"(?<![\w-])({_NAME}) took (-?\d{{1,20}}|l?u) ticks \((-?\d{{1,20}}|l?u) ms\)(\.?)"
+    rf"(?<![\w-])({NAME}(?:\(\d{{0,9}}\))?) took (-?\d{{1,20}}|l?u) ticks "
+    r"\((-?\d{1,20}|l?u) ms\)(\.?)"
 )
-TOTALS_HEADER = re.compile(r"Unique Tag")
+# What is left of a damaged row, and the application's own line that looks like one.
+LOG_ROW_REMAINS = re.compile(
+    r" took .*ticks|ticks \(|(?:^|s )\(-?\d+ ms\)\.|cycle_cnt :.*cycles"
+    r"|\b[A-Z][A-Z0-9_]+ took(?: -?\d*(?: t?i?c?k?)?)?$"
+)
+OWN_TIMING = re.compile(r"([A-Za-z][\w()]{0,120}):? took:? \d[\d,]{0,25} ticks(?! \(\d+ ms\)\.)")
+TOTALS_HEADER = re.compile(r"(?i)Unique (?:Tag|Ops in the Graph)")
 _TOTALS_ROW = re.compile(
-    rf"""(?<![\w-])(total number of ticks|{_NAME})"*([,;\t]) ?("?) ?({_NUMBER}){_END}"""
+    rf"""(?<![\w-])(total number of ticks|{NAME})"*([,;\t]) ?("?) ?({_NUMBER}){_END}"""
 )
 TOTALS_FOOTER = "total number of ticks"
 
@@ -75,6 +87,7 @@ class Row:
     ticks: int
     index: int | None = None
     flaw: str | None = None  # why `ticks` is not known
+    odd_number: str | None = None  # its cell to the end of the line, unless that is plain digits
 
 
 LOST_BY_PRINTF = (
@@ -91,12 +104,21 @@ def _number(text: str, separator: str, is_quoted: bool) -> int | str | None:
     if text.endswith("u"):
         return LOST_BY_PRINTF
     if "E" in text.upper():
-        return _ROUNDED.format(text)
+        return _scientific(text)
     if separator in text and not is_quoted:
         return None
     # Ticks are whole, so a mark before three digits groups them, and one before zeros is a point.
-    found = re.fullmatch(r"(-?\d{1,3}(\D)\d{3}(?:\2\d{3})*|-?\d+)(?:[.,]00?)?", text)
+    found = _GROUPED.fullmatch(text)
     return int(re.sub(r"[^\d-]", "", found[1])) if found else None
+
+
+def _scientific(text: str) -> int | str:
+    """It is exact only if it has a digit for every place."""
+    if re.fullmatch(r"-?\d[.,]\d+[Ee]\+?\d\d?", text):
+        value = Decimal(text.replace(",", "."))
+        if value == int(value) and int(value.as_tuple().exponent) <= 0:
+            return int(value)
+    return _ROUNDED.format(text)
 
 
 def _row(tag: str, value: int | str | None, index: int | None = None) -> Row | None:
@@ -105,46 +127,37 @@ def _row(tag: str, value: int | str | None, index: int | None = None) -> Row | N
     return Row(tag, 0, index, value) if isinstance(value, str) else Row(tag, value, index)
 
 
+def cell_row(tag: str, cell: str, index: int) -> Row | None:
+    if not re.fullmatch(rf"{_NUMBER}|l?u", cell):
+        return None
+    row = _row(tag, _number(cell, ",", is_quoted=True), index)
+    if row and not cell.removeprefix("-").isdecimal():
+        row.odd_number = cell
+    return row
+
+
 def csv_row(line: str) -> Row | None:
-    if found := _CSV_ROW.search(line):
-        index, separator, tag, quote, value = found.groups()
-        return _row(tag, _number(value, separator, bool(quote)), int(index))
-    return None
+    found = _CSV_ROW.search(line)
+    if not found:
+        return None
+    index, separator, tag, quote, value = found.groups()
+    row = _row(tag, _number(value, separator, bool(quote)), int(index))
+    # A zero before the row's number is the last digit of the row before, on the wrong line.
+    if row and not (line.endswith(f"{separator}{row.ticks}") and index == str(row.index)):
+        cell = line[found.start(5) :]
+        row.odd_number = cell if cell != str(row.ticks) or index != str(row.index) else None
+    return row
+
+
+def csv_span(line: str) -> tuple[int, int, str] | None:
+    """Where the row in `line` begins and ends, and its tag."""
+    found = _CSV_ROW.search(line)
+    return (found.start(), found.end(5), found[3]) if found and csv_row(line) else None
 
 
 def begins_row(line: str, index: int) -> bool:
     """Whether a line that is no row is what is left of this one."""
     return any(int(found[1]) == index for found in _ROW_START.finditer(line))
-
-
-@dataclass(frozen=True)
-class Columns:
-    """Where a spreadsheet has put the three columns, among others of the user's."""
-
-    separator: str
-    positions: tuple[int, ...]
-
-    @staticmethod
-    def of(header: str) -> "Columns | None":
-        """None for TFLM's own layout, and for a line that is no header."""
-        for separator in ",;\t":
-            names = [name.lower() for name in _cells(header.rstrip('", ;\t') + '"', separator)]
-            if set(_COLUMNS) <= set(names) and tuple(names) != _COLUMNS:
-                return Columns(separator, tuple(map(names.index, _COLUMNS)))
-        return None
-
-    def row(self, line: str) -> Row | None:
-        cells = _cells(line, self.separator)
-        if len(cells) <= max(self.positions):
-            return None
-        index, tag, ticks = (cells[position] for position in self.positions)
-        if not (re.fullmatch(r"\d{1,9}(\.0)?", index) and tag and re.fullmatch(_NUMBER, ticks)):
-            return None
-        return _row(tag, _number(ticks, self.separator, is_quoted=True), int(float(index)))
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    return [cell.strip(' "') for cell in next(csv.reader([line], delimiter=separator))]
 
 
 def totals_row(line: str) -> Row | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kbench.base.text import plural
 from kbench.log.inference import (
     FEW_TAGS,
     UNRELATED,
@@ -17,6 +18,12 @@ from kbench.log.readout import Event
 from kbench.model.graph import Model, Operator
 
 _OPERATORS_TO_PLACE = 64  # enough to tell where an inference begins, and cheap at every row
+_STEPS_PER_ROW = 20  # bounds the search for an inference among another model's rows
+_CONVERSIONS = frozenset({"QUANTIZE", "DEQUANTIZE", "CAST", "RESHAPE"})
+# A network seldom ends with one of these, so what follows is more of the same network.
+_INNER_LAYERS = frozenset(
+    {"CONV_2D", "DEPTHWISE_CONV_2D", "MAX_POOL_2D", "AVERAGE_POOL_2D", "PAD", "RELU", "RELU6"}
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,7 @@ class _Walk:
     """How far a list of operators went along the rows."""
 
     events: list[Event | None]  # one for each operator reached; None where a row is missing
+    start: int
     end: int
     expected: Operator | None  # the operator that it stopped at, if it did not finish
 
@@ -39,12 +47,13 @@ class _Walker:
 
     def walk(self, operators: Sequence[Operator], position: int) -> _Walk:
         events: list[Event | None] = []
+        start = position
         for operator in operators:
             if position == len(self._rows):
-                return _Walk(events, position, operator)
+                return _Walk(events, start, position, operator)
             row = self._rows[position]
             if row and row.tag != operator.type:
-                return _Walk(events, position, operator)
+                return _Walk(events, start, position, operator)
             position += 1
             if operator.callees:
                 children, position = self._children(operator, row, position)
@@ -55,7 +64,7 @@ class _Walker:
                     else None
                 )
             events.append(row)
-        return _Walk(events, position, None)
+        return _Walk(events, start, position, None)
 
     def _called(self, indices: Sequence[int], position: int, room: float) -> _Walk | None:
         """The subgraphs in turn, if they are there and their ticks fit inside the caller's."""
@@ -90,6 +99,15 @@ def last_inference(rows: Rows, model: Model) -> Inference:
             walks[-1].events[-1] = None
     whole = [walk for walk in walks if len(walk.events) == size and None not in walk.events]
     # Rows without numbers can vanish unseen, but then the model's other inferences vouch for it.
+    if stop and whole and _is_beside_another_model(rows, whole, model):
+        others = len(rows.events) - sum(walk.end - walk.start for walk in whole)
+        doubt = (
+            f"{plural(others, 'row')} that are not of {model.name} were left out as another "
+            "model's. If all are one network, the total is too low; call ClearEvents() between "
+            "models."
+        )
+        events = tuple(filter(None, whole[-1].events))
+        return Inference(events, len(whole), True, True, doubts=(doubt,))
     if stop and (rows.is_numbered or len(whole) < 2):
         raise OtherModel(_difference(rows, model, stop))
     if not whole:
@@ -101,11 +119,31 @@ def last_inference(rows: Rows, model: Model) -> Inference:
     return Inference(tuple(filter(None, chosen.events)), count, chosen is walks[-1], True)
 
 
+def _is_beside_another_model(rows: Rows, whole: list[_Walk], model: Model) -> bool:
+    """Whether the other rows can be a second network, and not more of one that holds this model."""
+    edges = [0, *(edge for walk in whole for edge in (walk.start, walk.end)), len(rows.events)]
+    gaps = [rows.events[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)]
+    others = [event.tag for gap in gaps for event in gap if event]
+    types = [operator.type for operator in model.main.operators]
+    if len(others) < 2 or set(others) <= _CONVERSIONS:
+        return False
+    is_short_by_a_row = len(others) == len(types) - 1 and set(others) <= set(types)
+    if is_short_by_a_row and not rows.is_numbered:
+        return False
+    if len(whole) > 1 and len(set(types)) > FEW_TAGS:
+        return True
+    before, after = gaps[-2][-1:], gaps[-1][:1]
+    if len(set(types)) <= FEW_TAGS and any(e and e.tag in types for e in before + after):
+        return False
+    ends = [event.tag for event in before if event] + types[-1:] * len(after)
+    return _INNER_LAYERS.isdisjoint(ends)
+
+
 def _walks(rows: Rows, model: Model) -> tuple[list[_Walk], _Walk | None]:
     """Each inference in turn, and the first place where the rows left the graph."""
     walker, operators = _Walker(rows.events, model), model.main.operators
     walks: list[_Walk] = []
-    stop = None
+    stop, steps_left = None, _STEPS_PER_ROW * len(rows.events)
     position = _first_boundary(rows, model, walker)
     while position < len(rows.events):
         walk = walker.walk(operators, position)
@@ -113,8 +151,11 @@ def _walks(rows: Rows, model: Model) -> tuple[list[_Walk], _Walk | None]:
             walks.append(walk)
         else:
             stop = stop or walk
-            if rows.is_numbered:
-                break
+            # An inference may begin inside rows that looked like the start of one.
+            steps_left -= walk.end - position
+            if steps_left > 0:
+                position += 1
+                continue
         position = max(walk.end, position + 1)
     return walks, stop
 

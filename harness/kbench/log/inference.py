@@ -13,6 +13,12 @@ FEW_TAGS = 2  # so few repeat within one network, so they do not show a second i
 _CUT_FACTOR = 5  # a lost digit divides by ten; half of that allows for a slower inference
 
 
+NO_LINE_END = (
+    "The last row has no line end, so its number may be cut short and incomplete; "
+    "if it is whole, add one."
+)
+
+
 class Unusable(Exception):
     """The table does not determine an inference. The text names the cause and the cure."""
 
@@ -49,6 +55,7 @@ class Inference:
     is_last: bool  # nothing of a later one follows
     is_proved_whole: bool
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # why the count may be wrong
 
 
 def distance(first: list[Event | None], second: list[Event | None]) -> float:

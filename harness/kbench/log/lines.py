@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kbench.base.errors import InputError
-from kbench.log import grammar
+from kbench.log import grammar, line_ends, ports
 
 MAX_LOG_BYTES = 2**30
 # Room for three inferences of the largest model. Only the last whole one is reported.
@@ -25,8 +25,11 @@ _LEAST_SURE = _NOISE_SAMPLE // 4  # with fewer lines that surely matter, it is n
 _LONGEST_LINE = 1000  # anything longer is noise with, at most, something of use at its end
 _BLOCK_START, _BLOCK_END = "kbench: begin ", "kbench: end "
 
-# Colours and cursor movements; colours whose escape byte a logger dropped; padding.
-_DECORATION = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]|\[\d\d?(?:;\d\d?){0,4}m|[\0\ufeff]+")
+# Colours and cursor movements; colours whose escape byte a logger dropped; byte-order marks.
+_DECORATION = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]|\[\d\d?(?:;\d\d?){0,4}m|\ufeff+")
+# A serial line gives a NUL for a byte that it could not read, which here may have been a digit.
+_NUL_IN_NUMBER = re.compile(r"\d\0+(?:[\d\0]*$|\d* ticks)|(?:[,;\t]|took )\0+\d")
+_ONE_BYTE_ROW = re.compile(rb"[A-Z]{2}[,;\t]\d|\d ticks|kbench: ")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Excerpt:
     lines: list[str]
     skips_start: bool  # the log is so long that only its end was taken
     ends_in_mid_line: bool  # the last of `lines` has no line end
+    suspects: dict[str, str]  # lines whose number may be wrong, each with the reason
 
 
 def check_size(size: int) -> None:
@@ -57,39 +61,75 @@ def _encoding(head: bytes) -> str:
 def _chunks(stream: BinaryIO) -> Iterator[str]:
     """Text in whole lines. Only the last chunk can end without a line end."""
     data = stream.read(_CHUNK_BYTES)
-    decoder = codecs.getincrementaldecoder(_encoding(data[:_HEAD_BYTES]))(errors="replace")
+    encoding = _encoding(data[:_HEAD_BYTES])
+    decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
     size, rest = 0, ""
     while data:
         size += len(data)
         check_size(size)
+        if encoding != "utf-8" and _ONE_BYTE_ROW.search(data):
+            raise InputError(
+                "part of the log could not be read: its encoding is UTF-16, but it has rows in "
+                "UTF-8 too; save each capture in a file of its own"
+            )
         text = rest + decoder.decode(data).replace("\r", "\n")
         end = text.rfind("\n") + 1
         rest = text[end:][-_LONGEST_LINE:]
-        yield text[:end]
         data = stream.read(_CHUNK_BYTES)
-    yield rest
+        yield text[:end] if data else text[:end] + rest
 
 
-def _split(chunk: str) -> Iterator[str]:
-    if any(mark in chunk for mark in ("\x1b", "[0m", "\0", "\ufeff")):
-        chunk = _DECORATION.sub("", chunk)
-    return filter(None, chunk.split("\n"))
+def _undecorated(chunk: str) -> str:
+    is_decorated = any(mark in chunk for mark in ("\x1b", "[0m", "\ufeff"))
+    return _DECORATION.sub("", chunk) if is_decorated else chunk
+
+
+def _without_padding(chunk: str) -> str:
+    """Drops each NUL but those that may stand for a digit."""
+    if "\0" not in chunk:
+        return chunk
+    chunk = re.sub("\0+", "\0", chunk)
+    if chunk.count("\0\n") > max(2, len(re.findall(r"[^\0\n]\n", chunk))):  # C strings, sent whole
+        chunk = chunk.replace("\0\n", "\n")
+
+    def is_damaged(line: str) -> bool:  # in UTF-16, every other byte is zero
+        return 3 * line.count("\0") < len(line) and bool(_NUL_IN_NUMBER.search(line))
+
+    lines = (line[-_LONGEST_LINE:] for line in chunk.split("\n"))
+    return "\n".join(s if "\0" not in s or is_damaged(s) else s.replace("\0", "") for s in lines)
 
 
 def read_lines(path: Path) -> Iterator[str]:
     """Every line that is not empty."""
     with path.open("rb") as stream:
         for chunk in _chunks(stream):
-            yield from (line[-_LONGEST_LINE:] for line in _split(chunk))
+            lines = _undecorated(chunk).replace("\0", "").split("\n")
+            yield from (line[-_LONGEST_LINE:] for line in lines if line)
 
 
-def _what_matters(chunk: str) -> list[str]:
-    lines = filter(grammar.MAY_MATTER.search, _split(chunk))
-    sample = list(itertools.islice(lines, _NOISE_SAMPLE))
+def _sifted(lines: list[str]) -> list[str]:
+    kept = filter(grammar.MAY_MATTER.search, lines)
+    sample = list(itertools.islice(kept, _NOISE_SAMPLE))
     sure = sum(1 for _ in filter(grammar.SURELY_MATTERS.search, sample))
     if len(sample) == _NOISE_SAMPLE and sure < _LEAST_SURE:
-        lines, sample = filter(grammar.SURELY_MATTERS.search, _split(chunk)), []
-    return [line[-_LONGEST_LINE:] for line in itertools.chain(sample, lines)]
+        kept, sample = filter(grammar.SURELY_MATTERS.search, lines), []
+    return [line[-_LONGEST_LINE:] for line in itertools.chain(sample, kept)]
+
+
+def _what_matters(chunk: str, suspects: dict[str, str]) -> list[str]:
+    chunk = _without_padding(_undecorated(chunk))
+    lines = list(filter(None, chunk.split("\n")))
+    if ports.SILABS_COUNT in chunk:
+        lines = list(ports.silabs_rows(lines))
+    found = _sifted(lines)
+    if not found:
+        return found
+    line_ends.find_suspects(chunk, suspects)
+    # A banner that was not wrapped can be the longest line; a row's first piece may not matter.
+    for width in sorted({max(map(len, lines)), max(map(len, found))}, reverse=True):
+        if whole := line_ends.unwrapped(lines, width, suspects):
+            return _sifted(whole)
+    return found
 
 
 def read_excerpt(stream: BinaryIO) -> Excerpt:
@@ -97,17 +137,20 @@ def read_excerpt(stream: BinaryIO) -> Excerpt:
     with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as spool:
         spans = [(spool.tell(), spool.write(chunk.encode())) for chunk in _chunks(stream)]
         found: list[list[str]] = []
-        count, in_block = 0, False
+        suspects: dict[str, str] = {}
+        count, in_block, ends_in_mid_line = 0, False, False
         while spans and (count < MAX_LINES or in_block):
             start, size = spans.pop()
             spool.seek(start)
             chunk = spool.read(size).decode()
-            found.append(_what_matters(chunk))
+            found.append(_what_matters(chunk, suspects))
+            if len(found) == 1 and found[0]:
+                rest = _without_padding(_undecorated(chunk.rpartition("\n")[2]))
+                ends_in_mid_line = bool(rest) and found[0][-1].endswith(rest)
             count += len(found[-1])
             # kbench's own report is summed, so it is of use only whole.
             in_block = _BLOCK_START not in chunk and (
                 (in_block and count < _MAX_BLOCK_LINES) or _BLOCK_END in chunk
             )
-    return Excerpt(
-        [line for lines in reversed(found) for line in lines], bool(spans), bool(found[0])
-    )
+    kept = [line for lines in reversed(found) for line in lines]
+    return Excerpt(kept, bool(spans), ends_in_mid_line, suspects)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kbench.base.errors import InputError
-from kbench.log import tables
+from kbench.log import ports, tables
 from kbench.log.blocks import Boot, Log, Table, read_blocks
 from kbench.log.failures import describe_failure
 from kbench.log.inference import UNRELATED, Inference, OtherModel, Unusable, distance, looks_cut
@@ -22,10 +22,14 @@ _TICKS_BETWEEN_ROWS = 500  # the interpreter's own work, which can outweigh tiny
 _MOST_ROWS = 0.8  # a table with this share of another's rows may be it, with some lost
 
 
+class NoProfile(InputError):
+    """The text is no profiler's, nor does it tell of a run that failed."""
+
+
 def read_log(excerpt: Excerpt, model: Model | None) -> Readout:
     try:
         if is_session(excerpt.lines):
-            return _own_report(excerpt.lines)
+            return _own_report([line.replace("\0", "") for line in excerpt.lines])
         found = _foreign(read_blocks(excerpt), model)
     except Unusable as reason:
         raise InputError(str(reason)) from reason
@@ -49,13 +53,14 @@ def _own_report(lines: list[str]) -> Readout:
         )
     which = "last whole one" if good is not last else "last"
     several = f"The log holds {len(boots):,} runs. This is the {which}."
-    return _noted(good.readout, several) if len(boots) > 1 else good.readout
+    found = replace(good.readout, may_be_cut=good is not last)
+    return _noted(found, several) if len(boots) > 1 else found
 
 
 def _foreign(log: Log, model: Model | None) -> Readout:
     boots = [boot for boot in log.boots if boot.has_numbers or boot.failure]
     if not boots:
-        raise Unusable(_nothing_found(log))
+        raise NoProfile(_nothing_found(log))
     # What came before a failure is from another run, and perhaps from another image.
     if boots[-1].failure:
         raise Unusable(boots[-1].failure)
@@ -66,6 +71,7 @@ def _foreign(log: Log, model: Model | None) -> Readout:
     return replace(
         found,
         measure=log.measure or found.measure,
+        may_be_cut=found.may_be_cut or boot is not boots[-1],
         arena=boot.arena,
         model_name=boot.name,
         mismatches=boot.mismatches,
@@ -106,8 +112,13 @@ def _last_whole(boots: list[Boot], model: Model | None) -> tuple[Boot, Readout]:
             reasons.append(reason)
             if boot.total is not None and not isinstance(reason, OtherModel):
                 return boot, _noted(_kelvin_total(boot), f"There are no operators: {reason}.")
+            if table and (cycles := table.cfu_cycles) and not isinstance(reason, OtherModel):
+                found = Readout(iterations=(cycles,), measure="cycles")
+                return boot, _noted(found, f"There are no operators: {reason}.")
             continue
         if reasons:
+            is_cut = found.may_be_cut or not isinstance(reasons[0], OtherModel)
+            found = replace(found, may_be_cut=is_cut)
             found = _noted(
                 found, f"The last table could not be used: {str(reasons[0]).split(';')[0]}."
             )
@@ -124,7 +135,11 @@ def _from_table(boot: Boot, table: Table, earlier: Table | None, model: Model | 
     total = None if base.total is None else round(base.total)
     inference = tables.read_table(table, model, total)
     ticks = sum(event.ticks for event in inference.events)
-    base = _noted(replace(base, events=inference.events), *inference.notes)
+    base = replace(base, events=inference.events, doubts=inference.doubts, measure=table.measure)
+    base = _noted(base, *inference.notes, *inference.doubts)
+    if boot.run_cycles and table is boot.tables[-1]:
+        around = f"With the work between operators, the inference took {boot.run_cycles:,} cycles."
+        base = _noted(base, around)
     if total is not None:
         _check_against_total(inference, ticks, total)
         return base
@@ -138,7 +153,13 @@ def _from_table(boot: Boot, table: Table, earlier: Table | None, model: Model | 
         raise Unusable("the log is cut short in the warm-up's rows; capture it again")
     if earlier and _is_part_of(inference, table, earlier, model):
         raise Unusable("the table is cut short, or has lost rows; capture it again")
-    return base if inference.is_proved_whole else _noted(base, _UNPROVED)
+    if inference.is_proved_whole or (earlier and _has_same_tags(table, earlier)):
+        return replace(base, may_be_cut=not inference.is_last)
+    return _noted(replace(base, may_be_cut=True), _UNPROVED)
+
+
+def _has_same_tags(table: Table, earlier: Table) -> bool:
+    return [row and row.tag for row in table.rows] == [row and row.tag for row in earlier.rows]
 
 
 def _check_against_total(inference: Inference, ticks: int, total: int) -> None:
@@ -187,12 +208,26 @@ def _kelvin_total(boot: Boot) -> Readout:
     return Readout(total=boot.total // count, notes=(note,))
 
 
+def _esp_times(times: dict[str, int]) -> Readout:
+    events = tuple(Event(tag, times[n]) for n, tag in ports.ESP_TYPES.items() if times.get(n))
+    if not 0 < sum(event.ticks for event in events) <= times["Total"]:
+        raise Unusable("ESP's times by type are zero, or more than their total; capture it again")
+    found = Readout(events=events, total=times["Total"], events_are_types=True, measure="ticks")
+    return _noted(found, ports.ESP_TIMES)
+
+
 def _totals_only(boot: Boot, model: Model | None) -> Readout:
     if boot.total is not None:
         return _kelvin_total(boot)
+    if boot.run_cycles:
+        return Readout(iterations=(boot.run_cycles,), measure="cycles")
+    if len(boot.esp_times) > 1 and not boot.tag_totals:
+        return _esp_times(boot.esp_times)
     # The generic benchmark sums its set-up steps in a table of the same form.
     found = [t for t in boot.tag_totals if not any("::" in row.tag for row in t.rows)]
     if not found:
+        if boot.tables:
+            raise Unusable("the log times only the set-up, and no operator; capture it again")
         raise Unusable("the log has no table of operators; capture it again")
     whole = [totals for totals in found if totals.footer is not None] or found
     events, total, note = tables.read_tag_totals(whole[-1], model)

@@ -50,3 +50,5 @@ class Readout:
     digests: tuple[Digest, ...] = ()
     outputs: tuple[OutputSample, ...] = ()
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # why the count may be wrong
+    may_be_cut: bool = False

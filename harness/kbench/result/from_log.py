@@ -1,11 +1,14 @@
 """Anyone's profiler log becomes a result, with no build."""
 
 import contextlib
+import gzip
 import os
 import sys
+import zlib
 from collections.abc import Iterator
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO, get_args
+from typing import BinaryIO, cast, get_args
 
 from kbench.base import progress
 from kbench.base.errors import InputError
@@ -14,7 +17,7 @@ from kbench.base.measures import Measure
 from kbench.base.text import printable
 from kbench.config.kinds import check_choice
 from kbench.config.settings import Settings
-from kbench.log.lines import check_size, read_excerpt
+from kbench.log.lines import Excerpt, check_size, read_excerpt
 from kbench.log.parser import read_log
 from kbench.model.source import ModelLike, find_model
 from kbench.result.assembly import GraphMismatch, assemble, operators_of
@@ -24,6 +27,7 @@ from kbench.result.record import Result
 from kbench.version import __version__
 
 _LONG_LOG_BYTES = 2**24
+_GZIP_START = b"\x1f\x8b\x08"
 
 
 def result_of_log(
@@ -34,7 +38,7 @@ def result_of_log(
     source = None if model is None else find_model(model)
     graph = source.read() if source else None
     with _opened(log) as stream:
-        seen = read_log(read_excerpt(stream), graph)
+        seen = read_log(_excerpt(stream), graph)
     try:
         ops = operators_of(seen, graph)
     except GraphMismatch as error:
@@ -58,16 +62,28 @@ def result_of_log(
         outputs_reason=wrong if seen.mismatches else None,
         clock_hz=settings.run.clock,
         model=info,
+        doubts=seen.doubts,
+        may_be_cut=seen.may_be_cut,
         log=None if log == "-" else str(Path(log).absolute()),
         tools={"kbench": __version__},
         provenance=stamp(settings.handling.label, settings.origins()),
     )
 
 
+def _excerpt(stream: BufferedReader) -> Excerpt:
+    # A program may have put a stream with no `peek` in the place of standard input.
+    if not (hasattr(stream, "peek") and stream.peek(len(_GZIP_START)).startswith(_GZIP_START)):
+        return read_excerpt(stream)
+    try:
+        return read_excerpt(cast(BinaryIO, gzip.GzipFile(fileobj=stream)))
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError("the log's gzip data is cut short or damaged; copy it again") from error
+
+
 @contextlib.contextmanager
-def _opened(log: PathLike) -> Iterator[BinaryIO]:
+def _opened(log: PathLike) -> Iterator[BufferedReader]:
     if log == "-":
-        yield sys.stdin.buffer
+        yield cast(BufferedReader, sys.stdin.buffer)
         return
     try:
         stream = Path(log).open("rb")  # noqa: SIM115

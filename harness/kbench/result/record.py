@@ -139,6 +139,8 @@ class Result(Struct, frozen=True, kw_only=True):
     build_id: str | None = None
     log: str | None = None
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # those of `notes` that say why a log's count may be wrong
+    may_be_cut: bool = False  # the log ends early, or nothing proves that it does not
     setup: Setup | None = None
     provenance: Provenance | None = None
     shortfalls: tuple[str, ...] = ()
