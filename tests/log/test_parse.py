@@ -12,30 +12,13 @@ import kbench
 from kbench.log import lines
 from kbench.log.parser import read_log
 from kbench.model.source import find_model
-from kbench.model.writer import GraphBuilder
-from support import save_model
+from support.made_logs import as_csv, as_log, as_totals, model_of, parse, rows_of
 from support.saved_logs import FORMS
 
 NET = [("CONV_2D", 90_000), ("ADD", 4000), ("CONV_2D", 52_000), ("MEAN", 700), ("SOFTMAX", 1234)]
 TOTAL = sum(ticks for _, ticks in NET)
 SLOWER = [(tag, ticks + ticks // 20) for tag, ticks in NET]
 BOOT = "*** Booting Zephyr OS build v4.0.0 ***\n"
-
-
-def as_csv(rows, lost=()):
-    body = (f"{n},{tag},{ticks}\n" for n, (tag, ticks) in enumerate(rows) if n not in lost)
-    return '"Event","Tag","Ticks"\n' + "".join(body)
-
-
-def as_log(rows):
-    return "".join(f"{tag} took {ticks} ticks (0 ms).\n" for tag, ticks in rows)
-
-
-def as_totals(rows, stale=1):
-    sums = {tag: sum(n for t, n in rows if t == tag) for tag, _ in rows}
-    body = "".join(f"{tag}, {ticks * stale}\n" for tag, ticks in sums.items())
-    head = '"Unique Tag","Total ticks across all events with that tag."\n'
-    return f'{head}{body}"total number of ticks", {sum(sums.values())}\n'
 
 
 def kelvin(body, total, iterations=1, prefix="INFO |", colon=": :"):
@@ -47,30 +30,9 @@ def kelvin(body, total, iterations=1, prefix="INFO |", colon=": :"):
     )
 
 
-def parse(text, model=None):
-    Path("capture.log").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return kbench.parse("capture.log", model)
-
-
-def model_of(*subgraphs):
-    """Each operator is a tag, or a tag and its options."""
-    graphs = []
-    for operators in subgraphs:
-        graph = GraphBuilder()
-        for operator in operators:
-            kind, options = (operator, {}) if isinstance(operator, str) else operator
-            graph.add(kind, [], [], **options)
-        graphs.append(graph.finish([]))
-    return save_model(graphs, Path("model.tflite"))
-
-
 @pytest.fixture(params=["bare", "with-model"])
 def model(request):
     return model_of([tag for tag, _ in NET]) if request.param == "with-model" else None
-
-
-def rows_of(ops):
-    return [(op.op, op.cycles) for op in ops]
 
 
 GIVES_NET = {

@@ -26,7 +26,9 @@ def read_folder(
     for place, names in _walk(folder):
         if is_build(place):
             builds.append(place)
-        if not any(place.is_relative_to(build) for build in builds):
+        # The logs of builds and sweeps belong to their results, or to runs that failed.
+        is_of_sweep = place.name == "logs" and (place.parent / "sweep.csv").exists()
+        if not (is_of_sweep or any(place.is_relative_to(build) for build in builds)):
             others += [place / name for name in names]
         files += [place / name for name in names if name.lower().endswith(".json")]
     found = {path: load(path) for path in files if _is_result(path)}

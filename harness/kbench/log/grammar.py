@@ -144,8 +144,7 @@ def csv_row(line: str) -> Row | None:
     row = _row(tag, _number(value, separator, bool(quote)), int(index))
     # A zero before the row's number is the last digit of the row before, on the wrong line.
     if row and not (line.endswith(f"{separator}{row.ticks}") and index == str(row.index)):
-        cell = line[found.start(5) :]
-        row.odd_number = cell if cell != str(row.ticks) or index != str(row.index) else None
+        row.odd_number = line[found.end(3) :]
     return row
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from kbench.log import grammar, tags
 
 _LONGEST_ROW = 400  # with its prefixes
-_MOST_TRIED = 2000  # of a chunk's longest lines, before it is judged not to be wrapped
+_MOST_TRIED = 500  # of a chunk's longest lines, before it is judged not to be wrapped
+_SIGN_OF_ROW = re.compile(r'[A-Z]\d?"?[,;\t] ?"?\d| took ')
 _DIGITS_ALONE = re.compile(r"\n(?=\d+(?:\n|$))")
+_SHORT_ENDING = re.compile(r"\n\n([^\n]*\d)\n(?:([^\n]+)\n\n|\Z)")
 _ENDING = re.compile(r"(?<=\d)\n+")
 
 
@@ -22,6 +24,8 @@ def _rows(text: str) -> Iterator[tuple[int, int, str]]:
 def _joined(lines: list[str], at: int, width: int) -> int:
     """How many lines from `at` on are one row that was wrapped."""
     count, end = 1, at + 1
+    if not _SIGN_OF_ROW.search("".join(lines[at : at + 2 + _LONGEST_ROW // 4 // width])):
+        return count
     while end < len(lines) and len(lines[end - 1]) == width and (end - at) * width < _LONGEST_ROW:
         end += 1
         text = "".join(lines[at:end])
@@ -55,7 +59,7 @@ def unwrapped(lines: list[str], width: int, suspects: dict[str, str]) -> list[st
     return found + lines[position:]
 
 
-def find_suspects(text: str, suspects: dict[str, str]) -> None:
+def find_suspects(text: str, is_end: bool, suspects: dict[str, str]) -> None:
     """Adds the CSV rows whose line end is in doubt. CR LF is two line feeds in `text`."""
     for found in _DIGITS_ALONE.finditer(text):
         line = _line_before(text, found.start())
@@ -66,9 +70,12 @@ def find_suspects(text: str, suspects: dict[str, str]) -> None:
             )
     if len(set(_ENDING.findall(text))) < 2:
         return
-    for found in re.finditer(r"\n\n([^\n]*\d)\n([^\n]+)\n\n", text):
-        around = _line_before(text, found.start()), found[1], found[2]
-        if all(map(grammar.csv_row, around[1:])) and grammar.MAY_MATTER.search(around[0]):
+    for found in _SHORT_ENDING.finditer(text):
+        before = _line_before(text, found.start())
+        is_among_rows = (
+            grammar.csv_row(found[2]) if found[2] else is_end and grammar.csv_row(before)
+        )
+        if is_among_rows and grammar.csv_row(found[1]) and grammar.MAY_MATTER.search(before):
             suspects[found[1]] = (
                 "One row has lost part of its line end, and may have lost digits with it; "
                 "capture the log again."

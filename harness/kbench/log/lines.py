@@ -116,7 +116,7 @@ def _sifted(lines: list[str]) -> list[str]:
     return [line[-_LONGEST_LINE:] for line in itertools.chain(sample, kept)]
 
 
-def _what_matters(chunk: str, suspects: dict[str, str]) -> list[str]:
+def _what_matters(chunk: str, is_end: bool, suspects: dict[str, str]) -> list[str]:
     chunk = _without_padding(_undecorated(chunk))
     lines = list(filter(None, chunk.split("\n")))
     if ports.SILABS_COUNT in chunk:
@@ -124,7 +124,7 @@ def _what_matters(chunk: str, suspects: dict[str, str]) -> list[str]:
     found = _sifted(lines)
     if not found:
         return found
-    line_ends.find_suspects(chunk, suspects)
+    line_ends.find_suspects(chunk, is_end, suspects)
     # A banner that was not wrapped can be the longest line; a row's first piece may not matter.
     for width in sorted({max(map(len, lines)), max(map(len, found))}, reverse=True):
         if whole := line_ends.unwrapped(lines, width, suspects):
@@ -143,7 +143,7 @@ def read_excerpt(stream: BinaryIO) -> Excerpt:
             start, size = spans.pop()
             spool.seek(start)
             chunk = spool.read(size).decode()
-            found.append(_what_matters(chunk, suspects))
+            found.append(_what_matters(chunk, not found, suspects))
             if len(found) == 1 and found[0]:
                 rest = _without_padding(_undecorated(chunk.rpartition("\n")[2]))
                 ends_in_mid_line = bool(rest) and found[0][-1].endswith(rest)

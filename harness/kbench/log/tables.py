@@ -1,5 +1,6 @@
 """Makes one table of TFLM's profiler into an inference, or says why it cannot be."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -91,7 +92,8 @@ def _check_formats(table: Table, doubts: list[str]) -> None:
     odd = [row for row in table.rows if row and row.odd_number]
     if not odd:
         return
-    least = _ALWAYS_GROUPED if any(row.ticks >= 1000 for row in odd) else 0
+    grouped = [row.ticks for row in odd if re.search(r"\d\D\d{3}", row.odd_number or "")]
+    least = min([_ALWAYS_GROUPED, *grouped]) if grouped else 0  # smaller ones have no mark anyway
     plain = sum(1 for row in table.rows if row and not row.odd_number and row.ticks >= least)
     if plain < len(odd):
         return
