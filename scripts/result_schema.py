@@ -50,6 +50,8 @@ DESCRIPTIONS = {
         "tools": "The version of each tool.",
         "build_id": "Identifies the image.",
         "log": "The path of the raw log.",
+        "doubts": "Those of the notes that say why a log's count may be wrong.",
+        "may_be_cut": "The log stops inside an inference, or nothing proves its table whole.",
         "notes": "What a reader of the numbers should know.",
         "setup": "All that decides the numbers. Null for a log, and where it was not recorded.",
         "provenance": "When, where and for whom the result was made.",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from kbench.base.measures import Measure
 from kbench.log import grammar
 from kbench.log.grammar import Row
+from kbench.log.report_block import CSV_HEADER
 
 # The columns that can give the count, best first. `ticks` stands for microseconds.
 _COUNTS: dict[str, Measure | None] = {
@@ -30,12 +31,14 @@ class Columns:
     @staticmethod
     def of(header: str) -> "Columns | None":
         """None for TFLM's own layout, and for a line that is no header."""
+        if header.rpartition(" ")[2] == CSV_HEADER:
+            return None
         first = _FIRST_NAME.search(header)
         for text in (header, header[first.start() :]) if first else (header,):
             for separator in ",;\t":
                 names = [name.lower() for name in _cells(text.rstrip('", ;\t') + '"', separator)]
                 count = next((name for name in _COUNTS if name in names), None)
-                if names[-3:] == ["event", "tag", "ticks"] and len(names) == 3:
+                if names == ["event", "tag", "ticks"]:
                     return None
                 event = names.index("event") if "event" in names else None
                 if count and "tag" in names and (event is not None or not first):

@@ -8,9 +8,10 @@ from decimal import Decimal
 # A quick test that spares noise the patterns below. Every line that they match passes it.
 MAY_MATTER = re.compile(
     r"""[,;\t](?:(?<=[\d" ].) ?"? ?[^\W\d]|(?<=[A-Za-z_" ].) ?"?-?\d|(?<=[A-Za-z_]\d.) ?"?-?\d)"""
-    r"|kbench: |[Tt]icks| took |Benchmark|Iteration|[Cc]ycles|[Aa]rena|Total|Mismatch|imulation"
+    r"|kbench: |[Tt]icks| (?:took |time = |ms\))|Benchmark|Iteration|[Cc]ycle[s_]|[Aa]rena"
+    r"|Total|Mismatch|imulation"
     r"|Program exits|[Ff]ailed|find op|Hybrid|errored|returned an|dropped|Booting|rst:0x"
-    r"|Inference timings|Profiling Info|node type|\.c:\d| time = |cycle_cnt| ms\)"
+    r"|Inference timings|Profiling Info|node type|\.c:\d"
 )
 
 # For a stretch where much noise passes that test. This one misses rows with odd custom tags.
@@ -136,14 +137,21 @@ def cell_row(tag: str, cell: str, index: int) -> Row | None:
     return row
 
 
+def _is_plain(number: str) -> bool:
+    return number == "0" or (number.removeprefix("-").isdecimal() and number[0] != "0")
+
+
 def csv_row(line: str) -> Row | None:
     found = _CSV_ROW.search(line)
     if not found:
         return None
     index, separator, tag, quote, value = found.groups()
+    is_bare = value.isdecimal() and line.endswith(separator + value)
+    if is_bare and value[0] != "0" and (index[0] != "0" or index == "0"):  # nearly every row
+        return Row(tag, int(value), int(index))
     row = _row(tag, _number(value, separator, bool(quote)), int(index))
     # A zero before the row's number is the last digit of the row before, on the wrong line.
-    if row and not (line.endswith(f"{separator}{row.ticks}") and index == str(row.index)):
+    if row and not (line.endswith(separator + value) and _is_plain(value) and _is_plain(index)):
         row.odd_number = line[found.end(3) :]
     return row
 
