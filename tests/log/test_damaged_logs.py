@@ -47,6 +47,16 @@ def cut(text, generator):
     return text[: generator.randrange(len(text))]
 
 
+@pytest.mark.parametrize("form", [as_csv, as_log])
+def test_rows_are_joined_again_at_every_width(form):
+    rows = [(tag, 3 ** (n + 2)) for n, tag in enumerate(TAGS + TAGS[3:])]
+    lines = [PREFIXES[1] + line for line in form(rows).splitlines()]
+    for width in range(8, max(map(len, lines))):
+        text = "".join(f"{s[at : at + width]}\n" for s in lines for at in range(0, len(s), width))
+        found = read_log(read_excerpt(io.BytesIO(text.encode())), None)
+        assert [(event.tag, event.ticks) for event in found.events] == rows, width
+
+
 @pytest.mark.parametrize("damage", [wrap, drop, swap, garble, cut])
 def test_no_wrong_total_goes_unremarked(damage):
     generator, right, silent = random.Random(14), 0, []

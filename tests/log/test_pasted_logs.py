@@ -77,6 +77,8 @@ REFUSED = {
     "nul-at-the-end": (as_csv(NET).replace("40100", "4010\0"), "row 1"),
     "bad-byte-like-a-group-mark": (as_csv(NET).encode().replace(b"4321", b"\xff321"), "row 0"),
     "all-rounded": (lines("{n},{tag},{ticks:.2E}", "Event,Tag,Ticks\n"), "spreadsheet rounded"),
+    "numbers-rounded-too": (lines("{n:.2E},{tag},{ticks:.2E}"), "spreadsheet rounded"),
+    "wrapped-at-spaces": (as_log(NET).replace(" ticks", "\nticks"), "line wrap"),
     "sums-rounded": (as_totals(NET).replace(str(TOTAL), "7.95E+06"), "spreadsheet rounded"),
     "sorted-less-a-row": (lines("{n},{tag},{ticks}", "Event,Tag,Ticks\n", [4, 2, 1, 0]), "row 3"),
     "two-encodings": (as_csv(NET).encode("utf-16") + as_csv(NET).encode(), "could not be read"),

@@ -161,7 +161,7 @@ class _Reader:
 
     def _csv_row(self, line: str) -> Row | None:
         if self._columns is None:
-            return grammar.csv_row(line)
+            return grammar.csv_row(line) or grammar.scientific_row(line, len(self._sheet))
         return None if self._totals else self._columns.row(line, len(self._sheet))
 
     def _doubt(self, line: str) -> None:

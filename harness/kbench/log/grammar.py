@@ -42,6 +42,8 @@ _CSV_ROW = re.compile(
     r"""([^\W\d](?:(?![,;\t] ?"?-?\d).){0,200}?) ?"? ?\2 ?("?) ?"""
     rf"({_NUMBER}|l?u){_END}"
 )
+_SCIENTIFIC = r'"?(\d(?:[.,]\d{1,20})?[Ee]\+?\d\d?)"?'
+_ALL_SCIENTIFIC = re.compile(rf'{_SCIENTIFIC}[,;\t]"?({NAME})"?[,;\t]"?({_NUMBER}){_END}')
 _ROW_START = re.compile(r"""(?<![\w.,+-])"?(\d{1,9})"?[,;\t]"?[A-Z]""")
 LOG_ROW = re.compile(
     rf"(?<![\w-])({NAME}(?:\(\d{{0,9}}\))?) took (-?\d{{1,20}}|l?u) ticks "
@@ -160,6 +162,14 @@ def csv_span(line: str) -> tuple[int, int, str] | None:
     """Where the row in `line` begins and ends, and its tag."""
     found = _CSV_ROW.search(line)
     return (found.start(), found.end(5), found[3]) if found and csv_row(line) else None
+
+
+def scientific_row(line: str, index: int) -> Row | None:
+    """A row in which a spreadsheet wrote even the row's number with an exponent."""
+    if "+" in line and (found := _ALL_SCIENTIFIC.search(line)):
+        is_next = Decimal(found[1].replace(",", ".")) == index
+        return _row(found[2], _number(found[3], ",", is_quoted=True), index) if is_next else None
+    return None
 
 
 def begins_row(line: str, index: int) -> bool:

@@ -40,7 +40,8 @@ class Rows:
     def loss(self) -> str | None:
         """Which rows are known to be missing."""
         if None in self.events:
-            return f"row {(self.start or 0) + self.events.index(None)} is missing or damaged"
+            number = (self.start or 0) + self.events.index(None)
+            return f"row {number} is missing or damaged, as by a line wrap or a lost byte"
         if self.start != 0:
             return "its first rows are missing"
         if self.is_broken_off:

@@ -21,7 +21,7 @@ def _rows(text: str) -> Iterator[tuple[int, int, str]]:
         yield span
 
 
-def _joined(lines: list[str], at: int, width: int) -> int:
+def _joined(lines: list[str], at: int, width: int, is_wrapped: bool = False) -> int:
     """How many lines from `at` on are one row that was wrapped."""
     count, end = 1, at + 1
     if not _SIGN_OF_ROW.search("".join(lines[at : at + 2 + _LONGEST_ROW // 4 // width])):
@@ -30,8 +30,9 @@ def _joined(lines: list[str], at: int, width: int) -> int:
         end += 1
         text = "".join(lines[at:end])
         rows, alone = list(_rows(text)), [tag for *_, tag in _rows(text[width:])]
-        # DEPTHWISE_ at the end of a line leaves a whole row of CONV_2D on the next.
-        if alone and not (rows and rows[0][2] != alone[0] and tags.is_builtin(rows[0][2])):
+        # A tail can be a row too: CONV_2D's after DEPTHWISE_, or row 0 after the 1 of row 10.
+        is_longer = rows and alone and rows[0][0] < width and tags.is_builtin(rows[0][2])
+        if alone and not (is_longer and (is_wrapped or rows[0][2] != alone[0])):
             break
         if any(start < width and stop > (end - at - 1) * width for start, stop, _ in rows):
             count = end - at
@@ -49,7 +50,7 @@ def unwrapped(lines: list[str], width: int, suspects: dict[str, str]) -> list[st
         return None  # a number after the table may be the application's own
     found, position = [], 0
     for at in full:
-        if at >= position and (count := _joined(lines, at, width)) > 1:
+        if at >= position and (count := _joined(lines, at, width, is_wrapped=True)) > 1:
             found += [*lines[position:at], "".join(lines[at : at + count])]
             position = at + count
             suspects[found[-1]] = (

@@ -42,6 +42,10 @@ def read_table(table: Table, model: Model | None, total: int | None) -> Inferenc
     kept = operators.events
     notes += operators.notes
     doubts += operators.doubts
+    if None in events and not any(kept):
+        raise Unusable(
+            "the table's rows are damaged, as by a line wrap or lost bytes; capture it again"
+        )
     if not any(kept):
         raise (OtherModel if model and any(events) else Unusable)(
             "the table has no row of an operator that can be read; give the interpreter the "
