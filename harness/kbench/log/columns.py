@@ -47,6 +47,9 @@ class Columns:
         return None
 
     def row(self, line: str, next_index: int) -> Row | None:
+        # What is left of TFLM's own header, once it is wrapped, looks like one without numbers.
+        if self.event is None and (row := grammar.csv_row(line)):
+            return row
         if self.event == 0 and self.tag == 1 and (first := _FIRST_CELL.search(line)):
             line = line[first.start() :]  # a logger's prefix may hold the separator
         cells = _cells(line, self.separator)
