@@ -12,6 +12,7 @@ from kbench.comparison.limits import Limits
 from kbench.comparison.outputs import outputs_digest
 from kbench.comparison.policy import Acceptance
 from kbench.comparison.record import Change, Comparison
+from kbench.comparison.soundness import require_undoubted
 from kbench.comparison.wording import movement, operator_name
 from kbench.result.record import Result
 
@@ -53,6 +54,8 @@ def check(
     if limits.same_outputs:
         meant = (each for each in apt if each.outputs == outputs_digest(new))
         checks += excused([_same_outputs(comparison)], meant)
+    if limits.limits_growth and all(found.status != "failed" for found in checks):
+        require_undoubted(new, "cannot gate NEW")
     return tuple(checks)
 
 
