@@ -1,7 +1,9 @@
 """`kbench sweep`: the plan, the keys, resuming, and running here and on Dask."""
 
 import dataclasses
+import os
 import shutil
+import sys
 import threading
 import time
 from pathlib import Path
@@ -142,6 +144,14 @@ def test_runs_on_one_port_take_turns(monkeypatch):
     Path("alias").symlink_to("tty")
     jobs = {str(n): Job("m", {"port": ("tty", "alias")[n % 2]}) for n in range(4)}
     assert len(list(local.run_locally(jobs, 4))) == 4
+
+
+def test_a_run_whose_process_dies_is_no_verdict(dense):
+    dies = "import os, sys\nif 'kbench.sweeps.job_child' in sys.orig_argv: os._exit(9)"
+    Path("sitecustomize.py").write_text(dies)
+    search_path = os.pathsep.join([str(Path.cwd()), *sys.path])
+    done = cli("sweep", dense, "--target", "coralnpu", env={"PYTHONPATH": search_path})
+    assert_refused(done, 3, "ended with status 9")
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kbench.base import progress
-from kbench.base.errors import InputError
+from kbench.base.errors import InputError, KbenchError
 from kbench.base.files import write_atomically
 from kbench.base.text import printable
 from kbench.cli.status import end_progress
@@ -87,7 +87,8 @@ def deliver_sweep(sweep: "Sweep", form: str) -> int:
     else:
         print_table(sweep.rows, Console())
         click.echo(printable(f"Overview: {sweep.folder / 'index.html'}"))
-    return complain(sweep.failures)
+    status = complain(sweep.failures)
+    return KbenchError.exit_status if any(row.has_crashed for row in sweep.rows) else status
 
 
 def complain(failures: Sequence[str]) -> int:

@@ -37,7 +37,8 @@ def run_on_cluster(shipments: Mapping[str, Shipment], address: str) -> Generator
                     raise RunError(
                         f"the scheduler at {address} was lost; run the sweep again to resume"
                     ) from error
-                reply = Reply(failure=f"the worker failed: {type(error).__name__}: {error}")
+                failure = f"the worker failed: {type(error).__name__}: {error}"
+                reply = Reply(failure=failure, has_crashed=True)
             yield names.pop(future), reply
             future.release()
 

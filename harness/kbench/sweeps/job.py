@@ -32,6 +32,7 @@ class Reply(Struct, frozen=True):
     failure: str | None = None
     log: bytes = b""
     warnings: tuple[str, ...] = ()
+    has_crashed: bool = False
 
 
 def this_installation() -> tuple[str, dict[str, str]]:
@@ -56,6 +57,7 @@ def _execute_in(folder: Path, job: Job, stop: threading.Event, cwd: Path | None)
                 child.wait(_POLL_SECONDS)
     if child.returncode:
         failure = f"the run's process ended with status {child.returncode}"
-        return Reply(failure=f"{failure}; if memory ran out, lower --jobs", log=said.read_bytes())
+        failure += "; if memory ran out, lower --jobs"
+        return Reply(failure=failure, log=said.read_bytes(), has_crashed=True)
     reply: Reply = pickle.loads((folder / REPLY).read_bytes())
     return reply

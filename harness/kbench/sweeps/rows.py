@@ -20,6 +20,7 @@ class Row:
     failure: str | None
     budget_failures: tuple[str, ...] = ()
     pair: Pair | None = None  # with the baseline
+    has_crashed: bool = False
 
     @property
     def is_run(self) -> bool:

@@ -6,6 +6,8 @@ import kbench
 from kbench.cli.options import TopicCommand, json_option, limit_options, log_options, topic_option
 from kbench.cli.output import deliver_outcome
 
+_INPUTS = {"base": "BASE", "new": "NEW", "model": "the model", "policy": "the policy"}
+
 
 @click.command(cls=TopicCommand)
 @click.argument("base")
@@ -41,6 +43,6 @@ def compare(
     outputs = {"-o": output, "--junit": junit, "--json": json_path}
     check_destinations(
         [Destination(flag, path, REPORT) for flag, path in outputs.items()],
-        {"BASE": [options["base"]], "NEW": [options["new"]], "the model": [options["model"]]},
+        {what: [options[key]] for key, what in _INPUTS.items()},
     )
     return deliver_outcome(kbench.compare(**options), form, output, junit, json_path)
