@@ -54,6 +54,8 @@ DESCRIPTIONS = {
         "tools": "The version of each tool.",
         "build_id": "Identifies the image.",
         "log": "The path of the raw log.",
+        "doubts": "Those of the notes that say why a log's count may be wrong.",
+        "may_be_cut": "The log stops inside an inference, or nothing proves its table whole.",
         "notes": "What a reader of the numbers should know.",
         "setup": "All that decides the numbers. Null for a log, and where it was not recorded.",
         "provenance": "When, where and for whom the result was made.",
@@ -67,6 +69,7 @@ DESCRIPTIONS = {
         "branch": "Its branch.",
         "labels": "What --label gave.",
         "settings": "The options that each kbench.toml or environment variable set.",
+        "model_path": "Of a sweep's run: the model's file or bundled name, by which runs pair.",
     },
     "Expectation": {
         "source": "The expected result's file.",

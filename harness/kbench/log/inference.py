@@ -13,6 +13,12 @@ FEW_TAGS = 2  # so few repeat within one network, so they do not show a second i
 _CUT_FACTOR = 5  # a lost digit divides by ten; half of that allows for a slower inference
 
 
+NO_LINE_END = (
+    "The last row has no line end, so its number may be cut short and incomplete; "
+    "if it is whole, add one."
+)
+
+
 class Unusable(Exception):
     """The table does not determine an inference. The text names the cause and the cure."""
 
@@ -34,7 +40,8 @@ class Rows:
     def loss(self) -> str | None:
         """Which rows are known to be missing."""
         if None in self.events:
-            return f"row {(self.start or 0) + self.events.index(None)} is missing or damaged"
+            number = (self.start or 0) + self.events.index(None)
+            return f"row {number} is missing or damaged, as by a line wrap or a lost byte"
         if self.start != 0:
             return "its first rows are missing"
         if self.is_broken_off:
@@ -49,6 +56,7 @@ class Inference:
     is_last: bool  # nothing of a later one follows
     is_proved_whole: bool
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # why the count may be wrong
 
 
 def distance(first: list[Event | None], second: list[Event | None]) -> float:

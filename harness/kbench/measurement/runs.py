@@ -10,13 +10,15 @@ from kbench.base import progress
 from kbench.base.digests import digest
 from kbench.base.errors import InputError, RunError
 from kbench.builder.image import ELF, Image, open_image
+from kbench.check.notes import notes_on
 from kbench.check.oracle import oracle_version
 from kbench.check.values import output_values
 from kbench.check.verdict import Verdict
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.config.options import Options, RunOptions, kernels_name, names_of
 from kbench.config.settings import Settings
-from kbench.measurement.builds import built, refuse_other_build, save_model
+from kbench.measurement.builds import built, held, refuse_other_build
+from kbench.measurement.destinations import check_files, save_model
 from kbench.measurement.execution import Execution, ProfilerFull, execute
 from kbench.measurement.mismatch import with_element, with_operators_alone
 from kbench.measurement.plan import plan_build, with_run
@@ -42,6 +44,12 @@ if TYPE_CHECKING:
 def run_model(
     model: ModelLike | Image, settings: Settings, expected: "Expected | None" = None
 ) -> Result:
+    check_files(model, settings)
+    with held(_built_folder(model)):
+        return _run_model(model, settings, expected)
+
+
+def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected | None") -> Result:
     if image := _as_image(model):
         refuse_other_build(image, settings)
         settings, manifest = settings.without_inherited(names_of(Options)), image.manifest
@@ -71,12 +79,18 @@ def run_model(
 
 
 def _as_image(model: ModelLike | Image) -> Image | None:
-    """A bundled model's name wins over a folder that has it too."""
     if isinstance(model, Image):
         return model
+    return open_image(folder) if (folder := _built_folder(model)) else None
+
+
+def _built_folder(model: ModelLike | Image) -> Path | None:
+    """A bundled model's name wins over a folder that has it too."""
+    if isinstance(model, Image):
+        return model.folder
     if not isinstance(model, str | os.PathLike) or model in bundled_models():
         return None
-    return open_image(Path(model)) if Path(model).is_dir() else None
+    return Path(model) if Path(model).is_dir() else None
 
 
 def _check_expected(expected: "Expected", source: ModelSource, options: Options) -> None:
@@ -212,21 +226,8 @@ def _notes(done: Execution) -> Iterator[str]:
         yield "The image was rebuilt by hand, so the recorded flags may not be its own."
     if done.readout.checked_operators == 0:
         yield "The library has no profiling, so only the model's outputs were checked."
-    verdict = done.verdict
-    if "reference" in verdict.against:
-        yield f"The outputs were checked against the reference kernels, since {done.lacks_oracle}."
-    if verdict.outputs == "match" and verdict.differing:
-        alone = ", ".join(map(str, verdict.checked_alone))
-        yield (
-            f"From operator {verdict.differing[0]} on, checksums differ. The tolerance was applied "
-            f"to the model's outputs{f', and to operator {alone} alone' if alone else ' only'}."
-        )
-    kind = next((op.type for op in done.model.main.operators if op.index == verdict.operator), None)
-    if verdict.differing and kind in runtime_of(done.image.manifest.options).rounds_by_version:
-        yield (
-            f"TFLM's versions round {kind} differently, so a difference of one step may only mean "
-            "that the library is another version. --tolerance allows for it."
-        )
+    runtime = runtime_of(done.image.manifest.options)
+    yield from notes_on(done.verdict, done.model, done.lacks_oracle, runtime.rounds_by_version)
 
 
 def _tools(done: Execution) -> dict[str, str]:

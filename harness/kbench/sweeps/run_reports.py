@@ -4,19 +4,18 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
-from kbench.base import installation
+from kbench.base import installation, storage
 from kbench.base.digests import digest
 from kbench.base.files import write_atomically
 from kbench.reports.html.parts import format_page, plotly_source
 from kbench.reports.html.result import result_page
 from kbench.result.record import Result
+from kbench.sweeps.folder import PLOTLY_PATH
 from kbench.sweeps.rows import Row
 
-_LIBRARY = "plotly.min.js"  # shared, since a copy in each of 1,000 reports would take gigabytes
-PLOTLY_PATH = f"reports/{_LIBRARY}"  # within the sweep's folder
+_LIBRARY = Path(PLOTLY_PATH).name
 
 
 def report_of(row: Row) -> str:
@@ -27,14 +26,14 @@ def report_of(row: Row) -> str:
 def write_reports(rows: Sequence[Row], folder: Path) -> None:
     library = folder / PLOTLY_PATH
     has_written = False
-    for row in rows:
+    for row in (row for row in rows if row.is_run):
         path = folder / report_of(row)
         if row.result is None:
             path.unlink(missing_ok=True)
         elif not _starts_with(path, stamp := _stamp(row.result)):
             write_atomically(path, stamp + _report(row.result))
             has_written = True
-    if has_written or (library.parent.is_dir() and not library.is_file()):
+    if has_written or (any(row.result for row in rows) and not library.is_file()):
         write_atomically(library, plotly_source())
 
 
@@ -46,7 +45,7 @@ def _stamp(result: Result) -> str:
     """By content, since copying a folder or restoring it in CI changes the times of its files."""
     # A report does not show the date, which every call renews.
     undated = result.provenance and dataclasses.replace(result.provenance, date="")
-    shown = msgspec.json.encode((installation.fingerprint(), replace(result, provenance=undated)))
+    shown = storage.packed_json((installation.fingerprint(), replace(result, provenance=undated)))
     return f"<!-- {digest(shown)} -->\n"
 
 
