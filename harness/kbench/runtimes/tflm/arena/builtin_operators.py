@@ -10,6 +10,7 @@ from kbench.runtimes.tflm.arena.sizes import WORD
 
 _SOFTMAX_TABLE = 2 * 513
 _MATMUL_QUANTIZATION, _ADD_N_QUANTIZATION = 28, 40
+_EMBEDDING_RECORD = 8
 _LSTM_CELL, _LSTM_BUFFERS = 19, 4
 
 
@@ -51,6 +52,10 @@ def _output_shape(op: Operator) -> int:
 
 def _reshaping(op: Operator) -> Demand:
     return Demand(kept=[_output_shape(op)])
+
+
+def _embedding(op: Operator) -> Demand:
+    return Demand(kept=[_output_shape(op), _EMBEDDING_RECORD])
 
 
 def _batch_matmul(op: Operator) -> Demand:
@@ -127,7 +132,7 @@ _GROUPS = {
     "DEQUANTIZE QUANTIZE": Kernel(data=32),
     "DIV": Kernel(4, 28),
     "ELU": Kernel(data=256),
-    "EMBEDDING_LOOKUP": Kernel(data=8, demand=_reshaping),
+    "EMBEDDING_LOOKUP": Kernel(demand=_embedding),
     "EQUAL GREATER GREATER_EQUAL LESS LESS_EQUAL NOT_EQUAL": Kernel(data=32),
     "FULLY_CONNECTED": Kernel(16, 48, _fully_connected, 56),
     "GATHER": Kernel(8, demand=_reshaping),

@@ -9,6 +9,7 @@ from kbench.runtimes.tflm.arena.sizes import WORD
 
 _RING_HEADER = 24
 _FFT_HEADER = 12 + 264  # the real transform's record, and the complex one's with its factors
+_FLOAT_INVERSE = 8  # a further record
 _PRUNING = 2
 _DECODERS = {0: 36, 1: 28, _PRUNING: 40}  # by the method: a table, Huffman codes or pruning
 
@@ -52,7 +53,9 @@ def _fft(op: Operator) -> Demand:
     [length], element = counts(op, "fft_length"), _element(op)
     points = length // 2
     tables = _FFT_HEADER + 2 * element * (points + points * 3 // 2)
-    return Demand(early=[tables], scratch=[element * length] if op.type == "SignalRfft" else ())
+    if op.type == "SignalRfft":
+        return Demand(early=[tables], scratch=[element * length])
+    return Demand(early=[tables + _FLOAT_INVERSE * (required_input(op, 0).dtype == "float32")])
 
 
 def _filter_bank(op: Operator) -> Demand:
@@ -78,7 +81,7 @@ def _decoder(header: Tensor, output: Tensor) -> list[int]:
     require(method in _DECODERS, "with an unknown method")
     channels = sizes.channels(output)
     has_offsets = channels > 1 and output.quantization and any(output.quantization.zero_points)
-    return [_DECODERS[method], WORD * channels if method == _PRUNING and has_offsets else 0]
+    return [_DECODERS[method], channels if method == _PRUNING and has_offsets else 0]
 
 
 def _decode(op: Operator) -> Demand:
