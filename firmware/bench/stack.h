@@ -6,7 +6,7 @@
 
 #include "platform/stack_paint.h"
 
-extern "C" const uint32_t __stack_start[], __stack_end[];
+extern "C" const uint32_t __stack_start[], __stack_end[], __guard_start[], __guard_end[];
 
 namespace kbench {
 
@@ -17,9 +17,14 @@ inline size_t StackUsed() {
   return static_cast<size_t>(__stack_end - word) * sizeof(*word);
 }
 
-// True if the last word of the stack has been written, after which nothing can be trusted.
-inline bool StackOverflowed() {
-  return *static_cast<const volatile uint32_t*>(__stack_start) != KBENCH_STACK_PAINT;
+// What has been overrun, after which nothing can be trusted, or null. An arena that lies just below
+// the stack has no guard but the stack's paint, and the host tells which of the two it was.
+inline const char* Overrun() {
+  for (const volatile uint32_t* word = __guard_start; word < __guard_end; ++word) {
+    if (*word != KBENCH_STACK_PAINT) return "arena";
+  }
+  const bool is_whole = *static_cast<const volatile uint32_t*>(__stack_start) == KBENCH_STACK_PAINT;
+  return is_whole ? nullptr : "stack";
 }
 
 }  // namespace kbench

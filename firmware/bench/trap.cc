@@ -4,7 +4,7 @@
 
 void OnTrap(uint32_t cause, uint32_t pc, uint32_t value, uint32_t return_address) {
   namespace log = kbench::log;
-  if (kbench::StackOverflowed()) log::Field("error", "stack");
+  if (const char* what = kbench::Overrun()) log::Field("error", what);
   log::Key("trap");
   const uint32_t words[] = {cause, pc, value, return_address};
   for (const uint32_t word : words) {

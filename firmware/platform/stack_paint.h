@@ -1,4 +1,4 @@
-// The word that start.S fills the stack with, so that its high-water mark can be found.
+// The word that start.S fills the stack and the arena's guard with, so that writes to them show.
 #ifndef KBENCH_PLATFORM_STACK_PAINT_H_
 #define KBENCH_PLATFORM_STACK_PAINT_H_
 

@@ -39,6 +39,9 @@ kbench_start:  // not _start, which a C library may bring
   la a1, __stack_end
   li a2, KBENCH_STACK_PAINT
   jal fill_words
+  la a0, __guard_start
+  la a1, __guard_end
+  jal fill_words
 
   call HaltInit
   mv a0, s0

@@ -1,6 +1,9 @@
-// Stands in for the benchmark while kbench searches for an arena size: it only sets up.
+// Stands in for the benchmark while kbench searches for an arena size.
 #include "bench/log.h"
 #include "bench/runtime.h"
+
+// kbench rewrites it in the ELF file.
+[[gnu::section(".data.kbench_probe")]] volatile uint32_t kbench_probe_invokes = 0;
 
 extern "C" int BenchmarkMain() {
   if (!kbench::runtime::SetUp()) {
@@ -8,5 +11,5 @@ extern "C" int BenchmarkMain() {
     return 1;
   }
   kbench::log::Number("fits", kbench::runtime::ArenaUsed());
-  return 0;
+  return kbench_probe_invokes && !kbench::runtime::Invoke();
 }

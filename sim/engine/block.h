@@ -8,10 +8,12 @@
 
 // What an action does, unless it executes the Op of that number.
 enum Chore : uint8_t {
-  kFetchLine = 251,  // asks the core's instruction cache
-  kRare,             // executes a rare instruction, which ends the block
-  kFallThrough,      // ends a block whose last instruction does not
-  kLeave,            // the only action of an empty block: the next instruction is the plain loop's
+  kPush = 249,   // adds a negative constant to the stack pointer
+  kMoveStack,    // any other arithmetic that may lower it
+  kFetchLine,    // asks the core's instruction cache
+  kRare,         // executes a rare instruction, which ends the block
+  kFallThrough,  // ends a block whose last instruction does not
+  kLeave,        // the only action of an empty block: the next instruction is the plain loop's
 };
 
 struct Action {
@@ -71,6 +73,22 @@ constexpr bool IsStore(Op op) {
 inline bool IsRare(const Instruction& in) {
   if (in.op_class == OpClass::kDivide || in.op_class == OpClass::kFloatDivide) return true;
   return in.op != Op::kFloat && (in.op < Op::kLui || in.op > Op::kRev8);
+}
+
+inline bool AddsToStackPointer(const Instruction& in) {
+  return in.op == Op::kAddi && in.rd == kStackPointer && in.rs1 == kStackPointer;
+}
+
+// Not lui or auipc, which leave half an address there.
+inline bool MayLowerStack(const Instruction& in) {
+  if (in.rd != kStackPointer || in.op < Op::kAddi || in.op > Op::kAnd) return false;
+  return !AddsToStackPointer(in) || in.immediate < 0;
+}
+
+inline uint8_t ActionKind(const Instruction& in) {
+  if (IsRare(in)) return kRare;
+  if (MayLowerStack(in)) return AddsToStackPointer(in) ? kPush : kMoveStack;
+  return static_cast<uint8_t>(in.op);
 }
 
 #endif  // KBENCH_SIM_ENGINE_BLOCK_H_

@@ -181,6 +181,12 @@ class BlockLoop {
     return stop;
   }
 
+  // True if the stack overflows.
+  [[gnu::noinline]] bool MoveStack(const Block::Member& member) {
+    Execute(*member.in, member.pc, hart_, memory_, effect_);
+    return hart_.OverflowsStack();
+  }
+
   Hart& hart_;
   Memory& memory_;
   C& core_;
@@ -209,6 +215,8 @@ template <Memoises C, typename Watcher>
     KBENCH_HANDLER(kJalr)
     KBENCH_HANDLER(kFloat)
 #undef KBENCH_HANDLER
+    handlers_[kPush] = &&push;
+    handlers_[kMoveStack] = &&move_stack;
     handlers_[kFetchLine] = &&fetch_line;
     handlers_[kRare] = &&rare;
     handlers_[kFallThrough] = &&fall_through;
@@ -281,6 +289,17 @@ access_anywhere:
   }
   if (!NoteAccess(at, Access{effect_.access}, IsStore(static_cast<Op>(at.action->kind))))
     goto unrepeatable;
+  KBENCH_NEXT_ACTION;
+
+push:
+  hart.x[kStackPointer] += at.action->immediate;
+  if (hart.OverflowsStack()) [[unlikely]]
+    return LeaveWithin(at, Stop::kStackOverflow);
+  KBENCH_NEXT_ACTION;
+
+move_stack:
+  if (MoveStack(at.node->block->members[at.action->index])) [[unlikely]]
+    return LeaveWithin(at, Stop::kStackOverflow);
   KBENCH_NEXT_ACTION;
 
 kAuipc:

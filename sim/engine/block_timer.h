@@ -160,7 +160,7 @@ class BlockTimer {
       if ((bits += (fetches + accesses) * kBits) > 63) break;
 
       if (fetches) add(kFetchLine, true);
-      Action& action = add(IsRare(*in) ? uint8_t{kRare} : static_cast<uint8_t>(in->op), accesses);
+      Action& action = add(ActionKind(*in), accesses);
       const bool is_relative =
           in->op == Op::kAuipc || in->op == Op::kJal || in->op_class == OpClass::kBranch;
       action.rd = in->rd;

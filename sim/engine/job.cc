@@ -103,6 +103,12 @@ void ReadLine(const char* key, Job& job) {
   } else if (is("mark")) {
     job.hart.marked_start = Number();
     job.hart.marked_size = Number();
+  } else if (is("stack")) {
+    job.hart.stack_limit = Number();
+    job.hart.lowest_sp = job.stack_end = Number();
+  } else if (is("guard")) {
+    job.guard = ReadSpan(job.memory, 4, 0);
+    job.guard_paint = Number();
   } else if (is("dump")) {
     Require(job.dump_count < kMaxDumps, "there are too many dumps");
     job.dumps[job.dump_count++] = ReadSpan(job.memory, 4, 0);
@@ -161,8 +167,9 @@ void CopyLog(Job& job, uint32_t& copied) {
 }
 
 void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
-  const char* const kStops[] = {"none",    "mpause",      "tohost",     "ebreak",      "ecall",
-                                "illegal", "fetch-fault", "load-fault", "store-fault", "refused"};
+  const char* const kStops[] = {"none",        "mpause",  "tohost",         "ebreak",
+                                "ecall",       "illegal", "fetch-fault",    "load-fault",
+                                "store-fault", "refused", "stack-overflow", "stray-write"};
   const Hart& hart = job.hart;
   Require(!job.trace || !(ferror(job.trace) || fclose(job.trace)), "cannot write the trace");
   FILE* file = fopen(path, "w");
@@ -176,6 +183,7 @@ void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
   if (const Region* region = job.memory.Find(hart.tohost, 4); region && stop == Stop::kToHost) {
     WriteWords(file, "tohost", region->At(hart.tohost), 1);
   }
+  if (job.stack_end) fprintf(file, "stack %" PRIu32 "\n", job.stack_end - hart.lowest_sp);
   if (stop == Stop::kRefused) fprintf(file, "reason %s\n", hart.refusal);
   for (const Erratum& erratum : hart.errata) {
     fprintf(file, "erratum %s %" PRIu32 "\n", erratum.name, erratum.pc);

@@ -14,6 +14,8 @@
 //   log ADDRESS SIZE                      a 32-bit length and then text, copied to stdout
 //   dump ADDRESS WORDS                    to give in the outcome
 //   mark ADDRESS SIZE                     a function whose calls to read mcycle the outcome gives
+//   stack START END                       the run stops if the stack pointer goes below START
+//   guard ADDRESS WORDS PAINT             see RunGuarded in engine/simulate.h
 //   trace ADDRESS FILE                    from when the pc first gets there; see trace/tracer.h
 //   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
 //   loop NAME                             `blocks`, the default, or `plain`, which is the reference
@@ -22,7 +24,8 @@
 //
 // The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
 // line for each erratum, each mark and each dump. After a stop by tohost, one gives that word,
-// and after a refusal, one gives the reason.
+// and after a refusal, one gives the reason. With a stack, `stack` gives the most bytes of it that
+// the stack pointer took.
 #ifndef KBENCH_SIM_ENGINE_JOB_H_
 #define KBENCH_SIM_ENGINE_JOB_H_
 
@@ -43,7 +46,8 @@ struct Job {
   Memory memory;
   const char* core = nullptr;
   List<GivenParameter> parameters;
-  Span log = {};
+  Span log = {}, guard = {};
+  uint32_t guard_paint = 0, stack_end = 0;
   Span dumps[kMaxDumps] = {};
   int dump_count = 0;
   FILE* trace = nullptr;

@@ -62,6 +62,7 @@ class PlainLoop {
       }
       return stop;
     }
+    if (MayLowerStack(in) && hart_.OverflowsStack()) return Stop::kStackOverflow;
     if constexpr (Memoises<C>) {
       if (AccessBytes(in.op)) {
         effect.signature = core_.SignAccess(effect.access, IsStore(in.op));

@@ -14,6 +14,30 @@ Stop RunToStop(Job& job, auto loop) {
   return stop;
 }
 
+// Goes by single steps, and stops at the one that first damages the guard's paint, unless that is
+// in the live stack. Looking at the memory itself finds every kind of store.
+Stop RunGuarded(Job& job, auto loop) {
+  const Region& region = *job.memory.Find(job.guard.address, 4 * job.guard.size);
+  const uint8_t* const words = region.At(job.guard.address);
+  Hart& hart = job.hart;
+  for (bool was_whole = false;;) {
+    const uint32_t pc = hart.pc;
+    if (const Stop stop = loop.Run(1); stop != Stop::kNone) return stop;
+    const bool is_whole = region.WordAt(job.guard.address) == job.guard_paint &&
+                          !memcmp(words, words + 4, 4 * (job.guard.size - 1));
+    if (was_whole && !is_whole) {
+      uint32_t address = job.guard.address;
+      while (region.WordAt(address) == job.guard_paint) address += 4;
+      if (address < hart.x[kStackPointer] || address >= job.stack_end) {
+        hart.pc = pc;
+        hart.fault_address = address;
+        return Stop::kStrayWrite;
+      }
+    }
+    was_whole = is_whole;
+  }
+}
+
 template <Core C, typename Watcher>
 Ending SimulateWith(Job& job, Watcher& watcher) {
   static_assert(Memoises<C> || !requires { &C::VisitState; }, "a signing hook is missing");
@@ -25,6 +49,9 @@ Ending SimulateWith(Job& job, Watcher& watcher) {
         [&](const char* name, const uint64_t& counter) { watcher.Watch(name, counter); });
   }
   DecodeCache<typename C::Decoded> cache(job.memory, job.hart.isa);
+  if (job.guard.size) {
+    return {RunGuarded(job, PlainLoop<C, Watcher>(job, core, cache, watcher)), core.now() + 1};
+  }
   if constexpr (Memoises<C>) {
     if (!job.is_plain) {
       return {RunToStop(job, BlockLoop<C, Watcher>(job, core, cache, watcher)), core.now() + 1};

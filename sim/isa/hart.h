@@ -23,6 +23,8 @@ enum class Stop : uint8_t {
   kLoadFault,
   kStoreFault,
   kRefused,  // for the reason in Hart::refusal
+  kStackOverflow,
+  kStrayWrite,
 };
 
 struct Access {
@@ -85,6 +87,16 @@ struct Hart {
   static constexpr uint32_t kNoReservation = 1;
   uint32_t reservation = kNoReservation;  // the address of the last lr.w
   VectorEffect vector_effect;
+
+  // The lowest that the stack pointer has been. The limit is 0 unless the job names a stack.
+  uint32_t stack_limit, lowest_sp;
+  [[gnu::always_inline]] bool OverflowsStack() {
+    // Differences, since a large frame can take it below address 0.
+    if (static_cast<int32_t>(x[kStackPointer] - lowest_sp) >= 0) [[likely]]
+      return false;
+    lowest_sp = x[kStackPointer];
+    return stack_limit && static_cast<int32_t>(lowest_sp - stack_limit) < 0;
+  }
 
   const char* refusal;  // a phrase for the user
   Stop Refuse(const char* reason) {

@@ -38,6 +38,7 @@ struct Operand {
 
 // The register that takes a result for x0, so that execution need not test for it.
 constexpr uint8_t kDiscard = 32;
+constexpr uint8_t kStackPointer = 2;
 
 struct Instruction {
   Op op;

@@ -7,6 +7,8 @@ import pytest
 
 import kbench
 from kbench.base import units
+from kbench.comparison.budgets import overruns
+from kbench.config.options import Gates
 from kbench.reports.summary import facts
 from support import assert_refused, cli
 from support.made_results import made
@@ -54,6 +56,27 @@ def test_a_log_is_held_to_what_it_can_answer():
     assert_refused(done, 1, "950 ticks")
     assert "950 ms per inference at 1 kHz, if the log's timer" in done.stdout
     assert_refused(cli("parse", "-", "--max-arena", "1MiB", input=log), 2, "cannot be checked")
+
+
+def test_code_and_weights_have_budgets():
+    result = made(sections={".text": 900, ".rodata": 100, ".weights": 500})
+    assert overruns(result, Gates(max_code=1000, max_weights=500)) == []
+    assert overruns(result, Gates(max_code=999, max_weights=499)) == [
+        "the code takes 1,000 bytes, and --max-code is 999",
+        "the weights take 500 bytes, and --max-weights is 499",
+    ]
+    with pytest.raises(kbench.InputError, match="--max-code cannot be checked"):
+        overruns(made(sections={}), Gates(max_code=1))
+
+
+@pytest.mark.parametrize(("least", "works"), [(1840, 1840), (None, 2864)])
+def test_a_librarys_arena_is_held_to_what_works(least, works):
+    result = made(
+        arena_bytes=1116, arena_size=2864, tflm_arena_bytes=least, tools={"tflm-library": "0"}
+    )
+    assert overruns(result, Gates(max_arena=works)) == []
+    [overrun] = overruns(result, Gates(max_arena=works - 1))
+    assert f"{works:,} bytes" in overrun
 
 
 def test_a_time_says_what_it_assumes():

@@ -59,8 +59,32 @@ class Elf:
             if section["sh_flags"] & SH_FLAGS.SHF_ALLOC
         }
 
+    def section_span(self, name: str) -> range:
+        found = (section for section in self._sections if section.name == name)
+        return next((range(s["sh_addr"], s["sh_addr"] + s["sh_size"]) for s in found), range(0))
+
     def code(self) -> list[bytes]:
         return [s.data() for s in self._sections if s["sh_flags"] & SH_FLAGS.SHF_EXECINSTR]
+
+    def read(self, address: int, size: int) -> bytes:
+        """As much of that range as one section of the file holds."""
+        for start, _, data in self._contents:
+            if 0 <= address - start < len(data):
+                return data[address - start : address - start + size]
+        return b""
+
+    def stored_words(self) -> set[int]:
+        """Those of the constants and variables, where tables of functions lie."""
+        tables = (data for _, name, data in self._contents if name in (".rodata", ".data"))
+        return {w for data in tables for (w,) in struct.iter_unpack("<I", data[: len(data) & ~3])}
+
+    @cached_property
+    def _contents(self) -> list[tuple[int, str, bytes]]:
+        return [
+            (section["sh_addr"], section.name, section.data())
+            for section in self._sections
+            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC and section["sh_type"] != "SHT_NOBITS"
+        ]
 
     def occupied(self) -> list[tuple[int, int]]:
         """The start and end of each range that the image is loaded to or runs in."""

@@ -36,7 +36,9 @@ class Manifest(Struct, frozen=True, kw_only=True):
     flags: tuple[str, ...]
     library_sha256: str | None = None
     arena_size: int
+    least_arena: int | None = None  # that the TFLM library works in
     placement: Placement
+    notes: tuple[str, ...] = ()  # for a reader of its results
     sections: dict[str, int]
     memory: tuple[RegionUse, ...]
     watches: tuple[tuple[int, int], ...]

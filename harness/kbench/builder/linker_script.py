@@ -6,6 +6,8 @@ from kbench.base.templates import fill
 from kbench.target.placement import Placement, header_region
 from kbench.target.spec import Loader, Region, Target
 
+GUARD_BYTES = 1024  # how far past the arena a write is noticed, where no stack follows it
+
 
 def render_linker_script(target: Target, placement: Placement) -> bytes:
     return _script(target, target.memory, placement, target.header_address)
@@ -24,8 +26,12 @@ def render_resident_script(home: Loader) -> bytes:
 def _script(
     target: Target, regions: Sequence[Region], placement: Placement, header_address: int | None
 ) -> bytes:
+    [home] = (region for region in regions if region.name == placement.arena)
+    has_header = header_address and header_region(target, placement) == home.name
     return fill(
         "link.ld",
+        guard_bytes=GUARD_BYTES,
+        guard_limit=header_address if has_header else min(home.end, 2**32 - 1) & ~3,
         target=target,
         regions=regions,
         placement=placement,

@@ -15,18 +15,38 @@ def overruns(result: Result, gates: Gates) -> list[str]:
             f"one inference takes {count(result.cycles)} {result.measure}, "
             f"and --max-cycles is {gates.max_cycles:,}"
         )
-    if gates.max_arena is None:
-        return found
+    if gates.max_arena is not None:
+        verb, size = _arena_need(result)
+        if size > gates.max_arena:
+            found.append(f"the arena {verb} {size:,} bytes, and --max-arena is {gates.max_arena:,}")
+    for flag, ceiling, sections, subject in (
+        ("--max-code", gates.max_code, (".text", ".rodata"), "the code takes"),
+        ("--max-weights", gates.max_weights, (".weights",), "the weights take"),
+    ):
+        if ceiling is None:
+            continue
+        if not result.sections:
+            raise InputError(
+                f"{flag} cannot be checked, since a log does not give the image's sizes; "
+                "use it with `kbench run`, or leave the option out"
+            )
+        if (size := sum(result.sections.get(name, 0) for name in sections)) > ceiling:
+            found.append(f"{subject} {size:,} bytes, and {flag} is {ceiling:,}")
+    return found
+
+
+def _arena_need(result: Result) -> tuple[str, int]:
+    """A library needs more to set up than stays in use, so its budget is held to what works."""
     if result.arena_bytes is None:
         raise InputError(
             "--max-arena cannot be checked, since the log does not give the arena's use; "
             "have the firmware print it, or leave the option out"
         )
-    if result.arena_bytes > gates.max_arena:
-        found.append(
-            f"the arena takes {result.arena_bytes:,} bytes, and --max-arena is {gates.max_arena:,}"
-        )
-    return found
+    if "tflm-library" not in result.tools:
+        return "takes", result.arena_bytes
+    if result.tflm_arena_bytes is not None:
+        return "needs", result.tflm_arena_bytes
+    return "is only known to work with", result.arena_size or result.arena_bytes
 
 
 def fallbacks(result: Result, gates: Gates) -> list[str]:

@@ -174,6 +174,10 @@ class Gates:
         None, _GATES, kinds.COUNT, "N", "Exit 1 above this count: 40M.")
     max_arena: int | None = _row(
         None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this arena: 64KiB.")
+    max_code: int | None = _row(
+        None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this much code: 32KiB.")
+    max_weights: int | None = _row(
+        None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this size of weights: 1MiB.")
     require_kernels: str | None = _row(
         None, _GATES, kinds.KERNELS, "K", "Exit 1 if an operator falls back from K.")
     expect: str | None = _row(
@@ -230,7 +234,7 @@ def chosen(*groups: object) -> dict[str, Any]:
 # What each verb takes.
 BUILD = (*names_of(Options), "output", "save")
 RUN = tuple(table())
-PARSE = ("clock", "max_cycles", "max_arena", "expect", "label")
+PARSE = ("clock", "max_cycles", "max_arena", "max_code", "max_weights", "expect", "label")
 
 
 def kernels_name(kernels: str) -> str:

@@ -28,6 +28,9 @@ _NO_OPERATOR = re.compile(
 )
 _NODE_FAILED = re.compile(r"Node (\S{1,80}) \(number (\d+)\w?\) failed to (prepare|invoke)")
 
+RAISE_STACK = "use less of it, or raise `stack_bytes` in the target file"
+WROTE_PAST_ARENA = "{writer} wrote past the end of the arena{at}; check its indices and sizes"
+
 FunctionsAt = Callable[[int, int], list[str | None]]
 
 
@@ -75,7 +78,9 @@ def explain_messages(messages: Sequence[str]) -> str | None:
 def describe_error(session: Session) -> str:
     kind, _, value = (session.error or "").partition(" ")
     if kind == "stack":
-        return "the stack overflowed; raise `stack_bytes` in the target file"
+        return f"the stack overflowed, or a write past the arena reached it; {RAISE_STACK}"
+    if kind == "arena":
+        return WROTE_PAST_ARENA.format(writer="a kernel", at="")
     if kind == "log":
         return "the log overflowed its buffer; set a larger `console.size` in the target"
     if kind == "events":

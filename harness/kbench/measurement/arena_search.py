@@ -38,32 +38,36 @@ from kbench.target.loader import load_target
 _STEP = 16
 _LARGEST = 2**30
 _SET_UP_SECONDS = 30
-# A few kernels take temporary memory while they run, which set-up alone does not show.
+# A few kernels take temporary memory while they run, and Spike may not get as far as those.
 _INVOKE_ROOM = 1024
 
 
-def find_arena_size(plan: Plan, model: Model, runtime: RuntimeSources) -> int:
-    """The size to build with. A given `--arena` is checked, and kept."""
+def find_arena_size(plan: Plan, model: Model, runtime: RuntimeSources) -> tuple[int, int | None]:
+    """The size to build with, and the least that works. A given `--arena` is checked, and kept."""
     given, ample = plan.options.arena, min(_ample_size(model), _LARGEST)
     try:
         least = _search(plan, model, runtime, ample)
     except RunError as reason:
         if given is None:
             progress.warn(f"the arena size is a generous guess, which --arena overrides: {reason}")
-        return given or ample
+        return given or ample, None
     if given is not None and given < least:
         raise InputError(
             f"arena too small: setting up {model.name} needs {least:,} bytes and --arena gives "
             f"{given:,}; raise it or leave it out"
         )
-    return given or least + _INVOKE_ROOM
+    return given or least + _INVOKE_ROOM, least
 
 
 def _search(plan: Plan, model: Model, runtime: RuntimeSources, ample: int) -> int:
     with _probe(plan, model, dataclasses.replace(runtime, arena_size=ample)) as probe:
         progress.step("Finding the arena size")
         if (used := probe.used(ample)) is not None:
-            return smallest(lambda size: probe.used(size) is not None, used, ample)
+            least = smallest(lambda size: probe.used(size) is not None, used, ample)
+            # A kernel's temporary memory fits, as a rule, in what only set-up needed.
+            if least - used >= _INVOKE_ROOM:
+                return least
+            return smallest(probe.has_room_to_invoke, least, ample)
     session = read_session(probe.log.splitlines())
     if is_arena_too_small(session.remarks) and ample < _LARGEST:
         return _search(plan, model, runtime, min(8 * ample, _LARGEST))
@@ -94,19 +98,28 @@ def _ample_size(model: Model) -> int:
 
 
 class _Probe:
-    """An image that only sets up, in an arena whose size is a word in its file."""
+    """An image that sets up, and may invoke. Words in its file say which, and the arena's size."""
 
     def __init__(self, image: Image) -> None:
         self._path = image.elf
         self._command = spike.command(image, image.folder)
         self._elf = bytearray(image.elf.read_bytes())
-        [word] = (s for s in Elf(image.elf).symbols() if s.name == "kbench_arena_size")
-        self._offset = next(ELFFile(io.BytesIO(self._elf)).address_offsets(word.address))
+        elf, file = Elf(image.elf), ELFFile(io.BytesIO(self._elf))
+        self._offsets = [
+            next(file.address_offsets(elf.symbol(name).address))
+            for name in ("kbench_arena_size", "kbench_probe_invokes")
+        ]
         self.log = ""
 
-    def used(self, size: int) -> int | None:
+    def has_room_to_invoke(self, size: int) -> bool:
+        """Any other failure is for the real run to find, with the real inputs and instructions."""
+        self.used(size, invokes=True)
+        return not is_arena_too_small(self.log.splitlines())
+
+    def used(self, size: int, invokes: bool = False) -> int | None:
         """The bytes in use after setting up in `size` bytes, or None if that failed."""
-        struct.pack_into("<I", self._elf, self._offset, size)
+        for offset, word in zip(self._offsets, (size, invokes), strict=True):
+            struct.pack_into("<I", self._elf, offset, word)
         self._path.write_bytes(self._elf)
         with spawn(self._command) as child:
             try:

@@ -21,6 +21,7 @@ from kbench.log.follower import Follower
 from kbench.log.lines import read_lines
 from kbench.log.readout import Readout
 from kbench.log.session import Session
+from kbench.measurement.memory_watch import MemoryWatch
 from kbench.model.extraction import renumbered
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.outline import read_outline
@@ -55,12 +56,20 @@ def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | 
     warmup, timed = manifest.options.warmup, manifest.options.iterations
     limit = timeout or _default_timeout(model, warmup + timed + 1)
     follower = Follower(manifest.build_id)
+    memory = MemoryWatch(elf, manifest.target, limit)
+    if not runner.watches_stack:
+        memory.foresee()
     request = Request(_new_run_folder(image), limit, follower, options)
     planned = oracle.Schedule.of(model, warmup, timed)
     with oracle.consult(image, model, planned) as answer:  # it works while the image runs
         progress.step(f"Running {model.name}")
         capture = runner.run(image, request)
-        seen = read_capture(capture, follower, model, elf)
+        try:
+            seen = read_capture(capture, follower, model, elf)
+        except RunError:
+            memory.blame(capture, follower.session, runner.is_repeatable)
+            raise
+        seen = memory.settle(capture, seen)
         progress.step("Checking the outputs")
         schedule = oracle.Schedule.of(model, seen.warmup or 0, len(seen.iterations))
         if schedule == planned:

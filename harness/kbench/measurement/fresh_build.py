@@ -22,7 +22,7 @@ from kbench.model.graph import Model
 from kbench.result.build_facts import InputInfo, ModelInfo
 from kbench.result.setup import Setup
 from kbench.runtimes.sources import Sources
-from kbench.target.placement import Placement, budget, place
+from kbench.target.placement import Placement, Precedent, budget, place_like
 from kbench.version import __version__
 
 _SCRIPT = "link.ld"
@@ -35,6 +35,8 @@ class Rendered:
     sources: Sources
     library_sha256: str | None = None
     only: tuple[int, ...] = ()
+    precedent: Precedent | None = None
+    least_arena: int | None = None
 
 
 def make_image(plan: Plan, rendered: Rendered) -> Image:
@@ -57,7 +59,8 @@ def make_image(plan: Plan, rendered: Rendered) -> Image:
         replace_files(folder, files, products)
         compilation.recompile(folder, [simd.DRAINING_START], toolchain)
         compilation.link(folder, sources, toolchain, _MEASURING_SCRIPT, _MEASURED)
-    placement = place(target, plan.options, Elf(folder / _MEASURED).section_sizes())
+    sizes = Elf(folder / _MEASURED).section_sizes()
+    placement, notes = place_like(rendered.precedent, target, plan.options, sizes)
     (folder / _MEASURED).unlink()
     setup = replace(plan.setup, dependencies=dependencies.digests(folder, outside, started))
     files |= _renamed(plan, sources, setup.build_id)
@@ -70,7 +73,7 @@ def make_image(plan: Plan, rendered: Rendered) -> Image:
         write_atomically(folder / name, contents)
         files[name] = contents
     files.update({name: (folder / name).read_bytes() for name in (_SCRIPT, ELF)})
-    manifest = _manifest(plan, rendered, setup, placement, elf.section_sizes(), files)
+    manifest = _manifest(plan, rendered, setup, placement, elf.section_sizes(), files, notes)
     write_atomically(folder / MANIFEST, storage.to_json(manifest))
     return Image(folder, manifest)
 
@@ -105,6 +108,7 @@ def _manifest(
     placement: Placement,
     sections: dict[str, int],
     files: Mapping[str, bytes],
+    notes: tuple[str, ...],
 ) -> Manifest:
     options, sources, toolchain = plan.options, rendered.sources, plan.toolchain
     origin = (
@@ -121,7 +125,9 @@ def _manifest(
         flags=(*toolchain.flags, *CXX_FLAGS, *toolchain.user_flags, *sources.defines),
         library_sha256=rendered.library_sha256,
         arena_size=sources.arena_size,
+        least_arena=rendered.least_arena,
         placement=placement,
+        notes=notes,
         sections=sections,
         memory=budget(plan.target, placement, sections),
         watches=sources.watches,

@@ -144,6 +144,7 @@ def _result(done: Execution, choice: Choice) -> Result:
         outputs_reason=verdict.reason,
         mismatch_index=verdict.operator,
         arena_size=manifest.arena_size,
+        tflm_arena_bytes=manifest.least_arena,
         clock_hz=settings.run.clock or (manifest.target.known_clock_hz if has_real_clock else None),
         sections=sections,
         memory=budget(manifest.target, manifest.placement, sections),
@@ -184,6 +185,7 @@ def _operators(done: Execution) -> tuple[tuple[Op, ...], list[str]]:
 
 
 def _notes(done: Execution) -> Iterator[str]:
+    yield from done.image.manifest.notes
     if done.readout.measure not in (None, promised := done.capture.measure):
         yield f"mcycle advanced by one for each instruction, so these are not {promised}."
     if not done.image.is_intact(ELF):

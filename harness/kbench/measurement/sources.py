@@ -7,6 +7,7 @@ from kbench.builder.benchmark import render_benchmark
 from kbench.measurement.fresh_build import Rendered
 from kbench.measurement.isolation import isolate
 from kbench.measurement.plan import Plan
+from kbench.measurement.whole_placement import whole_placement
 from kbench.model.graph import Model
 from kbench.model.inputs import file_inputs, random_inputs
 from kbench.model.validation import check_runnable
@@ -29,12 +30,15 @@ def render(plan: Plan) -> Rendered:
     place(target, options, {".weights": constant_bytes, ".arena": runtime.arena_size})
 
     inputs = part.inputs if part else _inputs(plan, model)
+    least = None
     if runtime_of(options).searches_arena:
         from kbench.measurement.arena_search import find_arena_size
 
-        runtime = replace(runtime, arena_size=find_arena_size(plan, model, runtime))
+        size, least = find_arena_size(plan, model, runtime)
+        runtime = replace(runtime, arena_size=size)
     sources = render_benchmark(model, target, options, runtime, inputs, plan.setup.build_key)
-    return Rendered(model, sources, runtime.library_sha256, part.indices if part else ())
+    only, precedent = (part.indices, whole_placement(plan, render)) if part else ((), None)
+    return Rendered(model, sources, runtime.library_sha256, only, precedent, least)
 
 
 def _inputs(plan: Plan, model: Model) -> list[bytes]:

@@ -124,6 +124,6 @@ def _arena(result: Result) -> str | None:
     if result.arena_bytes is None:
         return None
     spare = result.arena_size is not None and result.arena_size != result.arena_bytes
-    return f"{result.arena_bytes:,} bytes used" + (
-        f"; it ran in {result.arena_size:,}" if spare else ""
-    )
+    needs = f"; TFLM needs {result.tflm_arena_bytes:,}" if result.tflm_arena_bytes else ""
+    ran = f"; it ran in {result.arena_size:,}" if spare else ""
+    return f"{result.arena_bytes:,} bytes used{needs}{ran}"

@@ -113,6 +113,7 @@ class Result(Struct, frozen=True, kw_only=True):
     mismatch_index: Count | None = None
     arena_bytes: Count | None = None
     arena_size: Count | None = None
+    tflm_arena_bytes: Count | None = None
     stack_bytes: Count | None = None
     setup_cycles: Count | None = None
     first_cycles: Count | None = None

@@ -31,6 +31,7 @@ class Runner:
     is_repeatable: bool = False  # whether the set-up alone decides what it counts
     is_board: bool = False  # whether it counts a real clock, and loading an image is slow
     lacks_simd: bool = False  # whether it is known not to execute Kelvin's SIMD
+    watches_stack: bool = False  # whether it stops when the stack pointer leaves the stack
     stand_in: str | None = None  # a runner that counts the same
 
     def check(self, target: Target, options: RunOptions) -> None:
@@ -83,6 +84,7 @@ RUNNERS = {
             module="cyclesim.runner",
             title="cyclesim",
             takes=("timing", "explain"),
+            watches_stack=True,
             is_repeatable=True,
         ),
         Runner(

@@ -21,6 +21,13 @@ class Placement(Struct, frozen=True):
     constants: str | None = None  # where .rodata has no room beside the code
 
 
+class Precedent(Struct, frozen=True):
+    """The placement of the model that some operators were taken from, or why it has none."""
+
+    placement: Placement | None
+    obstacle: str = ""
+
+
 class RegionUse(Struct, frozen=True):
     name: str
     size: int
@@ -81,6 +88,35 @@ def place(target: Target, options: Options, sizes: Mapping[str, int]) -> Placeme
                 f"{cure}use a smaller model or a target with more memory"
             )
     return best
+
+
+def has_choice(target: Target, options: Options) -> bool:
+    """Whether the sizes decide where the weights or the arena go."""
+    weights = _choices(target, "weights", options.weights_in)
+    return len(weights) > 1 or len(_choices(target, "arena", options.arena_in)) > 1
+
+
+def place_like(
+    precedent: Precedent | None, target: Target, options: Options, sizes: Mapping[str, int]
+) -> tuple[Placement, tuple[str, ...]]:
+    """Keeps to the precedent, or else gives a note on where the parts went."""
+    kept = precedent.placement if precedent else None
+    if kept and not _excess(budget(target, kept, sizes)):
+        return kept, ()
+    placement = place(target, options, sizes)
+    if not precedent or (
+        kept and (kept.weights, kept.arena) == (placement.weights, placement.arena)
+    ):
+        return placement, ()
+    why = (
+        "with their inputs they do not fit where the whole model has them"
+        if kept
+        else f"the whole model has no placement to keep: {precedent.obstacle}"
+    )
+    return placement, (
+        f"These operators have their weights in {placement.weights} and their arena in "
+        f"{placement.arena}, since {why}. --weights-in and --arena-in choose other regions.",
+    )
 
 
 def _excess(uses: tuple[RegionUse, ...]) -> int:

@@ -25,6 +25,8 @@ _FAULTS = {
     "fetch-fault": "instruction fetch fault at address {address:#010x}",
     "load-fault": "load access fault at address {address:#010x}",
     "store-fault": "store access fault at address {address:#010x}",
+    "stack-overflow": "stack overflow",
+    "stray-write": "stray write to address {address:#010x}",
 }
 
 
@@ -41,6 +43,7 @@ class Outcome:
     errata: tuple[tuple[str, int], ...] = ()  # the name of each that was met, and where
     tohost: int = 0  # the word that stopped the program, if one did
     reason: str = ""  # why the core refused to go on, if it did
+    stack: int | None = None  # the most bytes that the stack pointer took, if the job has a stack
 
     def fault(self, elf: Elf, target: Target) -> str | None:
         """What stopped the program, unless it halted."""
@@ -162,6 +165,7 @@ def read_outcome(folder: Path) -> Outcome | None:
     registers = {key: found[key] for key in "xfv"}
     [tohost] = found.get("tohost", [0])
     reason = "".join(" ".join(line[1:]) for line in lines if line[0] == "reason")
+    stack = found["stack"][0] if "stack" in found else None
     return Outcome(
-        stop[1], pc, address, count, cycles, registers, dumps, marks, errata, tohost, reason
+        stop[1], pc, address, count, cycles, registers, dumps, marks, errata, tohost, reason, stack
     )

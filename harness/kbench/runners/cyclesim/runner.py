@@ -23,6 +23,7 @@ from kbench.runners.cyclesim.job import (
     untimed_reason,
     write_job,
 )
+from kbench.runners.cyclesim.stack_watch import stack_line
 from kbench.target.spec import Target
 
 _LOG_OVERFLOWED = 1 << 31
@@ -42,6 +43,7 @@ def run(image: Image, request: Request) -> Capture:
     with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
         folder = Path(scratch)
         more = [*(trace.job_lines(elf) if request.options.explain else ()), *_mark_lines(elf)]
+        more.append(stack_line(elf))
         command = write_job(folder, elf, target, parameters, dumps, more)
         with request.log.open("wb") as log, spawn(command, stdout=log, cwd=folder) as child:
             failure = supervise(child, request)
@@ -68,6 +70,7 @@ def run(image: Image, request: Request) -> Capture:
         timing=parameters,
         vector_shares=_vector_shares(outcome) if outcome and target.has_vectors else {},
         trace=events,
+        watched=outcome,
     )
 
 
