@@ -11,9 +11,11 @@ from kbench.builder.function_frames import Frame, read_frame
 from kbench.builder.symbol_names import readable
 from kbench.target.spec import Target
 
+# musl's printf has a frame of 9 KB, and nearly all of TFLM can reach it, but only to complain.
+_ONLY_FOR_MESSAGES = ("printf_core", "fmt_fp")
 _CALLED_BY_THE_HOST_OR_A_TRAP = ("kbench_start", "OnTrap", "ReportAgain")
-# The runtimes' own functions recurse only over the few axes of a tensor. These are mangled names.
-_OVER_AXES = re.compile(r"_ZN(6kbench11CombineAxis|6tflite13reference_ops)")
+# The runtimes' own functions recurse only over axes or subgraphs. These are mangled names.
+_SHALLOW = re.compile(r"_ZN(6kbench11CombineAxis|6tflite(13reference_ops|21AllocationInfoBuilder))")
 
 
 class Chain(NamedTuple):
@@ -27,7 +29,11 @@ class Chain(NamedTuple):
 class CallGraph:
     def __init__(self, elf: Elf, target: Target) -> None:
         self._entry = elf.entry
-        self._symbols = {s.address: s for s in elf.symbols() if s.is_function and s.size}
+        self._symbols = {
+            s.address: s
+            for s in elf.symbols()
+            if s.is_function and s.size and s.name not in _ONLY_FOR_MESSAGES
+        }
         self._starts = sorted(self._symbols)
         self._frames = {
             address: read_frame(elf.read(address, symbol.size), address, target.vlen // 8)
@@ -53,7 +59,7 @@ class CallGraph:
             address
             for address, frame in self._frames.items()
             if frame.is_dynamic
-            or (address in self._recursive and not _OVER_AXES.match(self._symbols[address].name))
+            or (address in self._recursive and not _SHALLOW.match(self._symbols[address].name))
         ]
 
     def name(self, function: int) -> str:

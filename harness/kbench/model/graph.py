@@ -78,6 +78,8 @@ class Operator:
     options: Mapping[str, Any] = field(default_factory=dict)  # the schema's fields, in snake case
     is_custom: bool = False
     options_table: str = ""  # the schema's name for `options`, where a file gave it
+    custom_data: bytes = field(default=b"", repr=False)  # a custom operator's options, as stored
+    intermediates: tuple[Tensor, ...] = ()  # they hold no data, only the scales inside an LSTM
 
     def input(self, position: int) -> Tensor | None:
         return self.inputs[position] if position < len(self.inputs) else None
@@ -137,6 +139,14 @@ class Model:
     @cached_property
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
+
+    @cached_property
+    def has_state(self) -> bool:
+        """Whether the same input may give other outputs the next time."""
+        return any(
+            op.is_custom or op.type == "VAR_HANDLE" or any(t and t.is_variable for t in op.inputs)
+            for _, op in self.operators()
+        )
 
     def operators(self) -> Iterator[tuple[int, Operator]]:
         """Every operator, with the index of its subgraph."""

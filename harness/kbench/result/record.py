@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Meta, Struct
 
 from kbench.base import storage
-from kbench.base.files import PathLike, read_limited, write_atomically
+from kbench.base.destinations import RESULT, Destination, write_product
+from kbench.base.files import PathLike, read_limited
 from kbench.base.measures import Measure
 from kbench.base.text import count, plural
 from kbench.config.kinds import REFERENCE_KERNELS
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 MAX_RESULT_BYTES = 2**30
+
+Oracle = Literal["interpreter", "reference", "file"]
 
 
 class TensorInfo(Struct, frozen=True):
@@ -90,6 +93,24 @@ class Expectation(Struct, frozen=True, kw_only=True):
     operator_ratios: tuple[float | None, ...] = ()
 
 
+class OutputValue(Struct, frozen=True, kw_only=True):
+    """One output of the model, as the image computed it."""
+
+    name: str
+    dtype: str
+    shape: tuple[int, ...]
+    crc32: Count  # of all its bytes
+    values: tuple[int | float | None, ...] | None = None  # of a small one; null is not finite
+
+
+class Deviation(Struct, frozen=True):
+    """How far the quantised outputs that differ are from what they were checked against."""
+
+    elements: Count  # that differ
+    compared: Count  # all the elements of those outputs
+    steps: Count  # the largest difference
+
+
 class Statistics(Struct, frozen=True):
     count: int
     min: int
@@ -111,6 +132,10 @@ class Result(Struct, frozen=True, kw_only=True):
     outputs: Literal["match", "mismatch", "unchecked"] = "unchecked"
     outputs_reason: str | None = None
     mismatch_index: Count | None = None
+    checked_against: tuple[Oracle, ...] = ()
+    tolerance: Count = 0
+    deviation: Deviation | None = None
+    output_values: tuple[OutputValue, ...] = ()
     arena_bytes: Count | None = None
     arena_size: Count | None = None
     tflm_arena_bytes: Count | None = None
@@ -140,6 +165,8 @@ class Result(Struct, frozen=True, kw_only=True):
     build_id: str | None = None
     log: str | None = None
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # those of `notes` that say why a log's count may be wrong
+    may_be_cut: bool = False  # the log ends early, or nothing proves that it does not
     setup: Setup | None = None
     provenance: Provenance | None = None
     shortfalls: tuple[str, ...] = ()
@@ -198,7 +225,7 @@ class Result(Struct, frozen=True, kw_only=True):
         return storage.to_json(self)
 
     def save(self, path: PathLike) -> None:
-        write_atomically(Path(path), self.to_json())
+        write_product(Destination("the result", Path(path), RESULT), self.to_json())
 
 
 def summed_samples(ops: Sequence[Op]) -> tuple[int, ...]:

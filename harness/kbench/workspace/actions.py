@@ -1,6 +1,5 @@
 """What Bazel's actions do: build an image, pack it for flash, and run it as a test."""
 
-import csv
 import dataclasses
 import io
 import json
@@ -25,6 +24,7 @@ from kbench.config.settings import settle
 from kbench.measurement.builds import built
 from kbench.measurement.plan import Plan, plan_build
 from kbench.measurement.runs import run_model
+from kbench.reports.escaping import csv_text
 from kbench.result.record import Result
 from kbench.runtimes.builtin.program import prepare
 from kbench.runtimes.builtin.selection import user_name
@@ -42,6 +42,7 @@ def build_image(
     includes: Sequence[str],
     kernel_files: Sequence[Path],
     outside: Path | None,
+    prints_all: bool,
     elf: Path,
     flat: Path,
     **arguments: Any,
@@ -64,9 +65,8 @@ def build_image(
     if kernel_files:
         arguments["kernels"] = _staged_kernels(kernel_files, stage / "kernels")
     plan = plan_build(model, settle(arguments, BUILD))
-    plan = dataclasses.replace(
-        plan, options=dataclasses.replace(plan.options, name=values["BENCHMARK_NAME"])
-    )
+    own = dataclasses.replace(plan.options, name=values["BENCHMARK_NAME"], prints_all=prints_all)
+    plan = dataclasses.replace(plan, options=own)
     with built(plan) as image:
         shutil.copyfile(image.elf, elf)
         shutil.copyfile(image.bin, flat)
@@ -167,9 +167,6 @@ def _put_on_path(name: str, program: Path, folder: Path) -> None:
 
 def _profile_csv(result: Result) -> str:
     """TFLM's MicroProfiler CSV, as the image printed it."""
-    text = io.StringIO()
-    text.write('"Event","Tag","Ticks"\n')
     ops = (op for top in result.ops for _, op in top.walk())
     rows = ((event, op.op, op.cycles) for event, op in enumerate(ops))
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    return '"Event","Tag","Ticks"\n' + csv_text(rows)

@@ -1,13 +1,13 @@
 """Plans the arena: buffers that are never alive together share their bytes."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from kbench.model.graph import Subgraph
+from kbench.model.graph import Subgraph, Tensor
 from kbench.model.lifetimes import lifetimes
-from kbench.runtimes.builtin.call import Scratch, State
+from kbench.runtimes.builtin.call import Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, VariableName, arguments
 
 ALIGNMENT = 16
@@ -76,8 +76,28 @@ def plan_arena(program: Program) -> ArenaPlan:
     return ArenaPlan(offsets, tuple(fills), size)
 
 
+def fences(program: Program, plan: ArenaPlan) -> Iterator[tuple[int, int, int]]:
+    """For each operator with a user's kernel, the spans of the arena that are not its own."""
+    for op in program.model.main.operators:
+        call = program.calls[op]
+        if not call.stand_in or op.callees:
+            continue
+        own = [(plan.offsets[t], t.nbytes) for t in op.outputs if t in plan.offsets]
+        for value in arguments(call.args):
+            if isinstance(value, Scratch | State):
+                own.append((plan.offsets[value], value.nbytes))
+            elif isinstance(value, Variable):
+                own.append((plan.offsets[program.handles[value.handle]], value.nbytes))
+        start = 0
+        for offset, nbytes in (*sorted(own), (plan.size - plan.size % 4, 0)):
+            if start < offset:
+                yield op.index, start, offset
+            start = max(start, offset + aligned(nbytes))  # nothing else lies in its padding
+
+
 def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:
-    tensors = [Buffer(tensor, tensor.nbytes, *span) for tensor, span in lifetimes(subgraph).items()]
+    spans = lifetimes(subgraph).items()
+    tensors = [Buffer(t, t.nbytes, *span) for t, span in spans if not t.is_variable]
     scratch = [
         Buffer(value, value.nbytes, op.index, op.index)
         for op in subgraph.operators
@@ -87,15 +107,21 @@ def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:
     return tensors + scratch
 
 
+def _zero_point_byte(tensor: Tensor) -> int:
+    points = tensor.quantization.zero_points if tensor.quantization else ()
+    return points[0] % 256 if points else 0
+
+
 def _lasting(program: Program) -> list[tuple[Hashable, int, int]]:
     # TFLM starts a variable at the zero point of the first value that is assigned to it.
     start_bytes: dict[VariableName, int] = {}
     for _, op in program.model.operators():
         if op.type == "ASSIGN_VARIABLE" and (handle := op.input(0)) and (value := op.input(1)):
-            points = value.quantization.zero_points if value.quantization else ()
-            start_bytes.setdefault(program.handles[handle], points[0] % 256 if points else 0)
+            start_bytes.setdefault(program.handles[handle], _zero_point_byte(value))
     lasting: list[tuple[Hashable, int, int]] = [
         (name, nbytes, start_bytes.get(name, 0)) for name, nbytes in program.variable_bytes.items()
     ]
+    tensors = (t for graph in program.model.subgraphs for t in lifetimes(graph) if t.is_variable)
+    lasting += [(t, t.nbytes, _zero_point_byte(t) if t.dtype == "int8" else 0) for t in tensors]
     states = (value for call in program.calls.values() for value in arguments(call.args))
     return lasting + [(state, state.nbytes, 0) for state in states if isinstance(state, State)]
