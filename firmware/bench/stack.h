@@ -7,6 +7,7 @@
 #include "platform/stack_paint.h"
 
 extern "C" const uint32_t __stack_start[], __stack_end[];
+extern "C" volatile uint32_t __guard_start[], __guard_end[];
 
 namespace kbench {
 
@@ -20,6 +21,18 @@ inline size_t StackUsed() {
 // True if the last word of the stack has been written, after which nothing can be trusted.
 inline bool StackOverflowed() {
   return *static_cast<const volatile uint32_t*>(__stack_start) != KBENCH_STACK_PAINT;
+}
+
+// The guard follows the arena. It is empty where the stack does, whose paint then serves.
+[[gnu::always_inline]] inline void PaintGuard() {
+  for (auto* word = __guard_start; word < __guard_end; ++word) *word = KBENCH_STACK_PAINT;
+}
+
+[[gnu::always_inline]] inline bool IsGuardWhole() {
+  for (auto* word = __guard_start; word < __guard_end; ++word) {
+    if (*word != KBENCH_STACK_PAINT) return false;
+  }
+  return true;
 }
 
 }  // namespace kbench

@@ -138,6 +138,7 @@ class Result(Struct, frozen=True, kw_only=True):
     output_values: tuple[OutputValue, ...] = ()
     arena_bytes: Count | None = None
     arena_size: Count | None = None
+    tflm_arena_bytes: Count | None = None
     stack_bytes: Count | None = None
     setup_cycles: Count | None = None
     first_cycles: Count | None = None
