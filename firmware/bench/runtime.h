@@ -19,7 +19,7 @@ class Observer {
 
 namespace runtime {
 
-// Both return false on failure, after logging why.
+// Both return false on failure, after logging why. So does a call that CIRCULAR_BUFFER ends early.
 bool SetUp();
 bool Invoke();
 

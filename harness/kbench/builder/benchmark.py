@@ -12,6 +12,7 @@ from kbench.builder.simd import draining, with_mnemonics
 from kbench.builder.toolchain import EXACT_FLOATS
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
+from kbench.model.strides import calls_per_inference
 from kbench.runtimes.sources import RuntimeSources, Sources, Unit, with_includes
 from kbench.target.spec import Target
 
@@ -55,6 +56,7 @@ def render_benchmark(
             has_user_kernels=runtime.user_kernels > 0,
             watches=watches,
             audit=audit,
+            calls=calls_per_inference(model),
             inputs=list(zip(model.main.inputs, offsets, strict=False)),
             outputs=[(tensor, _printed_bytes(tensor, options)) for tensor in model.main.outputs],
             max_events=_max_events(model, options),

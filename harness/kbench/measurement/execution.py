@@ -25,8 +25,10 @@ from kbench.log.session import Session
 from kbench.model.extraction import renumbered
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.outline import read_outline
+from kbench.model.strides import calls_per_inference
 from kbench.runners.capture import Capture, Request
 from kbench.runners.catalog import Runner
+from kbench.runtimes.catalog import runtime_of
 
 
 class ProfilerFull(RunError):
@@ -76,7 +78,7 @@ def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | 
 def _default_timeout(model: Model, inferences: int) -> float:
     """Ten times what soft float would need on Spike, and a minute more."""
     work = sum(op.macs + 4 * sum(t.size for t in op.outputs) for _, op in model.operators())
-    return round(60 + inferences * work * 1e-5)
+    return round(60 + inferences * calls_per_inference(model) * work * 1e-5)
 
 
 def _new_run_folder(image: Image) -> Path:
@@ -138,7 +140,8 @@ def _checked(
         verdict = Verdict("unchecked", str(reason), tolerance=tolerance)
         return with_steadiness(verdict, model, seen, None), str(reason)
     excuse = low_divide_excuse(image, model, runner)
-    verdict = judge(model, image.manifest.watches, seen, expected, excuse, tolerance)
+    keeps = runtime_of(image.manifest.options).keeps_unwritten
+    verdict = judge(model, image.manifest.watches, seen, expected, excuse, tolerance, keeps)
     return with_steadiness(verdict, model, seen, expected), None
 
 

@@ -2,6 +2,7 @@
 
 from kbench.base.errors import InputError
 from kbench.model.graph import Model, Operator, Tensor, operator_position
+from kbench.model.strides import MOST_CALLS, calls_per_inference
 
 
 def _is_hybrid(operator: Operator) -> bool:
@@ -17,7 +18,11 @@ def check_runnable(model: Model) -> None:
             f"{model.name} is a hybrid model, which TFLM does not run: float activations meet "
             f"integer weights in {list_operators(hybrid)}; quantise it fully, or not at all"
         )
-    for subgraph in model.subgraphs:
+    if calls_per_inference(model) > MOST_CALLS:
+        raise InputError(
+            f"{model.name} must be called more than {MOST_CALLS:,} times for one whole inference, "
+            "which is kbench's limit; lower the cycles_max of its CIRCULAR_BUFFER operators"
+        )
         for tensor in subgraph.tensors:
             if problem := _tensor_problem(tensor):
                 raise InputError(f"tensor {tensor.name!r} of model {model.name} {problem}")

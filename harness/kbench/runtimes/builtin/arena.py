@@ -7,6 +7,7 @@ import numpy as np
 
 from kbench.model.graph import Subgraph, Tensor
 from kbench.model.lifetimes import lifetimes
+from kbench.model.partial_outputs import all_partial_outputs
 from kbench.runtimes.builtin.call import Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, VariableName, arguments
 
@@ -96,7 +97,8 @@ def fences(program: Program, plan: ArenaPlan) -> Iterator[tuple[int, int, int]]:
 
 
 def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:
-    spans = lifetimes(subgraph).items()
+    partial = set(all_partial_outputs(subgraph))
+    spans = [(t, span) for t, span in lifetimes(subgraph).items() if t not in partial]
     tensors = [Buffer(t, t.nbytes, *span) for t, span in spans if not t.is_variable]
     scratch = [
         Buffer(value, value.nbytes, op.index, op.index)
@@ -123,5 +125,7 @@ def _lasting(program: Program) -> list[tuple[Hashable, int, int]]:
     ]
     tensors = (t for graph in program.model.subgraphs for t in lifetimes(graph) if t.is_variable)
     lasting += [(t, t.nbytes, _zero_point_byte(t) if t.dtype == "int8" else 0) for t in tensors]
+    # What an operator leaves unwritten is then zero, or what it last wrote, as in the oracle.
+    lasting += [(t, t.nbytes, 0) for g in program.model.subgraphs for t in all_partial_outputs(g)]
     states = (value for call in program.calls.values() for value in arguments(call.args))
     return lasting + [(state, state.nbytes, 0) for state in states if isinstance(state, State)]

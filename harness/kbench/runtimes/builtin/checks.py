@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from flatbuffers import flexbuffers
-
+from kbench.model.custom_options import stored_options
 from kbench.model.graph import Array, Operator, Tensor, format_shape
 from kbench.runtimes.builtin.call import Unsupported
 
@@ -33,11 +32,7 @@ def option(op: Operator, key: str) -> Any:
 
 def custom_options(op: Operator) -> dict[str, Any]:
     """The options of a custom operator that keeps them as a FlexBuffer map, as TFLM's all do."""
-    try:
-        found = flexbuffers.Loads(op.custom_data)
-    except Exception:  # the library has no error of its own for damage
-        found = None
-    if not isinstance(found, dict):
+    if (found := stored_options(op)) is None:
         raise Unsupported("without its options")
     return found
 

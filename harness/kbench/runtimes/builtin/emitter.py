@@ -10,6 +10,7 @@ from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
+from kbench.model.strides import stops
 from kbench.result.build_facts import Repacking
 from kbench.runtimes.builtin.arena import ArenaPlan, aligned, fences, plan_arena
 from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
@@ -73,6 +74,7 @@ def render(
         stand_ins=[(g.index, node) for g in graphs for node in g.nodes if node.call.stand_in],
         main_tensors=[emitter.pointer(tensor) for tensor in model.main.tensors] or ["nullptr"],
         fills=plan.fills,
+        stops=stops(model),
         arena_used=plan.size,
     )
     files["weights.bin"] = bytes(emitter.weights)

@@ -99,5 +99,5 @@ def _check_flow(model: Model, graph: Subgraph) -> None:
     write(graph.inputs)
     for op in graph.operators:
         read(op.inputs)
-        write(op.outputs)
+        write(tuple(tensor for tensor in op.outputs if not tensor.is_variable))
     read(graph.outputs)

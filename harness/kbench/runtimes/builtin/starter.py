@@ -34,7 +34,7 @@ def new_kernels(
     check_runnable(graph)
     calls, users = prepare(graph).calls, dict[str, list[Operator]]()
     for op, call in calls.items():
-        if op.type == operator.upper():
+        if op.type.upper() == operator.upper():
             users.setdefault(user_name(call), []).append(op)
     if not users:
         known = ", ".join(sorted({op.type for op in calls}))
