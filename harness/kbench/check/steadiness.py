@@ -57,7 +57,7 @@ def _is_history_right(
     # With state they must be the oracle's, which only exact arithmetic can promise.
     tensors = (tensor for graph in model.subgraphs for tensor in graph.tensors)
     is_exact = not any(tensor.dtype.startswith(("float", "complex")) for tensor in tensors)
-    is_exact &= not any(op.is_custom for _, op in model.operators())
+    is_exact &= not verdict.has_undefined
     if expected is None or verdict.outputs != "match" or verdict.tolerance or not is_exact:
         return True
     return expected.history in (None, seen.history)

@@ -38,7 +38,8 @@ def against_reference(done: Execution, runner: Runner, timeout: float | None) ->
     expected = Expectation(seen.digests, seen.outputs, seen.history)
     excuse = low_divide_excuse(done.image, done.model, runner)
     watches = done.image.manifest.watches
-    found = judge(done.model, watches, done.readout, expected, excuse, verdict.tolerance)
+    keeps = runtime_of(options).keeps_unwritten
+    found = judge(done.model, watches, done.readout, expected, excuse, verdict.tolerance, keeps)
     found = found if found.outputs == "unchecked" else replace(found, against=("reference",))
     return replace(done, verdict=with_steadiness(found, done.model, done.readout, expected))
 
