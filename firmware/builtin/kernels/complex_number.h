@@ -41,20 +41,20 @@ struct Complex {
   using M = Math<T>;
   T re, im;
 
-  Complex operator+(Complex b) const { return {T(M::Sum(re, b.re)), T(M::Sum(im, b.im))}; }
-  Complex operator-(Complex b) const {
+  Complex operator+(const Complex& b) const { return {T(M::Sum(re, b.re)), T(M::Sum(im, b.im))}; }
+  Complex operator-(const Complex& b) const {
     return {T(M::Difference(re, b.re)), T(M::Difference(im, b.im))};
   }
   Complex operator*(T b) const {
     return {M::Rounded(M::Product(re, b)), M::Rounded(M::Product(im, b))};
   }
-  Complex operator*(Complex b) const {
+  Complex operator*(const Complex& b) const {
     return {M::Rounded(M::Product(re, b.re) - M::Product(im, b.im)),
             M::Rounded(M::Product(re, b.im) + M::Product(im, b.re))};
   }
   // This plus, or minus, i times b.
-  Complex PlusTurned(Complex b) const { return {T(M::Difference(re, b.im)), T(M::Sum(im, b.re))}; }
-  Complex MinusTurned(Complex b) const { return {T(M::Sum(re, b.im)), T(M::Difference(im, b.re))}; }
+  Complex PlusTurned(const Complex& b) const { return {T(M::Difference(re, b.im)), T(M::Sum(im, b.re))}; }
+  Complex MinusTurned(const Complex& b) const { return {T(M::Sum(re, b.im)), T(M::Difference(im, b.re))}; }
   Complex Conjugate() const { return {re, M::Negated(im)}; }
   Complex Half() const { return {M::Half(re), M::Half(im)}; }
   // Small enough that `terms` such numbers can be added.

@@ -30,15 +30,14 @@ struct Butterflies {
   const C* roots;
   int stride;  // between the roots of unity of this length
 
-  // Scales the points of one butterfly in place, and gives the one at `arm`, rotated.
+  // One point of the `k`th butterfly, scaled and rotated.
   template <int kRadix>
   C Arm(int k, int arm) const {
-    C& point = x[k + arm * span];
-    point = point.Shrunk(kRadix);
+    const C point = x[k + arm * span].Shrunk(kRadix);
     return arm ? point * roots[k * arm * stride] : point;
   }
 
-  void Two() const {
+  [[gnu::always_inline]] void Two() const {
     for (int k = 0; k < span; ++k) {
       const C a = Arm<2>(k, 0), b = Arm<2>(k, 1);
       x[k + span] = a - b;
@@ -46,7 +45,7 @@ struct Butterflies {
     }
   }
 
-  void Three() const {
+  [[gnu::always_inline]] void Three() const {
     const T sine = roots[span * stride].im;
     for (int k = 0; k < span; ++k) {
       const C a = Arm<3>(k, 0), b = Arm<3>(k, 1), c = Arm<3>(k, 2);
@@ -57,7 +56,7 @@ struct Butterflies {
     }
   }
 
-  void Four() const {
+  [[gnu::always_inline]] void Four() const {
     for (int k = 0; k < span; ++k) {
       const C a = Arm<4>(k, 0), b = Arm<4>(k, 1), c = Arm<4>(k, 2), d = Arm<4>(k, 3);
       const C even = a + c, odd = b + d, centre = a - c, swing = b - d;
@@ -68,7 +67,7 @@ struct Butterflies {
     }
   }
 
-  void Five() const {
+  [[gnu::always_inline]] void Five() const {
     const C once = roots[span * stride], twice = roots[2 * span * stride];
     for (int k = 0; k < span; ++k) {
       const C a = Arm<5>(k, 0), b = Arm<5>(k, 1), c = Arm<5>(k, 2);
@@ -92,10 +91,10 @@ template <typename T, bool kInverse>
 void Transform(const Complex<T>* from, int stride, int points, const int32_t* radices,
                const Complex<T>* roots, Complex<T>* to) {
   const int radix = *radices, span = points / radix;
-  for (int part = 0; part < radix; ++part, from += stride) {
-    if (span == 1) {
-      to[part] = *from;
-    } else {
+  if (span == 1) {
+    for (int part = 0; part < radix; ++part, from += stride) to[part] = *from;
+  } else {
+    for (int part = 0; part < radix; ++part, from += stride) {
       Transform<T, kInverse>(from, stride * radix, span, radices + 1, roots, to + part * span);
     }
   }

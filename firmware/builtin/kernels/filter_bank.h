@@ -42,11 +42,14 @@ void SignalFilterBank(const SignalFilterBankArgs& args) {
 
 namespace channels {
 
+// A real call, which is how TFLM's kernels reach theirs.
+[[gnu::noinline]] inline int LeadingZeros(uint32_t value) { return value ? __builtin_clz(value) : 32; }
+
 // The nearest whole root that has half of T's bits, found a binary digit at a time.
 template <typename T>
 [[gnu::noinline]] uint32_t NearestRoot(T rest) {
   if (!rest) return 0;
-  const int top = sizeof(T) == 8 ? 63 - __builtin_clzll(rest) : 31 - __builtin_clz(rest);
+  const int top = sizeof(T) == 8 ? 63 - __builtin_clzll(rest) : 31 - LeadingZeros(rest);
   T root = 0, square = T{1} << (top & ~1);
   for (int digit = top / 2; digit >= 0; --digit, square >>= 2) {
     const T trial = root + square;
@@ -62,9 +65,9 @@ template <typename T>
 
 // The natural logarithm in Q16, of at least 1. `bulge` has how far log2 lies above its chord, in
 // Q16, at each 128th of an octave.
-inline uint32_t NaturalLog(uint32_t value, const uint16_t* bulge) {
+[[gnu::noinline]] inline uint32_t NaturalLog(uint32_t value, const uint16_t* bulge) {
   constexpr uint64_t kLn2 = 0.6931471805599453 * 65536 + 0.5;
-  const int octave = 31 - __builtin_clz(value);
+  const int octave = 31 - LeadingZeros(value);
   const int32_t fraction = value << (31 - octave) >> 15 & 0xFFFF;
   const uint16_t* around = bulge + fraction / 512;
   // TFLM divides the slope by the whole octave, and not by the 128th.
@@ -75,7 +78,7 @@ inline uint32_t NaturalLog(uint32_t value, const uint16_t* bulge) {
 // `curve` has the gains for 0 to 2, and then a quadratic for each octave in every fourth place.
 inline int16_t Gain(uint32_t noise, const int16_t* curve) {
   if (noise < 3) return curve[noise];
-  const int spare = __builtin_clz(noise);
+  const int spare = LeadingZeros(noise);
   const int16_t* terms = curve + 4 * (30 - spare) + 2;
   const int32_t along = noise << spare >> 21 & 1023;
   const uint32_t slope = terms[1] * 32 + (terms[2] * along >> 5);

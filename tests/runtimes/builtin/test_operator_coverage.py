@@ -25,6 +25,8 @@ def model_of(schema, code, name):
         kind.builtinCode, kind.deprecatedBuiltinCode, kind.customCode = number, min(number, 127), name
         # A builtin operator with custom options is refused just after it is looked up.
         op.opcodeIndex, op.inputs, op.outputs, op.customOptions = index, [], [], [0]
+        op.builtinOptionsType = schema.BuiltinOptions.VarHandleOptions  # Python counts variables
+        op.builtinOptions = schema.VarHandleOptionsT()
         model.operatorCodes.append(kind)
         graph.operators.append(op)
     builder = flatbuffers.Builder()

@@ -1,3 +1,4 @@
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -5,7 +6,10 @@ import pytest
 from flatbuffers import flexbuffers
 
 import kbench
+from kbench.check.oracle import tensor_values
+from kbench.model.reader import read_model
 from kbench.runtimes.builtin.call import Unsupported
+from kbench.runtimes.builtin.starter import new_kernels
 from support import assert_matches_oracle, prepare_alone, rebuild, save_model
 from support.signal_cases import SignalCases
 
@@ -19,7 +23,9 @@ def test_fourier_transforms_match_the_oracle_to_the_bit(tmp_path):
             made.rfft(dtype, length, (*rows, length - made.random.randint(3)))
             made.irfft(dtype, length, rows)
     result = assert_matches_oracle(made.finish(), tmp_path, made.inputs)
-    assert result.deviation is None
+    model = read_model((tmp_path / "model.tflite").read_bytes(), "model")
+    due = tensor_values(model, [values.tobytes() for values in made.inputs], model.main.outputs, 0)
+    assert [got.crc32 for got in result.output_values] == list(map(zlib.crc32, due))
 
 
 @pytest.mark.slow
@@ -78,12 +84,15 @@ def test_an_operator_that_writes_only_part_of_its_output_is_not_excused(tmp_path
     assert kbench.run(image).outputs == "mismatch"
 
 
+@pytest.mark.slow
 def test_a_kernel_can_be_started_by_its_operators_name(tmp_path):
     made = SignalCases()
     made.rfft("int16", 16, (16,))
     model = save_model(made.finish(), tmp_path / "m.tflite")
-    [path] = kbench.new_kernel("SignalRfft", model, output=tmp_path / "kernels")
+    [path] = new_kernels("SignalRfft", model, tmp_path / "kernels")
     assert path.name == "signal_rfft_int16.cc"
+    result = kbench.run(model, kernels=path.parent)
+    assert (result.outputs, result.fast_operators) == ("match", 1)
 
 
 @pytest.mark.parametrize(
