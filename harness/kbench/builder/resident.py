@@ -5,11 +5,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kbench.base import progress, resources
+from kbench.base import cache, progress, resources
 from kbench.base.digests import digest_of_values
 from kbench.base.errors import BuildError
 from kbench.base.files import write_atomically
 from kbench.base.processes import output_of
+from kbench.builder.failures import host_obstacle
 from kbench.builder.linker_script import render_resident_script
 from kbench.builder.platform import uart_unit
 from kbench.builder.toolchain import CXX_FLAGS, Toolchain, find_toolchain
@@ -48,12 +49,13 @@ def resident_elf(target: Target, home: Loader) -> Path:
     flags = (*toolchain.flags, *uart.flags, *(() if target.relay else ("-DKBENCH_SAME_CORE",)))
     key = digest_of_values(toolchain.identity, flags, toolchain.link_flags, files)
     cached = resources.cache_folder("objects", f"{key}.elf")
-    if not cached.is_file():
+    if not cache.is_sealed(cached):
         progress.step("Building the board's loader")
         with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
             for name, content in files.items():
                 write_atomically(Path(scratch, name), content)
             write_atomically(cached, _build(Path(scratch), sources, toolchain, flags))
+        cache.seal(cached)
     return cached
 
 
@@ -73,6 +75,7 @@ def _build(
     objects = (f"{source}.o" for source in sources)
     for words in (*commands, (*toolchain.link_flags, "-T", _SCRIPT, *objects, "-o", _ELF)):
         status, output = output_of([*toolchain.compiler, *words], folder, toolchain.env)
-        if status:
-            raise BuildError(f"the board's loader did not build: {' '.join(output.split())[:300]}")
+        if status or not (folder / words[-1]).stat().st_size:
+            cause = host_obstacle(folder) or " ".join(output.split())[:300]
+            raise BuildError(f"the board's loader did not build: {cause}")
     return (folder / _ELF).read_bytes()

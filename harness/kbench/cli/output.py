@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kbench.base import progress
-from kbench.base.errors import InputError
+from kbench.base.errors import InputError, KbenchError
 from kbench.base.files import write_atomically
 from kbench.base.text import printable
 from kbench.cli.status import end_progress
@@ -76,15 +76,19 @@ def deliver_outcome(
     return complain(failures)
 
 
-def deliver_sweep(sweep: "Sweep") -> int:
+def deliver_sweep(sweep: "Sweep", form: str) -> int:
     from rich.console import Console
 
     from kbench.sweeps.table import print_table
 
     end_progress()
-    print_table(sweep.rows, Console())
-    click.echo(printable(f"Overview: {sweep.folder / 'index.html'}"))
-    return complain(sweep.failures)
+    if form == "markdown":
+        click.echo(sweep.to_markdown().encode(errors="replace"), nl=False)
+    else:
+        print_table(sweep.rows, Console())
+        click.echo(printable(f"Overview: {sweep.folder / 'index.html'}"))
+    status = complain(sweep.failures)
+    return KbenchError.exit_status if any(row.has_crashed for row in sweep.rows) else status
 
 
 def complain(failures: Sequence[str]) -> int:

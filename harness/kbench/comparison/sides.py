@@ -11,10 +11,11 @@ from typing import BinaryIO
 from kbench.base import storage
 from kbench.base.errors import InputError, KbenchError
 from kbench.base.files import PathLike, read_limited
+from kbench.comparison.folder_logs import LOG_SUFFIXES
 from kbench.comparison.folders import is_build, read_folder
-from kbench.comparison.gate import Limits
 from kbench.comparison.outcome import Outcome, judge
 from kbench.comparison.pairing import pair_names
+from kbench.comparison.policy import Policy
 from kbench.config.settings import Settings
 from kbench.log.lines import check_size
 from kbench.model.source import ModelLike
@@ -35,7 +36,7 @@ def compare_sides(
     new: Result | PathLike,
     model: ModelLike | None,
     measure: str | None,
-    limits: Limits,
+    policy: Policy,
 ) -> Outcome:
     if base == new == "-":
         raise InputError("only one side can be standard input; give the other as a file")
@@ -47,7 +48,7 @@ def compare_sides(
     is_one_pair = len(before.results) == len(after.results) == 1
     if is_one_pair and not (before.is_folder and after.is_folder):
         names = dict(zip(before.results, after.results, strict=True))
-    return judge(before.results, after.results, names, limits)
+    return judge(before.results, after.results, names, policy)
 
 
 def _side(
@@ -60,7 +61,9 @@ def _side(
     path = Path(source)
     try:
         if source != "-" and path.is_dir():
-            return _Side(read_folder(path), is_folder=not is_build(path))
+            results = read_folder(path, model, measure)
+            has_log = any(Path(name).suffix.lower() in LOG_SUFFIXES for name in results)
+            return _Side(results, is_log=has_log, is_folder=not is_build(path))
         if source != "-" and path.is_file():
             return _file(label, str(source), path, model, measure)
         # A pipe can be read only once, and its start is needed to tell what it holds.

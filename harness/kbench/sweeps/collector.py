@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from kbench.base import cache, progress
 from kbench.base.errors import InputError, KbenchError
+from kbench.base.storage import packed_json
 from kbench.base.text import plural
 from kbench.check.oracle import oracle_version
 from kbench.comparison.budgets import fallbacks, overruns
@@ -125,6 +126,7 @@ class Collector:
         if reply.result is None or reply.result.setup is None:
             log = f" (log: {self._folder.save_log(name, reply.log)})" if reply.log else ""
             self._add(name, None, f"{reply.failure}{log}")
+            self._rows[name] = dataclasses.replace(self._rows[name], has_crashed=reply.has_crashed)
             return
         planned = self._resolved[name]
         # A worker has the files at other paths, and a run may have raised --max-events.
@@ -143,12 +145,13 @@ class Collector:
         with_our_tools = dataclasses.replace(setup, runner_tools=planned.setup.runner_tools)
         is_reusable = is_sound and with_our_tools.run_key == planned.key
         if is_reusable and planned.is_repeatable and setup.run_key == planned.key:
-            cache.keep("results", planned.key, msgspec.json.encode(replace(reply, result=result)))
+            cache.keep("results", planned.key, packed_json(replace(reply, result=result)))
         self._save(name, planned.key if is_reusable else "", result, reply.log)
 
     def _save(self, name: str, key: str, result: Result, log: bytes | None) -> None:
         settings = self._resolved[name].settings
         provenance = relabelled(self._now, settings.handling.label, settings.origins())
+        provenance = dataclasses.replace(provenance, model_path=self._runs[name].model_path)
         self._add(name, self._folder.save(name, key, replace(result, provenance=provenance), log))
 
     def _add(self, name: str, result: Result | None, failure: str | None = None) -> None:
@@ -172,5 +175,6 @@ def _is_current(result: Result) -> bool:
 def collect(runs: Sequence[Run], path: Path, jobs: int | None, scheduler: str | None) -> list[Row]:
     folder = SweepFolder(path)
     collector = Collector(runs, folder)  # before the folder exists, so bad input leaves nothing
+    folder.require_free([run.name for run in runs])
     with folder.locked():
         return collector.collect(jobs, scheduler)
