@@ -107,7 +107,9 @@ class SignalCases:
 
     def overlap_add(self, data, step):
         output = ((*data.shape[:-2], data.shape[-2] * step), data.dtype)
-        return self.add("SignalOverlapAdd", [data], output, T=TYPE_CODES[data.dtype], frame_step=step)
+        return self.add(
+            "SignalOverlapAdd", [data], output, T=TYPE_CODES[data.dtype], frame_step=step
+        )
 
     def changing(self, shape):
         """Samples that differ in each of a dozen inferences, though the input does not."""
@@ -149,9 +151,9 @@ class SignalCases:
             self.graph.constant(anchors.astype("float32")),
         ]
         options = {
-            **{"y_scale": 10.0, "x_scale": 9.0, "h_scale": 5.0, "w_scale": 4.0},
-            **{"nms_score_threshold": 0.5, "nms_iou_threshold": 0.4},
-            **{"num_classes": classes, "max_detections": most, "max_classes_per_detection": 1},
+            "y_scale": 10.0, "x_scale": 9.0, "h_scale": 5.0, "w_scale": 4.0,
+            "nms_score_threshold": 0.5, "nms_iou_threshold": 0.4,
+            "num_classes": classes, "max_detections": most, "max_classes_per_detection": 1,
             **options,
         }
         rows = most if rows is None else rows

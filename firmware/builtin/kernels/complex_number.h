@@ -53,8 +53,12 @@ struct Complex {
             M::Rounded(M::Product(re, b.im) + M::Product(im, b.re))};
   }
   // This plus, or minus, i times b.
-  Complex PlusTurned(const Complex& b) const { return {T(M::Difference(re, b.im)), T(M::Sum(im, b.re))}; }
-  Complex MinusTurned(const Complex& b) const { return {T(M::Sum(re, b.im)), T(M::Difference(im, b.re))}; }
+  Complex PlusTurned(const Complex& b) const {
+    return {T(M::Difference(re, b.im)), T(M::Sum(im, b.re))};
+  }
+  Complex MinusTurned(const Complex& b) const {
+    return {T(M::Sum(re, b.im)), T(M::Difference(im, b.re))};
+  }
   Complex Conjugate() const { return {re, M::Negated(im)}; }
   Complex Half() const { return {M::Half(re), M::Half(im)}; }
   // Small enough that `terms` such numbers can be added.

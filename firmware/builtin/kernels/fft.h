@@ -30,10 +30,11 @@ struct Butterflies {
   const C* roots;
   int stride;  // between the roots of unity of this length
 
-  // One point of the `k`th butterfly, scaled and rotated.
+  // One point of the `k`th butterfly, scaled in place as TFLM does it, and then rotated.
   template <int kRadix>
   C Arm(int k, int arm) const {
-    const C point = x[k + arm * span].Shrunk(kRadix);
+    C& point = x[k + arm * span];
+    point = point.Shrunk(kRadix);
     return arm ? point * roots[k * arm * stride] : point;
   }
 

@@ -43,7 +43,9 @@ void SignalFilterBank(const SignalFilterBankArgs& args) {
 namespace channels {
 
 // A real call, which is how TFLM's kernels reach theirs.
-[[gnu::noinline]] inline int LeadingZeros(uint32_t value) { return value ? __builtin_clz(value) : 32; }
+[[gnu::noinline]] inline int LeadingZeros(uint32_t value) {
+  return value ? __builtin_clz(value) : 32;
+}
 
 // The nearest whole root that has half of T's bits, found a binary digit at a time.
 template <typename T>

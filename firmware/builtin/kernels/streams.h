@@ -35,7 +35,8 @@ void Store(const T* samples, int count, T* ring, int at, int capacity) {
   const int unwrapped = count < capacity - at ? count : capacity - at;
   __builtin_memcpy(ring + at, samples, count * sizeof(T));
   __builtin_memcpy(ring + capacity + at, samples, unwrapped * sizeof(T));
-  if (unwrapped < count) __builtin_memcpy(ring, samples + unwrapped, (count - unwrapped) * sizeof(T));
+  if (unwrapped < count)
+    __builtin_memcpy(ring, samples + unwrapped, (count - unwrapped) * sizeof(T));
 }
 
 }  // namespace stream

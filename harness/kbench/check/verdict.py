@@ -1,12 +1,13 @@
 """Compares a measurement's digests and outputs with the oracle's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from kbench.check.elements import Difference, difference, is_close, summed
 from kbench.check.oracle import Expectation
-from kbench.log.readout import Readout
+from kbench.check.written import written_only
+from kbench.log.readout import OutputSample, Readout
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.partial_outputs import DETECTION, overruns_outputs, partial_outputs
 from kbench.result.record import Deviation, Oracle
@@ -82,7 +83,10 @@ def judge(
         else:
             differing.append(operator)
 
-    found = _differences(model, seen, expected, tolerance)
+    narrowed = written_only(model, undefined, seen.outputs, expected.outputs)
+    strayed = {t: why for t, why in strayed.items() if t not in narrowed or why != undefined[t]}
+    unknown = {t: why for t, why in undefined.items() if t not in narrowed}
+    found = _differences(model, narrowed, seen, expected, tolerance)
     verdict = Verdict(
         "match",
         against=("interpreter",),
@@ -99,7 +103,7 @@ def judge(
     for tensor, each in found.items():
         if each.is_tolerated:
             continue
-        excuse = strayed.get(tensor) or undefined.get(tensor)  # the last inference may leave more
+        excuse = strayed.get(tensor) or unknown.get(tensor)  # the last inference may leave more
         if not differing and (excuse or (rounded and model.has_state)):
             why = excuse or f"{_ROUNDING} the model's state"
             return Verdict(
@@ -138,7 +142,12 @@ def _is_discrete(operator: Operator, tensor: Tensor) -> bool:
 
 
 def _differences(
-    model: Model, seen: Readout, expected: Expectation, tolerance: int
+    model: Model,
+    narrowed: Mapping[Tensor, OutputSample],
+    seen: Readout,
+    expected: Expectation,
+    tolerance: int,
 ) -> dict[Tensor, Difference]:
-    triples = zip(model.main.outputs, seen.outputs, expected.outputs, strict=True)
+    samples = map(narrowed.get, model.main.outputs, seen.outputs)
+    triples = zip(model.main.outputs, samples, expected.outputs, strict=True)
     return {each[0]: found for each in triples if (found := difference(model, *each, tolerance))}

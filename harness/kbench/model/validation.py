@@ -23,6 +23,7 @@ def check_runnable(model: Model) -> None:
             f"{model.name} must be called more than {MOST_CALLS:,} times for one whole inference, "
             "which is kbench's limit; lower the cycles_max of its CIRCULAR_BUFFER operators"
         )
+    for subgraph in model.subgraphs:
         for tensor in subgraph.tensors:
             if problem := _tensor_problem(tensor):
                 raise InputError(f"tensor {tensor.name!r} of model {model.name} {problem}")

@@ -22,7 +22,11 @@ def model_of(schema, code, name):
     model.operatorCodes = []
     for index, number in enumerate((code, schema.BuiltinOperator.DELEGATE)):
         kind, op = schema.OperatorCodeT(), schema.OperatorT()
-        kind.builtinCode, kind.deprecatedBuiltinCode, kind.customCode = number, min(number, 127), name
+        kind.builtinCode, kind.deprecatedBuiltinCode, kind.customCode = (
+            number,
+            min(number, 127),
+            name,
+        )
         # A builtin operator with custom options is refused just after it is looked up.
         op.opcodeIndex, op.inputs, op.outputs, op.customOptions = index, [], [], [0]
         op.builtinOptionsType = schema.BuiltinOptions.VarHandleOptions  # Python counts variables
@@ -44,7 +48,9 @@ def registered(capfd):
     schema = runtime.schema_fb
     codes = {name: code for name, code in vars(schema.BuiltinOperator).items() if name.isupper()}
     # A custom operator's name must be among the strings of the interpreter's library.
-    strings = re.findall(rb"(?<![!-~])[A-Za-z][\w-]{3,60}(?=\0)", Path(_runtime.__file__).read_bytes())
+    strings = re.findall(
+        rb"(?<![!-~])[A-Za-z][\w-]{3,60}(?=\0)", Path(_runtime.__file__).read_bytes()
+    )
     offers = [(name, name) for name in codes.keys() - {"CUSTOM"}]
     offers += [(name.decode(), "CUSTOM") for name in set(strings)]
 

@@ -50,7 +50,13 @@ def test_the_steps_of_a_front_end_match_the_oracle(tmp_path):
 @pytest.mark.parametrize("warmup", [0, 9])
 def test_streams_match_the_oracle_in_every_inference(tmp_path, warmup):
     made = SignalCases()
-    for size, step, prefill in ((7, 3, True), (7, 3, False), (20, 2, False), (3, 3, True), (2, 6, False)):
+    for size, step, prefill in (
+        (7, 3, True),
+        (7, 3, False),
+        (20, 2, False),
+        (3, 3, True),
+        (2, 6, False),
+    ):
         made.framer(made.changing((2, 6)), size, step, prefill)
     for before, after, step in ((0, 0, 1), (3, 0, 1), (1, 2, 1), (2, 1, 3), (1, 1, 3)):
         made.stacker(made.changing((5,)), before, after, step)

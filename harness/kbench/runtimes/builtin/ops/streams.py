@@ -68,7 +68,9 @@ def stacker(op: Operator, _model: Model) -> Call:
     frames = before + 1 + after
     require(0 < step <= frames, f"with a step of {step:,} in a stack of {frames:,}")
     size = frames * channels
-    queue = _Queue(taken=channels, given=size, dropped=step * channels, repeats=before, capacity=size)
+    queue = _Queue(
+        taken=channels, given=size, dropped=step * channels, repeats=before, capacity=size
+    )
     return queue.call(data, output, valid)
 
 

@@ -50,7 +50,14 @@ def cases():
         made.overlap_add(made.data((2, 512), dtype), 256)
     for regular in (False, True):
         for boxes, classes, threshold in ((500, 1, 0.5), (300, 20, 0.97), (300, 6, 0.0)):
-            made.detector(boxes, classes, 10, use_regular_nms=regular, nms_score_threshold=threshold, detections_per_class=10)
+            made.detector(
+                boxes,
+                classes,
+                10,
+                use_regular_nms=regular,
+                nms_score_threshold=threshold,
+                detections_per_class=10,
+            )
     made.detector(200, 30, 5, rows=45, max_classes_per_detection=3)
     return made.finish()
 
