@@ -30,6 +30,7 @@ DESCRIPTIONS = {
         "arena_bytes": "The bytes of the tensor arena that were used.",
         "arena_size": "The bytes of the arena that the model ran in.",
         "tflm_arena_bytes": "The least arena that TFLM sets up and runs this model in.",
+        "tflm_arena_source": "Whether that was measured with a library, or predicted.",
         "stack_bytes": "The stack's high-water mark.",
         "setup_cycles": "The count of setting the model up.",
         "first_cycles": "The count of the first inference.",

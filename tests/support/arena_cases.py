@@ -78,7 +78,12 @@ def many_channels(kind, channels=1500):
     bias = graph.constant(np.ones(channels, np.int32), Quantization(UNIT.scales * channels, points))
     outputs = [graph.tensor((1, 1, 1, channels), "int8", UNIT) for _ in range(2)]
     graph.add(kind, [data, weights, bias], outputs[:1], **options)
-    graph.add(kind, [data, weights, graph.constant(np.ones(channels, np.int32), UNIT)], outputs[1:], **options)
+    graph.add(
+        kind,
+        [data, weights, graph.constant(np.ones(channels, np.int32), UNIT)],
+        outputs[1:],
+        **options,
+    )
     return graph.finish(outputs[1:])
 
 
@@ -92,6 +97,15 @@ def many_ends(count=60):
     return graph.finish(outputs)
 
 
+def float_convolution():
+    """So small that the descriptions of its tensors decide."""
+    graph = GraphBuilder()
+    data, output = (make((1, 1, 1, 1), "float32") for make in (graph.input, graph.tensor))
+    weights, bias = (graph.constant(np.ones(shape, np.float32)) for shape in ((1, 1, 1, 1), 1))
+    graph.add("CONV_2D", [data, weights, bias], [output], stride_w=1, stride_h=1)
+    return graph.finish([output])
+
+
 def allocator_cases():
     layers = ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED")
     return {
@@ -99,5 +113,6 @@ def allocator_cases():
         **{f"nested {seed}": write_model(nested(seed)) for seed in range(4)},
         **{f"partly planned {seed}": partly_planned(seed) for seed in range(2)},
         **{f"many channels {kind}": write_model([many_channels(kind)]) for kind in layers},
+        "float convolution": write_model([float_convolution()]),
         "many ends": write_model([many_ends()]),
     }

@@ -11,7 +11,7 @@ from kbench.base.digests import digest
 from kbench.base.errors import InputError
 from kbench.base.files import read_limited
 from kbench.config.options import Options
-from kbench.result.build_facts import InputInfo, KernelChoice, ModelInfo, Repacking
+from kbench.result.build_facts import ArenaSource, InputInfo, KernelChoice, ModelInfo, Repacking
 from kbench.result.setup import Setup
 from kbench.target.placement import Placement, RegionUse
 from kbench.target.spec import Target
@@ -36,7 +36,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     flags: tuple[str, ...]
     library_sha256: str | None = None
     arena_size: int
-    least_arena: int | None = None  # that the TFLM library works in
+    tflm_arena_bytes: int | None = None
+    tflm_arena_source: ArenaSource | None = None
     placement: Placement
     notes: tuple[str, ...] = ()  # for a reader of its results
     sections: dict[str, int]

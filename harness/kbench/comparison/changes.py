@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from kbench.comparison.alignment import Alignment, align, shapes_of
 from kbench.comparison.differences import setup_differences
 from kbench.comparison.outputs import compare_outputs
-from kbench.comparison.record import Change, Comparison, MemoryChange, OperatorChange, TypeChange
+from kbench.comparison.record import (
+    TFLM_ARENAS,
+    Change,
+    Comparison,
+    MemoryChange,
+    OperatorChange,
+    TypeChange,
+)
 from kbench.comparison.significance import tested
 from kbench.result.record import Op, Result
 from kbench.result.type_totals import TypeTotal, totals_by_type
@@ -83,6 +90,10 @@ def _memory(base: Result, new: Result) -> Iterator[MemoryChange]:
     for name in before | after:
         if before.get(name) is not None or after.get(name) is not None:
             yield MemoryChange(name, Change(before.get(name), after.get(name)))
+    # A prediction beside a measurement would show the method's error as a change.
+    if base.tflm_arena_source and base.tflm_arena_source == new.tflm_arena_source:
+        change = Change(base.tflm_arena_bytes, new.tflm_arena_bytes)
+        yield MemoryChange(TFLM_ARENAS[base.tflm_arena_source], change)
 
 
 def _notes(base: Result, new: Result, alignment: Alignment | None) -> Iterator[str]:

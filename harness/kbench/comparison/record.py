@@ -63,9 +63,17 @@ class OperatorChange(Struct, frozen=True):
         return found
 
 
+# The row of the arena that TFLM needs, by how that was found.
+TFLM_ARENAS = {source: f"TFLM arena, {source}" for source in ("measured", "predicted")}
+
+
 class MemoryChange(Struct, frozen=True):
-    name: str  # `arena`, `stack`, or a section such as `.text`
+    name: str  # `arena`, `stack`, one of TFLM_ARENAS, or a section such as `.text`
     change: Change  # in bytes
+
+    @property
+    def is_arena(self) -> bool:
+        return self.name in ("arena", *TFLM_ARENAS.values())
 
 
 class OutputChange(Struct, frozen=True):

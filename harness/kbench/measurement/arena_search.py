@@ -32,6 +32,7 @@ from kbench.measurement.fresh_build import Rendered, make_image
 from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
 from kbench.runners import spike
+from kbench.runtimes.packing import aligned
 from kbench.runtimes.sources import RuntimeSources, Unit, with_includes
 from kbench.target.loader import load_target
 
@@ -44,7 +45,7 @@ _INVOKE_ROOM = 1024
 
 def find_arena_size(plan: Plan, model: Model, runtime: RuntimeSources) -> tuple[int, int | None]:
     """The size to build with, and the least that works. A given `--arena` is checked, and kept."""
-    given, ample = plan.options.arena, min(_ample_size(model), _LARGEST)
+    given, ample = plan.options.arena, min(aligned(_ample_size(model), _STEP), _LARGEST)
     try:
         least = _search(plan, model, runtime, ample)
     except RunError as reason:

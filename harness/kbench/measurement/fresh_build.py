@@ -19,7 +19,7 @@ from kbench.builder.linker_script import render_linker_script, render_measuring_
 from kbench.builder.toolchain import CXX_FLAGS
 from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
-from kbench.result.build_facts import InputInfo, ModelInfo
+from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo
 from kbench.result.setup import Setup
 from kbench.runtimes.sources import Sources
 from kbench.target.placement import Placement, Precedent, budget, place_like
@@ -36,7 +36,8 @@ class Rendered:
     library_sha256: str | None = None
     only: tuple[int, ...] = ()
     precedent: Precedent | None = None
-    least_arena: int | None = None
+    tflm_arena_bytes: int | None = None
+    tflm_arena_source: ArenaSource | None = None
 
 
 def make_image(plan: Plan, rendered: Rendered) -> Image:
@@ -125,7 +126,8 @@ def _manifest(
         flags=(*toolchain.flags, *CXX_FLAGS, *toolchain.user_flags, *sources.defines),
         library_sha256=rendered.library_sha256,
         arena_size=sources.arena_size,
-        least_arena=rendered.least_arena,
+        tflm_arena_bytes=rendered.tflm_arena_bytes,
+        tflm_arena_source=rendered.tflm_arena_source,
         placement=placement,
         notes=notes,
         sections=sections,

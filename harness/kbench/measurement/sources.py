@@ -11,7 +11,9 @@ from kbench.measurement.whole_placement import whole_placement
 from kbench.model.graph import Model
 from kbench.model.inputs import file_inputs, random_inputs
 from kbench.model.validation import check_runnable
+from kbench.result.build_facts import ArenaSource
 from kbench.runtimes.catalog import runtime_of
+from kbench.runtimes.tflm.arena.prediction import predict
 from kbench.target.placement import place
 
 
@@ -30,15 +32,18 @@ def render(plan: Plan) -> Rendered:
     place(target, options, {".weights": constant_bytes, ".arena": runtime.arena_size})
 
     inputs = part.inputs if part else _inputs(plan, model)
-    least = None
+    least: int | None = None
+    how: ArenaSource | None = None
     if runtime_of(options).searches_arena:
         from kbench.measurement.arena_search import find_arena_size
 
         size, least = find_arena_size(plan, model, runtime)
-        runtime = replace(runtime, arena_size=size)
+        runtime, how = replace(runtime, arena_size=size), "measured" if least else None
+    elif prediction := predict(model):
+        least, how = prediction.needed, "predicted"
     sources = render_benchmark(model, target, options, runtime, inputs, plan.setup.build_key)
     only, precedent = (part.indices, whole_placement(plan, render)) if part else ((), None)
-    return Rendered(model, sources, runtime.library_sha256, only, precedent, least)
+    return Rendered(model, sources, runtime.library_sha256, only, precedent, least, how)
 
 
 def _inputs(plan: Plan, model: Model) -> list[bytes]:

@@ -203,7 +203,7 @@ def _label(row: TypeChange | OperatorChange) -> str:
 
 def _memory(comparison: Comparison) -> Iterator[Block]:
     known = [row for row in comparison.memory if row.change.ratio is not None]
-    shown = [row for row in known if row.change.delta or row.name == "arena"]
+    shown = [row for row in known if row.change.delta or row.is_arena]
     if shown:
         rows = [
             (r.name, *_cells(r.change)) for r in sorted(shown, key=lambda r: -abs(r.change.delta))

@@ -4,6 +4,7 @@ from kbench.base.measures import MEANINGS
 from kbench.base.text import count, plural
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.config.settings import origin_sentences, shown
+from kbench.reports import arenas
 from kbench.reports.budget import region_line, repacking_line
 from kbench.reports.numbers import percent
 from kbench.reports.outputs import match_sentence, value_lines
@@ -50,7 +51,8 @@ def facts(result: Result) -> list[tuple[str, str]]:
         ("Vector unit", _vector_share(result)),
         ("Repacked", result.repacking and repacking_line(result.repacking)),
         ("Profiler cost", _profiler_cost(result)),
-        ("Arena", _arena(result)),
+        ("Arena", arenas.used_line(result)),
+        (arenas.TFLM_LABEL, arenas.needed_line(result)),
         ("Stack", result.stack_bytes and f"{result.stack_bytes:,} bytes at its high-water mark"),
     ]
     for use in result.memory:
@@ -119,12 +121,3 @@ def _profiler_cost(result: Result) -> str | None:
         f"{cost.per_operator * events:,} {result.measure} for {plural(events, 'operator')}, not "
         f"subtracted: {cost.per_operator:,} each, {cost.inside_operator:,} of them inside its row"
     )
-
-
-def _arena(result: Result) -> str | None:
-    if result.arena_bytes is None:
-        return None
-    spare = result.arena_size is not None and result.arena_size != result.arena_bytes
-    needs = f"; TFLM needs {result.tflm_arena_bytes:,}" if result.tflm_arena_bytes else ""
-    ran = f"; it ran in {result.arena_size:,}" if spare else ""
-    return f"{result.arena_bytes:,} bytes used{needs}{ran}"

@@ -1,6 +1,10 @@
 """What a build finds out, which its manifest and each of its results record."""
 
+from typing import Literal
+
 from msgspec import Struct
+
+ArenaSource = Literal["measured", "predicted"]
 
 
 class ModelInfo(Struct, frozen=True):

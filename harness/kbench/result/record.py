@@ -13,7 +13,7 @@ from kbench.base.files import PathLike, read_limited
 from kbench.base.measures import Measure
 from kbench.base.text import count, plural
 from kbench.config.kinds import REFERENCE_KERNELS
-from kbench.result.build_facts import InputInfo, ModelInfo, Repacking
+from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, Repacking
 from kbench.result.explanation import Count, Explanation
 from kbench.result.provenance import Provenance
 from kbench.result.setup import Setup
@@ -139,6 +139,7 @@ class Result(Struct, frozen=True, kw_only=True):
     arena_bytes: Count | None = None
     arena_size: Count | None = None
     tflm_arena_bytes: Count | None = None
+    tflm_arena_source: ArenaSource | None = None
     stack_bytes: Count | None = None
     setup_cycles: Count | None = None
     first_cycles: Count | None = None

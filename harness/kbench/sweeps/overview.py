@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from kbench.base.measures import MEANINGS
 from kbench.base.text import count, plural, printable, slug
+from kbench.reports.arenas import TFLM_LABEL, needed_cell
 from kbench.reports.html.parts import (
     HALF_HEIGHT,
     SERIES_COLOURS,
@@ -80,6 +81,8 @@ def _cell(row: Row) -> _Cell:
     if not (result := row.result):
         return _Cell("", "", "", *verdict)
     details = [] if result.arena_bytes is None else [f"arena {result.arena_bytes:,} bytes"]
+    if needed := needed_cell(result):
+        details.append(f"{TFLM_LABEL} {needed}")
     if result.outputs == "unchecked":
         details.append("outputs unchecked")
     figure = f"{count(result.cycles)} {result.measure}"
@@ -114,7 +117,7 @@ def _plot(rows: Sequence[Row], measure: str) -> Section | None:
     figure = chart(
         [trace],
         HALF_HEIGHT,
-        xaxis=_log_axis("arena bytes"),
+        xaxis=_log_axis("arena bytes that the runtime used"),
         yaxis=_log_axis(f"{measure} per inference"),
     )
     caption = "Lower left is better. Both axes are logarithmic. Click a point for its run's report."

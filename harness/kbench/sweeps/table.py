@@ -7,12 +7,14 @@ from rich.console import Console
 from rich.text import Text
 
 from kbench.base.text import count, printable
+from kbench.reports.arenas import TFLM_LABEL, needed_cell
 from kbench.reports.blocks import Cell, Column, filled
 from kbench.reports.terminal.table import fit
 from kbench.sweeps.rows import Row
 
-_TITLES = ("Model", "Configuration", "Inference", "Measure", "Arena bytes", "Outputs", "Status")
-_NUMERIC = ("Inference", "Arena bytes")
+_ARENAS = ("Arena bytes", TFLM_LABEL)
+_TITLES = ("Model", "Configuration", "Inference", "Measure", *_ARENAS, "Outputs", "Status")
+_NUMERIC = ("Inference", *_ARENAS)
 
 
 def print_table(rows: Sequence[Row], console: Console) -> None:
@@ -30,8 +32,8 @@ def print_table(rows: Sequence[Row], console: Console) -> None:
 
 
 def _cells(row: Row) -> tuple[str, ...]:
-    figures = ("", "", "", "")
+    figures = ("", "", "", "", "")
     if result := row.result:
         arena = "" if result.arena_bytes is None else count(result.arena_bytes)
-        figures = (count(result.cycles), result.measure, arena, result.outputs)
+        figures = (count(result.cycles), result.measure, arena, needed_cell(result), result.outputs)
     return (printable(row.model), printable(row.configuration), *figures, row.status)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kbench.base.text import count, plural
-from kbench.reports import grids, numbers, summary, timeline
+from kbench.reports import arenas, grids, numbers, summary, timeline
 from kbench.reports.html.charts import chart_sections
 from kbench.reports.html.explanation import explanation_sections
 from kbench.reports.html.parts import Headline, Page, Section, shortened
@@ -51,7 +51,9 @@ def _headlines(result: Result) -> Iterator[Headline]:
         label = plural(len(result.ops), "operator")
         yield Headline(label, numbers.ratio(result.cycles / macs), unit)
     if result.arena_bytes is not None:
-        yield Headline("Arena", f"{result.arena_bytes:,}", "bytes used")
+        yield Headline("Arena", f"{result.arena_bytes:,}", arenas.used_words(result))
+    if (needed := result.tflm_arena_bytes) is not None:
+        yield Headline(arenas.TFLM_LABEL, f"{needed:,}", arenas.needed_words(result))
     yield outputs_headline(result, "Outputs")
 
 

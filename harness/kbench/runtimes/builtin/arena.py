@@ -8,6 +8,7 @@ from kbench.model.lifetimes import lifetimes
 from kbench.model.partial_outputs import all_partial_outputs
 from kbench.runtimes.builtin.call import Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, VariableName, arguments, extra_tensors
+from kbench.runtimes.packing import Buffer, aligned, pack
 
 
 @dataclass(frozen=True)

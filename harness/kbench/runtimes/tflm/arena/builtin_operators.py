@@ -26,8 +26,7 @@ def _unpacked_weights(op: Operator) -> list[int]:
 def _convolution(op: Operator) -> Demand:
     """A multiplier and a shift for each channel, even in float."""
     channels = dimension(op, 1, 3 if op.type == "DEPTHWISE_CONV_2D" else 0)
-    data = required_input(op, op.facts.data)
-    again = () if data.dtype == "float32" else (data, op.input(1), *op.outputs)
+    again = (op.input(op.facts.data), op.input(1), *op.outputs)
     return Demand(kept=[WORD * channels] * 2, scratch=_unpacked_weights(op), described_again=again)
 
 

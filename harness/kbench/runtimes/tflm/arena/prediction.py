@@ -16,7 +16,12 @@ from kbench.runtimes.tflm.arena.sizes import WORD
 @dataclass(frozen=True)
 class Prediction:
     used: int  # what `arena_used_bytes()` gives afterwards
-    least: int  # the smallest arena that set-up works in
+    least: int  # the smallest arena that set-up works in, if it starts at a multiple of 16
+
+    @property
+    def needed(self) -> int:
+        """Wherever the arena starts, since TFLM skips the bytes before such a multiple."""
+        return self.least + ALIGNMENT
 
 
 class _Arena:
