@@ -20,6 +20,7 @@ from kbench.log.session import Session
 from kbench.runners.capture import Capture
 from kbench.runners.cyclesim.job import Outcome
 from kbench.runners.cyclesim.stack_watch import rehearse, stack_span
+from kbench.runners.outcome import Watched
 from kbench.target.spec import Target
 
 _SEARCH_SECONDS = 20  # for the instruction behind a stray write
@@ -90,10 +91,14 @@ class MemoryWatch:
         return replace(seen, stack=depth)
 
     def _is_in_doubt(self, painted: int) -> bool:
-        is_explained = (
-            self._likely.depth - _DOUBT_BYTES <= painted <= self._most.depth + _DOUBT_BYTES
+        may_hide = min(self._likely.depth - painted, self._likely.largest_frame) > _DOUBT_BYTES
+        is_unexplained = painted > self._most.depth + _DOUBT_BYTES
+        return (
+            may_hide
+            or is_unexplained
+            or bool(self._unbounded)
+            or self._most.depth > len(self._stack)
         )
-        return not is_explained or bool(self._unbounded) or self._most.depth > len(self._stack)
 
     def _by_frames(self, seen: Readout, painted: int) -> Readout:
         if self._likely.depth <= painted:
@@ -146,13 +151,13 @@ class MemoryWatch:
         seconds = min(self._timeout, _SEARCH_SECONDS)
         return rehearse(self._elf, self._target, seconds, range(start, end))
 
-    def _refuse(self, outcome: Outcome | None, log: Path | None) -> None:
+    def _refuse(self, outcome: Watched | None, log: Path | None) -> None:
         if outcome and outcome.stop == "stack-overflow":
             raise RunError(self._overflow(outcome), log)
         if outcome and outcome.stop == "stray-write":
             raise RunError(self._stray_write(outcome.address, outcome), log)
 
-    def _overflow(self, outcome: Outcome) -> str:
+    def _overflow(self, outcome: Watched) -> str:
         graph, where = self._graph, ""
         if (last := graph.function_at(outcome.pc)) is not None:
             # The function that crosses the limit may be a small one, below the culprit.
@@ -173,7 +178,7 @@ class MemoryWatch:
             f"stack has {len(self._stack):,}; {RAISE_STACK}"
         )
 
-    def _stray_write(self, address: int, outcome: Outcome | None) -> str:
+    def _stray_write(self, address: int, outcome: Watched | None) -> str:
         writer = "a kernel"
         if outcome:
             function, caller = self._elf.functions_at(outcome.pc, outcome.registers["x"][1] - 1)

@@ -14,7 +14,7 @@ from kbench.config.options import RunOptions
 from kbench.log.decoration import undecorated
 from kbench.log.follower import Follower
 from kbench.profile.trace import TracedEvent
-from kbench.runners.cyclesim.job import Outcome
+from kbench.runners.outcome import Watched
 
 _MAX_LOG_BYTES = 2**30
 _POLL_SECONDS = 0.1
@@ -48,7 +48,7 @@ class Capture:
     # Of the instructions in each of the last few inferences, by that inference's count.
     vector_shares: Mapping[int, float] = field(default_factory=dict)
     trace: Sequence[TracedEvent] | None = None  # for --explain
-    watched: Outcome | None = None  # from a runner that watches the stack pointer
+    watched: Watched | None = None  # from a runner that watches the stack pointer
 
 
 def supervise(
