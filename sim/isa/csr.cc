@@ -104,6 +104,13 @@ Stop ExecuteCsrOn(uint32_t& value, uint32_t writable, Hart& hart, uint32_t word)
 }
 
 Stop ExecuteCsr(Hart& hart, uint32_t word) {
+  // Only kbench's images name a stack, and their start-up sets mtvec once.
+  const bool sets_mtvec = word >> 20 == 0x305 && (word >> 12 & 7) == 1;
+  if (sets_mtvec && hart.stack_limit && hart.mtvec && hart.mtvec == hart.x[word >> 15 & 31]) {
+    return hart.Refuse(
+        "the firmware started again, as after a call through a null pointer or a stray write "
+        "over a return address");
+  }
   const uint32_t rd = word >> 7 & 31;
   const Exchange exchange = ExchangeOf(hart, word);
   uint32_t old;

@@ -116,7 +116,7 @@ def test_the_frames_stand_in_where_cyclesim_cannot_run(run, monkeypatch, options
         ("spike", 0, 20000, {}),
         ("renode", 0, 4, {}),
         ("cyclesim", 64, 1, {}),
-        ("cyclesim", 0, 20000, {"timeout": 3}),
+        ("cyclesim", 0, 20000, {}),
         ("cyclesim", 64, 1, {"arena_in": "extmem"}),
     ],
 )
@@ -124,6 +124,11 @@ def test_a_write_past_the_arena_is_called_that(run, runner, offset, count, optio
     said = rf"Culprit wrote past the end of the arena \({offset:,} bytes after"
     with pytest.raises(kbench.RunError, match=said):
         run(past_arena(offset, count), runner, **options)
+
+
+def test_a_jump_to_the_start_of_the_image_is_no_hang(run):
+    with pytest.raises(kbench.RunError, match="the firmware started again"):
+        run("reinterpret_cast<void (*)()>(g_zero)();", "cyclesim")
 
 
 def test_the_command_exits_3_with_one_line(run):
