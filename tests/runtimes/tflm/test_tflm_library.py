@@ -12,7 +12,9 @@ import pytest
 import kbench
 from kbench.builder.elf import Elf
 from kbench.builder.toolchain import find_toolchain
+from kbench.model.reader import read_model
 from kbench.model.writer import GraphBuilder
+from kbench.runtimes.tflm.arena.prediction import predict
 from kbench.runtimes.tflm.library import open_library
 from support import REAL_MODELS, assert_matches_oracle, assert_refused, cli, save_model
 
@@ -56,6 +58,9 @@ def test_matches_the_oracle_and_the_baselines(shared, name):
     for row in baseline(shared, "tflm-arena.csv", name):
         assert result.arena_bytes == pytest.approx(int(row["arena_bytes"]), rel=0.10)
     assert result.arena_size > result.arena_bytes
+    model = read_model((shared / "models" / f"{name}.tflite").read_bytes(), name)
+    assert result.tflm_arena_source == "measured"
+    assert 0 <= predict(model).needed - result.tflm_arena_bytes <= 2048
 
 
 def test_the_profiler_is_only_in_a_profiling_image_and_its_cost_is_known():
