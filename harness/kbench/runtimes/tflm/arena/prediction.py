@@ -47,7 +47,7 @@ def predict(model: Model) -> Prediction | None:
 
 
 def kernel_for(op: Operator) -> Kernel:
-    kernels = (custom_operators if op.is_custom else builtin_operators).KERNELS
+    kernels = custom_operators.KERNELS if op.is_custom else builtin_operators.KERNELS
     if op.type not in kernels:
         raise Unsupported("that TFLM lacks")
     return kernels[op.type]
