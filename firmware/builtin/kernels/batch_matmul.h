@@ -3,7 +3,9 @@
 #define KBENCH_BUILTIN_KERNELS_BATCH_MATMUL_H_
 
 #include "builtin/kernels/elementwise.h"
+#include "builtin/kernels/transpose.h"
 #include "builtin/kernels/weighted.h"
+#include "builtin/rows.h"
 
 namespace kbench {
 
@@ -28,24 +30,16 @@ struct BatchMatMulArgs {
 };
 
 template <typename T>
-[[gnu::noinline]] void CopyColumn(const T* column, int height, int width, T* line) {
-  for (int i = 0; i < height; ++i) line[i] = column[i * width];
-}
-
-template <typename T>
 const T* AsLines(const Matrices& side) {
   const Tensor& tensor = *side.tensor;
   T* const turned = static_cast<T*>(side.turned);
   bool* const is_turned = static_cast<bool*>(side.is_turned);
   if (!turned) return tensor.data<T>();
   if (is_turned && *is_turned) return turned;
-  const int size = tensor.size();
   const int height = tensor.dims[tensor.rank - 2], width = tensor.dims[tensor.rank - 1];
-  for (int first = 0; first < size; first += height * width) {
-    for (int x = 0; x < width; ++x) {
-      CopyColumn(tensor.data<T>() + first + x, height, width, turned + first + x * height);
-    }
-  }
+  const Tensor from = {tensor.bytes, 3, {RowCount(tensor, tensor.rank - 2), height, width}};
+  const Tensor to = {turned, 3, {from.dims[0], width, height}};
+  Transpose<T>({&from, &to, {height * width, 1, width}});
   if (is_turned) *is_turned = true;
   return turned;
 }

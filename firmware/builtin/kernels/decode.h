@@ -42,12 +42,16 @@ struct DecodeLookupArgs {
 };
 
 inline uint32_t CodeAt(const uint8_t* codes, uint32_t position, int bits) {
-  const uint32_t first = position * bits, last = first + bits - 1;
-  const uint32_t both = codes[first / 8] << 8 | codes[last / 8];
-  return both >> (7 - last % 8) & ((1u << bits) - 1);
+  const uint32_t first = position * bits, mask = (1u << bits) - 1;
+  if (!(bits & (bits - 1))) return codes[first / 8] >> (8 - bits - first % 8) & mask;
+  // Other widths may straddle two bytes.
+  const uint32_t last = first + bits - 1;
+  uint32_t found = codes[last / 8];
+  if (first / 8 != last / 8) found |= codes[first / 8] << 8;
+  return found >> (7 - last % 8) & mask;
 }
 
-// Looks up whole blocks of narrow codes, and stores their bytes a word at a time.
+// Looks up blocks of 16 narrow codes, and stores their bytes a word at a time.
 template <int kBits>
 [[gnu::noinline]] void LookUpBlocks(const uint8_t* codes, const uint8_t* table, int blocks,
                                     uint32_t* results) {
@@ -70,7 +74,7 @@ template <int kBits>
 
 template <int kBits>
 inline void LookUpBytes(const DecodeLookupArgs& args) {
-  constexpr uint32_t kBlock = 16;
+  constexpr uint32_t kBlock = kBits == 3 ? 32 : 16;  // whole words of codes
   const uint8_t* codes = args.codes->data<uint8_t>();
   const uint8_t* table = args.values->data<uint8_t>() + args.skipped;
   uint8_t* results = args.output->mutable_data<uint8_t>();
@@ -80,7 +84,7 @@ inline void LookUpBytes(const DecodeLookupArgs& args) {
     for (; at < end && at % kBlock; ++at) results[at] = table[CodeAt(codes, at, kBits)];
     if (const int blocks = (end - at) / kBlock) {
       auto* words = reinterpret_cast<uint32_t*>(results + at);
-      LookUpBlocks<kBits>(codes + at / 8 * kBits, table, blocks, words);
+      LookUpBlocks<kBits>(codes + at / 8 * kBits, table, blocks * (kBlock / 16), words);
       at += blocks * kBlock;
     }
     for (; at < end; ++at) results[at] = table[CodeAt(codes, at, kBits)];
@@ -127,17 +131,18 @@ void DecodePruned(const DecodePrunedArgs& args) {
   T* results = args.output->mutable_data<T>();
   const ChannelRuns runs = args.runs;
   uint32_t at = 0;
-  const auto next = [&](int channel) {
-    *results++ = kept[at / 8] >> (7 - at % 8) & 1 ? *values++ : args.zero_points[channel];
+  const auto next = [&](T zero) {
+    *results++ = kept[at / 8] >> (7 - at % 8) & 1 ? *values++ : zero;
     ++at;
   };
   for (int round = 0; round < runs.rounds; ++round) {
     if (runs.run == 1) {
-      for (int channel = 0; channel < runs.channels; ++channel) next(channel);
+      for (int channel = 0; channel < runs.channels; ++channel) next(args.zero_points[channel]);
       continue;
     }
     for (int channel = 0; channel < runs.channels; ++channel) {
-      for (int i = 0; i < runs.run; ++i) next(channel);
+      const T zero = args.zero_points[channel];
+      for (int i = 0; i < runs.run; ++i) next(zero);
     }
   }
 }

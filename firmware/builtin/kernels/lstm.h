@@ -58,21 +58,31 @@ inline float ScaleProduct(float value, Factor, const GateScaling& scaling) {
   return Bounded(value, scaling.bounds);
 }
 
+// A tensor's shape over other bytes. TFLM too copies the shape of each operand at every step,
+// which is much of what a small LSTM costs.
+[[gnu::noinline]] inline Tensor ViewOf(const Tensor& tensor, const void* bytes) {
+  Tensor view = {bytes, tensor.rank, {}};
+  __builtin_memcpy(view.dims, tensor.dims, tensor.rank * sizeof(int));
+  return view;
+}
+
 template <typename Weight, typename Sum, typename T, typename Cell>
-[[gnu::noinline]] void ApplyLayer(const LstmArgs& args, const GateLayer& layer, const T* values,
-                                  Cell* results) {
-  const int rows = args.rows, units = args.units, depth = layer.weights->dims[1];
-  const Weight* weights = layer.weights->data<Weight>();
-  const Sum* biases = layer.bias ? layer.bias->data<Sum>() : nullptr;
-  for (int row = 0; row < rows; ++row, values += depth) {
+[[gnu::noinline]] void ApplyLayer(const LstmArgs& args, const GateLayer& layer,
+                                  const Tensor& source, const T* values, Cell* results) {
+  const Tensor input = ViewOf(source, values);
+  const Tensor filter = ViewOf(*layer.weights, layer.weights->bytes);
+  const Tensor bias = layer.bias ? ViewOf(*layer.bias, layer.bias->bytes) : Tensor{};
+  const int rows = args.rows, units = filter.dims[0], depth = filter.dims[1];
+  const Weight* weights = filter.data<Weight>();
+  for (int row = 0; row < rows; ++row) {
     for (int unit = 0; unit < units; ++unit) {
       Sum sum = 0;
       for (int d = 0; d < depth; ++d) {
-        sum += Shifted(values[d], layer.input_offset) *
+        sum += Shifted(input.data<T>()[row * depth + d], layer.input_offset) *
                Shifted(weights[unit * depth + d], layer.weight_offset);
       }
-      if (biases) sum += biases[unit];
-      *results++ = ScaleProduct<Cell>(sum, layer.factor, args.to_gate);
+      if (bias.bytes) sum += bias.data<Sum>()[unit];
+      results[row * units + unit] = ScaleProduct<Cell>(sum, layer.factor, args.to_gate);
     }
   }
 }
@@ -115,8 +125,8 @@ inline void StepLstm(const LstmArgs& args, const T* input, T* hidden, Cell* cell
   Cell* const other = gate + size;
   Cell* const spare = other + size;
   const auto sum = [&](const Gate& layers, Cell* sums) {
-    ApplyLayer<Weight, Sum>(args, layers.of_input, input, sums);
-    ApplyLayer<Weight, Sum>(args, layers.of_hidden, hidden, spare);
+    ApplyLayer<Weight, Sum>(args, layers.of_input, *args.input, input, sums);
+    ApplyLayer<Weight, Sum>(args, layers.of_hidden, *args.hidden, hidden, spare);
     AddTo(size, sums, spare);
   };
   const auto open = [&](const Gate& layers) {

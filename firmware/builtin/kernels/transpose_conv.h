@@ -36,13 +36,16 @@ void TransposeConv(const TransposeConvArgs& args) {
         for (int d = 0; d < in.depth; ++d) {
           for (int tap_y = 0; tap_y < taps.height; ++tap_y) {
             for (int tap_x = 0; tap_x < taps.width; ++tap_x) {
+              // TFLM's build reads the shapes and works out the indices afresh for each tap.
+              __atomic_signal_fence(__ATOMIC_SEQ_CST);
               const int row = window.y.origin(y) + tap_y;
               const int column = window.x.origin(x) + tap_x;
               for (int channel = 0; channel < out.depth; ++channel) {
                 if (!out.contains(row, column)) continue;
                 const T value = values[input.index(n, y, x, d)];
                 const Weight weight = weights[filter.index(channel, tap_y, tap_x, d)];
-                sums[output.index(n, row, column, channel)] += Centered(value, layer.input_offset) * weight;
+                sums[output.index(n, row, column, channel)] +=
+                    Centered(value, layer.input_offset) * weight;
               }
             }
           }
