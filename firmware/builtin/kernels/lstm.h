@@ -37,6 +37,7 @@ struct LstmArgs {
   Gate admit, forget, candidate, emit;  // also called the input, forget, cell and output gates
   GateScaling to_gate;                  // only its bounds, since each layer has a factor
   GateScaling kept, admitted, emitted;  // forget * cell, admit * candidate, emit * tanh(cell)
+  bool has_tanh;                        // TFLM leaves out any other activation of the candidate
   bool is_clipped;
   Bounds cell_bounds;
   int32_t cell_multiplier;  // with `cell_shift`, as in TableSigmoidArgs
@@ -139,7 +140,7 @@ inline void StepLstm(const LstmArgs& args, const T* input, T* hidden, Cell* cell
 
   open(args.admit);
   sum(args.candidate, other);
-  ApplyCurve<Squash::kTanh>(args, other, other);
+  if (args.has_tanh) ApplyCurve<Squash::kTanh>(args, other, other);
   MultiplyEach(size, args.admitted, gate, other, other);
   AddTo(size, cell, other);
   if (args.is_clipped) {

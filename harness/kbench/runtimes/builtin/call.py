@@ -86,6 +86,7 @@ class Call:
     # Calls that run first, as part of the same operator. They may fill tensors that the model
     # lacks, which last only as long as the operator.
     before: tuple["Call", ...] = ()
+    oddity: str = ""  # why no kernel set may replace it, as a whole phrase
 
     @property
     def steps(self) -> tuple["Call", ...]:

@@ -29,7 +29,10 @@ def prepare_expanded(prepare: Prepare, op: Operator, model: Model) -> Call:
             before.append(expansion[1])
     if not before:
         return prepare(op, model)
-    return replace(prepare(replace(op, inputs=tuple(inputs)), model), before=tuple(before))
+    call = prepare(replace(op, inputs=tuple(inputs)), model)
+    return replace(
+        call, before=tuple(before), oddity="int4 and compressed inputs have no fast kernel"
+    )
 
 
 def _expansion(op: Operator, position: int, tensor: Tensor) -> tuple[Tensor, Call] | None:

@@ -45,7 +45,7 @@ def select_set(program: Program, name: str, target: Target) -> Selection:
     for subgraph, op in program.model.operators():
         if op.type in kernels.operators:
             try:
-                require(not calls[op].before, "int4 and compressed inputs have no fast kernel")
+                require(not calls[op].oddity, calls[op].oddity)
                 calls[op] = kernels.operators[op.type](op, calls[op], target)
                 choices.append(KernelChoice(subgraph, op.index, name))
             except Unsupported as reason:

@@ -56,7 +56,7 @@ def test_random_depthwise_convolutions_match_the_oracle(tmp_path):
         ({"weights": {"shape": (4, 3, 3, 0)}}, "with empty weights"),
         ({"weights": {"shape": (4, 3, 3, 8)}}, "with channels that do not form equal groups"),
         ({"weights": {"shape": (3, 3, 3, 2)}}, "with channels that do not form equal groups"),
-        ({"stride_h": 2}, "with output of shape 1x3x3x4 where 1x2x3x4 is due"),
+        ({"output": {"shape": (2, 3, 3, 4)}}, "with output of shape 2x3x3x4 where 1x3x3x4 is due"),
         ({"stride_w": 0}, "with a stride of 0"),
         ({"dilation_h_factor": -1}, "with a dilation of -1"),
         ({"dilation_w_factor": 3}, "with a window larger than the image"),

@@ -4,7 +4,7 @@ import pytest
 
 import kbench
 from kbench.model.graph import Quantization
-from support.sequence_cases import add_lstm
+from support.sequence_cases import TANH, add_lstm
 from support.weighted_cases import ACTIVATION_TYPES, Cases, edited_refusal
 
 
@@ -19,6 +19,7 @@ def test_random_lstms_match_the_oracle(tmp_path):
             *sizes,
             cell_scale=2.0 ** cases.between(-15, -9) * cases.random.choice([1, 1, 1.3]),
             time_major=cases.chance(0.5),
+            fused_activation_function=1 if cases.chance(0.15) else TANH,
             cell_clip=cases.random.choice([0, 0.3, 10]),
         )
     cases.run(tmp_path, warmup=2)

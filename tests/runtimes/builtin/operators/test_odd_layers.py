@@ -5,8 +5,8 @@ import pytest
 
 from kbench.model.graph import Quantization
 from support.packed_cases import add_layer
-from support.sequence_cases import SUM_TYPES, one_scale
-from support.weighted_cases import Cases
+from support.sequence_cases import SUM_TYPES, matrix, one_scale
+from support.weighted_cases import SAME, Cases
 
 # The shape of the weights for 4 channels in and out, and the axis of the output's.
 LAYERS = [
@@ -36,7 +36,24 @@ def odd_layers():
                 bias = cases.graph.constant(biases, bias_units)
                 options = {"units": one_scale(2 * step, -7), "fused_activation_function": code}
                 add_layer(cases, kind, data, weights, bias, **options)
+    add_misfits(cases)
     return cases
+
+
+def add_misfits(cases):
+    """Outputs of another size than is due, and inputs and biases to spare."""
+    for kind, shape, _ in LAYERS:
+        for side, biases in ((2, 4), (4, 6), (7, 4)):
+            data, weights = cases.input((1, 4, 4, 4), "int8"), matrix(cases, "int8", shape)
+            inputs = [data, weights, cases.biases(data, weights, biases, "int32")]
+            options = {"padding": SAME, "stride_h": 1, "stride_w": 1}
+            if kind == "FULLY_CONNECTED":
+                side, options = min(side, 4), {}
+            if kind == "DEPTHWISE_CONV_2D":
+                options["depth_multiplier"] = 1
+            if kind == "TRANSPOSE_CONV":
+                inputs[:2] = [cases.graph.constant(np.zeros(4, "int32")), weights, data]
+            cases.graph.add(kind, inputs, [cases.output((1, side, side, 4), "int8")], **options)
 
 
 @pytest.mark.slow

@@ -97,7 +97,7 @@ def test_a_model_from_googles_compressor_matches_the_oracle(tmp_path):
     add_layer(cases, "FULLY_CONNECTED", cases.input((2, 40), "int8"), weights, None)
     wish = SpecBuilder().add_tensor(0, weights.index).with_lut(2, spec.PerChannel(0)).build()
     model = tmp_path / "compressed.tflite"
-    model.write_bytes(compress.compress(write_model(cases.subgraphs()), wish))
+    model.write_bytes(compress(write_model(cases.subgraphs()), wish))
     result = kbench.run(model, profile=True)
     assert [(op.op, op.macs) for op in result.ops] == [("TFLM_DECODE", 0), ("FULLY_CONNECTED", 640)]
     assert result.outputs == "match"

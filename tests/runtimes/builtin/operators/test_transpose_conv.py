@@ -30,7 +30,7 @@ def test_random_transposed_convolutions_match_the_oracle(tmp_path):
         ({"output": {"shape": (8, 2)}}, "with output of rank 2"),
         ({"weights": {"shape": (5, 1, 4, 6)}}, "with output of shape 1x1x8x2 where 1x1x8x5 is due"),
         ({"weights": {"shape": (2, 1, 4, 7)}}, "with input of shape 1x1x3x6 where 1x1x3x7 is due"),
-        ({"stride_w": 1}, "with input of shape 1x1x3x6 where 1x1x5x6 is due"),
+        ({"input": {"shape": (3, 6)}}, "with input of rank 2"),
     ],
 )
 def test_refuses_a_wrong_transposed_convolution(changes, reason):

@@ -5,7 +5,10 @@ import math
 from support import packed_cases as packed
 from support.packed_cases import add_decode, add_layer, by_channel
 from support.sequence_cases import SUM_TYPES, add_lstm, add_product, add_svdf
+from support.tflm_costs import assert_costs_match, needs_library
 from support.weighted_cases import ACTIVATION_TYPES, Cases
+
+pytestmark = needs_library
 
 # The image's side, its channels, the filter's side, the output's channels, and the stride.
 CONVOLUTIONS = {
@@ -75,11 +78,17 @@ def _add_sequences(cases, dtype):
 
 def _add_decodes(cases):
     shape = (32, 144)
-    for dtype, axis, widths in (("int8", 0, range(1, 8)), ("int8", 1, (2, 4, 6)), ("int16", 0, (4,))):
+    for dtype, axis, widths in (
+        ("int8", 0, range(1, 8)),
+        ("int8", 1, (2, 4, 6)),
+        ("int16", 0, (4,)),
+    ):
         units = by_channel(shape, axis)
         for bits in widths:
             cases.name = f"TFLM_DECODE {dtype} {bits} bits on axis {axis}"
-            add_decode(cases, (packed.looked_up(cases, dtype, shape, units, bits), dtype, shape, units))
+            add_decode(
+                cases, (packed.looked_up(cases, dtype, shape, units, bits), dtype, shape, units)
+            )
     for dtype, axis in (("int8", None), ("int8", 0), ("int8", 1), ("float32", None)):
         cases.name = f"TFLM_DECODE {dtype} pruned on axis {axis}"
         units = None if axis is None else by_channel(shape, axis, zero_points=[1] * shape[axis])
@@ -97,3 +106,7 @@ def cases():
         _add_sequences(made, dtype)
     _add_decodes(made)
     return made.subgraphs()
+
+
+def test_each_operator_costs_what_it_does_in_tflm(tmp_path):
+    assert_costs_match(cases(), tmp_path)

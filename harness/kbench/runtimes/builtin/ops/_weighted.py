@@ -73,7 +73,13 @@ class Layer:
     def require_bias(self, channels: int) -> None:
         if self.bias:
             size = self.bias.size
-            require(size == channels, f"with {size} biases for {channels} channels")
+            require(size >= channels, f"with {size} biases for {channels} channels")
+
+    def oddity(self, are_shapes_usual: bool) -> str:
+        """TFLM goes by the output's stored shape, and leaves alone whatever is to spare."""
+        has_spare_biases = self.bias and self.bias.size > self.output.shape[-1]
+        is_usual = are_shapes_usual and not has_spare_biases
+        return "" if is_usual else "shapes that do not follow from each other have no fast kernel"
 
     def channel_factors(self, channels: int) -> list[float]:
         """What turns each output channel's sum into the output's units.

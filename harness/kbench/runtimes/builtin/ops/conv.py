@@ -9,9 +9,13 @@ from kbench.runtimes.builtin.ops._window import require_image, slide
 
 def _call(kernel: str, layer: Layer, channels: int) -> Call:
     window = slide(layer.op, layer.input, layer.weights.shape[1:3])
-    require_shape(layer.output, "output", (layer.input.shape[0], *window.steps, channels))
+    require_image(layer.output, "output")
+    size = layer.output.shape[1:3]
+    require_shape(layer.output, "output", (layer.input.shape[0], *size, channels))
     args = {"layer": layer.convolution_args(channels), "window": window.args}
-    return Call("conv.h", kernel, layer.types, args, "ConvArgs")
+    return Call(
+        "conv.h", kernel, layer.types, args, "ConvArgs", oddity=layer.oddity(size == window.steps)
+    )
 
 
 def prepare_conv(op: Operator, _model: Model) -> Call:

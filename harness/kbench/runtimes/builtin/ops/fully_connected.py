@@ -35,8 +35,9 @@ def prepare(op: Operator, _model: Model) -> Call:
     is_matrix = len(weights.shape) >= 2 and 0 < weights.size == math.prod(weights.shape[-2:])
     require(is_matrix, "with weights that are not a matrix")
     units, depth = weights.shape[-2:]
+    spare = layer.input.size * units - output.size * depth
     require(
-        output.shape[-1:] == (units,) and layer.input.size * units == output.size * depth,
+        output.shape[-1:] == (units,) and spare >= 0,
         "with shapes that do not fit together",
     )
     layer.require_bias(units)
@@ -51,7 +52,14 @@ def prepare(op: Operator, _model: Model) -> Call:
         require(weights.data, f"with weights of rank {len(weights.shape)} that are not constant")
         layer = replace(layer, weights=replace(weights, shape=(units, depth)))
     args = {"layer": layer.args(factors), "weight_offset": offset}
-    return Call("fully_connected.h", kernel, layer.types, args, "FullyConnectedArgs")
+    return Call(
+        "fully_connected.h",
+        kernel,
+        layer.types,
+        args,
+        "FullyConnectedArgs",
+        oddity=layer.oddity(not spare),
+    )
 
 
 OPERATORS = {"FULLY_CONNECTED": prepare}

@@ -50,8 +50,6 @@ def prepare(op: Operator, _model: Model) -> Call:
     for extra, positions in _EXTRAS.items():
         require(not any(map(op.input, positions)), f"with {extra}, which TFLM lacks too")
     require(op.input(_INPUT_WEIGHTS), "with no input gate, which TFLM needs too")
-    code = option(op, "fused_activation_function")
-    require(code == _TANH, f"with activation {code} in place of tanh")
     data, output = required_input(op, 0), only_output(op)
     require_type(data, "input", *_TYPES)
     require_type(output, f"output for {data.dtype} input", data.dtype)
@@ -78,7 +76,9 @@ def prepare(op: Operator, _model: Model) -> Call:
                 hidden, required_input(op, _HIDDEN_WEIGHTS + n), None, (units,) * 2
             ),
         }
-    args |= _scalings(hidden, cell) | _clipping(op, cell) | _cell_curve(cell)
+    args |= _scalings(hidden, cell)
+    args["has_tanh"] = option(op, "fused_activation_function") == _TANH
+    args |= _clipping(op, cell) | _cell_curve(cell)
     args["work"] = Scratch(3 * rows * units * np.dtype(cell.dtype).itemsize)
     return Call("lstm.h", "Lstm", (data.dtype, *_TYPES[data.dtype]), args)
 

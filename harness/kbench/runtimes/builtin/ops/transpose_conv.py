@@ -19,7 +19,9 @@ def prepare(op: Operator, _model: Model) -> Call:
     require_shape(output, "output", (*output.shape[:3], channels))
     # The geometry is that of the convolution that leads from the output back to the input.
     window = slide(op, output, (height, width))
-    require_shape(layer.input, "input", (output.shape[0], *window.steps, depth))
+    require_image(layer.input, "input")
+    size = layer.input.shape[1:3]
+    require_shape(layer.input, "input", (output.shape[0], *size, depth))
     sums = Scratch(output.size * np.dtype(layer.sum_type).itemsize)
     args = {
         "layer": layer.convolution_args(channels),
@@ -27,7 +29,13 @@ def prepare(op: Operator, _model: Model) -> Call:
         "sums": None if layer.is_float else sums,
     }
     bias_type = layer.bias.dtype if layer.bias else layer.sum_type
-    return Call("transpose_conv.h", "TransposeConv", (*layer.types, bias_type), args)
+    return Call(
+        "transpose_conv.h",
+        "TransposeConv",
+        (*layer.types, bias_type),
+        args,
+        oddity=layer.oddity(size == window.steps),
+    )
 
 
 OPERATORS = {"TRANSPOSE_CONV": prepare}

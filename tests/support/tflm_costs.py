@@ -1,0 +1,29 @@
+"""Holds the reference kernels to a real TFLM's counts, where one is named in the environment."""
+
+import os
+
+import pytest
+
+import kbench
+from support import save_model
+
+# Read now, since the variables are hidden from every test.
+TFLM = {key: os.environ.get(f"KBENCH_{key.upper()}") for key in ("tflm_lib", "tflm_include")}
+
+needs_library = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not all(TFLM.values()), reason="KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE are not set"
+    ),
+]
+
+
+def assert_costs_match(subgraphs, folder):
+    """Each operator of some size is within 15%. It is named by its output."""
+    model = save_model(subgraphs, folder / "costs.tflite")
+    ours, real = (kbench.run(model, profile=True, **runtime) for runtime in ({}, TFLM))
+    assert (ours.outputs, real.runtime) == ("match", "tflm")
+    pairs = [pair for pair in zip(ours.ops, real.ops, strict=True) if pair[1].cycles > 10_000]
+    assert len(pairs) > len(real.ops) / 2
+    errors = ((due.outputs[0].name, round(got.cycles / due.cycles - 1, 3)) for got, due in pairs)
+    assert [(name, error) for name, error in errors if abs(error) > 0.15] == []
