@@ -41,7 +41,7 @@ def kbench_benchmark(
 
     Args:
       name: N, which is also BENCHMARK_NAME.
-      model: A .tflite file, or a bundled model such as "@kbench//models:kws".
+      model: A .tflite file, a C array, or a bundled model such as "@kbench//models:kws".
       target: A name from `kbench targets`, or the label of a target file.
       runner: What runs N_iss, by default the target's runner.
       core_sim: The RTL simulator that runs N_hw. For "kelvin" it defaults to the workspace's.

@@ -59,7 +59,7 @@ def _image_impl(ctx):
     elif len(ctx.files.model) == 1:
         args.add("./" + ctx.files.model[0].path)
     else:
-        fail("model %s has %d files; give one .tflite file" % (ctx.attr.model.label, len(ctx.files.model)))
+        fail("model %s has %d files; give one .tflite file or C array" % (ctx.attr.model.label, len(ctx.files.model)))
     ctx.actions.run(
         executable = ctx.file._launcher,
         arguments = [args],

@@ -59,7 +59,7 @@ def test_bad_usage(arguments, words):
         (lambda f: f.write(bytes(15)), "has 15 bytes, and the model takes 16"),
         (lambda f: np.save(f, np.zeros(15, np.int8)), "shape 15"),
         (lambda f: np.save(f, np.zeros((4, 4), np.int8)), "shape 4x4"),
-        (lambda f: np.save(f, np.full(16, 0.5)), "quantise"),
+        (lambda f: np.save(f, np.full(16, np.nan)), "cannot be quantised"),
         (lambda f: np.save(f, np.full(16, 200, np.uint8)), "int8 cannot hold"),
         (lambda f: np.save(f, np.array([print] * 16)), "not a whole numpy file"),
         (lambda f: f.write(b"\x93NUMPY\x01"), "not a whole numpy file"),

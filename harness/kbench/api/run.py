@@ -30,7 +30,8 @@ def run(
     """Measures a model (a path, its bytes or a bundled name), a built folder or an `Image`.
 
     The keywords are the options of `kbench run`, with `_` for `-`. None means the default. Wrong
-    outputs and a gate that is not met do not raise: see `Result.failures`.
+    outputs and a gate that is not met do not raise: see `Result.failures`. `input` and
+    `expect_output` also take an array, or a list or a dict with one for each tensor.
     """
     arguments.update(runner=runner, timeout=timeout, port=port, load=load, timing=timing)
     arguments.update(explain=explain, save=save, clock=clock)

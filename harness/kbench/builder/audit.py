@@ -41,6 +41,6 @@ def plan_audit(
         poisoned_bytes=0 if is_by_tensor else runtime.transient_bytes or 0,
         poisoned_tensors=tuple(written) if is_by_tensor else (),
         fences=runtime.fences,
-        repeats_digests=has_others_kernels and bool(watches) and not model.has_state,
-        keeps_outputs=model.has_state,
+        repeats_digests=has_others_kernels and bool(watches) and not model.outputs_vary,
+        keeps_outputs=model.outputs_vary,
     )

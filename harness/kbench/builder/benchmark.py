@@ -38,17 +38,17 @@ def render_benchmark(
     target: Target,
     options: Options,
     runtime: RuntimeSources,
-    inputs: Sequence[bytes],
+    frames: Sequence[bytes],
     build_id: str,
 ) -> Sources:
     _check_repeat(model, options)
     watches = _watches(model)
     audit = plan_audit(model, target, options, runtime, watches)
-    offsets = itertools.accumulate(map(len, inputs), initial=0)
+    offsets = [*itertools.accumulate((t.nbytes for t in model.main.inputs), initial=0)]
     files = {
         **runtime.files,
         "model.tflite": model.data,
-        "inputs.bin": b"".join(inputs),
+        "inputs.bin": b"".join(frames),
         "benchmark.cc": fill(
             "benchmark.cc",
             name=model.name,
@@ -57,6 +57,8 @@ def render_benchmark(
             watches=watches,
             audit=audit,
             calls=calls_per_inference(model),
+            frames=model.frames,
+            frame_bytes=offsets[-1],
             inputs=list(zip(model.main.inputs, offsets, strict=False)),
             outputs=[(tensor, _printed_bytes(tensor, options)) for tensor in model.main.outputs],
             max_events=_max_events(model, options),

@@ -50,7 +50,7 @@ def with_golden(verdict: Verdict, golden: Golden, model: Model, seen: Readout) -
     deviation = summed(found.values())
     for tensor, each in found.items():
         if not each.is_tolerated:
-            runs = f" after {inferences(seen)} inferences" if model.has_state else ""
+            runs = f" after {inferences(seen)} inferences" if model.outputs_vary else ""
             finding = f"the output {tensor.name!r}{runs} differs from {golden.path.name}"
             failed = Verdict("mismatch", finding, None, each, deviation=deviation)
             return replace(failed, against=("file",), tolerance=verdict.tolerance)

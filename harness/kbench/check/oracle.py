@@ -33,14 +33,14 @@ class OracleUnavailable(Exception):
 
 @dataclass(frozen=True)
 class Schedule:
-    """The inferences of a run, which matter to a model that has state."""
+    """The inferences of a run, which matter to a model that has state or several frames."""
 
     inferences: int
     checked: int  # the one whose operators are digested, from 0
 
     @staticmethod
     def of(model: Model, warmup: int, timed: int) -> "Schedule":
-        if not model.has_state:
+        if not model.outputs_vary:
             return Schedule(1, 0)
         return Schedule(warmup + timed, 0) if warmup else Schedule(timed + 1, timed)
 
@@ -98,12 +98,31 @@ def _expectation(answer: bytes) -> Expectation:
 def tensor_values(
     model: Model, inputs: Sequence[bytes], tensors: Sequence[Tensor], earlier_inferences: int
 ) -> list[bytes]:
-    schedule = Schedule(1 + earlier_inferences if model.has_state else 1, 0)
+    schedule = Schedule(1 + earlier_inferences if model.outputs_vary else 1, 0)
+    answer = _asked(model, inputs, tensors, schedule, {})
+    return [sample.head for sample in _expectation(answer).outputs]
+
+
+def tensor_frames(
+    model: Model, inputs: Sequence[bytes], tensors: Sequence[Tensor], count: int, calls: int
+) -> list[bytes]:
+    """The tensors, joined, after each of `count` rounds of so many calls."""
+    answer = _asked(model, inputs, tensors, Schedule(count, 0), {"calls": calls, "records": True})
+    return list(map(bytes.fromhex, json.loads(answer)["recorded"]))
+
+
+def _asked(
+    model: Model,
+    inputs: Sequence[bytes],
+    tensors: Sequence[Tensor],
+    schedule: Schedule,
+    changes: dict[str, object],
+) -> bytes:
     with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
         Path(scratch, "model.tflite").write_bytes(model.data)
         Path(scratch, "inputs.bin").write_bytes(b"".join(inputs))
-        with _started(_job(Path(scratch), model, schedule, (), tensors, 2**31)) as wait:
-            return [sample.head for sample in _expectation(wait(_LONGEST_SECONDS)).outputs]
+        with _started(_job(Path(scratch), model, schedule, (), tensors, 2**31) | changes) as wait:
+            return wait(_LONGEST_SECONDS)
 
 
 @contextlib.contextmanager

@@ -73,28 +73,33 @@ def main(job: dict[str, Any]) -> None:
         # A few operators enlarge their outputs in set-up; the firmware knows the stored size.
         return value_of(index).ravel()[:size]
 
-    raw = Path(job["inputs"]).read_bytes()
+    raw, offset = Path(job["inputs"]).read_bytes(), 0
 
     def call() -> None:
-        offset = 0
+        nonlocal offset
+        if offset == len(raw):  # the frames begin again
+            offset = 0
         for index, (dtype, shape) in enumerate(job["input_types"]):
             values = np.frombuffer(raw, dtype, int(np.prod(shape)), offset)
             interpreter.set_input(values.reshape(shape).copy(), index)
             offset += values.nbytes
         interpreter.invoke()
 
-    digests, history = [], 0
+    digests, recorded, history = [], [], 0
     for inference in range(job["inferences"]):
         for _ in range(job["calls"]):
             call()
         for output in job["outputs"]:
             history = zlib.crc32(struct.pack("<I", zlib.crc32(tensor(*output).tobytes())), history)
+        if job.get("records"):
+            recorded.append(b"".join(tensor(*each).tobytes() for each in job["outputs"]).hex())
         if inference == job["checked_inference"]:
             digests = [digest(tensor(*watched)) for watched in job["tensors"]]
     outputs = [tensor(*output) for output in job["outputs"]]
     answer = {
         "digests": digests,
         "history": history,
+        "recorded": recorded,
         "outputs": [(digest(o), o.tobytes()[: job["head_bytes"]].hex()) for o in outputs],
     }
     Path(job["answer"]).write_text(json.dumps(answer))

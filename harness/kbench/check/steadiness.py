@@ -52,9 +52,9 @@ def _is_history_right(
     """The image chains the checksums of every inference's outputs."""
     if seen.history is None:
         return True
-    if not model.has_state:
+    if not model.outputs_vary:
         return seen.history == _chained([s.digest.crc for s in seen.outputs] * inferences(seen))
-    # With state they must be the oracle's, which only exact arithmetic can promise.
+    # With state or frames they must be the oracle's, which only exact arithmetic can promise.
     tensors = (tensor for graph in model.subgraphs for tensor in graph.tensors)
     is_exact = not any(tensor.dtype.startswith(("float", "complex")) for tensor in tensors)
     is_exact &= not verdict.has_undefined

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from kbench.base import progress, resources, units
 from kbench.base.errors import InputError
+from kbench.config.arrays import as_file
 
 REFERENCE_KERNELS = "reference"
 # Any other set gives way to a folder of its name, which was in use before the set existed.
@@ -156,6 +157,7 @@ HERTZ = Kind(lambda _flag, value: units.parse_clock(value), written=lambda hz: f
 LEVEL = Kind(_level)
 COMPILER_FLAGS = Kind(_compiler_flags)
 FILE = Kind(_absolute, contents="file")
+VALUES = Kind(lambda flag, value: _absolute(flag, as_file(flag, value)), contents="file")
 FILES = Kind(_paths, "paths", "file")
 HEADER_TREES = Kind(_paths, "paths", "headers")
 KERNELS = Kind(_kernels, contents="sources", is_path=_is_kernel_folder)

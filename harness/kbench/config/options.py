@@ -82,8 +82,11 @@ class Options:
         is_compared=False)
     only: str | None = _row(
         None, _MEASURED, kinds.TEXT, "OPS", "Only these operators: 7, 3-7, CONV_2D, or a list.")
+    signature: str | None = _row(
+        None, _MEASURED, kinds.TEXT, "NAME", "The entry point, in a model with several.",
+        shown_default="the one that TFLM runs", not_in=("project",))
     input: str | None = _row(
-        None, _MEASURED, kinds.FILE, "FILE", "A .npy, .npz or raw file.",
+        None, _MEASURED, kinds.VALUES, "FILE", "A .npy, .npz or raw file, of one frame or many.",
         shown_default="random", is_compared=False)
     seed: int = _row(
         0, _MEASURED, kinds.whole(0, 2**32 - 1), "N", "Seed of the random input.",
@@ -184,8 +187,8 @@ class Gates:
     require_kernels: str | None = _row(
         None, _GATES, kinds.KERNELS, "K", "Exit 1 if an operator falls back from K.")
     expect_output: str | None = _row(
-        None, _GATES, kinds.FILE, "FILE", "Exit 1 unless the outputs are these: raw, .npy or .npz.",
-        not_in=("project", "sweep"))
+        None, _GATES, kinds.VALUES, "FILE",
+        "Exit 1 unless the outputs are these: raw, .npy or .npz.", not_in=("project", "sweep"))
     expect: str | None = _row(
         None, _GATES, kinds.TEXT, "RESULT", "A simulator's result: shows cycles per instruction.",
         not_in=_COMMANDS_ONLY)
@@ -240,7 +243,16 @@ def chosen(*groups: object) -> dict[str, Any]:
 # What each verb takes.
 BUILD = (*names_of(Options), "output", "save")
 RUN = tuple(table())
-PARSE = ("clock", "max_cycles", "max_arena", "max_code", "max_weights", "expect", "label")
+PARSE = (
+    "clock",
+    "max_cycles",
+    "max_arena",
+    "max_code",
+    "max_weights",
+    "expect",
+    "label",
+    "signature",
+)
 
 
 def kernels_name(kernels: str) -> str:

@@ -11,7 +11,7 @@ from kbench.config import project
 from kbench.config.options import Gates, Handling, Options, RunOptions, names_of, table
 
 _Group = TypeVar("_Group")
-_SCHEDULE = {"iterations", "repeat"}
+SCHEDULE = {"iterations", "repeat"}
 
 
 @dataclass(frozen=True)
@@ -86,14 +86,18 @@ def settle(arguments: Mapping[str, Any], names: Collection[str], inherits: bool 
     """`names` are the options that the verb takes. An argument that is None is not given."""
     if unknown := arguments.keys() - set(names):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    present = {name: value for name, value in arguments.items() if value not in (None, (), [], {})}
+    present = {name: value for name, value in arguments.items() if _is_given(value)}
     given = {name: table()[name].parse(value) for name, value in present.items()}
     defaults = project.defaults() if inherits else {}
     inherited = {name: each for name, each in defaults.items() if name in names}
     settings = Settings({}, inherited).with_given(**given)
     # Without a profile, the two are one setting.
-    is_one_setting = not _SCHEDULE.isdisjoint(given) and not settings.build.profile
-    return settings.without_inherited(_SCHEDULE) if is_one_setting else settings
+    is_one_setting = not SCHEDULE.isdisjoint(given) and not settings.build.profile
+    return settings.without_inherited(SCHEDULE) if is_one_setting else settings
+
+
+def _is_given(value: object) -> bool:
+    return bool(value) if isinstance(value, tuple | list | dict) else value is not None
 
 
 def shown(value: object) -> str:

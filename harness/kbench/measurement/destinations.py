@@ -10,7 +10,7 @@ from kbench.base.files import write_atomically
 from kbench.builder.image import Image
 from kbench.config.options import table
 from kbench.config.settings import Settings
-from kbench.model.source import bundled_models
+from kbench.model.source import bundled_models, file_and_array
 
 
 def check_files(model: object, settings: Settings, *others: Destination) -> None:
@@ -23,6 +23,8 @@ def check_files(model: object, settings: Settings, *others: Destination) -> None
 
 def _inputs(model: object, settings: Settings) -> dict[str, list[object]]:
     is_bundled = isinstance(model, str) and model in bundled_models()
+    if isinstance(model, str | Path):
+        model = file_and_array(Path(model))[0]
     found: dict[str, list[object]] = {"the model": [] if is_bundled else [model]}
     # As written, since a default that this call passes over must not be judged.
     values = {name: each.written for name, each in settings.inherited.items()} | {**settings.given}

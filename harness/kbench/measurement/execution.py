@@ -4,7 +4,7 @@ import re
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -56,7 +56,7 @@ def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | 
             raise InputError(f"{image.folder / name} is missing or changed; build again")
     elf = Elf(image.elf)
     model = read_outline((image.folder / "model.tflite").read_bytes(), manifest.model.name)
-    model = renumbered(model, manifest.only)
+    model = replace(renumbered(model, manifest.only), frames=manifest.input.frames)
     warmup, timed = manifest.options.warmup, manifest.options.iterations
     limit = timeout or _default_timeout(model, warmup + timed + 2)
     follower = Follower(manifest.build_id)

@@ -37,6 +37,7 @@ class Rendered:
     only: tuple[int, ...] = ()
     precedent: Precedent | None = None
     least_arena: int | None = None
+    notes: tuple[str, ...] = ()
 
 
 def make_image(plan: Plan, rendered: Rendered) -> Image:
@@ -111,14 +112,15 @@ def _manifest(
     notes: tuple[str, ...],
 ) -> Manifest:
     options, sources, toolchain = plan.options, rendered.sources, plan.toolchain
+    model = rendered.model
     origin = (
         printable(Path(options.input).name) if options.input else f"random, seed {options.seed}"
     )
     return Manifest(
         build_id=setup.build_id,
         kbench=__version__,
-        model=ModelInfo(rendered.model.name, rendered.model.sha256, plan.source.description),
-        input=InputInfo(origin, digest(files["inputs.bin"])),
+        model=ModelInfo(model.name, model.sha256, plan.source.description, model.signature),
+        input=InputInfo(origin, digest(files["inputs.bin"]), model.frames),
         target=plan.target,
         options=options,
         compiler=toolchain.version(),
@@ -127,7 +129,7 @@ def _manifest(
         arena_size=sources.arena_size,
         least_arena=rendered.least_arena,
         placement=placement,
-        notes=notes,
+        notes=(*rendered.notes, *notes),
         sections=sections,
         memory=budget(plan.target, placement, sections),
         watches=sources.watches,

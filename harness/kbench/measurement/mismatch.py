@@ -75,13 +75,16 @@ def _alone(image: Image, position: int, folder: Path) -> Plan:
 
     # The checked inference is the first, so no warm-up comes before its inputs are taken.
     options = replace(manifest.options, only=str(position), prints_all=True, input="inputs.bin")
-    options = replace(options, profile=False, iterations=1, warmup=0, arena=None)
+    options = replace(options, profile=False, iterations=1, warmup=0, arena=None, signature=None)
+    frames, count = read("inputs.bin"), manifest.input.frames
+    size = len(frames) // count
+    checked = 0 if manifest.options.warmup else manifest.options.iterations % count
     return Plan(
         ModelSource(manifest.model.name, image.folder, read("model.tflite")),
         manifest.target,
         options,
         find_toolchain(manifest.target, options),
-        read("inputs.bin"),
+        frames[checked * size : (checked + 1) * size],
         {name: read(name) for name in manifest.files if name.startswith(f"{FOLDER}/")},
         folder,
     )

@@ -11,7 +11,8 @@ from kbench.base.files import read_limited
 from kbench.base.text import slug
 from kbench.builder.toolchain import Toolchain, find_toolchain
 from kbench.config.options import Options
-from kbench.config.settings import Settings
+from kbench.config.settings import SCHEDULE, Settings
+from kbench.measurement.frames import timed_for_frames
 from kbench.model.source import MAX_MODEL_BYTES, ModelLike, ModelSource, find_model
 from kbench.result.setup import Setup
 from kbench.runners.catalog import Choice, tool_identity
@@ -86,15 +87,18 @@ def target_of(options: Options) -> Target:
 def plan_build(model: ModelLike, settings: Settings) -> Plan:
     settings = with_runtime(settings)
     target, inferences = target_of(settings.build), settings.timed_inferences()
+    source, output = find_model(model), settings.handling.output
+    input_data = read_input(settings.build)
+    if input_data and not (settings.build.profile or any(map(settings.has, SCHEDULE))):
+        inferences = timed_for_frames(source, settings.build, input_data) or inferences
     options = replace(settings.build, iterations=inferences, repeat=inferences)
     if settings.run.tolerance:  # which a checksum cannot be held to
         options = replace(options, prints_all=True)
-    source, output = find_model(model), settings.handling.output
     return Plan(
         source,
         target,
         options,
-        input_data=read_input(options),
+        input_data=input_data,
         user_files=read_user_files(options),
         toolchain=find_toolchain(target, options),
         output=None if output is None else Path(output),

@@ -59,7 +59,7 @@ def _reference_run(done: Execution, runner: Runner, timeout: float | None) -> Ex
 
 def _run(done: Execution, target: Target, runner: Runner, timeout: float | None) -> Execution:
     image, seen = done.image, done.readout
-    warmup, timed = (seen.warmup or 0, len(seen.iterations)) if done.model.has_state else (0, 1)
+    warmup, timed = (seen.warmup or 0, len(seen.iterations)) if done.model.outputs_vary else (0, 1)
     # None of the user's flags, which may be what is wrong.
     options = Options(input="inputs.bin", warmup=warmup, iterations=timed, prints_all=True)
     with (

@@ -23,7 +23,7 @@ from kbench.measurement.execution import Execution, ProfilerFull, execute
 from kbench.measurement.mismatch import with_element, with_operators_alone
 from kbench.measurement.plan import plan_build, with_run
 from kbench.measurement.reference import against_reference
-from kbench.model.extraction import extract, select
+from kbench.model.extraction import extract, select, with_state
 from kbench.model.outline import read_outline
 from kbench.model.source import ModelLike, ModelSource, bundled_models, find_model
 from kbench.model.strides import stops
@@ -56,7 +56,7 @@ def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected
         settings, manifest = settings.without_inherited(names_of(Options)), image.manifest
         if expected:
             source = find_model(image.folder / "model.tflite")
-            _check_expected(expected, source, replace(manifest.options, only=None))
+            _check_expected(expected, source, replace(manifest.options, only=None, signature=None))
         return _measure(
             image, _prepared(manifest.target, manifest.options, settings, manifest.uses_simd)
         )
@@ -98,9 +98,11 @@ def _check_expected(expected: "Expected", source: ModelSource, options: Options)
     """Refuses now what would be refused after a load that can take minutes."""
     if not options.profile:
         raise InputError("--expect compares operators; build and run with --profile")
-    model = source.read()
-    operators = model.main.operators if options.only is None else select(model, options.only)
-    data = model.data if options.only is None else extract(operators)
+    model = source.read(options.signature)
+    operators, data = list(model.main.operators), model.data
+    if options.only is not None:
+        operators = with_state(model, select(model, options.only))
+        data = extract(operators, model.subgraphs)
     expected.check_model(digest(data), [operator.type for operator in operators])
 
 

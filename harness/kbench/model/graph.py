@@ -140,6 +140,10 @@ class Model:
     name: str
     subgraphs: tuple[Subgraph, ...]
     data: bytes = field(repr=False)
+    signatures: Mapping[str, int] = field(default_factory=dict)  # each one's subgraph in the file
+    signature: str | None = None  # the one that `main` is, once it has been chosen
+    has_buffers_by_offset: bool = False
+    frames: int = 1  # of input, which its calls take in turn
 
     @property
     def main(self) -> Subgraph:
@@ -156,6 +160,11 @@ class Model:
             op.is_custom or op.type == "VAR_HANDLE" or any(t and t.is_variable for t in op.inputs)
             for _, op in self.operators()
         )
+
+    @property
+    def outputs_vary(self) -> bool:
+        """Whether one inference of a run may rightly give other outputs than the next."""
+        return self.has_state or self.frames > 1
 
     def operators(self) -> Iterator[tuple[int, Operator]]:
         """Every operator, with the index of its subgraph."""

@@ -1,6 +1,7 @@
 """The values that a model is fed: seeded random ones, or the user's file."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Sequence
@@ -35,16 +36,20 @@ def random_inputs(tensors: Sequence[Tensor], seed: int) -> list[bytes]:
 
 def file_inputs(tensors: Sequence[Tensor], data: bytes, path: Path) -> list[bytes]:
     """Reads .npy, .npz or raw bytes, whichever the name or the first bytes say."""
-    if data.startswith(b"\x93NUMPY") or path.suffix.lower() in (".npy", ".npz"):
-        arrays = _arrays(tensors, data, path)
-        return [_convert(*pair, path) for pair in zip(tensors, arrays, strict=True)]
+    if is_numpy(data, path):
+        arrays = arrays_for(tensors, data, path)
+        return [convert(*pair, path) for pair in zip(tensors, arrays, strict=True)]
     needed = sum(tensor.nbytes for tensor in tensors)
     if len(data) != needed:
         raise InputError(
             f"input file {path} has {len(data):,} bytes, and the model takes {needed:,} "
-            f"({_describe(tensors)}); give raw values of that size, or a .npy or .npz file"
+            f"({describe(tensors)}); give raw values of that size, or a .npy or .npz file"
         )
     return split_inputs(tensors, data)
+
+
+def is_numpy(data: bytes, path: Path) -> bool:
+    return data.startswith(b"\x93NUMPY") or path.suffix.lower() in (".npy", ".npz")
 
 
 def split_inputs(tensors: Sequence[Tensor], data: bytes) -> list[bytes]:
@@ -52,7 +57,7 @@ def split_inputs(tensors: Sequence[Tensor], data: bytes) -> list[bytes]:
     return [stream.read(tensor.nbytes) for tensor in tensors]
 
 
-def _describe(tensors: Sequence[Tensor]) -> str:
+def describe(tensors: Sequence[Tensor]) -> str:
     return ", ".join(f"{t.name!r}: {format_shape(t.shape)} {t.dtype}" for t in tensors)
 
 
@@ -69,7 +74,14 @@ def _load(data: bytes, path: Path) -> dict[str, Array]:
         return {"arr_0": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
 
 
-def _arrays(tensors: Sequence[Tensor], data: bytes, path: Path) -> list[Array]:
+def arrays_for(tensors: Sequence[Tensor], data: bytes, path: Path) -> list[Array]:
+    arrays = _matched(tensors, data, path)
+    if not all(isinstance(array, np.ndarray) and array.dtype.kind in "biufc" for array in arrays):
+        raise InputError(f"input file {path} holds something other than numbers")
+    return arrays
+
+
+def _matched(tensors: Sequence[Tensor], data: bytes, path: Path) -> list[Array]:
     try:
         named = _load(data, path)
     except InputError:
@@ -80,10 +92,13 @@ def _arrays(tensors: Sequence[Tensor], data: bytes, path: Path) -> list[Array]:
         ) from error
     if all(tensor.name in named for tensor in tensors):
         return [named[tensor.name] for tensor in tensors]
+    keys = [_signature_key(tensor, list(named)) for tensor in tensors]
+    if len({*keys} - {None}) == len(tensors):
+        return [named[key] for key in keys if key]
     if len(named) != len(tensors):
         raise InputError(
             f"input file {path} has {plural(len(named), 'array')}, and the model takes "
-            f"{len(tensors)} ({_describe(tensors)}); save one for each with numpy.savez"
+            f"{len(tensors)} ({describe(tensors)}); save one for each with numpy.savez"
         )
     if misplaced := [
         key
@@ -92,25 +107,31 @@ def _arrays(tensors: Sequence[Tensor], data: bytes, path: Path) -> list[Array]:
     ]:
         raise InputError(
             f"input file {path} names {misplaced[0]!r} but not every input "
-            f"({_describe(tensors)}); name them all, or none"
+            f"({describe(tensors)}); name them all, or none"
         )
     return list(named.values())
 
 
-def _convert(tensor: Tensor, array: Array, path: Path) -> bytes:
-    if not isinstance(array, np.ndarray) or array.dtype.kind not in "biufc":
-        raise InputError(f"input file {path} holds something other than numbers")
+def _signature_key(tensor: Tensor, keys: list[str]) -> str | None:
+    """The converter gives the input `x` of a signature a name such as `serving_default_x:0`."""
+    fits = [key for key in keys if re.fullmatch(rf"(.*_)?{re.escape(key)}:\d+", tensor.name)]
+    return max(fits, key=len, default=None)
+
+
+def convert(tensor: Tensor, array: Array, path: Path, frames: int = 1) -> bytes:
     same_layout = [d for d in array.shape if d != 1] == [d for d in tensor.shape if d != 1]
-    if not same_layout and array.shape != (tensor.size,):
+    if frames == 1 and not same_layout and array.shape != (tensor.size,):
         raise InputError(
             f"input file {path} has the shape {format_shape(array.shape)}, and the model takes "
-            f"{_describe([tensor])}; resize or reorder it"
+            f"{describe([tensor])}; resize or reorder it"
         )
     with np.errstate(all="ignore"):
         converted = array.astype(tensor.dtype)
     if converted.dtype.kind in "biu" and not np.array_equal(converted, array):
+        is_quantised = tensor.quantization and array.dtype.kind != "f"
+        cure = "give its stored values, or floats to quantise" if is_quantised else "convert them"
         raise InputError(
             f"input file {path} has {array.dtype} values that {tensor.dtype} cannot hold, and the "
-            f"model takes {_describe([tensor])}; quantise them first"
+            f"model takes {describe([tensor])}; {cure}"
         )
     return converted.tobytes()

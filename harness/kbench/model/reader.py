@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import tflite
 
 from kbench.base.errors import InputError
+from kbench.base.text import printable
 from kbench.model import compression, schema
 from kbench.model.graph import Compression, Model, Operator, Quantization, Subgraph, Tensor
 
@@ -30,7 +31,9 @@ def read_model(data: bytes, name: str) -> Model:
             f"model {name} is not a TFLite file (no TFL3 identifier); convert it to .tflite first"
         )
     try:
-        model = Model(name, _Reader(data, name).subgraphs(), data)
+        reader = _Reader(data, name)
+        subgraphs, signatures = reader.subgraphs(), reader.signatures()
+        model = Model(name, subgraphs, data, signatures, None, reader.has_buffers_by_offset)
     except _DAMAGE as error:
         raise InputError(
             f"model {name} is truncated or damaged; export or copy it again"
@@ -51,6 +54,7 @@ class _Reader:
         self._name = name
         self._root = tflite.Model.GetRootAs(data)
         self._buffers: dict[int, bytes | None] = {}
+        self.has_buffers_by_offset = False
         # Tables may share a vector, so a small file could describe an endless amount of data.
         self._budget = 4 * len(data) + 2**20
         self._codes = [self._code(code) for code in self._tables(self._root, "OperatorCodes")]
@@ -72,6 +76,13 @@ class _Reader:
         if not subgraphs or not subgraphs[0].operators:
             raise InputError(f"model {self._name} has no operators, so there is nothing to measure")
         return subgraphs
+
+    def signatures(self) -> dict[str, int]:
+        subgraphs = range(self._root.SubgraphsLength())
+        return {
+            printable(self._text(table.SignatureKey())): subgraphs[table.SubgraphIndex()]
+            for table in self._tables(self._root, "SignatureDefs")
+        }
 
     def _spend(self, nbytes: int) -> None:
         self._budget -= nbytes
@@ -121,6 +132,7 @@ class _Reader:
         if start + size > len(self._data):
             raise IndexError(start)
         self._spend(size)
+        self.has_buffers_by_offset = True
         return self._data[start : start + size]
 
     def _compressed(self) -> dict[int, dict[int, Compression]]:

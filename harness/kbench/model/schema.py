@@ -7,7 +7,9 @@ from types import ModuleType
 
 import tflite
 
-FILE_IDENTIFIER = b"TFL3"
+from kbench.model.c_arrays import IDENTIFIER
+
+FILE_IDENTIFIER = IDENTIFIER
 VERSION = 3
 
 

@@ -3,6 +3,10 @@
 from kbench.base.errors import InputError
 from kbench.model.graph import Model, Operator, Tensor, operator_position
 from kbench.model.strides import MOST_CALLS, calls_per_inference
+from kbench.model.tflm_limits import LIMITS
+
+_MOST_POSITIONS = 8  # that are listed whole
+_FIRST_POSITIONS = 3  # of a longer list
 
 
 def _is_hybrid(operator: Operator) -> bool:
@@ -12,12 +16,21 @@ def _is_hybrid(operator: Operator) -> bool:
     return data.dtype == "float32" and weights.dtype in ("int8", "uint8", "int4")
 
 
-def check_runnable(model: Model) -> None:
+def check_runnable(model: Model, has_own_kernels: bool = False) -> None:
+    """Kernels that the user adds to TFLM may run what its own do not."""
+    if model.has_buffers_by_offset:
+        raise InputError(
+            f"{model.name} has its buffers stored by offset, after the flatbuffer, and TFLM does "
+            "not read those; convert it again with _experimental_use_buffer_offset = False"
+        )
     if hybrid := [(graph, op) for graph, op in model.operators() if _is_hybrid(op)]:
         raise InputError(
             f"{model.name} is a hybrid model, which TFLM does not run: float activations meet "
             f"integer weights in {list_operators(hybrid)}; quantise it fully, or not at all"
         )
+    for limit in () if has_own_kernels else LIMITS:
+        if found := [(graph, op) for graph, op in model.operators() if limit.is_passed_by(op)]:
+            raise InputError(f"{model.name} {limit.cause}: {list_operators(found)}; {limit.cure}")
     if calls_per_inference(model) > MOST_CALLS:
         raise InputError(
             f"{model.name} must be called more than {MOST_CALLS:,} times for one whole inference, "
@@ -59,4 +72,7 @@ def list_operators(operators: list[tuple[int, Operator]]) -> str:
 
 
 def with_positions(name: str, positions: list[str]) -> str:
+    if len(positions) > _MOST_POSITIONS:
+        first = ", ".join(positions[:_FIRST_POSITIONS])
+        return f"{name} (operators {first} and {len(positions) - _FIRST_POSITIONS:,} more)"
     return f"{name} (operator{'s' if len(positions) > 1 else ''} {', '.join(positions)})"

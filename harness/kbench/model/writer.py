@@ -1,6 +1,6 @@
 """Makes models: `GraphBuilder` collects a subgraph and `write_model` serialises subgraphs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -89,8 +89,11 @@ class GraphBuilder:
         )
 
 
-def write_model(subgraphs: Sequence[Subgraph]) -> bytes:
-    return _Writer().model(subgraphs)
+def write_model(
+    subgraphs: Sequence[Subgraph], signatures: Mapping[str, int] | None = None
+) -> bytes:
+    """`signatures` gives names to subgraphs, by their indices."""
+    return _Writer().model(subgraphs, signatures or {})
 
 
 class _Writer:
@@ -99,8 +102,14 @@ class _Writer:
         self._buffers = [self._table("Buffer")]  # buffer 0 is empty by convention
         self._codes: dict[tuple[str, bool], int] = {}
 
-    def model(self, subgraphs: Sequence[Subgraph]) -> bytes:
+    def model(self, subgraphs: Sequence[Subgraph], signatures: Mapping[str, int]) -> bytes:
         graphs = self._tables([self._subgraph(subgraph) for subgraph in subgraphs])
+        entries = [
+            self._table(
+                "SignatureDef", SignatureKey=self._builder.CreateString(name), SubgraphIndex=index
+            )
+            for name, index in signatures.items()
+        ]
         root = self._table(
             "Model",
             Version=schema.VERSION,
@@ -108,6 +117,7 @@ class _Writer:
             OperatorCodes=self._tables([self._code(*code) for code in self._codes]),
             Metadata=self._compression(subgraphs),
             Buffers=self._tables(self._buffers),
+            SignatureDefs=self._tables(entries) if entries else None,
         )
         self._builder.Finish(root, file_identifier=schema.FILE_IDENTIFIER)
         return bytes(self._builder.Output())

@@ -7,11 +7,13 @@ class ModelInfo(Struct, frozen=True):
     name: str
     sha256: str | None = None
     description: str = ""
+    signature: str | None = None  # the entry point that was measured
 
 
 class InputInfo(Struct, frozen=True):
     source: str  # `random, seed 0`, or a file's name
     sha256: str
+    frames: int = 1  # that the image holds
 
 
 class KernelChoice(Struct, frozen=True):

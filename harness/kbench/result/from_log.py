@@ -36,7 +36,7 @@ def result_of_log(
     if measure is not None:
         check_choice("measure", measure, get_args(Measure))
     source = None if model is None else find_model(model)
-    graph = source.read() if source else None
+    graph = source.read(settings.build.signature) if source else None
     with _opened(log) as stream:
         seen = read_log(_excerpt(stream), graph)
     try:
@@ -51,7 +51,7 @@ def result_of_log(
         notes.append(f"--measure says {measure}, but the log itself points to {seen.measure}.")
     info = ModelInfo(printable(seen.model_name)) if seen.model_name else None
     if source and graph:
-        info = ModelInfo(graph.name, graph.sha256, source.description)
+        info = ModelInfo(graph.name, graph.sha256, source.description, graph.signature)
     wrong = f"the firmware counted {seen.mismatches:,} bytes that differ from its reference"
     return assemble(
         seen,

@@ -16,7 +16,8 @@ from kbench.base.text import printable, slug
 from kbench.comparison.policy import selects, spellings
 from kbench.config.kinds import located
 from kbench.config.options import Gates
-from kbench.model.source import bundled_models, find_model
+from kbench.model import c_arrays
+from kbench.model.source import bundled_models, file_and_array, find_model
 from kbench.sweeps.discovery import models_below
 from kbench.sweeps.suite import Suite, Values, row_of
 from kbench.target.loader import load_target
@@ -130,7 +131,7 @@ def _models(suite: Suite) -> dict[str, str]:
         is_folder = os.path.isdir(path)  # noqa: PTH112 (Path's raises on a long name)
         found = models_below(path) if is_folder else [path]
         if not found:
-            raise InputError(f"the folder {word} has no .tflite file; check the path")
+            raise InputError(f"the folder {word} has no .tflite file or C array; check the path")
         if not os.path.lexists(path):
             find_model(path)  # it words the refusal
         sources += map(str, found)
@@ -141,7 +142,11 @@ def _models(suite: Suite) -> dict[str, str]:
 
 def _short(paths: Sequence[str]) -> dict[str, str]:
     """Each path's stem, with as many of its folders as tell it from the others."""
-    labels = {path: Path(path).stem or path for path in paths}
+    labels = {path: file_and_array(Path(path))[1] or Path(path).stem or path for path in paths}
+    # A C array beside a .tflite of its name gives way, so that the other's label does not change.
+    arrays = {path for path in paths if path.lower().endswith(c_arrays.SUFFIXES)}
+    taken = {label for path, label in labels.items() if path not in arrays}
+    labels |= {path: Path(path).name for path in arrays if labels[path] in taken}
     for depth in range(2, max(len(Path(path).parts) for path in paths) + 2):
         counts = Counter(labels.values())
         for path, label in labels.items():

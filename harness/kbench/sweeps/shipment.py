@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from kbench.base.errors import InputError
 from kbench.base.files import read_limited, write_atomically
 from kbench.config.kinds import Contents
+from kbench.model.source import file_and_array
 from kbench.result.setup import Setup
 from kbench.runners.catalog import RUNNERS
 from kbench.runtimes.user_sources import files_of
@@ -49,7 +50,10 @@ class Packer:
             return str(place)
 
         arguments = job.arguments | setup.arguments(lambda row, path: send(row.kind.contents, path))
-        model = send("file", job.model) if setup.model else job.model
+        file, array = file_and_array(Path(job.model))
+        model = job.model
+        if setup.model:
+            model = send("file", str(file)) + (f":{array}" if array else "")
         return Shipment(Job(model, arguments, this_installation()), tuple(parcels))
 
     def _parcel(self, contents: Contents | None, root: Path) -> tuple[Path, bytes]:

@@ -39,6 +39,7 @@ PARTS = (
     Part("digests", "hashes of large programs", "[0-9a-f]{64}"),
     Part("oracle", "answers of Google's interpreter", "[0-9a-f]{64}"),
     Part("outlines", "graphs of models", "[0-9a-f]{64}"),
+    Part("arrays", "inputs that Python gave", "[0-9a-f]{64}"),
     Part("results", "simulator results of sweeps", "[0-9a-f]{64}"),
 )
 

@@ -80,7 +80,8 @@ def _undeclared(image: Image, plan: Plan, stage: Path) -> list[Path]:
     paths = list(map(Path, image.setup.dependencies or ()))
     if folder := plan.options.kernel_folder:
         # A kernel that is added to the folder is taken for its name alone.
-        names = (f"{user_name(call)}.cc" for call in prepare(plan.source.read()).calls.values())
+        calls = prepare(plan.source.read(plan.options.signature)).calls
+        names = (f"{user_name(call)}.cc" for call in calls.values())
         paths += [*files_of("sources", folder), *(folder / name for name in names)]
     if plan.options.toolchain:
         paths.append(Path(plan.toolchain.compiler[0]))

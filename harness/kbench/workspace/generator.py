@@ -110,12 +110,12 @@ def _free_name(wanted: str, taken: Collection[str]) -> str:
 
 def _model_label(plan: Plan, name: str, files: dict[str, bytes]) -> str:
     """Refuses now a model that Bazel would refuse later."""
-    if plan.source.path is None:
+    if plan.source.data is None:
         return f"@kbench//models:{plan.source.name}"
-    model = plan.source.read()
-    check_runnable(model)
+    model = plan.source.read(plan.options.signature)
+    check_runnable(model, bool(plan.options.source))
     runtime_of(plan.options).render(model, plan.target, plan.options, plan.user_files)
-    files[f"models/{name}.tflite"] = model.data
+    files[f"models/{name}.tflite"] = plan.source.data
     return f"models/{name}.tflite"
 
 

@@ -90,7 +90,7 @@ def test_the_starter_of_every_operator_compiles_and_matches(shared, name):
 
 def test_operators_alone_keep_their_numbers_and_their_counts():
     whole = kbench.run("soundstream", profile=True)
-    for only, indices in ((47, [47]), ("7-10,14", [7, 8, 14]), ("add", None)):
+    for only, indices in ((47, [47]), ("7-8,14", [7, 8, 14]), ("add", None)):
         part = kbench.run("soundstream", profile=True, only=only)
         assert part.outputs == "match"
         expected = [op for op in whole.ops if (op.index in indices if indices else op.op == "ADD")]
@@ -116,7 +116,6 @@ def test_bad_usage(conv, dense):
     )
     assert_refused(cli("build", "kws", "--only", 13), 2, "operators 0 to 12")
     assert_refused(cli("build", "kws", "--only", "TANH"), 2, "CONV_2D")
-    assert_refused(cli("build", "soundstream", "--only", 3), 2, "READ_VARIABLE cannot run apart")
     assert_refused(cli("build", dense, "--only", 0, "--save", dense), 2, "already there")
     assert_refused(cli("build", "kws", "--source", conv, "other.cc"), 2, "--kernels DIR")
     Path("empty").mkdir()

@@ -35,7 +35,7 @@ def _print_loader(context: click.Context, _: click.Parameter, is_asked: bool) ->
 def bazel(models: tuple[str, ...], output: str, **options: Any) -> None:
     """Write a Bazel workspace with a benchmark for each model.
 
-    MODEL is a .tflite file or a name from `kbench models`.
+    MODEL is a .tflite, a C array or a name from `kbench models`.
     """
     from kbench.workspace.generator import write_workspace
 

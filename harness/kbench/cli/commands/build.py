@@ -14,7 +14,7 @@ from kbench.config.options import BUILD
 def build(model: str, **options: Any) -> None:
     """Build a benchmark image, and print its memory budget.
 
-    MODEL is a .tflite file or a name from `kbench models`.
+    MODEL is a .tflite, a C array or a name from `kbench models`.
     """
     from kbench.reports.budget import format_image
 

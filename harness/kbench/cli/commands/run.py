@@ -15,7 +15,7 @@ from kbench.config.settings import settle
 def run(model: str, json_path: str | None, **options: Any) -> int:
     """Build if needed, run, check the outputs and report.
 
-    MODEL is a .tflite file or a name from `kbench models`; DIR is a folder from `kbench build`.
+    MODEL is a .tflite, a C array or a name from `kbench models`; DIR is from `kbench build`.
     """
     from kbench.base.destinations import RESULT, Destination
     from kbench.comparison.demands import Demands

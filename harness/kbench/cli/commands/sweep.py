@@ -35,7 +35,7 @@ from kbench.config.options import names_in
 def sweep(models: tuple[str, ...], dry_run: bool, form: str, **options: Any) -> int:
     """Measure every model with every combination of options.
 
-    MODEL is a name from `kbench models`, a .tflite file or a folder of them. Repeat an option
+    MODEL is a name from `kbench models`, a .tflite, a C array or a folder. Repeat an option
     to try each value: --opt 2 --opt s. A second call redoes only what changed.
     """
     if not dry_run:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from kbench.base.errors import InputError
-from kbench.model.graph import Model, Operator, Subgraph, Tensor, operator_position
+from kbench.model.graph import Model, Operator, Subgraph, Tensor
 from kbench.model.schema import OPERATOR_NAMES
-from kbench.model.validation import with_positions
 from kbench.runtimes.builtin.call import MAX_RANK, Call, Unsupported, Variable
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.expansion import prepare_expanded
 from kbench.runtimes.builtin.folding import Folder
 from kbench.runtimes.builtin.ops import preparers
+from kbench.runtimes.builtin.refusal import Refused, refusal
 
 VariableName = tuple[str, str]
 
@@ -88,7 +88,7 @@ def prepare(model: Model) -> Program:
     handles, folder = _handles(model), Folder()
     variable_bytes: dict[VariableName, int] = {}
     calls: dict[Operator, Call] = {}
-    refused: dict[str, list[str]] = {}
+    refused: list[Refused] = []
     for subgraph, op in model.operators():
         try:
             calls[op] = _prepare_one(op, model, folder)
@@ -100,14 +100,9 @@ def prepare(model: Model) -> Program:
                     known = variable_bytes.setdefault(handles[variable.handle], variable.nbytes)
                     require(known == variable.nbytes, "with a variable that changes its size")
         except Unsupported as reason:
-            name = f"{op.type} {reason}".strip()
-            refused.setdefault(name, []).append(operator_position(subgraph, op))
+            refused.append(Refused(subgraph, op, str(reason)))
     if refused:
-        listed = "; ".join(with_positions(name, found) for name, found in refused.items())
-        raise InputError(
-            f"the builtin runtime cannot run {model.name}. It does not support: {listed}. "
-            "Replace these operators in the model"
-        )
+        raise refusal(model, refused)
     for graph in model.subgraphs:
         _check_flow(model, graph)
     return Program(model, calls, handles, variable_bytes)

@@ -28,10 +28,14 @@ _SIMD_EXAMPLES = {
 
 
 def new_kernels(
-    operator: str, model: PathLike, folder: PathLike, target: Target | None = None
+    operator: str,
+    model: PathLike,
+    folder: PathLike,
+    target: Target | None = None,
+    signature: str | None = None,
 ) -> list[Path]:
     """One file for each combination of types that `model` runs this operator with."""
-    graph = find_model(model).read()
+    graph = find_model(model).read(signature)
     check_runnable(graph)
     calls, users = prepare(graph).calls, dict[str, list[Operator]]()
     for op, call in calls.items():
