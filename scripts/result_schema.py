@@ -159,12 +159,14 @@ DESCRIPTIONS = {
     },
     "ModelInfo": {
         "name": "Its bundled name, or its file's.",
-        "sha256": "The hash of its file.",
+        "sha256": "The hash of its file, without the subgraphs that were left out.",
         "description": "What a bundled model is.",
+        "signature": "The entry point that was measured, if the model names it.",
     },
     "InputInfo": {
         "source": "A file's name, or the seed of random data.",
         "sha256": "The hash of the data.",
+        "frames": "How many frames the inferences took in turn.",
     },
 }
 

@@ -59,8 +59,10 @@ def test_what_only_the_builtin_runtime_lacks_points_to_a_library_and_is_grouped(
 
 
 def test_every_operator_of_the_builtin_runtime_is_known_as_tflms():
-    operators = chain(list(preparers())).main.operators
-    assert [op.type for op in operators if not is_in_tflm(op)] == []
+    graph = GraphBuilder()
+    for kind in preparers():
+        graph.add(kind, [], [])
+    assert [op.type for op in graph.finish([]).operators if not is_in_tflm(op)] == []
 
 
 def test_buffers_by_offset(shared):
