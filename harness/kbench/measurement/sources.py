@@ -15,7 +15,9 @@ from kbench.model.inputs import random_inputs
 from kbench.model.signatures import signature_notes
 from kbench.model.strides import calls_per_inference
 from kbench.model.validation import check_runnable
+from kbench.result.build_facts import ArenaSource
 from kbench.runtimes.catalog import runtime_of
+from kbench.runtimes.tflm.arena.prediction import predict
 from kbench.target.placement import place
 
 
@@ -37,17 +39,19 @@ def render(plan: Plan) -> Rendered:
 
     feed = Feed(part.frames) if part else _feed(plan, model)
     model = replace(model, frames=len(feed.frames))
-    least = None
+    notes += feed.notes
+    least: int | None = None
+    how: ArenaSource | None = None
     if runtime_of(options).searches_arena:
         from kbench.measurement.arena_search import find_arena_size
 
         size, least = find_arena_size(plan, model, runtime)
-        runtime = replace(runtime, arena_size=size)
+        runtime, how = replace(runtime, arena_size=size), "measured" if least else None
+    elif prediction := predict(model):
+        least, how = prediction.needed, "predicted"
     sources = render_benchmark(model, target, options, runtime, feed.frames, plan.setup.build_key)
     only, precedent = (part.indices, whole_placement(plan, render)) if part else ((), None)
-    return Rendered(
-        model, sources, runtime.library_sha256, only, precedent, least, (*notes, *feed.notes)
-    )
+    return Rendered(model, sources, runtime.library_sha256, only, precedent, least, how, (*notes,))
 
 
 def _feed(plan: Plan, model: Model) -> Feed:
