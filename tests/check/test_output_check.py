@@ -10,11 +10,14 @@ import pytest
 import kbench
 from kbench.base.errors import InputError
 from kbench.check import oracle
-from kbench.model.graph import Quantization
+from kbench.check.notes import notes_on
+from kbench.check.verdict import Verdict
+from kbench.model.graph import Model, Quantization
 from kbench.model.reader import read_model
 from kbench.model.writer import GraphBuilder
 from kbench.reports.summary import facts
 from kbench.result.record import Deviation
+from kbench.runtimes.catalog import RUNTIMES
 from support import assert_refused, cli, dense_graph, rebuild, save_model
 from support.mutants import RIGHT, write_kernel
 
@@ -172,3 +175,13 @@ def test_a_model_with_state_is_checked_in_every_inference(shared, tmp_path):
     last = f"void Op{len(read_model(model.read_bytes(), '').main.operators) - 1}() {{ "
     rebuild(image, "model.cc", last, last + "static int calls; if (calls++ == 2) return; ")
     assert "before the last" in kbench.run(image).outputs_reason
+
+
+@pytest.mark.parametrize(("kind", "is_noted"), [("SUB", True), ("CONV_2D", False)])
+def test_the_note_on_rounding_is_only_for_an_operator_that_rounds_by_version(kind, is_noted):
+    graph = GraphBuilder()
+    output = graph.tensor((1,), "int8")
+    graph.add(kind, [graph.input((1,), "int8")], [output])
+    verdict = Verdict("mismatch", "", operator=0, differing=(0,))
+    model, rounding = Model("", (graph.finish([output]),), b""), RUNTIMES["tflm"].rounds_by_version
+    assert [kind in note for note in notes_on(verdict, model, None, rounding)] == [True] * is_noted

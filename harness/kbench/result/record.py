@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Meta, Struct
 
 from kbench.base import storage
-from kbench.base.files import PathLike, read_limited, write_atomically
+from kbench.base.destinations import RESULT, Destination, write_product
+from kbench.base.files import PathLike, read_limited
 from kbench.base.measures import Measure
 from kbench.base.text import count, plural
 from kbench.config.kinds import REFERENCE_KERNELS
@@ -137,6 +138,7 @@ class Result(Struct, frozen=True, kw_only=True):
     output_values: tuple[OutputValue, ...] = ()
     arena_bytes: Count | None = None
     arena_size: Count | None = None
+    tflm_arena_bytes: Count | None = None
     stack_bytes: Count | None = None
     setup_cycles: Count | None = None
     first_cycles: Count | None = None
@@ -163,6 +165,8 @@ class Result(Struct, frozen=True, kw_only=True):
     build_id: str | None = None
     log: str | None = None
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # those of `notes` that say why a log's count may be wrong
+    may_be_cut: bool = False  # the log ends early, or nothing proves that it does not
     setup: Setup | None = None
     provenance: Provenance | None = None
     shortfalls: tuple[str, ...] = ()
@@ -221,7 +225,7 @@ class Result(Struct, frozen=True, kw_only=True):
         return storage.to_json(self)
 
     def save(self, path: PathLike) -> None:
-        write_atomically(Path(path), self.to_json())
+        write_product(Destination("the result", Path(path), RESULT), self.to_json())
 
 
 def summed_samples(ops: Sequence[Op]) -> tuple[int, ...]:
