@@ -16,13 +16,14 @@ struct ConcatenationArgs {
 // Each row of the output is that row of every input, end to end.
 template <typename T>
 void Concatenation(const ConcatenationArgs& args) {
-  const int rows = RowCount(*args.output, args.axis);
+  const int axis = args.axis, count = args.input_count;
+  const int rows = RowCount(*args.output, axis), inner = RowLength(*args.output, axis + 1);
+  const Tensor* const* inputs = args.inputs;
   T* output = args.output->mutable_data<T>();
   for (int row = 0; row < rows; ++row) {
-    for (int i = 0; i < args.input_count; ++i) {
-      const Tensor& part = *args.inputs[i];
-      const int length = RowLength(part, args.axis);
-      __builtin_memcpy(output, part.data<T>() + row * length, length * sizeof(T));
+    for (int i = 0; i < count; ++i) {
+      const int length = inputs[i]->dims[axis] * inner;
+      __builtin_memcpy(output, inputs[i]->data<T>() + row * length, length * sizeof(T));
       output += length;
     }
   }

@@ -14,9 +14,14 @@ struct FillArgs {
 
 template <typename T>
 void Fill(const FillArgs& args) {
-  const T* value = args.input->data<T>();
+  const T value = *args.input->data<T>();
   T* output = args.output->mutable_data<T>();
-  for (int left = args.output->size(); left > 0; --left) *output++ = *value;
+  const int size = args.output->size();
+  if constexpr (sizeof(T) == 1) {
+    __builtin_memset(output, value, size);  // what a compiler makes of TFLM's loop
+  } else {
+    for (int i = 0; i < size; ++i) output[i] = value;
+  }
 }
 
 template <typename T>
@@ -56,9 +61,8 @@ void BroadcastBlock(const BroadcastToArgs& args, int axis, int* place) {
     output += place[i] * args.axes[i].to_step;
   }
   const T* first = is_last ? input : output;
-  const int step = along.to_step, count = along.to;
-  for (int i = !is_last; i < count; ++i) {
-    __builtin_memcpy(output + i * step, first, step * sizeof(T));
+  for (int i = !is_last; i < along.to; ++i) {
+    __builtin_memcpy(output + i * along.to_step, first, along.to_step * sizeof(T));
   }
 }
 

@@ -60,12 +60,17 @@ template <typename T>
 void Reverse(const ReverseArgs& args) {
   const int count = args.count, length = args.length;
   const T* input = args.input->data<T>();
-  for (int run = 0; run < args.runs; ++run, input += count * length) {
-    T* output = args.output->mutable_data<T>() + run * count * length;
-    if (length == 1) {
-      for (const T* from = input + count; from != input;) *output++ = *--from;
-      continue;
+  const T* const end = input + args.runs * count * length;
+  T* output = args.output->mutable_data<T>();
+  if (length == 1) {
+    for (int run = 0, runs = args.runs; run < runs; ++run) {
+      const T* const first = input + run * count;
+      T* to = output + run * count;
+      for (const T* from = first + count; from != first;) *to++ = *--from;
     }
+    return;
+  }
+  for (; input != end; input += count * length, output += count * length) {
     for (int i = 0; i < count; ++i) {
       __builtin_memcpy(output + (count - 1 - i) * length, input + i * length, length * sizeof(T));
     }

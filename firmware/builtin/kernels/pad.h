@@ -21,29 +21,30 @@ struct PadArgs {
   int fill;
 };
 
-// One loop for each axis from kAxis on. `inside` says whether the outer loops are in the input.
+// One loop for each axis from kAxis on. `outside` says whether an outer loop is in the padding.
 template <int kAxis, typename T>
-inline void PadAxes(const PadArgs& args, T fill, bool inside, const T*& input, T*& output) {
-  if constexpr (kAxis == kPadRank) {
-    *output++ = inside ? *input++ : fill;
-  } else {
-    const PadAxis axis = args.axes[kAxis];
-    for (int i = 0; i < axis.length; ++i) {
-      PadAxes<kAxis + 1>(args, fill, inside && axis.covers(i), input, output);
+inline void PadLoops(const PadArgs& args, T fill, bool outside, const T*& input, T*& output) {
+  const PadAxis axis = args.axes[kAxis];
+  for (int i = 0; i < axis.length; ++i) {
+    const bool is_before = outside | (i < axis.begin);
+    if constexpr (kAxis + 1 < kPadRank) {
+      PadLoops<kAxis + 1>(args, fill, is_before || i >= axis.end, input, output);
+    } else {
+      *output++ = is_before || i >= axis.end ? fill : *input++;
     }
   }
 }
 
-template <typename T>
-inline void PadWith(const PadArgs args, T fill) {
-  const T* input = args.input->data<T>();
-  T* output = args.output->mutable_data<T>();
-  PadAxes<0>(args, fill, true, input, output);
+template <int kAxis, typename T>
+inline void PadAxes(const PadArgs args, bool inside, const T*& input, T*& output) {
+  PadLoops<kAxis>(args, static_cast<T>(args.fill), !inside, input, output);
 }
 
 template <typename T>
 void Pad(const PadArgs& args) {
-  PadWith(args, static_cast<T>(args.fill));
+  const T* input = args.input->data<T>();
+  T* output = args.output->mutable_data<T>();
+  PadAxes<0>(args, true, input, output);
 }
 
 struct PadWithValueArgs {
@@ -53,7 +54,10 @@ struct PadWithValueArgs {
 
 template <typename T>
 void PadWithValue(const PadWithValueArgs& args) {
-  PadWith(args.pad, *args.value->data<T>());
+  const PadArgs pad = args.pad;
+  const T* input = pad.input->data<T>();
+  T* output = pad.output->mutable_data<T>();
+  PadLoops<0>(pad, *args.value->data<T>(), false, input, output);
 }
 
 }  // namespace kbench

@@ -1,6 +1,7 @@
 #ifndef KBENCH_BUILTIN_KERNELS_RESHAPE_H_
 #define KBENCH_BUILTIN_KERNELS_RESHAPE_H_
 
+#include "builtin/rows.h"
 #include "builtin/tensor.h"
 
 namespace kbench {
@@ -19,9 +20,7 @@ void Reshape(const ReshapeArgs& args) {
 // The result is Reshape's, but TFLM copies these one by one, which costs more.
 template <typename T>
 void ExpandDims(const ReshapeArgs& args) {
-  const T* input = args.input->data<T>();
-  T* output = args.output->mutable_data<T>();
-  for (int left = args.input->size(); left > 0; --left) *output++ = *input++;
+  CopyEach(args.input->data<T>(), args.input->size(), args.output->mutable_data<T>());
 }
 
 }  // namespace kbench

@@ -17,25 +17,25 @@ struct ResizeNearestNeighborArgs {
 class NearestSampler {
  public:
   NearestSampler(const ResizeNearestNeighborArgs& args, int axis)
-      : last_(args.input->dims[axis] - 1),
+      : from_(args.input->dims[axis]),
         center_(args.half_pixel_centers ? 0.5f : 0.0f),
-        rounds_(args.align_corners) {
+        aligns_corners_(args.align_corners) {
     const int length = args.output->dims[axis];
     const int corner = args.align_corners && length > 1;
-    ratio_ = static_cast<float>(last_ + 1 - corner) / static_cast<float>(length - corner);
+    ratio_ = static_cast<float>(from_ - corner) / static_cast<float>(length - corner);
   }
 
   int source(int index) const {
     const float position = (static_cast<float>(index) + center_) * ratio_;
-    int nearest = static_cast<int>(position);
-    if (rounds_ && position - static_cast<float>(nearest) >= 0.5f) ++nearest;
-    return nearest < last_ ? nearest : last_;
+    const int nearest =
+        static_cast<int>(aligns_corners_ ? __builtin_roundf(position) : __builtin_floorf(position));
+    return nearest < from_ ? nearest : from_ - 1;
   }
 
  private:
-  int last_;
+  int from_;
   float center_;
-  bool rounds_;
+  bool aligns_corners_;
   float ratio_;
 };
 

@@ -20,7 +20,8 @@ struct SliceArgs {
 
 // A box inside a tensor. One of lower rank has leading axes of length 1.
 struct SliceBox {
-  int length[kSliceRank], first[kSliceRank], end[kSliceRank];
+  // Not int, or each int32 that is stored would make the compiler read these again.
+  long length[kSliceRank], first[kSliceRank], end[kSliceRank];
 
   explicit SliceBox(const SliceArgs& args) {
     int elements = 1;
@@ -43,7 +44,7 @@ inline void SliceAxes(const SliceBox& box, int outer, const T* input, T*& output
   if constexpr (kAxis == kSliceRank) {
     *output++ = input[outer];
   } else {
-    for (int i = box.first[kAxis]; i < box.end[kAxis]; ++i) {
+    for (long i = box.first[kAxis]; i < box.end[kAxis]; ++i) {
       SliceAxes<kAxis + 1>(box, outer * box.length[kAxis] + i, input, output);
     }
   }
@@ -62,20 +63,18 @@ struct UpdateSliceArgs {
   Integers corner;  // moved as far as it takes for the patch to fit
 };
 
-struct PatchAxis {
-  int first, count, patch_step, output_step;
-};
-
+// Like TFLM, it makes a call for each row of the patch.
 template <typename T>
-void PatchAxes(const PatchAxis* axis, int axes_left, const T* patch, T* output) {
-  output += axis->first * axis->output_step;
-  if (axes_left == 1) {
-    __builtin_memcpy(output, patch, axis->count * sizeof(T));
+void PatchRows(int axis, int rank, const int* corner, const int* lengths, const int* from_steps,
+               const int* to_steps, const T* patch, T* output) {
+  output += corner[axis] * to_steps[axis];
+  if (axis + 1 == rank) {
+    __builtin_memcpy(output, patch, lengths[axis] * sizeof(T));
     return;
   }
-  for (int i = 0; i < axis->count; ++i) {
-    PatchAxes(axis + 1, axes_left - 1, patch + i * axis->patch_step,
-              output + i * axis->output_step);
+  for (int i = 0; i < lengths[axis]; ++i) {
+    PatchRows(axis + 1, rank, corner, lengths, from_steps, to_steps, patch + i * from_steps[axis],
+              output + i * to_steps[axis]);
   }
 }
 
@@ -86,13 +85,14 @@ void UpdateSlice(const UpdateSliceArgs& args) {
   __builtin_memcpy(whole.mutable_data<T>(), (covers_all ? patch : *args.input).data<T>(),
                    whole.size() * sizeof(T));
   if (covers_all || patch.size() == 0) return;
-  PatchAxis axes[kMaxRank];
+  int corner[kMaxRank], from_steps[kMaxRank], to_steps[kMaxRank];
   for (int i = 0; i < whole.rank; ++i) {
-    const int64_t first = Within<int64_t>(args.corner[i], 0, whole.dims[i] - patch.dims[i]);
-    axes[i] = {static_cast<int>(first), patch.dims[i], RowLength(patch, i + 1),
-               RowLength(whole, i + 1)};
+    corner[i] = static_cast<int>(Within<int64_t>(args.corner[i], 0, whole.dims[i] - patch.dims[i]));
+    from_steps[i] = RowLength(patch, i + 1);
+    to_steps[i] = RowLength(whole, i + 1);
   }
-  PatchAxes(axes, whole.rank, patch.data<T>(), whole.mutable_data<T>());
+  PatchRows(0, whole.rank, corner, patch.dims, from_steps, to_steps, patch.data<T>(),
+            whole.mutable_data<T>());
 }
 
 }  // namespace kbench
