@@ -4,6 +4,11 @@
 
 #include "bench/runtime.h"
 
+// For what is never timed. Cycles depend on how kernels and their tables lie in the rows that a
+// core fetches, and what comes after them all cannot move them.
+#define KBENCH_LINKED_LAST [[gnu::section(".kbench_last")]]
+#define KBENCH_CONSTANT_LAST [[gnu::section(".kbench_last_constants")]]
+
 namespace kbench {
 
 // A sum that changes little when floats differ only in their last bits, as a float's own bits.
@@ -53,6 +58,12 @@ class Checker final : public Observer {
   uint32_t depth_ = 0;
   uint64_t paused_ = 0;
 };
+
+// Adds the checksum of some bytes to a checksum of such checksums.
+uint32_t Chained(uint32_t chain, const void* data, uint32_t bytes);
+
+// memset, which a small image need not have, and whose library version may be large.
+void Fill(void* data, uint8_t byte, uint32_t bytes);
 
 void PrintOutput(const Output& output);
 

@@ -6,6 +6,8 @@ import kbench
 from kbench.cli.options import TopicCommand, json_option, limit_options, log_options, topic_option
 from kbench.cli.output import deliver_outcome
 
+_INPUTS = {"base": "BASE", "new": "NEW", "model": "the model", "policy": "the policy"}
+
 
 @click.command(cls=TopicCommand)
 @click.argument("base")
@@ -16,6 +18,9 @@ from kbench.cli.output import deliver_outcome
     "--ignore-ops-below",
     metavar="PERCENT",
     help="Of the total: too small to gate.  [default: 1%]",
+)
+@topic_option(
+    "Gates", "--policy", metavar="FILE", help="Limits for single models, and accepted changes."
 )
 @log_options
 @topic_option(
@@ -33,4 +38,11 @@ def compare(
 
     BASE and NEW are each a result file, a log, or a folder of results.
     """
+    from kbench.base.destinations import REPORT, Destination, check_destinations
+
+    outputs = {"-o": output, "--junit": junit, "--json": json_path}
+    check_destinations(
+        [Destination(flag, path, REPORT) for flag, path in outputs.items()],
+        {what: [options[key]] for key, what in _INPUTS.items()},
+    )
     return deliver_outcome(kbench.compare(**options), form, output, junit, json_path)
