@@ -24,10 +24,7 @@ void Cast(const UnaryArgs& args) {
   if constexpr (__is_same(In, float) && !__is_same(Out, float) && !__is_same(Out, bool)) {
     Map<In, Out>(args, [](In x) { return Truncate<Out>(x); });
   } else {
-    const In* input = args.input->data<In>();
-    const In* const end = input + args.input->size();
-    for (Out* output = args.output->mutable_data<Out>(); input != end;)
-      *output++ = static_cast<Out>(*input++);
+    Map<In, Out>(args, [](In x) { return x; });
   }
 }
 

@@ -80,7 +80,7 @@ template <typename T, typename Summary>
 inline void Pool(const PoolArgs& args) {
   const Tensor& input = *args.input;
   const Tensor& output = *args.output;
-  const Extents in(input), out(output);
+  const Extents out(output);
   const Window window = args.window;
   const int height = args.height, width = args.width;
   const T* values = input.data<T>();
@@ -89,12 +89,13 @@ inline void Pool(const PoolArgs& args) {
     for (int y = 0; y < out.height; ++y) {
       for (int x = 0; x < out.width; ++x) {
         for (int channel = 0; channel < out.depth; ++channel) {
+          const Extents in(input);  // read for each result, as in TFLM
           const Span rows = Overlap(window.y.origin(y), height, in.height);
           const Span columns = Overlap(window.x.origin(x), width, in.width);
           Summary summary;
           for (int row = rows.begin; row < rows.end; ++row) {
-            for (int column = columns.begin; column < columns.end; ++column) {
-              summary.Add(values[input.index(n, row, column, channel)]);
+            for (int i = 0; i < columns.end - columns.begin; ++i) {
+              summary.Add(values[in.index(n, row, columns.begin + i, channel)]);
             }
           }
           const auto result = summary.Result();

@@ -10,10 +10,10 @@ namespace kbench {
 // MultiplyQ31, as a division that truncates.
 inline int32_t MultiplySigned(int32_t a, int32_t b) {
   constexpr int64_t kOne = int64_t{1} << 31;
+  if (a == INT32_MIN && b == INT32_MIN) return INT32_MAX;
   const int64_t product = int64_t{a} * b;
   const int32_t half = product < 0 ? 1 - kOne / 2 : kOne / 2;
-  const auto rounded = static_cast<int32_t>((product + half) / kOne);
-  return a == INT32_MIN && b == INT32_MIN ? INT32_MAX : rounded;
+  return static_cast<int32_t>((product + half) / kOne);
 }
 
 // Rescale for a factor below 1, which TFLM has inline.

@@ -65,6 +65,21 @@ BINARY = {
     "SELECT_V2": USUAL,
     **COMPARISONS,
 }
+PAIRINGS = {
+    "alike": (IMAGE, IMAGE),
+    "by channel": (IMAGE, IMAGE[-1:]),
+    "by colour": ((1, 32, 48, 3), (3,)),
+    "by one": (IMAGE, ()),
+}
+# Height, width, stride and padding.
+WINDOWS = (
+    (2, 2, 2, 1),
+    (3, 3, 1, 0),
+    (2, 1, 2, 1),
+    (12, 12, 12, 1),
+    (12, 1, 12, 1),
+    (1, 12, 12, 1),
+)
 REDUCTIONS = {
     **dict.fromkeys(("MEAN", "SUM"), USUAL),
     **dict.fromkeys(("REDUCE_MAX", "REDUCE_MIN"), (I8, F32)),
@@ -109,13 +124,14 @@ def add_elementwise(made):
         made.add(kind, [made.data(dtype, positive=kind in ("LOG", "RSQRT", "SQRT"))], dtype)
     for kind, (before, after) in each(CONVERSIONS):
         made.add(kind, [made.data(before)], after)
-    rights = {"alike": IMAGE, "by channel": IMAGE[-1:], "by one": ()}
-    for (kind, dtype), (variant, shape) in itertools.product(each(BINARY), rights.items()):
+    for (kind, dtype), variant in itertools.product(each(BINARY), PAIRINGS):
+        shape, other = PAIRINGS[variant]
         right_type = I8 if (kind, dtype) == ("PRELU", I16) else dtype
-        inputs = [made.data(dtype), made.data(right_type, shape, positive="DIV" in kind, copy=1)]
+        right = made.data(right_type, other, positive="DIV" in kind, copy=1)
+        inputs = [made.data(dtype, shape), right]
         if kind == "SELECT_V2":
-            inputs.insert(0, made.data(BOOL))
-        made.add(kind, inputs, BOOL if kind in COMPARISONS else dtype, variant=variant)
+            inputs.insert(0, made.data(BOOL, shape))
+        made.add(kind, inputs, BOOL if kind in COMPARISONS else dtype, shape, variant)
     for dtype in (I8, F32):
         made.add("ADD_N", [made.data(dtype, copy=copy) for copy in range(3)], dtype)
 
@@ -136,16 +152,11 @@ def add_reductions(made):
         for kind in ("ARG_MAX", "ARG_MIN"):
             made.add(kind, inputs, I32, IMAGE[:axis] + IMAGE[axis + 1 :], variant)
     for kind, dtype in each(POOLS):
-        for height, width, step, padding in (
-            (2, 2, 2, 1),
-            (3, 3, 1, 0),
-            (2, 1, 2, 1),
-            (12, 12, 12, 1),
-        ):
+        for height, width, step, padding in WINDOWS:
             window = {"filter_height": height, "filter_width": width, "padding": padding}
             window |= {"stride_h": step, "stride_w": step}
-            shape = (1, 12 // step, 12 // step, 32)
-            made.add(kind, [made.data(dtype)], dtype, shape, f"{height}x{width}", **window)
+            shape, image = (4, 12 // step, 12 // step, 32), made.data(dtype, (4, *IMAGE[1:]))
+            made.add(kind, [image], dtype, shape, f"{height}x{width}", **window)
 
 
 def cases():
