@@ -16,7 +16,7 @@ void Div(const ArithmeticArgs& args) {
 // How far `value` can be shifted left and keep its sign.
 inline int SpareBits(int32_t value) { return LeadingZeros(value < 0 ? ~value : value) - 1; }
 
-// ShiftRightRounded for any count. Outside 0 to 31 it gives what TFLM's does on RISC-V and x86,
+// ShiftRightRounded for any count. Outside 0 to 31 it gives what Google's interpreter does,
 // whose shifts ignore the count's high bits: a dividend of 0 can come out as one step.
 inline int32_t ShiftRightWrapped(int32_t value, int bits) {
   if ((bits & 32) == 0) return ShiftRightRounded(value, bits & 31);

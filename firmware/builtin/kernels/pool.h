@@ -94,8 +94,8 @@ inline void Pool(const PoolArgs& args) {
           const Span columns = Overlap(window.x.origin(x), width, in.width);
           Summary summary;
           for (int row = rows.begin; row < rows.end; ++row) {
-            for (int i = 0; i < columns.end - columns.begin; ++i) {
-              summary.Add(values[in.index(n, row, columns.begin + i, channel)]);
+            for (int column = columns.begin; column < columns.end; ++column) {
+              summary.Add(values[in.index(n, row, column, channel)]);
             }
           }
           const auto result = summary.Result();

@@ -62,6 +62,10 @@ def test_division_matches_the_oracle(tmp_path):
         operands = [(ALL_PAIRS[0], left), (divisors, right)]
         result, shape = cases.units("int8", reach), (256, divisors.size)
         cases.add("DIV", operands, result, shape=shape, fused_activation_function=int(reach == 8))
+    # Scales whose ratio is all but 1/2 make ties, which the factor's last bits decide.
+    for divisor in np.arange(1, 13) / 70:
+        operands = [(ALL_PAIRS[0], units(divisor * 0.15)), (np.ones(1, np.int8), units(divisor))]
+        cases.add("DIV", operands, units(0.3), fused_activation_function=0)
     cases.assert_match(tmp_path)
 
 
