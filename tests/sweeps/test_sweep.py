@@ -1,7 +1,9 @@
 """`kbench sweep`: the plan, the keys, resuming, and running here and on Dask."""
 
 import dataclasses
+import os
 import shutil
+import sys
 import threading
 import time
 from pathlib import Path
@@ -144,6 +146,14 @@ def test_runs_on_one_port_take_turns(monkeypatch):
     assert len(list(local.run_locally(jobs, 4))) == 4
 
 
+def test_a_run_whose_process_dies_is_no_verdict(dense):
+    dies = "import os, sys\nif 'kbench.sweeps.job_child' in sys.orig_argv: os._exit(9)"
+    Path("sitecustomize.py").write_text(dies)
+    search_path = os.pathsep.join([str(Path.cwd()), *sys.path])
+    done = cli("sweep", dense, "--target", "coralnpu", env={"PYTHONPATH": search_path})
+    assert_refused(done, 3, "ended with status 9")
+
+
 @pytest.mark.slow
 def test_the_command_measures_what_run_does_and_reports_failures(dense):
     Path("cut.tflite").write_bytes(dense.read_bytes()[:100])
@@ -170,3 +180,37 @@ def test_a_worker_gets_its_files_from_the_client(dense, monkeypatch):
     assert row.result, row.failure
     assert replace(row.result, log=None, build_id=None) == replace(here, log=None, build_id=None)
     assert row.result.setup.run_key == here.setup.run_key
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("index.html", "sweep.csv", "sweep.md", "junit.xml", "dense.json"),
+        *("logs/dense.log", "reports/dense.html", "reports/plotly.min.js"),
+    ],
+)
+def test_a_file_of_the_users_is_never_replaced(dense, executed, name):
+    own = Path("out", name)
+    own.parent.mkdir(parents=True)
+    own.write_text("mine")
+    for _ in range(2):
+        with pytest.raises(InputError, match="not written by a sweep"):
+            kbench.sweep(dense, output="out")
+    assert (own.read_text(), executed) == ("mine", [])
+    own.rename("elsewhere")
+    own.symlink_to(Path("elsewhere").absolute())
+    with pytest.raises(InputError, match="not written by a sweep"):
+        kbench.sweep(dense, output="out")
+
+
+def test_an_edited_file_is_kept_and_an_archived_folder_is_swept_again(dense, executed):
+    kbench.sweep(dense, output="out")
+    for name in ("sweep.csv", "dense.json"):
+        with Path("out", name).open("a") as stream:
+            stream.write("my remark")
+    for seed in (1, 2):
+        kbench.sweep(dense, output="out", seed=seed)
+    kept = [path.read_text() for path in Path("out/.sweep/earlier").iterdir()]
+    assert sum(text.endswith("my remark") for text in kept) == 2
+    shutil.rmtree("out/.sweep")
+    assert kbench.sweep(dense, output="out").passed
