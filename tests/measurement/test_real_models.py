@@ -12,7 +12,6 @@ REFUSED = {
     "dtln": ["UNIDIRECTIONAL_SEQUENCE_LSTM (operators 0, 1)"],
     "mnist_lstm_int8": ["UNIDIRECTIONAL_SEQUENCE_LSTM (operator 0)"],
     "refused/kws_hybrid": ["hybrid model"],
-    "refused/lyra_quantizer": ["ONE_HOT"],
     "refused/person_detect_vela": ["ethos-u", "operator 0"],
 }
 
@@ -36,3 +35,8 @@ def test_matches_the_oracle_and_predicts_tflm(shared, name):
 @pytest.mark.parametrize("name", REFUSED)
 def test_is_refused_by_name(shared, name):
     assert_refused(cli("run", shared / "models" / f"{name}.tflite"), 2, *REFUSED[name])
+
+
+def test_a_signature_that_needs_what_tflm_lacks_is_refused(shared):
+    done = cli("run", shared / "models/refused/lyra_quantizer.tflite", "--signature", "encode")
+    assert_refused(done, 2, "TFLM itself cannot run", "ONE_HOT")

@@ -59,4 +59,5 @@ def test_the_result_says_which_was_measured(model):
     assert (result.outputs, result.model.signature) == ("match", "branch")
     assert [op.op for op in result.ops[0].children] == ["RELU"]
     assert any("branch was measured" in note and "train, serve" in note for note in result.notes)
+    assert any("whole file, since it has no UNIQUE" in note for note in result.notes)
     assert kbench.parse(result.log, model, signature="branch").model == result.model

@@ -143,6 +143,7 @@ class Model:
     signatures: Mapping[str, int] = field(default_factory=dict)  # each one's subgraph in the file
     signature: str | None = None  # the one that `main` is, once it has been chosen
     has_buffers_by_offset: bool = False
+    left_out: tuple[Subgraph, ...] = field(default=(), repr=False)  # which `main` never calls
     frames: int = 1  # of input, which its calls take in turn
 
     @property

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kbench.base.errors import InputError
+from kbench.base.text import printable
 from kbench.model.calls import called, with_callees
 from kbench.model.graph import Model
 from kbench.model.reader import read_model
+from kbench.model.tflm_limits import is_in_tflm
 
 
 def entered_at(model: Model, wish: str | None) -> Model:
@@ -18,7 +20,9 @@ def entered_at(model: Model, wish: str | None) -> Model:
     index = 0 if wish is None else model.signatures[wish]
     name = wish or next((key for key, at in model.signatures.items() if at == index), None)
     main = model.subgraphs[index]
-    if index == 0 and len(called(main.operators, model.subgraphs)) + 1 == len(model.subgraphs):
+    kept = {index, *called(main.operators, model.subgraphs)}
+    left_out = tuple(graph for at, graph in enumerate(model.subgraphs) if at not in kept)
+    if index == 0 and not left_out:
         return replace(model, signature=name)
     from kbench.model.writer import write_model
 
@@ -29,14 +33,21 @@ def entered_at(model: Model, wish: str | None) -> Model:
             f"{model.name} has {unknown}, which is not in the schema that TFLM reads; replace it"
         ) from unknown
     part = read_model(data, model.name)
-    return replace(model, subgraphs=part.subgraphs, data=data, signature=name)
+    return replace(model, subgraphs=part.subgraphs, data=data, signature=name, left_out=left_out)
 
 
 def signature_notes(model: Model) -> Iterator[str]:
     if others := [name for name in model.signatures if name != model.signature]:
         measured = f"signature {model.signature}" if model.signature else "first subgraph"
+        yield f"The {measured} was measured; --signature chooses another: {', '.join(others)}."
+    unused = (op for graph in model.left_out for op in graph.operators)
+    if lacking := sorted({printable(op.type) for op in unused if not is_in_tflm(op)}):
         yield (
-            f"The {measured} was measured; --signature chooses another: {', '.join(others)}. "
-            "Sizes leave out the subgraphs that it never calls, which TFLM sets up if the file "
-            "has them."
+            f"TFLM cannot set up the whole file, since it has no {', '.join(lacking)}. Deploy the "
+            "build folder's model.tflite, which has only the subgraphs that were measured."
+        )
+    elif model.left_out:
+        yield (
+            "The sizes are without the subgraphs that are never called, which TFLM sets up too "
+            "if the file has them. The build folder's model.tflite does not."
         )

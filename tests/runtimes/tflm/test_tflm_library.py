@@ -85,8 +85,11 @@ def test_the_arena_that_set_up_needs_is_found_exactly():
 
 
 def test_models_that_tflm_cannot_run(shared):
-    for name, words in (("lyra_quantizer", "operator missing"), ("kws_hybrid", "hybrid model")):
-        assert_refused(cli("run", shared / f"models/refused/{name}.tflite", *FLAGS), 2, words)
+    quantizer, hybrid = (
+        shared / f"models/refused/{name}.tflite" for name in ("lyra_quantizer", "kws_hybrid")
+    )
+    assert_refused(cli("run", quantizer, "--signature", "encode", *FLAGS), 2, "operator missing")
+    assert_refused(cli("run", hybrid, *FLAGS), 2, "hybrid model")
 
 
 def test_an_operator_that_fails_to_prepare_is_named(tmp_path):

@@ -7,7 +7,7 @@ from kbench.base.errors import InputError
 from kbench.base.text import plural
 from kbench.model.graph import Model, Operator, operator_position
 from kbench.model.tflm_limits import is_in_tflm
-from kbench.model.validation import list_operators, with_positions
+from kbench.model.validation import with_positions
 
 _MOST_REASONS = 3  # for one type of operator
 
@@ -20,7 +20,7 @@ class Refused:
 
 
 def refusal(model: Model, refused: Sequence[Refused]) -> InputError:
-    lacking = [(each.subgraph, each.operator) for each in refused if not is_in_tflm(each.operator)]
+    lacking = [each for each in refused if not is_in_tflm(each.operator)]
     others = _listed([each for each in refused if is_in_tflm(each.operator)])
     if not lacking:
         return InputError(
@@ -28,12 +28,11 @@ def refusal(model: Model, refused: Sequence[Refused]) -> InputError:
             "TFLM has these operators, so try your build of it with --tflm-lib and --tflm-include"
         )
     cure = "Replace these operators in the model"
-    if any(operator.is_custom for _, operator in lacking):
+    if any(each.operator.is_custom for each in lacking):
         cure += ", or give a custom operator's kernel with --source and --tflm-lib"
     also = f" Nor does the builtin runtime support: {others}." if others else ""
     return InputError(
-        f"TFLM itself cannot run {model.name}, since it has no {list_operators(lacking)}.{also} "
-        + cure
+        f"TFLM itself cannot run {model.name}. It does not support: {_listed(lacking)}.{also} {cure}"
     )
 
 
