@@ -32,7 +32,8 @@ def refusal(model: Model, refused: Sequence[Refused]) -> InputError:
         cure += ", or give a custom operator's kernel with --source and --tflm-lib"
     also = f" Nor does the builtin runtime support: {others}." if others else ""
     return InputError(
-        f"TFLM itself cannot run {model.name}. It does not support: {_listed(lacking)}.{also} {cure}"
+        f"TFLM itself cannot run {model.name}. It does not support: {_listed(lacking)}."
+        f"{also} {cure}"
     )
 
 
