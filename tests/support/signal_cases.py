@@ -151,9 +151,15 @@ class SignalCases:
             self.graph.constant(anchors.astype("float32")),
         ]
         options = {
-            "y_scale": 10.0, "x_scale": 9.0, "h_scale": 5.0, "w_scale": 4.0,
-            "nms_score_threshold": 0.5, "nms_iou_threshold": 0.4,
-            "num_classes": classes, "max_detections": most, "max_classes_per_detection": 1,
+            "y_scale": 10.0,
+            "x_scale": 9.0,
+            "h_scale": 5.0,
+            "w_scale": 4.0,
+            "nms_score_threshold": 0.5,
+            "nms_iou_threshold": 0.4,
+            "num_classes": classes,
+            "max_detections": most,
+            "max_classes_per_detection": 1,
             **options,
         }
         rows = most if rows is None else rows

@@ -99,5 +99,5 @@ def _check_flow(model: Model, graph: Subgraph) -> None:
     write(graph.inputs)
     for op in graph.operators:
         read(op.inputs)
-        write(tuple(tensor for tensor in op.outputs if not tensor.is_variable))
+        write(tuple(t for t in op.outputs if t.data is not None or not t.is_variable))
     read(graph.outputs)
