@@ -140,6 +140,12 @@ class SignalCases:
         output = ((1, slots, *data.shape[2:]), "int8")
         return self.add("CIRCULAR_BUFFER", [data], output, **options)
 
+    def classifier(self, scores, classes, thresholds):
+        scores, classes, thresholds = (np.array(x, "int32") for x in (scores, classes, thresholds))
+        inputs = [self.feed(scores), self.graph.constant(classes), self.feed(thresholds)]
+        outputs = (classes.shape, "bool"), (classes.shape, "int32")
+        return self.add("BasicClassifier", inputs, *outputs)
+
     def detector(self, boxes, classes, most, background=1, columns=4, rows=None, **options):
         """Scores are in coarse steps, as after DEQUANTIZE, so that many are equal."""
         centres = self.random.uniform(0, 1, (boxes, 2))

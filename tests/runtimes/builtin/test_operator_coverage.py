@@ -9,9 +9,8 @@ import pytest
 from kbench.runtimes.builtin.ops import preparers
 from support import missing
 
-REASONS = {
-    "ethos-u": "it is a command stream for Arm's NPU, which no RISC-V core executes",
-}
+# Why an operator has no kernel. Ethos-U's needs no entry: this interpreter is built without it.
+REASONS: dict[str, str] = {}
 
 
 def model_of(schema, code, name):
@@ -68,4 +67,4 @@ def test_every_operator_of_the_interpreter_has_a_kernel_or_a_reason(registered):
     assert {"CONV_2D", "SignalRfft"} <= registered
     assert registered.isdisjoint({"STABLEHLO_ABS", "DELEGATE"})
     assert sorted(registered - preparers().keys() - REASONS.keys()) == []
-    assert sorted(REASONS.keys() & preparers().keys()) == []
+    assert sorted(REASONS.keys() - (registered - preparers().keys())) == []

@@ -15,6 +15,7 @@ from kbench.target.spec import Target
 
 # The resolver's methods are named after their operators, without these prefixes.
 _CUSTOM_PREFIXES = {
+    "BasicClassifier": "",
     "CIRCULAR_BUFFER": "",
     "TFLite_Detection_PostProcess": "TFLite_",
     "TFLM_DECODE": "TFLM_",

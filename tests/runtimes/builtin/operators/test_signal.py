@@ -43,6 +43,7 @@ def test_the_steps_of_a_front_end_match_the_oracle(tmp_path):
         made.auto_scale(np.array(samples, "int16"))
     for start, end in ((0, 40), (5, 31), (9, 9)):
         made.energy(40, start, end)
+    made.classifier([[5, -9, 70]], [2, 0, 1, 0], [71, 5, -10, 6])
     assert_matches_oracle(made.finish(), tmp_path, made.inputs, warmup=3)
 
 
@@ -99,6 +100,13 @@ def test_a_kernel_can_be_started_by_its_operators_name(tmp_path):
     assert path.name == "signal_rfft_int16.cc"
     result = kbench.run(model, kernels=path.parent)
     assert (result.outputs, result.fast_operators) == ("match", 1)
+
+
+def test_a_class_without_a_score_is_refused():
+    made = SignalCases()
+    made.classifier([1, 2], [2], [0])
+    with pytest.raises(Unsupported, match="a class that has no score"):
+        prepare_alone(made.finish()[0])
 
 
 @pytest.mark.parametrize(

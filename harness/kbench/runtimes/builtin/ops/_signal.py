@@ -1,4 +1,4 @@
-"""What the preparers of the Signal library share."""
+"""What the preparers of the Signal library and TFLM's other custom operators share."""
 
 from kbench.model.graph import Operator, Tensor
 from kbench.runtimes.builtin.checks import custom_options, require, require_type, required_input
