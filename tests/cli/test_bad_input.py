@@ -83,12 +83,12 @@ def test_a_shape_unknown_until_run_time(tmp_path):
 def test_all_unsupported_operators_are_listed_at_once(tmp_path):
     graph = GraphBuilder()
     value = graph.input((4,), "float32")
-    for kind in ("SIN", "RELU", "MyOp", "SIN"):
+    for kind in ("SIGN", "RELU", "MyOp", "SIGN"):
         source, value = value, graph.tensor((4,), "float32")
         graph.add(kind, [source], [value])
     graph.add("TANH", [graph.input((4,), "int64")], [graph.tensor((4,), "int64")])
     model = save_model([graph.finish([value])], tmp_path / "odd.tflite")
-    words = ("SIN (operators 0, 3)", "MyOp as a custom operator (operator 2)", "TANH with int64")
+    words = ("SIGN (operators 0, 3)", "MyOp as a custom operator (operator 2)", "TANH with int64")
     assert_refused(cli("build", model), 2, *words)
 
 

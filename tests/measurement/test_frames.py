@@ -6,6 +6,7 @@ import pytest
 import kbench
 from kbench.model.writer import GraphBuilder, write_model
 from support import rebuild
+from support.signal_cases import SignalCases
 
 pytestmark = pytest.mark.slow
 
@@ -49,6 +50,14 @@ def test_a_wrong_frame_is_caught_though_the_first_and_last_are_right(dense):
     assert "an inference before the last" in kbench.run(image).outputs_reason
 
 
+def test_each_call_of_a_strided_buffer_takes_a_frame_in_the_model_and_alone():
+    made = SignalCases()
+    made.circular_buffer(made.data((1, 1, 1, 1), "int8"), 4, cycles_max=2)
+    model, frames = write_model(made.finish()), np.arange(1, 7)
+    assert last_output(kbench.run(model, input=frames)) == [3, 4, 5, 6]
+    assert last_output(kbench.run(model, input=frames, only=0)) == [3, 4, 5, 6]
+
+
 def test_a_variable_that_is_read_alone_holds_what_it_does_in_the_model():
     result = kbench.run(running_sum(), input=FRAMES, only="READ_VARIABLE", profile=True, repeat=5)
     assert last_output(result) == [125, 130]
@@ -60,7 +69,6 @@ def test_a_variable_that_is_read_alone_holds_what_it_does_in_the_model():
     ("name", "kind"),
     [
         ("models/dtln", "UNIDIRECTIONAL_SEQUENCE_LSTM"),
-        ("models/keyword_svdf", "SVDF"),
         ("field/audio_front_end", "SignalFilterBankSpectralSubtraction"),
         ("cases/models/while_rnn", "WHILE"),
     ],

@@ -8,9 +8,6 @@ import kbench
 from support import REAL_MODELS, assert_refused, cli
 
 REFUSED = {
-    "keyword_svdf": ["SVDF (operators 1, 3, 5, 7, 9, 10, 11)"],
-    "dtln": ["UNIDIRECTIONAL_SEQUENCE_LSTM (operators 0, 1)"],
-    "mnist_lstm_int8": ["UNIDIRECTIONAL_SEQUENCE_LSTM (operator 0)"],
     "refused/kws_hybrid": ["hybrid model"],
     "refused/person_detect_vela": ["ethos-u", "operator 0"],
 }

@@ -1,15 +1,17 @@
 """A model in C source is the same model, however it was written."""
 
+import csv
 import struct
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import kbench
 from kbench.model.source import find_model
 from kbench.model.writer import write_model
 from kbench.sweeps.discovery import models_below
-from support import cli, dense_graph
+from support import dense_graph
 
 MODEL, OTHER = (write_model([dense_graph(layers)]) for layers in (1, 2))
 
@@ -117,7 +119,10 @@ def test_an_array_runs_parses_and_sweeps_as_its_file_does():
     result = kbench.run("in/net.cc", profile=True)
     assert (result.outputs, result.model.sha256) == ("match", find_model(MODEL).sha256)
     assert kbench.parse(result.log, "in/net.cc").ops[0].macs == 256
-    done = cli("sweep", "in", "-o", "swept")
-    assert done.returncode == 0, done.stderr
-    rows = Path("swept/sweep.csv").read_text()
-    assert (",net," in rows or "\nnet," in rows) and "net.cc" in rows
+    Path("in/two.h").write_text(
+        declared("old", OTHER) + declared("new", write_model([dense_graph(3)]))
+    )
+    swept = kbench.sweep("in", output="swept", input=np.zeros(16))
+    assert not swept.failures
+    with Path("swept/sweep.csv").open() as stream:
+        assert sorted(row["model"] for row in csv.DictReader(stream)) == ["net", "net.cc", "new"]

@@ -86,7 +86,7 @@ def settle(arguments: Mapping[str, Any], names: Collection[str], inherits: bool 
     """`names` are the options that the verb takes. An argument that is None is not given."""
     if unknown := arguments.keys() - set(names):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    present = {name: value for name, value in arguments.items() if _is_given(value)}
+    present = {name: value for name, value in arguments.items() if is_given(value)}
     given = {name: table()[name].parse(value) for name, value in present.items()}
     defaults = project.defaults() if inherits else {}
     inherited = {name: each for name, each in defaults.items() if name in names}
@@ -96,7 +96,7 @@ def settle(arguments: Mapping[str, Any], names: Collection[str], inherits: bool 
     return settings.without_inherited(SCHEDULE) if is_one_setting else settings
 
 
-def _is_given(value: object) -> bool:
+def is_given(value: object) -> bool:
     return bool(value) if isinstance(value, tuple | list | dict) else value is not None
 
 

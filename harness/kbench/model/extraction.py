@@ -56,7 +56,7 @@ def _variables(
     model: Model, op: Operator, makers: Mapping[Tensor, Operator]
 ) -> set[tuple[str, str]]:
     inner = (each for n in called([op], model.subgraphs) for each in model.subgraphs[n].operators)
-    handles = (*(makers[tensor] for tensor in op.inputs if tensor in makers), *inner)
+    handles = (*(makers[t] for t in op.inputs if t and t in makers), *inner)
     return {each.variable_name for each in handles if each.type == "VAR_HANDLE"}
 
 

@@ -20,7 +20,8 @@ _BUILTIN = """
     UNIDIRECTIONAL_SEQUENCE_LSTM UNPACK VAR_HANDLE WHILE ZEROS_LIKE
 """
 _CUSTOM = """
-    CIRCULAR_BUFFER SignalDelay SignalEnergy SignalFftAutoScale SignalFilterBank SignalFilterBankLog
+    BasicClassifier CIRCULAR_BUFFER
+    SignalDelay SignalEnergy SignalFftAutoScale SignalFilterBank SignalFilterBankLog
     SignalFilterBankSpectralSubtraction SignalFilterBankSquareRoot SignalFramer SignalIrfft
     SignalOverlapAdd SignalPCAN SignalRfft SignalStacker SignalWindow TFLM_DECODE
     TFLite_Detection_PostProcess

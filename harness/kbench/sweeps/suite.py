@@ -12,7 +12,9 @@ from kbench.base import storage
 from kbench.base.errors import InputError
 from kbench.comparison.limits import Limits
 from kbench.comparison.policy import Policy, make_policy
+from kbench.config.arrays import as_file
 from kbench.config.options import Gates, Option, names_in, names_of, table
+from kbench.config.settings import is_given
 
 FORMAT_VERSION = 1
 _MAX_NESTING = 4  # of tables in a dotted key, which is more than any option has
@@ -52,7 +54,10 @@ def make_suite(words: Sequence[str], flags: Mapping[str, Any]) -> Suite:
     """`words` are models, or one suite file. A flag replaces the file's values of its option."""
     if unknown := flags.keys() - set(names_in("sweep")):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    given = {key: value for key, value in flags.items() if value not in (None, (), [], {})}
+    given = {key: value for key, value in flags.items() if is_given(value)}
+    if "input" in given:  # a list has the inputs to try, and each may be an array
+        inputs = given["input"] if isinstance(given["input"], list | tuple) else [given["input"]]
+        given["input"] = [as_file("input", each) for each in inputs]
     if not isinstance(given.get("timing", {}), Mapping):
         given["timing"] = _timing_axes(given["timing"])
     if "label" in given:

@@ -42,7 +42,7 @@ def _listed(refused: Sequence[Refused]) -> str:
     for each in refused:
         positions = by_type.setdefault(each.operator.type, {}).setdefault(each.reason, [])
         positions.append(operator_position(each.subgraph, each.operator))
-    parts = []
+    parts: list[str] = []
     for name, by_reason in by_type.items():
         groups = list(by_reason.items())
         parts += (with_positions(f"{name} {why}".strip(), at) for why, at in groups[:_MOST_REASONS])
