@@ -51,6 +51,9 @@ def test_quantised_functions_match_the_oracle(tmp_path):
             before, values = cases.units(dtype, reach), cases.sweep(dtype)
             positive = values[values >= before.zero_points[0]]
             cases.add("RSQRT", [(positive, before)], cases.units(dtype, 5 / reach**0.5))
+    # The factor's last bits show only in a few of the largest results.
+    upper = np.arange(15000, 20000, dtype=np.int16)
+    cases.add("RSQRT", [(upper, units(1.0558457e-4))], units(2.7379196e-5))
     cases.assert_match(tmp_path)
 
 

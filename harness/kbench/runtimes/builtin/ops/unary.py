@@ -13,7 +13,6 @@ from kbench.runtimes.builtin.ops._elementwise import (
     kernel_name,
     require_symmetric_int16,
     same_type_tensors,
-    single,
     unary_tensors,
     zero_offsets,
 )
@@ -61,7 +60,7 @@ def prepare_rsqrt(op: Operator, model: Model) -> Call:
     data, output = same_type_tensors(op, *ACTIVATION_TYPES)
     if data.dtype == "float32":
         return prepare_plain(data.dtype, op, model)
-    step = single(math.sqrt(scale(data))) * scale(output)
+    step = math.sqrt(scale(data)) * scale(output)
     return _quantized(op, data, output, 2**-_ROOT_FRACTION_BITS / step)
 
 
