@@ -2,7 +2,7 @@
 #ifndef KBENCH_BUILTIN_KERNELS_EXPONENTIAL_H_
 #define KBENCH_BUILTIN_KERNELS_EXPONENTIAL_H_
 
-#include "builtin/quantized.h"
+#include "builtin/kernels/signed_rounding.h"
 
 namespace kbench {
 
@@ -17,27 +17,19 @@ consteval int32_t DecayQ31(double x) {
   return ToFixed(1 / sum, 31);
 }
 
-// MultiplyQ31 for operands that are not both -1. It rounds by the product's sign, as TFLM does,
-// which is a large share of what these functions cost there.
-inline int32_t MultiplySigned(int32_t a, int32_t b) {
-  const int64_t product = int64_t{a} * b;
-  const bool negative = product < 0;
-  const uint64_t magnitude = negative ? -product : product;
-  const auto rounded = static_cast<int32_t>((magnitude + (1u << 30) - negative) >> 31);
-  return negative ? -rounded : rounded;
-}
-
-// Rescale for a factor below 1, which TFLM has inline.
-[[gnu::always_inline]] inline int32_t Shrink(int32_t value, Factor factor) {
-  return ShiftRightRounded(MultiplySigned(value, factor.multiplier), -factor.shift);
-}
-
 inline int LeadingZeros(uint32_t value) { return value ? __builtin_clz(value) : 32; }
 
+// Without branches, like TFLM's, which is written to suit vectors too.
 inline int32_t ShiftLeftSaturated(int32_t value, int bits) {
   const int32_t limit = INT32_MAX >> bits;
-  if (value > limit) return INT32_MAX;
-  return value < -limit ? INT32_MIN : value << bits;
+  const int32_t too_high = -(value > limit), too_low = -(value < -limit);
+  return (value << bits & ~(too_high | too_low)) | (too_high & INT32_MAX) | (too_low & INT32_MIN);
+}
+
+// (a + b) / 2, with a half rounded away from zero.
+inline int32_t Midpoint(int32_t a, int32_t b) {
+  const int64_t sum = int64_t{a} + b;
+  return static_cast<int32_t>((sum < 0 ? sum - 1 : sum + 1) / 2);
 }
 
 // e^x for x in [-1/4, 0), both in Q31: Taylor's series of degree 4 about -1/8.
@@ -69,7 +61,7 @@ int32_t ExpOfNegative(int32_t x) {
 
 // 2 / (1 + x) in Q29, for x in [0, 1) in Q31: Newton's method from the best linear guess.
 inline int32_t TwoOverOnePlus(int32_t x) {
-  const int32_t divisor = (x >> 1) + ToFixed(0.5, 31);
+  const int32_t divisor = Midpoint(x, INT32_MAX);
   int32_t guess = ToFixed(48.0 / 17, 29) + MultiplySigned(divisor, ToFixed(-32.0 / 17, 29));
   for (int step = 0; step < 3; ++step) {
     const int32_t error = ToFixed(1, 29) - MultiplySigned(divisor, guess);
