@@ -140,6 +140,12 @@ class SignalCases:
         output = ((1, slots, *data.shape[2:]), "int8")
         return self.add("CIRCULAR_BUFFER", [data], output, **options)
 
+    def classifier(self, scores, classes, thresholds):
+        scores, classes, thresholds = (np.array(x, "int32") for x in (scores, classes, thresholds))
+        inputs = [self.feed(scores), self.graph.constant(classes), self.feed(thresholds)]
+        outputs = (classes.shape, "bool"), (classes.shape, "int32")
+        return self.add("BasicClassifier", inputs, *outputs)
+
     def detector(self, boxes, classes, most, background=1, columns=4, rows=None, **options):
         """Scores are in coarse steps, as after DEQUANTIZE, so that many are equal."""
         centres = self.random.uniform(0, 1, (boxes, 2))
@@ -151,9 +157,15 @@ class SignalCases:
             self.graph.constant(anchors.astype("float32")),
         ]
         options = {
-            "y_scale": 10.0, "x_scale": 9.0, "h_scale": 5.0, "w_scale": 4.0,
-            "nms_score_threshold": 0.5, "nms_iou_threshold": 0.4,
-            "num_classes": classes, "max_detections": most, "max_classes_per_detection": 1,
+            "y_scale": 10.0,
+            "x_scale": 9.0,
+            "h_scale": 5.0,
+            "w_scale": 4.0,
+            "nms_score_threshold": 0.5,
+            "nms_iou_threshold": 0.4,
+            "num_classes": classes,
+            "max_detections": most,
+            "max_classes_per_detection": 1,
             **options,
         }
         rows = most if rows is None else rows

@@ -38,6 +38,7 @@ class Rendered:
     precedent: Precedent | None = None
     tflm_arena_bytes: int | None = None
     tflm_arena_source: ArenaSource | None = None
+    notes: tuple[str, ...] = ()
 
 
 def make_image(plan: Plan, rendered: Rendered) -> Image:
@@ -112,14 +113,15 @@ def _manifest(
     notes: tuple[str, ...],
 ) -> Manifest:
     options, sources, toolchain = plan.options, rendered.sources, plan.toolchain
+    model = rendered.model
     origin = (
         printable(Path(options.input).name) if options.input else f"random, seed {options.seed}"
     )
     return Manifest(
         build_id=setup.build_id,
         kbench=__version__,
-        model=ModelInfo(rendered.model.name, rendered.model.sha256, plan.source.description),
-        input=InputInfo(origin, digest(files["inputs.bin"])),
+        model=ModelInfo(model.name, model.sha256, plan.source.description, model.signature),
+        input=InputInfo(origin, digest(files["inputs.bin"]), model.frames),
         target=plan.target,
         options=options,
         compiler=toolchain.version(),
@@ -129,7 +131,7 @@ def _manifest(
         tflm_arena_bytes=rendered.tflm_arena_bytes,
         tflm_arena_source=rendered.tflm_arena_source,
         placement=placement,
-        notes=notes,
+        notes=(*rendered.notes, *notes),
         sections=sections,
         memory=budget(plan.target, placement, sections),
         watches=sources.watches,
