@@ -25,7 +25,7 @@ class _PlanWriter(_Writer):
 
 def with_plan(subgraphs, offsets):
     plan = struct.pack(f"<{3 + len(offsets)}i", 1, 0, len(offsets), *offsets)
-    return _PlanWriter(plan).model(subgraphs)
+    return _PlanWriter(plan).model(subgraphs, {})
 
 
 def _resized(graph, source, size):
