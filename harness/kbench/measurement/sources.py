@@ -12,6 +12,7 @@ from kbench.measurement.whole_placement import whole_placement
 from kbench.model.feed import Feed, frame_notes, read_feed
 from kbench.model.graph import Model
 from kbench.model.inputs import random_inputs
+from kbench.model.reader import read_model
 from kbench.model.signatures import signature_notes
 from kbench.model.strides import calls_per_inference
 from kbench.model.validation import check_runnable
@@ -49,9 +50,24 @@ def render(plan: Plan) -> Rendered:
         runtime, how = replace(runtime, arena_size=size), "measured" if least else None
     elif prediction := predict(model):
         least, how = prediction.needed, "predicted"
+        if not part and (of_file := _needed_by_whole_file(plan, model)) > least:
+            notes.append(
+                "The TFLM arena does count the subgraphs that are never called; "
+                f"for the build folder's model.tflite it is {least:,} bytes."
+            )
+            least = of_file
     sources = render_benchmark(model, target, options, runtime, feed.frames, plan.setup.build_key)
     only, precedent = (part.indices, whole_placement(plan, render)) if part else ((), None)
     return Rendered(model, sources, runtime.library_sha256, only, precedent, least, how, (*notes,))
+
+
+def _needed_by_whole_file(plan: Plan, model: Model) -> int:
+    """Where subgraphs were left out, but TFLM would run the same one from the file as it is."""
+    is_first = not model.signatures.get(model.signature or "")
+    if not (model.left_out and is_first and plan.source.data):
+        return 0
+    prediction = predict(read_model(plan.source.data, model.name))
+    return prediction.needed if prediction else 0
 
 
 def _feed(plan: Plan, model: Model) -> Feed:

@@ -6,6 +6,7 @@ import pytest
 from rich.console import Console
 
 import kbench
+from kbench.measurement.sources import render
 from kbench.reports.formats.markdown_result import format_markdown
 from kbench.reports.html.result import result_page
 from kbench.reports.summary import facts
@@ -13,6 +14,7 @@ from kbench.sweeps.csv_table import format_csv
 from kbench.sweeps.overview import format_overview
 from kbench.sweeps.rows import Row
 from kbench.sweeps.table import print_table
+from support import plan_of
 from support.made_results import made
 
 
@@ -60,3 +62,10 @@ def test_a_run_predicts_it_once_and_keeps_it(shared, monkeypatch):
     for result in (first, kbench.run(model)):
         assert (result.arena_bytes, result.tflm_arena_bytes) == (32, 1840 + 16)
         assert result.tflm_arena_source == "predicted"
+
+
+def test_the_first_signature_is_predicted_for_the_file_as_it_is(shared):
+    model = shared / "cases/models/two_signatures.tflite"
+    first, second = (render(plan_of(model, {"signature": name})) for name in ("encode", "decode"))
+    assert (first.tflm_arena_bytes, second.tflm_arena_bytes) == (1920 + 16, 1104 + 16)
+    assert "model.tflite it is 1,120 bytes" in first.notes[-1]

@@ -90,6 +90,7 @@ def _decode(op: Operator) -> Demand:
 
 
 KERNELS = {
+    "BasicClassifier": Kernel(),
     "CIRCULAR_BUFFER": Kernel(data=8),
     "SignalDelay": Kernel(data=20, demand=_delay),
     "SignalEnergy": Kernel(data=8),
