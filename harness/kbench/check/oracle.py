@@ -19,6 +19,8 @@ from kbench.base.processes import spawn
 from kbench.builder.image import Image
 from kbench.log.readout import Digest, OutputSample
 from kbench.model.graph import Model, Tensor
+from kbench.model.partial_outputs import DETECTION, all_partial_outputs, detection_rows
+from kbench.model.strides import calls_per_inference
 
 _HEAD_BYTES = 65536  # no less than the firmware prints
 _LONGEST_SECONDS = 600
@@ -136,12 +138,17 @@ def _job(
     tensors = [tensor for graph in model.subgraphs for tensor in graph.tensors]
     # Nothing is shared when all tensors are kept, and scratch buffers can be four times a tensor.
     arena = sum(1024 + 6 * tensor.nbytes for tensor in tensors) + 2**22
+    # A detector's are five arrays with a number for each box and detection.
+    detectors = (op for _, op in model.operators() if op.type == DETECTION)
+    arena += sum(5 * detection_rows(op) * t.nbytes // 4 for op in detectors if (t := op.input(0)))
     return {
         "model": str(folder / "model.tflite"),
         "inputs": str(folder / "inputs.bin"),
         "input_types": [(tensor.dtype, tensor.shape) for tensor in model.main.inputs],
         "arena": min(arena, 2**31 - 1),
         "inferences": schedule.inferences,
+        "calls": calls_per_inference(model),
+        "zeroed": [(t.index, t.dtype, t.shape) for t in all_partial_outputs(model.main)],
         "checked_inference": schedule.checked,
         "tensors": [(tensor.index, tensor.size) for tensor in watched],
         "outputs": [(tensor.index, tensor.size) for tensor in wanted],

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-_OUTPUTS_SLOT = 8  # of a subgraph's table in the schema
+_INPUTS_SLOT, _OUTPUTS_SLOT = 6, 8  # of a subgraph's table in the schema
 _OFFLINE_PLAN = b"\x17\0\0\0OfflineMemoryAllocation\0"  # the metadata's name, as it is stored
 
 
@@ -30,49 +30,63 @@ def digest(values: Any) -> tuple[int, float | None]:
     return zlib.crc32(values.tobytes()), magnitude(values) if values.dtype == np.float32 else None
 
 
-def with_outputs(model: bytes, table: Any, tensors: list[int]) -> bytes:
-    """The model with these as its outputs. Their list goes at the end, so nothing else moves."""
-    field = table.Pos + table.Offset(_OUTPUTS_SLOT)
+def with_list(model: bytes, table: Any, slot: int, tensors: list[int]) -> bytes:
+    """The model with these inputs or outputs. Their list goes at the end, so nothing moves."""
+    field = table.Pos + table.Offset(slot)
     edited = bytearray(model) + bytes(-len(model) % 4)
     struct.pack_into("<I", edited, field, len(edited) - field)
     return bytes(edited) + struct.pack(f"<I{len(tensors)}i", len(tensors), *tensors)
 
 
-def start(model: bytes, arena: int, wanted: list[int]) -> tuple[Any, Callable[[int], Any]]:
+def start(
+    model: bytes, arena: int, wanted: list[int], more_inputs: list[int]
+) -> tuple[Any, Callable[[int], Any]]:
     """An interpreter, and a function that gives any wanted tensor after an inference."""
     from tflite_micro.python.tflite_micro import runtime  # kbench takes `magnitude` without it
 
     # An offline plan shares memory between tensors, and changes nothing that is computed.
     model = model.replace(_OFFLINE_PLAN, _OFFLINE_PLAN.lower())
+    graph = runtime.schema_fb.Model.GetRootAsModel(model, 0).Subgraphs(0)
+    if more_inputs:
+        inputs = [*map(graph.Inputs, range(graph.InputsLength())), *more_inputs]
+        model = with_list(model, graph._tab, _INPUTS_SLOT, inputs)
     try:
         keeping = runtime.InterpreterConfig.kPreserveAllTensors
         whole = runtime.Interpreter.from_bytes(model, arena_size=arena, intrepreter_config=keeping)
         return whole, lambda index: whole.GetTensor(index, 0)["tensor_data"]
     except RuntimeError:  # it keeps 1,024 buffers at most, but any number of outputs
-        places = {index: place for place, index in enumerate(dict.fromkeys(wanted))}
-        table = runtime.schema_fb.Model.GetRootAsModel(model, 0).Subgraphs(0)._tab
-        edited = with_outputs(model, table, [*places])
+        places = {index: place for place, index in enumerate(dict.fromkeys(wanted + more_inputs))}
+        edited = with_list(model, graph._tab, _OUTPUTS_SLOT, [*places])
         plain = runtime.Interpreter.from_bytes(edited, arena_size=arena)
         return plain, lambda index: plain.get_output(places[index])
 
 
 def main(job: dict[str, Any]) -> None:
     wanted = [index for index, _ in job["tensors"] + job["outputs"]]
-    interpreter, value_of = start(Path(job["model"]).read_bytes(), job["arena"], wanted)
+    # Set-up leaves junk in tensors that are never written whole. Only an input can be cleared.
+    zeroed = [index for index, _, _ in job["zeroed"]]
+    interpreter, value_of = start(Path(job["model"]).read_bytes(), job["arena"], wanted, zeroed)
+    for place, (_, dtype, shape) in enumerate(job["zeroed"], len(job["input_types"])):
+        interpreter.set_input(np.zeros(shape, dtype), place)
 
     def tensor(index: int, size: int) -> Any:
         # A few operators enlarge their outputs in set-up; the firmware knows the stored size.
         return value_of(index).ravel()[:size]
 
     raw = Path(job["inputs"]).read_bytes()
-    digests, history = [], 0
-    for inference in range(job["inferences"]):
+
+    def call() -> None:
         offset = 0
         for index, (dtype, shape) in enumerate(job["input_types"]):
             values = np.frombuffer(raw, dtype, int(np.prod(shape)), offset)
             interpreter.set_input(values.reshape(shape).copy(), index)
             offset += values.nbytes
         interpreter.invoke()
+
+    digests, history = [], 0
+    for inference in range(job["inferences"]):
+        for _ in range(job["calls"]):
+            call()
         for output in job["outputs"]:
             history = zlib.crc32(struct.pack("<I", zlib.crc32(tensor(*output).tobytes())), history)
         if inference == job["checked_inference"]:

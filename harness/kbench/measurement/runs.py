@@ -26,6 +26,7 @@ from kbench.measurement.reference import against_reference
 from kbench.model.extraction import extract, select
 from kbench.model.outline import read_outline
 from kbench.model.source import ModelLike, ModelSource, bundled_models, find_model
+from kbench.model.strides import stops
 from kbench.profile.attribution import TraceMismatch, explained
 from kbench.result.assembly import GraphMismatch, assemble, operators_of
 from kbench.result.kernels import kernel_use
@@ -226,6 +227,13 @@ def _notes(done: Execution) -> Iterator[str]:
         yield f"mcycle advanced by one for each instruction, so these are not {promised}."
     if not done.image.is_intact(ELF):
         yield "The image was rebuilt by hand, so the recorded flags may not be its own."
+    if found := stops(done.model):
+        early = " or ".join(str(done.model.main.operators[stop.position].index) for stop in found)
+        yield (
+            f"Only 1 call of the model in {found[-1].period:,} runs to its end, and the counts are "
+            f"of those. The others stop after operator {early} (CIRCULAR_BUFFER), and were made "
+            "but not timed."
+        )
     if done.readout.checked_operators == 0:
         yield "The library has no profiling, so only the model's outputs were checked."
     runtime = runtime_of(done.image.manifest.options)

@@ -23,6 +23,7 @@ class Runtime:
     needs: tuple[str, ...] = ()  # those that it cannot do without, and which ask for it
     when_lacking: str = ""
     has_kernel_sets: bool = False
+    keeps_unwritten: bool = False  # the parts of outputs that operators skip, as the oracle does
     searches_arena: bool = False  # only running its set-up shows how large the arena must be
     rounds_by_version: tuple[str, ...] = ()  # operators that its versions round differently
 
@@ -39,6 +40,7 @@ RUNTIMES = {
         module="builtin.emitter",
         takes={"kernels": "add --runtime builtin, or give TFLM your kernels with --source"},
         has_kernel_sets=True,
+        keeps_unwritten=True,
     ),
     "tflm": Runtime(
         module="tflm.resolver",
