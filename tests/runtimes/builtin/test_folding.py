@@ -21,7 +21,9 @@ def with_computed_axes():
     one, two = step("UNPACK", [odd], [], 2, num=2, axis=0)
     [four] = step("PACK", [two, one, two, two], [4], values_count=4, axis=0)
     [middle] = step("SLICE", [four, number([1]), number([2])], [2])
-    [axes] = step("CONCATENATION", step("SPLIT", [number(0), middle], [1], 2), [2], axis=0)
+    [again] = step("CONCATENATION", step("SPLIT", [number(0), middle], [1], 2), [2], axis=0)
+    [negative] = step("SUB", [again, number(4)], [2], fused_activation_function=0)
+    [axes] = step("MAXIMUM", [negative, again], [2])
     return moves, axes
 
 
@@ -30,6 +32,7 @@ def test_computed_axes_match_the_oracle(tmp_path):
     moves, axes = with_computed_axes()
     data = moves.input([2, 3, 4, 5], "float32")
     moves.add("MEAN", [data, axes], [moves.output([2, 5], "float32")], keep_dims=False)
+    moves.add("SUM", [data, axes], [moves.output([2, 5], "float32")], keep_dims=False)
     moves.add("REVERSE_V2", [data, axes], [moves.output(data.shape, "float32")])
     moves.assert_match_oracle(tmp_path)
 

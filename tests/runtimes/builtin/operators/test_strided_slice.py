@@ -39,7 +39,6 @@ def test_random_slices_match_the_oracle(tmp_path):
     [
         ([(0, 4, 0)], [4], {}, "with a stride of 0"),
         ([(0, 4, 2)], [4], {}, "with output of shape 4 where 2 is due"),
-        ([(0, 4, 1)] * 2, [4], {}, "with begin of shape 2 where 1 is due"),
         ([(0, 4, 1)], [1, 4], {"new_axis_mask": 1}, "with output of shape 1x4 where 4 is due"),
         ([(0, 4, 1)], [1, 1, 1, 1, 4], {}, "with more than 4 dimensions"),
         ([(4, 5, 1)], [], {"shrink_axis_mask": 1}, "with index 4 on an axis of length 4"),
@@ -55,3 +54,9 @@ def test_refuses_bounds_that_do_not_make_the_output(bounds, shape, options, reas
     cases = Cases()
     add_slice(cases, cases.input([4]), bounds, shape, **options)
     assert cases.refusal() == reason
+
+
+def test_refuses_too_few_bounds():
+    cases = Cases()
+    add_slice(cases, cases.input([4, 2]), [(0, 4, 1)], [4, 2])
+    assert cases.refusal() == "with begin of shape 1 where 2 is due"
