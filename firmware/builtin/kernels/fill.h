@@ -29,25 +29,25 @@ void ZerosLike(const FillArgs& args) {
   __builtin_memset(args.output->mutable_data<T>(), 0, args.output->size() * sizeof(T));
 }
 
-struct BroadcastAxis {
+struct GrowingAxis {
   int from, to;            // its length in the input and in the output
   int from_step, to_step;  // in elements
 };
 
-constexpr int kBroadcastRank = 5;
+constexpr int kGrowingRank = 5;
 
 struct BroadcastToArgs {
   const Tensor* input;
   const Tensor* output;
-  BroadcastAxis axes[kBroadcastRank];  // a tensor of lower rank has leading axes of length 1
-  int last;                            // the last axis that grows, or -1
+  GrowingAxis axes[kGrowingRank];  // a tensor of lower rank has leading axes of length 1
+  int last;                        // the last axis that grows, or -1
 };
 
 // Fills the block of the output at `place`, whose entries from `axis` on are 0. Along an axis that
 // grows, the first entry is made and the others are copies of it.
 template <typename T>
 void BroadcastBlock(const BroadcastToArgs& args, int axis, int* place) {
-  const BroadcastAxis& along = args.axes[axis];
+  const GrowingAxis& along = args.axes[axis];
   const bool is_last = axis == args.last;
   if (!is_last) {
     for (; place[axis] < along.from; ++place[axis]) BroadcastBlock<T>(args, axis + 1, place);
@@ -56,7 +56,7 @@ void BroadcastBlock(const BroadcastToArgs& args, int axis, int* place) {
   }
   const T* input = args.input->data<T>();
   T* output = args.output->mutable_data<T>();
-  for (int i = 0; i < kBroadcastRank; ++i) {
+  for (int i = 0; i < kGrowingRank; ++i) {
     input += place[i] * args.axes[i].from_step;
     output += place[i] * args.axes[i].to_step;
   }
@@ -68,7 +68,7 @@ void BroadcastBlock(const BroadcastToArgs& args, int axis, int* place) {
 
 template <typename T>
 void BroadcastTo(const BroadcastToArgs& args) {
-  int place[kBroadcastRank] = {};
+  int place[kGrowingRank] = {};
   if (args.last >= 0) return BroadcastBlock<T>(args, 0, place);
   __builtin_memcpy(args.output->mutable_data<T>(), args.input->data<T>(),
                    args.output->size() * sizeof(T));

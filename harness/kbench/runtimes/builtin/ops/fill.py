@@ -13,7 +13,7 @@ from kbench.runtimes.builtin.checks import (
 )
 from kbench.runtimes.builtin.ops._movement import moved, require_input_count, require_movable
 
-_RANK = 5  # TFLM's limit for BROADCAST_TO, and kBroadcastRank
+_RANK = 5  # TFLM's limit for BROADCAST_TO, and kGrowingRank
 
 
 def _require_stored_shape(op: Operator, position: int, *dtypes: str) -> None:
