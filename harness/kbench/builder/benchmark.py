@@ -12,6 +12,7 @@ from kbench.builder.simd import draining, with_mnemonics
 from kbench.builder.toolchain import EXACT_FLOATS
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
+from kbench.model.strides import calls_per_inference
 from kbench.runtimes.sources import RuntimeSources, Sources, Unit, with_includes
 from kbench.target.spec import Target
 
@@ -37,17 +38,17 @@ def render_benchmark(
     target: Target,
     options: Options,
     runtime: RuntimeSources,
-    inputs: Sequence[bytes],
+    frames: Sequence[bytes],
     build_id: str,
 ) -> Sources:
     _check_repeat(model, options)
     watches = _watches(model)
     audit = plan_audit(model, target, options, runtime, watches)
-    offsets = itertools.accumulate(map(len, inputs), initial=0)
+    offsets = [*itertools.accumulate((t.nbytes for t in model.main.inputs), initial=0)]
     files = {
         **runtime.files,
         "model.tflite": model.data,
-        "inputs.bin": b"".join(inputs),
+        "inputs.bin": b"".join(frames),
         "benchmark.cc": fill(
             "benchmark.cc",
             name=model.name,
@@ -55,6 +56,9 @@ def render_benchmark(
             has_user_kernels=runtime.user_kernels > 0,
             watches=watches,
             audit=audit,
+            calls=calls_per_inference(model),
+            frames=model.frames,
+            frame_bytes=offsets[-1],
             inputs=list(zip(model.main.inputs, offsets, strict=False)),
             outputs=[(tensor, _printed_bytes(tensor, options)) for tensor in model.main.outputs],
             max_events=_max_events(model, options),

@@ -19,7 +19,7 @@ from kbench.builder.linker_script import render_linker_script, render_measuring_
 from kbench.builder.toolchain import CXX_FLAGS
 from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
-from kbench.result.build_facts import InputInfo, ModelInfo
+from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo
 from kbench.result.setup import Setup
 from kbench.runtimes.sources import Sources
 from kbench.target.placement import Placement, Precedent, budget, place_like
@@ -36,7 +36,9 @@ class Rendered:
     library_sha256: str | None = None
     only: tuple[int, ...] = ()
     precedent: Precedent | None = None
-    least_arena: int | None = None
+    tflm_arena_bytes: int | None = None
+    tflm_arena_source: ArenaSource | None = None
+    notes: tuple[str, ...] = ()
 
 
 def make_image(plan: Plan, rendered: Rendered) -> Image:
@@ -111,23 +113,25 @@ def _manifest(
     notes: tuple[str, ...],
 ) -> Manifest:
     options, sources, toolchain = plan.options, rendered.sources, plan.toolchain
+    model = rendered.model
     origin = (
         printable(Path(options.input).name) if options.input else f"random, seed {options.seed}"
     )
     return Manifest(
         build_id=setup.build_id,
         kbench=__version__,
-        model=ModelInfo(rendered.model.name, rendered.model.sha256, plan.source.description),
-        input=InputInfo(origin, digest(files["inputs.bin"])),
+        model=ModelInfo(model.name, model.sha256, plan.source.description, model.signature),
+        input=InputInfo(origin, digest(files["inputs.bin"]), model.frames),
         target=plan.target,
         options=options,
         compiler=toolchain.version(),
         flags=(*toolchain.flags, *CXX_FLAGS, *toolchain.user_flags, *sources.defines),
         library_sha256=rendered.library_sha256,
         arena_size=sources.arena_size,
-        least_arena=rendered.least_arena,
+        tflm_arena_bytes=rendered.tflm_arena_bytes,
+        tflm_arena_source=rendered.tflm_arena_source,
         placement=placement,
-        notes=notes,
+        notes=(*rendered.notes, *notes),
         sections=sections,
         memory=budget(plan.target, placement, sections),
         watches=sources.watches,

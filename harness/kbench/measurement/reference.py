@@ -38,7 +38,8 @@ def against_reference(done: Execution, runner: Runner, timeout: float | None) ->
     expected = Expectation(seen.digests, seen.outputs, seen.history)
     excuse = low_divide_excuse(done.image, done.model, runner)
     watches = done.image.manifest.watches
-    found = judge(done.model, watches, done.readout, expected, excuse, verdict.tolerance)
+    keeps = runtime_of(options).keeps_unwritten
+    found = judge(done.model, watches, done.readout, expected, excuse, verdict.tolerance, keeps)
     found = found if found.outputs == "unchecked" else replace(found, against=("reference",))
     return replace(done, verdict=with_steadiness(found, done.model, done.readout, expected))
 
@@ -58,7 +59,7 @@ def _reference_run(done: Execution, runner: Runner, timeout: float | None) -> Ex
 
 def _run(done: Execution, target: Target, runner: Runner, timeout: float | None) -> Execution:
     image, seen = done.image, done.readout
-    warmup, timed = (seen.warmup or 0, len(seen.iterations)) if done.model.has_state else (0, 1)
+    warmup, timed = (seen.warmup or 0, len(seen.iterations)) if done.model.outputs_vary else (0, 1)
     # None of the user's flags, which may be what is wrong.
     options = Options(input="inputs.bin", warmup=warmup, iterations=timed, prints_all=True)
     with (

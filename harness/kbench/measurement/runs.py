@@ -23,9 +23,10 @@ from kbench.measurement.execution import Execution, ProfilerFull, execute
 from kbench.measurement.mismatch import with_element, with_operators_alone
 from kbench.measurement.plan import plan_build, with_run
 from kbench.measurement.reference import against_reference
-from kbench.model.extraction import extract, select
+from kbench.model.extraction import extract, select, with_state
 from kbench.model.outline import read_outline
 from kbench.model.source import ModelLike, ModelSource, bundled_models, find_model
+from kbench.model.strides import stops
 from kbench.profile.attribution import TraceMismatch, explained
 from kbench.result.assembly import GraphMismatch, assemble, operators_of
 from kbench.result.kernels import kernel_use
@@ -55,7 +56,7 @@ def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected
         settings, manifest = settings.without_inherited(names_of(Options)), image.manifest
         if expected:
             source = find_model(image.folder / "model.tflite")
-            _check_expected(expected, source, replace(manifest.options, only=None))
+            _check_expected(expected, source, replace(manifest.options, only=None, signature=None))
         return _measure(
             image, _prepared(manifest.target, manifest.options, settings, manifest.uses_simd)
         )
@@ -97,9 +98,11 @@ def _check_expected(expected: "Expected", source: ModelSource, options: Options)
     """Refuses now what would be refused after a load that can take minutes."""
     if not options.profile:
         raise InputError("--expect compares operators; build and run with --profile")
-    model = source.read()
-    operators = model.main.operators if options.only is None else select(model, options.only)
-    data = model.data if options.only is None else extract(operators)
+    model = source.read(options.signature)
+    operators, data = list(model.main.operators), model.data
+    if options.only is not None:
+        operators = with_state(model, select(model, options.only))
+        data = extract(operators, model.subgraphs)
     expected.check_model(digest(data), [operator.type for operator in operators])
 
 
@@ -180,7 +183,8 @@ def _result(done: Execution, choice: Choice) -> Result:
         deviation=verdict.deviation,
         output_values=output_values(done.model, done.readout),
         arena_size=manifest.arena_size,
-        tflm_arena_bytes=manifest.least_arena,
+        tflm_arena_bytes=manifest.tflm_arena_bytes,
+        tflm_arena_source=manifest.tflm_arena_source,
         clock_hz=settings.run.clock or (manifest.target.known_clock_hz if has_real_clock else None),
         sections=sections,
         memory=budget(manifest.target, manifest.placement, sections),
@@ -226,6 +230,13 @@ def _notes(done: Execution) -> Iterator[str]:
         yield f"mcycle advanced by one for each instruction, so these are not {promised}."
     if not done.image.is_intact(ELF):
         yield "The image was rebuilt by hand, so the recorded flags may not be its own."
+    if found := stops(done.model):
+        early = " or ".join(str(done.model.main.operators[stop.position].index) for stop in found)
+        yield (
+            f"Only 1 call of the model in {found[-1].period:,} runs to its end, and the counts are "
+            f"of those. The others stop after operator {early} (CIRCULAR_BUFFER), and were made "
+            "but not timed."
+        )
     if done.readout.checked_operators == 0:
         yield "The library has no profiling, so only the model's outputs were checked."
     runtime = runtime_of(done.image.manifest.options)

@@ -34,6 +34,14 @@ class Quantization:
     axis: int = 0
 
 
+@dataclass(frozen=True)
+class Compression:
+    """A constant's data is codes of `bits` each, which choose from its channel's table."""
+
+    bits: int
+    tables: bytes = field(repr=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Tensor:
     """One tensor of one subgraph. Tensors compare by identity."""
@@ -45,6 +53,7 @@ class Tensor:
     quantization: Quantization | None = None
     data: bytes | None = field(default=None, repr=False)  # None unless the tensor is a constant
     is_variable: bool = False
+    compression: Compression | None = None
 
     @property
     def size(self) -> int:
@@ -131,6 +140,11 @@ class Model:
     name: str
     subgraphs: tuple[Subgraph, ...]
     data: bytes = field(repr=False)
+    signatures: Mapping[str, int] = field(default_factory=dict)  # each one's subgraph in the file
+    signature: str | None = None  # the one that `main` is, once it has been chosen
+    has_buffers_by_offset: bool = False
+    left_out: tuple[Subgraph, ...] = field(default=(), repr=False)  # which `main` never calls
+    frames: int = 1  # of input, which its calls take in turn
 
     @property
     def main(self) -> Subgraph:
@@ -147,6 +161,11 @@ class Model:
             op.is_custom or op.type == "VAR_HANDLE" or any(t and t.is_variable for t in op.inputs)
             for _, op in self.operators()
         )
+
+    @property
+    def outputs_vary(self) -> bool:
+        """Whether one inference of a run may rightly give other outputs than the next."""
+        return self.has_state or self.frames > 1
 
     def operators(self) -> Iterator[tuple[int, Operator]]:
         """Every operator, with the index of its subgraph."""

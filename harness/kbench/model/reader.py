@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 import tflite
 
 from kbench.base.errors import InputError
-from kbench.model import schema
-from kbench.model.graph import Model, Operator, Quantization, Subgraph, Tensor
+from kbench.base.text import printable
+from kbench.model import compression, schema
+from kbench.model.graph import Compression, Model, Operator, Quantization, Subgraph, Tensor
 
 MAX_OPERATORS = 100_000
 MAX_CALL_DEPTH = 32
@@ -30,7 +31,9 @@ def read_model(data: bytes, name: str) -> Model:
             f"model {name} is not a TFLite file (no TFL3 identifier); convert it to .tflite first"
         )
     try:
-        model = Model(name, _Reader(data, name).subgraphs(), data)
+        reader = _Reader(data, name)
+        subgraphs, signatures = reader.subgraphs(), reader.signatures()
+        model = Model(name, subgraphs, data, signatures, None, reader.has_buffers_by_offset)
     except _DAMAGE as error:
         raise InputError(
             f"model {name} is truncated or damaged; export or copy it again"
@@ -51,6 +54,7 @@ class _Reader:
         self._name = name
         self._root = tflite.Model.GetRootAs(data)
         self._buffers: dict[int, bytes | None] = {}
+        self.has_buffers_by_offset = False
         # Tables may share a vector, so a small file could describe an endless amount of data.
         self._budget = 4 * len(data) + 2**20
         self._codes = [self._code(code) for code in self._tables(self._root, "OperatorCodes")]
@@ -67,10 +71,18 @@ class _Reader:
             raise InputError(
                 f"model {self._name} is past the limit of {MAX_OPERATORS:,} operators; split it"
             )
-        subgraphs = tuple(self._subgraph(table) for table in tables)
+        compressed = self._compressed()
+        subgraphs = tuple(self._subgraph(t, compressed.get(n, {})) for n, t in enumerate(tables))
         if not subgraphs or not subgraphs[0].operators:
             raise InputError(f"model {self._name} has no operators, so there is nothing to measure")
         return subgraphs
+
+    def signatures(self) -> dict[str, int]:
+        subgraphs = range(self._root.SubgraphsLength())
+        return {
+            printable(self._text(table.SignatureKey())): subgraphs[table.SubgraphIndex()]
+            for table in self._tables(self._root, "SignatureDefs")
+        }
 
     def _spend(self, nbytes: int) -> None:
         self._budget -= nbytes
@@ -120,9 +132,27 @@ class _Reader:
         if start + size > len(self._data):
             raise IndexError(start)
         self._spend(size)
+        self.has_buffers_by_offset = True
         return self._data[start : start + size]
 
-    def _tensor(self, index: int, table: Any) -> Tensor:
+    def _compressed(self) -> dict[int, dict[int, Compression]]:
+        """By the index of the subgraph, and then of the tensor."""
+        listed = self._tables(self._root, "Metadata")
+        named = (each for each in listed if each.Name() == compression.METADATA_NAME)
+        if not (data := next(filter(None, (self._buffer(each.Buffer()) for each in named)), None)):
+            return {}
+        version, subgraphs = compression.read_entries(data, self._spend)
+        if version > compression.VERSION:
+            raise InputError(
+                f"model {self._name} has compression metadata of version {version}, and TFLM "
+                f"reads only {compression.VERSION}; compress it again"
+            )
+        return {
+            index: {e.tensor: Compression(e.bits, self._buffer(e.buffer) or b"") for e in entries}
+            for index, entries in enumerate(subgraphs)
+        }
+
+    def _tensor(self, index: int, table: Any, packing: Compression | None) -> Tensor:
         shape = self._numbers(table, "Shape")
         if len(shape) > _MAX_RANK:
             raise ValueError("rank")
@@ -136,8 +166,10 @@ class _Reader:
         dtype = schema.TYPE_NAMES.get(table.Type(), f"type {table.Type()}")
         # TFLM starts a variable tensor at zero, whatever the file holds for it.
         data = None if table.IsVariable() else self._buffer(table.Buffer())
+        if packing and not (data and packing.tables):
+            raise ValueError("a compressed tensor lacks its codes or their values")
         name = self._text(table.Name())
-        return Tensor(index, name, dtype, shape, quantization, data, table.IsVariable())
+        return Tensor(index, name, dtype, shape, quantization, data, table.IsVariable(), packing)
 
     def _options(self, operator: Any, name: str) -> dict[str, Any]:
         stored = operator.BuiltinOptions()
@@ -166,8 +198,9 @@ class _Reader:
             index, name, tuple(inputs), tuple(outputs), options, is_custom, kind, custom_data, inner
         )
 
-    def _subgraph(self, table: Any) -> Subgraph:
-        tensors = tuple(self._tensor(*item) for item in enumerate(self._tables(table, "Tensors")))
+    def _subgraph(self, table: Any, compressed: dict[int, Compression]) -> Subgraph:
+        listed = enumerate(self._tables(table, "Tensors"))
+        tensors = tuple(self._tensor(n, each, compressed.get(n)) for n, each in listed)
         operators = enumerate(self._tables(table, "Operators"))
         return Subgraph(
             tensors,

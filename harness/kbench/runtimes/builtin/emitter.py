@@ -10,11 +10,13 @@ from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
+from kbench.model.strides import stops
 from kbench.result.build_facts import Repacking
-from kbench.runtimes.builtin.arena import ArenaPlan, aligned, fences, plan_arena
+from kbench.runtimes.builtin.arena import ArenaPlan, fences, plan_arena
 from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
-from kbench.runtimes.builtin.program import Program, arguments, prepare
+from kbench.runtimes.builtin.program import Program, arguments, extra_tensors, prepare
 from kbench.runtimes.builtin.selection import kernel_set, select_set, select_users
+from kbench.runtimes.packing import aligned
 from kbench.runtimes.sources import RuntimeSources, Unit
 from kbench.runtimes.user_sources import user_units, with_their_includes
 from kbench.target.spec import Target
@@ -34,6 +36,7 @@ class _Node:
     symbol: str
     fields: list[tuple[str, str]] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)  # definitions that the fields point to
+    before: list["_Node"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ def render(
     graphs = emitter.graphs()
     kernels = {
         f"kernels/{'_'.join([call.kernel, *call.types])}.cc": call
-        for call in program.calls.values()
+        for whole in program.calls.values()
+        for call in whole.steps
     }
     files = {path: fill("kernel_instance.cc", call=call) for path, call in kernels.items()}
     files["model.cc"] = fill(
@@ -73,6 +77,7 @@ def render(
         stand_ins=[(g.index, node) for g in graphs for node in g.nodes if node.call.stand_in],
         main_tensors=[emitter.pointer(tensor) for tensor in model.main.tensors] or ["nullptr"],
         fills=plan.fills,
+        stops=stops(model),
         arena_used=plan.size,
     )
     files["weights.bin"] = bytes(emitter.weights)
@@ -97,7 +102,7 @@ def render(
 
 
 def _named(program: Program) -> list[object]:
-    return [value for call in program.calls.values() for value in arguments(call.args)]
+    return [value for call in program.calls.values() for value in arguments(call)]
 
 
 def _repacking(reference: Program, program: Program) -> Repacking | None:
@@ -138,7 +143,8 @@ class _Emitter:
     def graphs(self) -> list[_Graph]:
         """A caller names the tensors of the subgraphs that it calls, so all tensors come first."""
         graphs = [self._graph(index) for index in range(len(self._program.model.subgraphs))]
-        for node in (node for graph in graphs for node in graph.nodes):
+        nodes = (node for graph in graphs for node in graph.nodes)
+        for node in (step for whole in nodes for step in (*whole.before, whole)):
             node.fields.extend((k, self._value(v, node)) for k, v in node.call.args.items())
         return graphs
 
@@ -153,11 +159,21 @@ class _Emitter:
             for tensor in subgraph.tensors
             if tensor in used and (tensor in self._named or tensor not in self._program.handles)
         ]
+        tensors += [
+            _TensorDefinition(tensor, f"k{prefix}Op{op.index}Tensor{n}", self._address(tensor))
+            for op in subgraph.operators
+            for n, tensor in enumerate(extra_tensors(self._program.calls[op], op))
+        ]
         self._symbols.update({item.tensor: item.symbol for item in tensors})
         nodes = [
-            _Node(op, self._program.calls[op], f"{prefix}Op{op.index}") for op in subgraph.operators
+            self._node(op, self._program.calls[op], f"{prefix}Op{op.index}")
+            for op in subgraph.operators
         ]
         return _Graph(index, tensors, nodes)
+
+    def _node(self, op: Operator, call: Call, symbol: str) -> _Node:
+        before = [self._node(op, step, f"{symbol}Step{n}") for n, step in enumerate(call.before)]
+        return _Node(op, call, symbol, before=before)
 
     def pointer(self, tensor: Tensor) -> str:
         return f"&{self._symbols[tensor]}" if tensor in self._symbols else "nullptr"

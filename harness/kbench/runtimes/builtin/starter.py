@@ -28,14 +28,18 @@ _SIMD_EXAMPLES = {
 
 
 def new_kernels(
-    operator: str, model: PathLike, folder: PathLike, target: Target | None = None
+    operator: str,
+    model: PathLike,
+    folder: PathLike,
+    target: Target | None = None,
+    signature: str | None = None,
 ) -> list[Path]:
     """One file for each combination of types that `model` runs this operator with."""
-    graph = find_model(model).read()
+    graph = find_model(model).read(signature)
     check_runnable(graph)
     calls, users = prepare(graph).calls, dict[str, list[Operator]]()
     for op, call in calls.items():
-        if op.type == operator.upper():
+        if op.type.upper() == operator.upper():
             users.setdefault(user_name(call), []).append(op)
     if not users:
         known = ", ".join(sorted({op.type for op in calls}))
