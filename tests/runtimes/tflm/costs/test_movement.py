@@ -1,24 +1,15 @@
 """What the operators that move elements cost, against a real TFLM library."""
 
-import os
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 import kbench
 from support import save_model
 from support.moving_operators import Moves
+from support.tflm_costs import TFLM, needs_library
 
-# Read now, since the variables are hidden from every test.
-TFLM = {key: os.environ.get(f"KBENCH_{key.upper()}") for key in ("tflm_lib", "tflm_include")}
-
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(
-        not all(TFLM.values()), reason="KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE are not set"
-    ),
-]
+pytestmark = needs_library
 
 BORDER = [[0, 0], [1, 1], [1, 1], [0, 0]]
 TYPES = {"int8", "int16", "int32", "float32"}
