@@ -31,9 +31,7 @@ def test_csv_counts_nothing_twice_and_loses_no_result():
     rows = csv_rows(nested(), made_up(cycles=2**53 + 1, measure="cycles"))
     assert [(r["result"], r["kind"], r["cycles"], r["macs"], r["measure"]) for r in rows] == [
         ("result (1)", "operator", "1000", "100", "ticks"),
-        ("result (1)", "operator", "99", "", "ticks"),
-        ("result (1)", "called", "200", "", "ticks"),
-        ("result (1)", "called", "301", "", "ticks"),
+        ("result (1)", "operator", "600", "", "ticks"),
         ("result (1)", "operator", "90", "", "ticks"),
         ("result (2)", "inference", str(2**53 + 1), "", "cycles"),
     ]

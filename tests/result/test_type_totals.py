@@ -1,9 +1,6 @@
-import csv
-
-import kbench
 from kbench.result.record import Op
 from kbench.result.type_totals import totals_by_type
-from support.reports import made_up, nested
+from support.reports import made_up
 
 
 def row(name, cycles, *children, **fields):
@@ -39,14 +36,3 @@ def test_a_caller_keeps_its_own_part_of_each_sample():
 
 def test_a_coarse_timer_gives_no_negative_count():
     assert totals(row("IF", 1, row("ADD", 1), row("ADD", 1)))["IF"] == (1, 0, None, ())
-
-
-def test_the_csv_sums_by_type_and_by_index(tmp_path):
-    kbench.report(nested(), format="csv", output=tmp_path / "nested.csv")
-    with (tmp_path / "nested.csv").open() as stream:
-        rows = [(r["index"], r["op"], r["kind"], r["cycles"]) for r in csv.DictReader(stream)]
-    assert rows[1:4] == [
-        ("1", "WHILE", "operator", "99"),
-        ("1", "ADD", "called", "200"),
-        ("1", "MUL", "called", "301"),
-    ]

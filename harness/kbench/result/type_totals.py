@@ -23,7 +23,7 @@ def _called(op: Op) -> Iterator[Op]:
         yield from _called(child) if child.op.startswith(REGION) else [child]
 
 
-def own_shares(ops: Sequence[Op]) -> Iterator[Op]:
+def _own_shares(ops: Sequence[Op]) -> Iterator[Op]:
     """Each operator that ran. One that calls a subgraph keeps only what it took itself."""
     for op in ops:
         called = list(_called(op)) if op.op in CALLERS else []
@@ -39,7 +39,7 @@ def own_shares(ops: Sequence[Op]) -> Iterator[Op]:
             samples=tuple(max(whole - part, 0) for whole, part in pairs),
             macs=None if op.macs is None else 0,
         )
-        yield from own_shares(called)
+        yield from _own_shares(called)
 
 
 def totals_by_type(result: Result) -> dict[str, TypeTotal]:
@@ -48,7 +48,7 @@ def totals_by_type(result: Result) -> dict[str, TypeTotal]:
     An operator of a called subgraph counts under its own type, once for each time that it ran.
     """
     groups: dict[str, list[Op]] = {}
-    for op in own_shares(result.ops):
+    for op in _own_shares(result.ops):
         groups.setdefault(op.op, []).append(op)
     return {
         name: TypeTotal(

@@ -2,11 +2,8 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 
-from msgspec.structs import replace
-
 from kbench.reports.escaping import csv_text
 from kbench.result.record import Result
-from kbench.result.type_totals import own_shares
 
 
 def format_csv(results: Mapping[str, Result]) -> str:
@@ -15,13 +12,7 @@ def format_csv(results: Mapping[str, Result]) -> str:
 
 
 def _rows(label: str, result: Result) -> Iterator[dict[str, object]]:
-    shares = [
-        (replace(op, index=top.index), position > 0)
-        for top in result.ops
-        for position, op in enumerate(own_shares([top]))
-    ]
-    frame = replace(result, ops=tuple(op for op, _ in shares)).to_dataframe()
-    frame.loc[[is_called for _, is_called in shares], "kind"] = "called"
+    frame = result.to_dataframe()
     # A result with no operators must not vanish from a file of several.
     whole: dict[Hashable, object] = {
         "kind": "inference",
