@@ -27,6 +27,7 @@ class KernelChoice(Struct, frozen=True):
     operator: int
     kernel: str  # `rvv`, the user's file, or `reference`
     declined: str | None = None
+    is_promised: bool = True  # so that declining it is a fallback
 
 
 class Repacking(Struct, frozen=True):

@@ -38,12 +38,11 @@ def kernel_use(
         operator = model.subgraphs[choice.subgraph].operators[choice.operator]
         reason = choice.declined or declined.get((choice.subgraph, choice.operator))
         outcomes[operator] = (REFERENCE_KERNELS if reason else choice.kernel, reason)
-        if reason:
+        if reason and choice.is_promised:
             fallbacks.append(Fallback(choice.subgraph, operator.index, operator.type, reason))
     labelled = _labelled(ops, model.main.operators, model, outcomes) if ops else ()
-    return KernelUse(
-        tuple(map(_gathered, labelled)), tuple(fallbacks), len(outcomes) - len(fallbacks)
-    )
+    fast = sum(reason is None for _, reason in outcomes.values())
+    return KernelUse(tuple(map(_gathered, labelled)), tuple(fallbacks), fast)
 
 
 def _labelled(

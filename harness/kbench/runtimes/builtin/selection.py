@@ -30,6 +30,9 @@ class KernelSet:
     # What the set needs and a target lacks, with the cure; None if the target will do.
     lack: Callable[[Target], str | None] = lambda _: None
     uses_simd: bool = False  # Kelvin's, which not every runner executes
+    # The types of operator whose refusal fails --require-kernels. It must never grow: a model that
+    # passed while the set had no kernel for a type would fail once the set declined it.
+    promised: Collection[str] = ()
 
 
 def kernel_set(name: str) -> KernelSet:
@@ -49,7 +52,10 @@ def select_set(program: Program, name: str, target: Target) -> Selection:
                 calls[op] = kernels.operators[op.type](op, calls[op], target)
                 choices.append(KernelChoice(subgraph, op.index, name))
             except Unsupported as reason:
-                choices.append(KernelChoice(subgraph, op.index, REFERENCE_KERNELS, str(reason)))
+                is_promised = op.type in kernels.promised
+                choices.append(
+                    KernelChoice(subgraph, op.index, REFERENCE_KERNELS, str(reason), is_promised)
+                )
     return replace(program, calls=calls), tuple(choices)
 
 

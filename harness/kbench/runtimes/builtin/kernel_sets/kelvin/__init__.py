@@ -7,6 +7,12 @@ from kbench.runtimes.builtin.ops import collect
 from kbench.runtimes.builtin.selection import KernelSet
 from kbench.target.spec import Target
 
+_PROMISED = (
+    *("ADD", "ASSIGN_VARIABLE", "AVERAGE_POOL_2D", "CONCATENATION", "CONV_2D", "DEPTHWISE_CONV_2D"),
+    *("EXPAND_DIMS", "FULLY_CONNECTED", "LEAKY_RELU", "LOGISTIC", "MAX_POOL_2D", "MEAN", "MUL"),
+    *("PAD", "QUANTIZE", "READ_VARIABLE", "RESHAPE", "RESIZE_NEAREST_NEIGHBOR", "SPLIT", "SPLIT_V"),
+    *("SQUEEZE", "STRIDED_SLICE", "SUB", "TRANSPOSE_CONV"),
+)
 _REPLACERS = collect(__name__, __path__)
 
 
@@ -21,4 +27,6 @@ def _replaced(op: Operator, reference: Call, _target: Target) -> Call:
     return call
 
 
-KERNELS = KernelSet(operators=dict.fromkeys(_REPLACERS, _replaced), lack=_lack, uses_simd=True)
+KERNELS = KernelSet(
+    operators=dict.fromkeys(_REPLACERS, _replaced), lack=_lack, uses_simd=True, promised=_PROMISED
+)

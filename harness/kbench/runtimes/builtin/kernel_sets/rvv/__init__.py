@@ -9,6 +9,9 @@ from kbench.runtimes.builtin.selection import KernelSet
 from kbench.target.spec import Target
 
 _LEAST_VLEN = 128
+_PROMISED = (
+    *("ADD", "CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "LEAKY_RELU", "TRANSPOSE_CONV"),
+)
 _VECTORISERS = collect(__name__, __path__)
 
 
@@ -28,4 +31,6 @@ def _vectorised(op: Operator, reference: Call, target: Target) -> Call:
     return call
 
 
-KERNELS = KernelSet(operators=dict.fromkeys(_VECTORISERS, _vectorised), lack=_lack)
+KERNELS = KernelSet(
+    operators=dict.fromkeys(_VECTORISERS, _vectorised), lack=_lack, promised=_PROMISED
+)
