@@ -1,8 +1,8 @@
-"""Prints how close kbench's counts are to real TFLM's, as the tables in the docs.
+"""Prints how close kbench's counts are to real TFLM's, as the table in the docs.
 
-    python scripts/accuracy.py MODELS_FOLDER BASELINE.csv
+    python scripts/accuracy.py MODELS_FOLDER BASELINE.csv [MODELS_FOLDER BASELINE.csv]...
 
-The baseline has the columns model, index, op and instructions, and a TOTAL row for each model.
+A baseline has the columns model, index, op and instructions, and a TOTAL row for each model.
 With KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE set, it measures the tflm runtime.
 """
 
@@ -14,42 +14,40 @@ import pandas as pd
 
 import kbench
 
-LARGE_MODEL = 1_000_000
-LARGE_SHARE = 0.05
+LEAST_MODEL = 100_000
+LEAST_OPERATOR = 10_000
 
 
 def table_row(model: Path, name: str, baseline: pd.DataFrame) -> str | None:
     total = baseline.loc[baseline["op"] == "TOTAL", "instructions"].tolist()[0]
-    if total <= LARGE_MODEL:
+    if total <= LEAST_MODEL:
         return None
     with tempfile.TemporaryDirectory() as folder:
-        try:
-            result = kbench.run(model, profile=True, output=folder)
-        except kbench.InputError as error:
-            print(f"left out: {error}", file=sys.stderr)
-            return None
+        result = kbench.run(model, profile=True, output=folder)
     counts = baseline.loc[baseline["op"] != "TOTAL", "instructions"].tolist()
     errors = [
         (op.cycles / count - 1, f"{op.index} {op.op}")
         for op, count in zip(result.ops, counts, strict=True)
-        if count > LARGE_SHARE * total
+        if count > LEAST_OPERATOR
     ]
-    worst, operator = max(errors, key=lambda pair: abs(pair[0]))
+    worst = max(errors, key=lambda pair: abs(pair[0]), default=None)
     return (
         f"| `{name.removesuffix('.tflite')}` | {total:,} | {result.cycles:,} "
-        f"| {result.cycles / total - 1:+.1%} | {worst:+.1%} ({operator}) | {result.outputs} |"
+        f"| {result.cycles / total - 1:+.1%} | {f'{worst[0]:+.1%} ({worst[1]})' if worst else ''} "
+        f"| {result.outputs} |"
     )
 
 
-def main(models: Path, baseline: Path) -> None:
-    print("| Model | TFLM | kbench | Total | Worst operator above 5% | Outputs |")
+def main(paths: list[Path]) -> None:
+    print("| Model | TFLM | kbench | Total | Worst operator above 10,000 | Outputs |")
     print("|---|--:|--:|--:|---|---|")
-    for name, rows in pd.read_csv(baseline).groupby("model"):
-        if row := table_row(models / str(name), str(name), rows):
-            print(row, flush=True)
+    for models, baseline in zip(paths[::2], paths[1::2], strict=True):
+        for name, rows in pd.read_csv(baseline).groupby("model"):
+            if row := table_row(models / str(name), str(name), rows):
+                print(row, flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) < 3 or len(sys.argv) % 2 == 0:
         sys.exit(__doc__)
-    main(*map(Path, sys.argv[1:]))
+    main([*map(Path, sys.argv[1:])])

@@ -38,20 +38,26 @@ def test_a_build_folder_runs_and_counts_the_same():
     assert kbench.compare("built.json", "build", fail_above=0).passed
 
 
+def uncorrected(result):
+    return result.cycles - sum(op.cycles for op in result.ops if op.op == "SOFTMAX")
+
+
 @pytest.mark.slow
 def test_a_build_folder_is_built_into_again():
     now = kbench.run("dense.tflite", profile=True, output="build")
-    assert (now.outputs, now.cycles) == ("match", kbench.load("built.json").cycles)
+    assert now.outputs == "match"
+    assert uncorrected(now) == uncorrected(kbench.load("built.json")) > 0
 
 
 @pytest.mark.slow
 def test_a_sweep_folder_is_a_baseline_for_every_run():
-    # Modelled cycles have been corrected since, by up to 1% here. Instructions are the same.
-    sweep = ("sweep", "suite.toml", "--baseline", "sweep", "--fail-above", "1.1%", "-o", "new")
+    # SOFTMAX and modelled cycles have been corrected since, by up to 4% of these tiny totals.
+    sweep = ("sweep", "suite.toml", "--baseline", "sweep", "--fail-above", "4%", "-o", "new")
     done = cli(*sweep)
     assert done.returncode == 0, done.stderr
     for path in Path("sweep").glob("dense-iss-*.json"):
-        assert kbench.load(Path("new", path.name)).cycles == kbench.load(path).cycles
+        now, then = kbench.load(Path("new", path.name)), kbench.load(path)
+        assert (now.input, now.cycles) == (then.input, pytest.approx(then.cycles, rel=0.04))
     cases = ElementTree.parse("new/junit.xml").iter("testcase")
     totals = [case for case in cases if case.get("name") == "total"]
     assert len(totals) == 9

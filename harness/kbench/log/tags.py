@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from kbench.model.graph import Model
-from kbench.model.schema import OPERATOR_NAMES
 
-_BUILTIN = frozenset(OPERATOR_NAMES.values())
 _KNOWN_CUSTOM = re.compile(
     r"Signal[A-Z]|signal[a-z]|(?i:TFLite_|ethos-u$|edgetpu|CIRCULAR_BUFFER$)"
 )
@@ -15,12 +14,19 @@ SET_UP = re.compile(r"(?i)init|set[ _-]?up|alloc|prepare|load|creat|construct|in
 WHOLE_RUN = re.compile(r"(?i)invoke|infer|erations|(?:^|_)run|run$")
 
 
+@cache
+def _builtin() -> frozenset[str]:
+    from kbench.model.schema import OPERATOR_NAMES  # it loads numpy, which a warm run does not need
+
+    return frozenset(OPERATOR_NAMES.values())
+
+
 def is_builtin(tag: str) -> bool:
-    return tag in _BUILTIN
+    return tag in _builtin()
 
 
 def is_operator(tag: str) -> bool:
-    return tag in _BUILTIN or bool(_KNOWN_CUSTOM.match(tag))
+    return tag in _builtin() or bool(_KNOWN_CUSTOM.match(tag))
 
 
 def spellings(tags: Iterable[str], model: Model | None) -> dict[str, str]:
@@ -29,8 +35,10 @@ def spellings(tags: Iterable[str], model: Model | None) -> dict[str, str]:
     Beside tags in capitals, `add` is an event of the user's and no operator.
     """
     tags = set(tags)
-    if not _BUILTIN.isdisjoint(tags):
+    if not _builtin().isdisjoint(tags):
         return {}
-    types = _BUILTIN | {operator.type for _, operator in model.operators()} if model else _BUILTIN
+    types = (
+        _builtin() | {operator.type for _, operator in model.operators()} if model else _builtin()
+    )
     known = {name.lower(): name for name in types}
     return {tag: known[tag.lower()] for tag in tags - types if tag.lower() in known}

@@ -1,28 +1,14 @@
-"""What element-wise operators and reductions cost, against a real TFLM library.
-
-Set KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE to run this.
-"""
+"""What element-wise operators and reductions cost, against a real TFLM library."""
 
 import itertools
-import os
 
 import numpy as np
-import pytest
 
-import kbench
 from kbench.model.writer import GraphBuilder
-from support import save_model
 from support.elementwise_cases import units
+from support.tflm_costs import assert_costs_match, needs_library
 
-# Read now, since the variables are hidden from every test.
-TFLM = {key: os.environ.get(f"KBENCH_{key.upper()}") for key in ("tflm_lib", "tflm_include")}
-
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(
-        not all(TFLM.values()), reason="KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE are not set"
-    ),
-]
+pytestmark = needs_library
 
 IMAGE = (1, 12, 12, 32)
 I8, I16, I32, I64, F32, BOOL = "int8", "int16", "int32", "int64", "float32", "bool"
@@ -175,14 +161,4 @@ def cases():
 
 
 def test_each_operator_costs_what_it_does_in_tflm(tmp_path):
-    subgraphs = cases()
-    model = save_model(subgraphs, tmp_path / "costs.tflite")
-    ours, real = (kbench.run(model, profile=True, **runtime).ops for runtime in ({}, TFLM))
-    errors = {
-        op.outputs[0].name: round(got.cycles / due.cycles - 1, 3)
-        for op, got, due in zip(subgraphs[0].operators, ours, real, strict=True)
-        if due.cycles > 10_000
-    }
-    assert len(errors) > len(real) / 2
-    limits = {name: 0.2 if name in KNOWN_MISSES else 0.15 for name in errors}
-    assert {name: error for name, error in errors.items() if abs(error) > limits[name]} == {}
+    assert_costs_match(cases(), tmp_path, lambda name: 0.2 if name in KNOWN_MISSES else 0.15)

@@ -4,10 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-import kbench
-from support import save_model
 from support.moving_operators import Moves
-from support.tflm_costs import TFLM, needs_library
+from support.tflm_costs import assert_costs_match, needs_library
 
 pytestmark = needs_library
 
@@ -75,14 +73,4 @@ def cases():
 
 
 def test_each_operator_costs_what_it_does_in_tflm(tmp_path):
-    model = save_model(cases(), tmp_path / "model.tflite")
-    real, predicted = (kbench.run(model, profile=True, **options) for options in (TFLM, {}))
-    assert real.runtime == "tflm"
-    assert predicted.outputs == "match"
-    errors = {
-        due.outputs[0].name: round(got.cycles / due.cycles - 1, 2)
-        for got, due in zip(predicted.ops, real.ops, strict=True)
-        if due.cycles > 10_000
-    }
-    limits = {name: MISSES.get(name.rpartition(" ")[0], 0.15) for name in errors}
-    assert {name: error for name, error in errors.items() if abs(error) > limits[name]} == {}
+    assert_costs_match(cases(), tmp_path, lambda name: MISSES.get(name.rpartition(" ")[0], 0.15))

@@ -1,25 +1,9 @@
-"""What the Signal library, detection and CIRCULAR_BUFFER cost, against a real TFLM library.
+"""What the Signal library, detection and CIRCULAR_BUFFER cost, against a real TFLM library."""
 
-Set KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE to run this.
-"""
-
-import os
-
-import pytest
-
-import kbench
-from support import save_model
 from support.signal_cases import SignalCases
+from support.tflm_costs import assert_costs_match, needs_library
 
-# Read now, since the variables are hidden from every test.
-TFLM = {key: os.environ.get(f"KBENCH_{key.upper()}") for key in ("tflm_lib", "tflm_include")}
-
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(
-        not all(TFLM.values()), reason="KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE are not set"
-    ),
-]
+pytestmark = needs_library
 
 
 class _Cases(SignalCases):
@@ -63,14 +47,4 @@ def cases():
 
 
 def test_each_operator_costs_what_it_does_in_tflm(tmp_path):
-    subgraphs = cases()
-    model = save_model(subgraphs, tmp_path / "costs.tflite")
-    ours, real = (kbench.run(model, profile=True, **runtime) for runtime in ({}, TFLM))
-    assert "mismatch" not in (ours.outputs, real.outputs)
-    errors = {
-        op.outputs[0].name: round(got.cycles / due.cycles - 1, 3)
-        for op, got, due in zip(subgraphs[0].operators, ours.ops, real.ops, strict=True)
-        if due.cycles > 10_000
-    }
-    assert len(errors) > len(real.ops) / 2
-    assert {name: error for name, error in errors.items() if abs(error) > 0.15} == {}
+    assert_costs_match(cases(), tmp_path)
