@@ -53,6 +53,10 @@ def _image_impl(ctx):
     for key, flag in _FILE_FLAGS.items():
         files = files + getattr(ctx.files, key + "_files")
         args.add_all(getattr(ctx.files, key + "_files"), format_each = flag + "=./%s")
+    for label, positions in ctx.attr.member_files.items():
+        files = files + label.files.to_list()
+        for position in positions.split(","):
+            args.add_all(label.files, format_each = "--member-file=" + position + "=./%s")
     library = [_add_tflm(ctx, args)] if ctx.attr.tflm else []
     if _BundledModelInfo in ctx.attr.model:
         args.add(ctx.attr.model[_BundledModelInfo].name)
@@ -76,6 +80,7 @@ _image = rule(
     attrs = {
         "bin": attr.output(),
         "elf": attr.output(),
+        "member_files": attr.label_keyed_string_dict(allow_files = True),
         "model": attr.label(allow_files = True, mandatory = True),
         "options": attr.string_list(),
         "outside": attr.label(allow_single_file = True),
@@ -108,7 +113,41 @@ def test_flags(options, kernels):
     required = options.get("require_kernels")
     if required and required in (True, kernels):
         return _flags(dict(options, require_kernels = None)) + ["--require-own-kernels"]
+    stack, wanted = _stack(kernels or []), _stack(required or [])
+    if len(stack) > 1 and wanted and all([member in stack for member in wanted]):
+        members = ["--require-member=%d" % stack.index(member) for member in wanted]
+        return _flags(dict(options, require_kernels = None)) + members
+    if type(required) == "list":
+        required = ",".join([str(member) for member in required])
     return _flags(dict(options, require_kernels = required or None))
+
+def _stack(kernels):
+    """The members of `kernels`. Each is a set's name, a folder's path, or a list of labels."""
+    if type(kernels) == "Label":
+        return [[kernels]]
+    if type(kernels) == "string":
+        words = [kernels] if _kernel_files(kernels) else [word.strip() for word in kernels.split(",")]
+        return [_kernel_files(word) or word for word in words]
+    if type(kernels) != "list":
+        return [kernels]
+    members, is_open = [], False
+    for item in kernels:
+        is_label = type(item) != "list" and item not in KERNEL_SETS
+        if is_label and is_open:
+            members[-1].append(item)
+        else:
+            members.append([item] if is_label else item)
+        is_open = is_label
+    return members
+
+def _stack_arguments(stack):
+    """The flags that name the members, and for each label the positions of those that have it."""
+    positions = {}
+    for position, member in enumerate(stack):
+        for label in member if type(member) == "list" else []:
+            positions.setdefault(label, []).append(str(position))
+    flags = ["--kernels-member=" + ("" if type(member) == "list" else member) for member in stack]
+    return flags, {label: ",".join(found) for label, found in positions.items()}
 
 def _kernel_files(kernels):
     """The labels of the user's kernels; none for a set's name, or a folder of another package."""
@@ -136,20 +175,27 @@ def image_targets(name, benchmark, model, target, common, profile = False, itera
     files = {key: given[key] for key in _FILE_FLAGS if key in given}
     if is_bundled:
         files.pop("target")
-    files["kernels"] = _kernel_files(given.get("kernels", []))
+    has_own_kernels = "kernels" in given and given["kernels"] not in KERNEL_SETS
+    stack, stack_flags, member_files = _stack(given.get("kernels", [])), [], {}
+    if len(stack) > 1 and any([type(member) == "list" for member in stack]):
+        stack_flags, member_files = _stack_arguments(stack)
+        given.pop("kernels")
+    elif len(stack) > 1 and type(given["kernels"]) == "list":
+        given["kernels"] = ",".join(stack)
+    files["kernels"] = stack[0] if len(stack) == 1 and type(stack[0]) != "string" else []
     files = {key: [value] if type(value) == "string" and not _is_one_file(key) else value for key, value in files.items() if value != []}
     defines = [
         "-DITERATIONS=%s" % (repeat or (1 if profile else iterations)),
         "-DPROFILE=%d" % (1 if profile else 0),
         "-DBENCHMARK_NAME=" + benchmark,
     ] + (["--prints-all"] if prints_all else [])
-    has_own_kernels = "kernels" in given and given["kernels"] not in KERNEL_SETS
     _image(
         name = name,
         bin = name + ".bin",
         elf = name + ".elf",
+        member_files = member_files,
         model = model,
-        options = defines + _flags({key: value for key, value in given.items() if key not in files}),
+        options = defines + stack_flags + _flags({key: value for key, value in given.items() if key not in files}),
         outside = Label("//:outside.txt") if has_own_kernels or [key for key in _MAY_READ_MORE if key in given] else None,
         tflm = None if given.get("runtime") == "builtin" else tflm or TFLM,
         **({key + "_files": value for key, value in files.items()} | common)

@@ -1,4 +1,4 @@
-// Reports why a kernel of the user's left an operator to the reference one.
+// Reports why a kernel of the user's left an operator to the next in the stack.
 #ifndef KBENCH_BUILTIN_DECLINED_H_
 #define KBENCH_BUILTIN_DECLINED_H_
 

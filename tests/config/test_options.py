@@ -87,10 +87,10 @@ def test_a_project_in_a_parent_folder_is_named_with_its_settings(dense, monkeypa
 
 def test_a_folder_wins_over_a_later_kernel_set_of_its_name(monkeypatch, caplog):
     monkeypatch.setattr(resources, "bundled_kernel_sets", lambda: ["reference", "rvv", "later"])
-    assert settle({"kernels": "later"}, RUN).build.kernel_folder is None
+    assert settle({"kernels": "later"}, RUN).build.kernel_folders == ()
     for name in ("later", "rvv"):
         Path(name).mkdir()
     with caplog.at_level("INFO", "kbench"):
-        assert settle({"kernels": "later"}, RUN).build.kernel_folder == Path("later").absolute()
+        assert settle({"kernels": "later"}, RUN).build.kernel_folders == (Path.cwd() / "later",)
     assert "the folder ./later" in caplog.text
-    assert settle({"kernels": "rvv"}, RUN).build.kernel_folder is None
+    assert settle({"kernels": "rvv"}, RUN).build.kernel_folders == ()

@@ -396,6 +396,26 @@ def test_an_edit_to_a_kernel_or_its_header_is_measured(bazel, dense, tmp_path, w
 
 @pytest.mark.slow
 @only_bazel_7
+def test_a_workspace_takes_a_stack_and_requires_a_member(bazel, dense, assert_tidy):
+    for folder in ("a/mine", "b/mine"):
+        knob_kernel(dense, "#define TURNS 9", folder)
+    options = {"target": "coralnpu", "kernels": "a/mine,b/mine,rvv", "weights_in": "dtcm,extmem"}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    write_workspace(bazel.workspace, dense, *flags, "--require-kernels=a/mine")
+    assert_tidy(bazel.workspace)
+    by_hand = 'model = "models/dense.tflite", target = "coralnpu", kernels = "kernels/mine,rvv"'
+    with (bazel.workspace / "BUILD.bazel").open("a") as build:
+        build.write(f'kbench_benchmark(name = "text", {by_hand}, require_kernels = "rvv")\n')
+    bazel("test", "//...")
+    assert bazel.result("dense_iss")["cycles"] == kbench.run(dense, **options).cycles
+    assert bazel.result("text_iss")["kernels"] == "mine/,rvv"
+
+    write_workspace(bazel.workspace, dense, *flags, "--require-kernels=b/mine")
+    assert "no operator ran on" in bazel("test", "//...", "--test_output=errors", status=3).stdout
+
+
+@pytest.mark.slow
+@only_bazel_7
 def test_a_workspace_takes_every_option(bazel, dense, assert_tidy):
     knob_kernel(dense, "#define TURNS 9", "my kernels")
     Path("my input.bin").write_bytes(bytes(range(16)))

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
@@ -14,7 +15,9 @@ from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.strides import calls_per_inference
 from kbench.runtimes.sources import RuntimeSources, Sources, Unit, with_includes
+from kbench.target.placement import is_spread
 from kbench.target.spec import Target
+from kbench.target.spreading import ALIGNMENT, with_inputs
 
 # How much of each output is printed. Checksums cover all of it; floats need the values as well.
 _PRINTED_INTEGER_BYTES = 4096
@@ -45,6 +48,7 @@ def render_benchmark(
     watches = _watches(model)
     audit = plan_audit(model, target, options, runtime, watches)
     offsets = [*itertools.accumulate((t.nbytes for t in model.main.inputs), initial=0)]
+    pieces = with_inputs(runtime.pieces, sum(map(len, frames)))
     files = {
         **runtime.files,
         "model.tflite": model.data,
@@ -67,6 +71,8 @@ def render_benchmark(
             "data.S",
             build_id=build_id,
             weights_file=runtime.weights_file,
+            pieces=runtime.pieces if is_spread(options, pieces) else (),
+            piece_alignment=ALIGNMENT,
             arena_size=runtime.arena_size,
             alignment=32 if runtime.uses_simd else 16,  # SIMD is fastest on whole cache lines
         ),
@@ -95,6 +101,7 @@ def render_benchmark(
     sources = Sources(
         files, units, defines, indices, runtime.arena_size, runtime.choices, runtime.repacking
     )
+    sources = replace(sources, pieces=pieces)
     return with_mnemonics(draining(sources) if runtime.uses_simd else sources, target)
 
 
@@ -143,7 +150,7 @@ def _printed_bytes(tensor: Tensor, options: Options) -> int:
 def _max_events(model: Model, options: Options) -> int:
     """Unless the options say more, enough for each call to run each of its subgraphs once."""
     counts: dict[int, int] = {}
-    has_own_code = bool(options.source or options.kernel_folder)
+    has_own_code = bool(options.source or options.kernel_folders)
 
     def events(index: int) -> int:
         if index not in counts:

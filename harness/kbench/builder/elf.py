@@ -53,11 +53,13 @@ class Elf:
         return [(segment["p_paddr"], segment.data()) for segment in loaded]
 
     def section_sizes(self) -> dict[str, int]:
-        return {
-            section.name: section["sh_size"]
-            for section in self._sections
-            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC
-        }
+        """Weights that are spread have a section in each region, and count as one."""
+        sizes: dict[str, int] = {}
+        for section in self._sections:
+            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC:
+                name = ".weights" if section.name.startswith(".weights.") else section.name
+                sizes[name] = sizes.get(name, 0) + section["sh_size"]
+        return sizes
 
     def section_span(self, name: str) -> range:
         found = (section for section in self._sections if section.name == name)

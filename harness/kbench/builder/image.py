@@ -11,7 +11,14 @@ from kbench.base.digests import digest
 from kbench.base.errors import InputError
 from kbench.base.files import read_limited
 from kbench.config.options import Options
-from kbench.result.build_facts import ArenaSource, InputInfo, KernelChoice, ModelInfo, Repacking
+from kbench.result.build_facts import (
+    ArenaSource,
+    InputInfo,
+    KernelChoice,
+    ModelInfo,
+    OperatorWeights,
+    Repacking,
+)
 from kbench.result.setup import Setup
 from kbench.target.placement import Placement, RegionUse
 from kbench.target.spec import Target
@@ -46,6 +53,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     only: tuple[int, ...] = ()  # with --only, the operators' numbers in the whole model
     choices: tuple[KernelChoice, ...] = ()
     repacking: Repacking | None = None
+    weights: tuple[OperatorWeights, ...] = ()  # where they are spread
     uses_simd: bool = False  # Kelvin's
     files: dict[str, str]  # the SHA-256 of each file that the build wrote
     setup: Setup | None = None

@@ -13,10 +13,13 @@ def render_linker_script(target: Target, placement: Placement) -> bytes:
     return _script(target, target.memory, placement, target.header_address)
 
 
-def render_measuring_script(target: Target) -> bytes:
+def render_measuring_script(target: Target, has_cold: bool = False) -> bytes:
     """A script under which any image links, so that its sections can be measured."""
-    everything = Region(name="all", origin=0x10000, size=0x7FFF0000)
-    return _script(target, [everything], Placement(*[everything.name] * 5), None)
+    regions = [Region(name="all", origin=0x10000, size=0x7FFF0000)]
+    if has_cold:  # far away, since the linker shortens calls to what is near
+        regions.append(Region(name="far", origin=0x8000_0000, size=0x1000_0000))
+    placement = Placement("all", "all", "all", "all", "all", cold="far" if has_cold else None)
+    return _script(target, regions, placement, None)
 
 
 def render_resident_script(home: Loader) -> bytes:

@@ -8,7 +8,7 @@ from kbench.builder.elf import Elf
 from kbench.builder.platform import START
 from kbench.runtimes.kelvin_mnemonics import HEADER, encodings, header, is_simd
 from kbench.runtimes.sources import Sources, Unit, with_includes
-from kbench.runtimes.user_sources import FOLDER
+from kbench.runtimes.user_sources import is_users
 from kbench.target.spec import Target
 
 DRAINING_START = Unit("firmware/platform/start_simd.S")
@@ -18,7 +18,7 @@ def with_mnemonics(sources: Sources, target: Target) -> Sources:
     """Gives the user's files what upstream's assembler knows, unless they define it themselves."""
     if target.core != "kelvin" or not any(unit.is_users for unit in sources.units):
         return sources
-    own = b"\n".join(text for name, text in sources.files.items() if name.startswith(f"{FOLDER}/"))
+    own = b"\n".join(text for name, text in sources.files.items() if is_users(name))
     defined = {name.decode() for name in re.findall(rb"\.macro\s+([\w.]+)", own)}
     if any(name in defined for name, _, _ in encodings()):
         return sources

@@ -2,9 +2,11 @@
 
 from kbench.base.errors import InputError
 from kbench.base.text import count
-from kbench.config.kinds import REFERENCE_KERNELS
-from kbench.config.options import Gates, kernels_name
+from kbench.config.kernel_stack import REFERENCE_KERNELS, members, names, spellings
+from kbench.config.options import Gates
+from kbench.result.kernels import fallbacks_from
 from kbench.result.record import Result
+from kbench.target.placement import CODE_SECTIONS
 
 
 def overruns(result: Result, gates: Gates) -> list[str]:
@@ -20,7 +22,7 @@ def overruns(result: Result, gates: Gates) -> list[str]:
         if size > gates.max_arena:
             found.append(f"the arena {verb} {size:,} bytes, and --max-arena is {gates.max_arena:,}")
     for flag, ceiling, sections, subject in (
-        ("--max-code", gates.max_code, (".text", ".rodata"), "the code takes"),
+        ("--max-code", gates.max_code, CODE_SECTIONS, "the code takes"),
         ("--max-weights", gates.max_weights, (".weights",), "the weights take"),
     ):
         if ceiling is None:
@@ -53,12 +55,19 @@ def fallbacks(result: Result, gates: Gates) -> list[str]:
     """A sentence for each operator that missed the fast path."""
     if gates.require_kernels is None:
         return []
-    name = kernels_name(gates.require_kernels)
-    if result.kernels != name:
+    stack = result.kernel_stack or (result.kernels,)
+    required = members(gates.require_kernels)
+    wanted = [name for member in required for name in spellings(member) if name in stack]
+    name = ",".join(names(required))
+    if len(wanted) < len(required):
         used = result.kernels or "TFLM's own"
-        return [f"the kernels are {used}, not {name}; add --kernels {gates.require_kernels}"]
-    found = [f"{fallback.name} fell back: {fallback.reason}" for fallback in result.fallbacks]
+        return [f"the kernels are {used}, not {name}; add --kernels {','.join(required)}"]
+    missed, is_used = result.fallbacks, bool(result.fast_operators)
+    if result.kernel_stack:
+        missed = fallbacks_from(wanted, result.assignments, result.kernel_stack)
+        is_used = any(each.kernels in wanted for each in result.assignments)
+    found = [f"{fallback.name} fell back: {fallback.reason}" for fallback in missed]
     if result.outputs == "unchecked":  # a kernel that computes nothing would pass
         found.append(f"--require-kernels needs checked outputs: {result.outputs_reason}")
-    is_unused = not found and name != REFERENCE_KERNELS and not result.fast_operators
+    is_unused = not found and name != REFERENCE_KERNELS and not is_used
     return [f"no operator ran on the {name} kernels"] if is_unused else found

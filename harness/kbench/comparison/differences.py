@@ -47,7 +47,11 @@ def _further(base: Setup, new: Setup, told: set[str]) -> Iterator[SetupDifferenc
 
 
 def section_regions(result: Result) -> dict[str, str]:
-    return {name: use.name for use in result.memory for name in use.sections}
+    found: dict[str, list[str]] = {}
+    for use in result.memory:
+        for name in use.sections:
+            found.setdefault(name, []).append(use.name)
+    return {name: ",".join(regions) for name, regions in found.items()}
 
 
 def _settings(result: Result) -> dict[str, str | None]:

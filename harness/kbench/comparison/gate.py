@@ -15,8 +15,9 @@ from kbench.comparison.record import Change, Comparison
 from kbench.comparison.soundness import require_undoubted
 from kbench.comparison.wording import movement, operator_name
 from kbench.result.record import Result
+from kbench.target.placement import CODE_SECTIONS
 
-_SECTIONS = {"code": (".text", ".rodata"), "weights": (".weights",)}
+_SECTIONS = {"code": CODE_SECTIONS, "weights": (".weights",)}
 
 
 class Check(Struct, frozen=True, omit_defaults=True):

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from kbench.base import progress, resources, units
+from kbench.base import resources, units
 from kbench.base.errors import InputError
+from kbench.config import kernel_stack
 from kbench.config.arrays import as_file
 
-REFERENCE_KERNELS = "reference"
-# Any other set gives way to a folder of its name, which was in use before the set existed.
-_RESERVED_KERNELS = (REFERENCE_KERNELS, "rvv")
+REFERENCE_KERNELS = kernel_stack.REFERENCE_KERNELS
 _LEVELS = ("0", "1", "2", "3", "s", "z", "g")
 
 # What a path leads to: one file, a folder of sources, a tree of headers, or a whole installation.
@@ -28,12 +27,17 @@ class Kind:
     contents: Contents | None = None
     # Whether a value is a path from that folder, and not a name.
     is_path: Callable[[str, Path], bool] = lambda _text, _origin: True
+    # The members of a value that has several, as seen from that folder.
+    split: Callable[[str, Path], list[str]] = lambda text, _origin: [text]
     written: Callable[[Any], Any] = lambda value: value  # as `parse` takes it back
 
     def located(self, value: Any, origin: Path) -> Any:
         """`value`, as it was written in a file of the folder `origin`."""
         if self.contents and isinstance(value, list | tuple):
-            return [self.located(item, origin) for item in value]
+            items = (self.located(item, origin) for item in value)
+            return [each for item in items for each in (item if type(item) is list else [item])]
+        if isinstance(value, str) and len(members := self.split(value, origin)) > 1:
+            return [member and self.located(member, origin) for member in members]
         if not (self.contents and isinstance(value, str) and self.is_path(value, origin)):
             return value
         paths = value.split(os.pathsep) if self.form == "paths" else [value]
@@ -123,22 +127,22 @@ def _compiler_flags(flag: str, value: Any) -> str:
     return text
 
 
-def _is_kernel_folder(text: str, origin: Path) -> bool:
-    if text not in resources.bundled_kernel_sets():
-        return True
-    return text not in _RESERVED_KERNELS and (origin / text).is_dir()
+def _kernels(flag: str, value: Any) -> kernel_stack.Kernels:
+    items = value if isinstance(value, list | tuple) else [value]
+    texts = [_text(flag, item) for item in items]
+    paths = (
+        Path(t) if isinstance(i, os.PathLike) else t for i, t in zip(items, texts, strict=True)
+    )
+    return kernel_stack.parse(flag, list(paths))
 
 
-def _kernels(flag: str, value: Any) -> str:
-    """A set's name, or a folder's absolute path."""
-    text, names = _text(flag, value), resources.bundled_kernel_sets()
-    if isinstance(value, str) and not _is_kernel_folder(text, Path()):
-        return text
-    if not os.path.isdir(text):  # noqa: PTH112 (Path's raises on a long name)
-        raise InputError(f"--{flag} is {text!r}; give {', '.join(names)} or a folder")
-    if isinstance(value, str) and text in names:
-        progress.notice(f"--{flag} {text} is the folder ./{text}, not kbench's set of that name")
-    return str(Path(text).absolute())
+def _regions(flag: str, value: Any) -> str:
+    """Names with commas between them."""
+    items = value if isinstance(value, list | tuple) else [value]
+    names = [name.strip() for item in items for name in _text(flag, item).split(",")]
+    if len(names) > 1 and (not all(names) or len(set(names)) < len(names)):
+        raise InputError(f"--{flag} is {','.join(names)!r}; name each region once, as dtcm,extmem")
+    return ",".join(names)
 
 
 def _target(flag: str, value: Any) -> str:
@@ -160,7 +164,10 @@ FILE = Kind(_absolute, contents="file")
 VALUES = Kind(lambda flag, value: _absolute(flag, as_file(flag, value)), contents="file")
 FILES = Kind(_paths, "paths", "file")
 HEADER_TREES = Kind(_paths, "paths", "headers")
-KERNELS = Kind(_kernels, contents="sources", is_path=_is_kernel_folder)
+KERNELS = Kind(
+    _kernels, contents="sources", is_path=kernel_stack.is_folder, split=kernel_stack.split
+)
+REGIONS = Kind(_regions)
 TARGET = Kind(
     _target, contents="file", is_path=lambda text, _: text not in resources.bundled_targets()
 )

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kbench.base import resources
-from kbench.config import kinds
+from kbench.config import kernel_stack, kinds
+from kbench.config.kernel_stack import Kernels
 from kbench.config.kinds import REFERENCE_KERNELS, Kind
 
 MAX_INFERENCES = 1_000_000
@@ -104,9 +105,9 @@ class Options:
     runtime: str = _row(
         "builtin", _RUNTIME, kinds.TEXT, "NAME", "builtin, or tflm.",
         shown_default="tflm once a library is set", is_compared=False)
-    kernels: str = _row(
+    kernels: Kernels = _row(
         REFERENCE_KERNELS, _RUNTIME, kinds.KERNELS, "K",
-        f"{', '.join(resources.bundled_kernel_sets())}, or a folder of your own.",
+        f"{', '.join(resources.bundled_kernel_sets())}, your own folder, or a stack: DIR,rvv.",
         is_compared=False)
     tflm_lib: tuple[str, ...] = _row(
         (), _RUNTIME, kinds.FILES, "FILE", "Your libtensorflow-microlite.a.",
@@ -121,7 +122,7 @@ class Options:
         None, _MEMORY, kinds.size(2**31 - 1), "BYTES", "The size of the tensor arena.",
         shown_default="what is needed")
     weights_in: str | None = _row(
-        None, _MEMORY, kinds.TEXT, "REGION", "Where the weights go.",
+        None, _MEMORY, kinds.REGIONS, "REGION", "Where the weights go, or a list to spread over.",
         shown_default="the fastest that has room", is_compared=False)
     arena_in: str | None = _row(
         None, _MEMORY, kinds.TEXT, "REGION", "Where the arena goes.",
@@ -141,8 +142,16 @@ class Options:
     name: str | None = None  # BENCHMARK_NAME, where a Bazel rule gives it; else the model's
 
     @property
-    def kernel_folder(self) -> Path | None:
-        return Path(self.kernels) if Path(self.kernels).is_absolute() else None
+    def kernel_folders(self) -> tuple[Path, ...]:
+        return tuple(filter(None, map(kernel_stack.folder_of, kernel_stack.members(self.kernels))))
+
+    @property
+    def kernel_sets(self) -> tuple[str, ...]:
+        return tuple(m for m in kernel_stack.members(self.kernels) if not kernel_stack.folder_of(m))
+
+    @property
+    def weight_regions(self) -> tuple[str, ...]:
+        return () if self.weights_in is None else tuple(self.weights_in.split(","))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,7 +193,7 @@ class Gates:
         None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this much code: 32KiB.")
     max_weights: int | None = _row(
         None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this size of weights: 1MiB.")
-    require_kernels: str | None = _row(
+    require_kernels: Kernels | None = _row(
         None, _GATES, kinds.KERNELS, "K", "Exit 1 if an operator falls back from K.")
     expect_output: str | None = _row(
         None, _GATES, kinds.VALUES, "FILE",
@@ -253,8 +262,3 @@ PARSE = (
     "label",
     "signature",
 )
-
-
-def kernels_name(kernels: str) -> str:
-    """As a result records it: a folder goes by its name, so that other machines' results agree."""
-    return f"{Path(kernels).name}/" if Path(kernels).is_absolute() else kernels

@@ -1,6 +1,6 @@
 """What a log says, before it meets a model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kbench.base.measures import Measure
@@ -45,7 +45,8 @@ class Readout:
     stack: int | None = None
     event_cost: int | None = None
     event_cost_inside: int | None = None
-    declined: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by subgraph, operator
+    # By subgraph and operator, the reason of each of the user's kernels in turn.
+    declined: Mapping[tuple[int, int], Sequence[str]] = field(default_factory=dict)
     checked_operators: int | None = None
     history: int | None = None  # a checksum of the outputs of every inference
     unsteady_operator: int | None = None  # the first whose output changed in a later inference

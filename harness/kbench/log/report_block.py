@@ -65,7 +65,7 @@ def read_report(lines: Sequence[str]) -> Readout:
         stack=number("stack"),
         event_cost=number("event-cost"),
         event_cost_inside=number("event-cost-inside"),
-        declined=dict(map(_declined, fields["declined"])),
+        declined=_declined(fields["declined"]),
         checked_operators=number("operators"),
         history=number("history"),
         unsteady_operator=number("unsteady"),
@@ -75,9 +75,12 @@ def read_report(lines: Sequence[str]) -> Readout:
     )
 
 
-def _declined(value: str) -> tuple[tuple[int, int], str]:
-    subgraph, operator, reason = value.split(" ", 2)
-    return (int(subgraph), int(operator)), reason[1:-1] or "no reason given"
+def _declined(values: list[str]) -> dict[tuple[int, int], list[str]]:
+    found: dict[tuple[int, int], list[str]] = {}
+    for subgraph, operator, reason in (value.split(" ", 2) for value in values):
+        reasons = found.setdefault((int(subgraph), int(operator)), [])
+        reasons.append(reason[1:-1] or "no reason given")
+    return found
 
 
 def _digest(word: str) -> Digest:

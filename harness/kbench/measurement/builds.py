@@ -12,6 +12,7 @@ from kbench.base.digests import digest
 from kbench.base.errors import InputError
 from kbench.builder.folder import locked, locked_if_built, own_files
 from kbench.builder.image import MANIFEST, Image, open_image
+from kbench.config.kernel_stack import folder_of, members
 from kbench.config.options import Options, names_of, table
 from kbench.config.settings import Settings
 from kbench.measurement.destinations import check_files, save_model
@@ -126,7 +127,13 @@ def _was_built_with(image: Image, name: str, asked: Mapping[str, Any]) -> bool:
         return digest(read_input(options) or b"") == setup.input
     if name == "input":
         return Path(value).name == Path(setup.options.input or "").name
-    is_hashed = name in ("source", "tflm_lib") or (name == "kernels" and options.kernel_folder)
+    if name == "kernels" and _sets_in_order(options) != _sets_in_order(setup.options):
+        return False
+    is_hashed = name in ("source", "tflm_lib") or (name == "kernels" and options.kernel_folders)
     if is_hashed and setup.sources is not None:
         return source_digests(options, read_user_files(options)) == setup.sources
     return bool(value == getattr(setup.options, name))
+
+
+def _sets_in_order(options: Options) -> list[str | None]:
+    return [None if folder_of(member) else member for member in members(options.kernels)]

@@ -1,7 +1,8 @@
 """The steps of a build that has to be made: compile, place, link, record."""
 
 import time
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,10 +20,11 @@ from kbench.builder.linker_script import render_linker_script, render_measuring_
 from kbench.builder.toolchain import CXX_FLAGS
 from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
-from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo
+from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, OperatorWeights
 from kbench.result.setup import Setup
 from kbench.runtimes.sources import Sources
-from kbench.target.placement import Placement, Precedent, budget, place_like
+from kbench.target.placement import Placement, Precedent, budget, needs_cold_region, place_like
+from kbench.target.spreading import Piece, homes
 from kbench.version import __version__
 
 _SCRIPT = "link.ld"
@@ -62,7 +64,11 @@ def make_image(plan: Plan, rendered: Rendered) -> Image:
         compilation.recompile(folder, [simd.DRAINING_START], toolchain)
         compilation.link(folder, sources, toolchain, _MEASURING_SCRIPT, _MEASURED)
     sizes = Elf(folder / _MEASURED).section_sizes()
-    placement, notes = place_like(rendered.precedent, target, plan.options, sizes)
+    if needs_cold_region(target, sizes):
+        write_atomically(folder / _MEASURING_SCRIPT, render_measuring_script(target, has_cold=True))
+        compilation.link(folder, sources, toolchain, _MEASURING_SCRIPT, _MEASURED)
+        sizes = Elf(folder / _MEASURED).section_sizes()
+    placement, notes = place_like(rendered.precedent, target, plan.options, sizes, sources.pieces)
     (folder / _MEASURED).unlink()
     setup = replace(plan.setup, dependencies=dependencies.digests(folder, outside, started))
     files |= _renamed(plan, sources, setup.build_id)
@@ -103,6 +109,21 @@ def _renamed(plan: Plan, sources: Sources, build_id: str) -> dict[str, bytes]:
     return files
 
 
+def _operator_weights(
+    model: Model, pieces: Sequence[Piece], placement: Placement
+) -> tuple[OperatorWeights, ...]:
+    home = homes(placement.shares)
+    found: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+    for piece in pieces if home else ():
+        for reader in piece.readers:
+            found[reader][home[piece.key]] += piece.nbytes
+    return tuple(
+        OperatorWeights(subgraph, op.index, op.type, dict(found[subgraph, op.index].most_common()))
+        for subgraph, op in model.operators()
+        if (subgraph, op.index) in found
+    )
+
+
 def _manifest(
     plan: Plan,
     rendered: Rendered,
@@ -138,6 +159,7 @@ def _manifest(
         only=rendered.only,
         choices=sources.choices,
         repacking=sources.repacking,
+        weights=_operator_weights(model, sources.pieces, placement),
         uses_simd=sources.uses_simd,
         files={name: digest(content) for name, content in files.items()},
         setup=setup,

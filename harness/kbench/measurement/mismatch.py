@@ -14,7 +14,7 @@ from kbench.measurement.builds import built
 from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
 from kbench.model.source import ModelSource
-from kbench.runtimes.user_sources import FOLDER
+from kbench.runtimes.user_sources import is_users
 
 _RIGHT_ALONE = "; alone it is right, so look for a stray write or for state that a kernel keeps"
 
@@ -85,6 +85,6 @@ def _alone(image: Image, position: int, folder: Path) -> Plan:
         options,
         find_toolchain(manifest.target, options),
         frames[checked * size : (checked + 1) * size],
-        {name: read(name) for name in manifest.files if name.startswith(f"{FOLDER}/")},
+        {name: read(name) for name in manifest.files if is_users(name)},
         folder,
     )

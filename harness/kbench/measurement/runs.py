@@ -14,8 +14,8 @@ from kbench.check.notes import notes_on
 from kbench.check.oracle import oracle_version
 from kbench.check.values import output_values
 from kbench.check.verdict import Verdict
-from kbench.config.kinds import REFERENCE_KERNELS
-from kbench.config.options import Options, RunOptions, kernels_name, names_of
+from kbench.config.kernel_stack import REFERENCE_KERNELS, names
+from kbench.config.options import Options, RunOptions, names_of
 from kbench.config.settings import Settings
 from kbench.measurement.builds import built, held, refuse_other_build
 from kbench.measurement.destinations import check_files, save_model
@@ -29,7 +29,7 @@ from kbench.model.source import ModelLike, ModelSource, bundled_models, find_mod
 from kbench.model.strides import stops
 from kbench.profile.attribution import TraceMismatch, explained
 from kbench.result.assembly import GraphMismatch, assemble, operators_of
-from kbench.result.kernels import kernel_use
+from kbench.result.kernels import kernel_use, share_outside
 from kbench.result.provenance import stamp
 from kbench.result.record import Op, Result
 from kbench.runners.catalog import Choice, choose_runner
@@ -115,20 +115,21 @@ def _prepared(
     choice.settings.announce()
     for note in choice.notes:
         progress.warn(note)
-    if choice.runner.lacks_simd and target.core == "kelvin" and _kernel_set_uses_simd(options):
-        choice.runner.check_simd(f"--kernels {options.kernels}")
+    if choice.runner.lacks_simd and target.core == "kelvin":
+        for name in filter(_uses_simd, options.kernel_sets):
+            choice.runner.check_simd(f"--kernels {name}")
     if has_simd:
         choice.runner.check_simd("this image")
     choice.runner.check(target, choice.settings.run)
     return choice
 
 
-def _kernel_set_uses_simd(options: Options) -> bool:
-    if options.kernel_folder or options.kernels == REFERENCE_KERNELS:
+def _uses_simd(name: str) -> bool:
+    if name == REFERENCE_KERNELS:
         return False
     from kbench.runtimes.builtin.selection import kernel_set  # it loads numpy
 
-    return kernel_set(options.kernels).uses_simd
+    return kernel_set(name).uses_simd
 
 
 def _measure(image: Image, choice: Choice) -> Result:
@@ -166,8 +167,8 @@ def _result(done: Execution, choice: Choice) -> Result:
     settings, has_kernel_sets = choice.settings, runtime_of(manifest.options).has_kernel_sets
     measure, samples = done.readout.measure or capture.measure, done.readout.iterations
     ops, notes_on_ops = _operators(done)
-    choices = manifest.choices if has_kernel_sets else None
-    use = kernel_use(ops, done.model, choices, done.readout.declined)
+    stack, weights = names(manifest.options.kernels) if has_kernel_sets else (), manifest.weights
+    use = kernel_use(ops, done.model, stack, manifest.choices, done.readout.declined, weights)
     has_real_clock = choice.runner.is_board and measure == capture.measure
     sections = done.elf.section_sizes()
     return assemble(
@@ -194,7 +195,11 @@ def _result(done: Execution, choice: Choice) -> Result:
         isa=manifest.target.isa,
         runner=capture.runner,
         runtime=manifest.options.runtime,
-        kernels=kernels_name(manifest.options.kernels) if has_kernel_sets else None,
+        kernels=",".join(stack) or None,
+        kernel_stack=stack if len(stack) > 1 else (),
+        assignments=use.assignments,
+        outside_fast_path=share_outside(use.ops) if stack else None,
+        operator_weights=weights,
         fast_operators=use.fast_operators,
         fallbacks=use.fallbacks,
         repacking=manifest.repacking,

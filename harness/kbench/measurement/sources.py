@@ -20,6 +20,7 @@ from kbench.result.build_facts import ArenaSource
 from kbench.runtimes.catalog import runtime_of
 from kbench.runtimes.tflm.arena.prediction import predict
 from kbench.target.placement import place
+from kbench.target.spreading import with_inputs
 
 
 def render(plan: Plan) -> Rendered:
@@ -35,8 +36,9 @@ def render(plan: Plan) -> Rendered:
     runtime = runtime_of(options).render(model, target, options, own)
     # What is known already may not fit, and then there is no point in making inputs or code.
     weights = {**runtime.files, "model.tflite": model.data}[runtime.weights_file]
-    constant_bytes = len(weights) + sum(tensor.nbytes for tensor in model.main.inputs)
-    place(target, options, {".weights": constant_bytes, ".arena": runtime.arena_size})
+    frame_bytes = sum(tensor.nbytes for tensor in model.main.inputs)
+    sizes = {".weights": len(weights) + frame_bytes, ".arena": runtime.arena_size}
+    place(target, options, sizes, with_inputs(runtime.pieces, frame_bytes))
 
     feed = Feed(part.frames) if part else _feed(plan, model)
     model = replace(model, frames=len(feed.frames))

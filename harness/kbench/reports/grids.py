@@ -5,7 +5,7 @@ import math
 from kbench.base.text import printable
 from kbench.reports import numbers, timeline
 from kbench.reports.blocks import Cell, Column, Grid, figure, filled
-from kbench.result.frames import shapes, tensor_name
+from kbench.result.frames import regions_text, shapes, tensor_name
 from kbench.result.record import Result
 from kbench.result.type_totals import costliest_types
 
@@ -54,6 +54,7 @@ def operator_grid(result: Result) -> Grid:
             figure(piece.op.live_bytes),
             Cell(printable(piece.op.kernel or "") if result.has_fast_path else ""),
             Cell(printable(piece.op.declined or "")),
+            Cell(printable(regions_text(piece.op.weights_in))),
             Cell(printable(tensor_name(piece.op)), style="name"),
         ]
         for position, piece in enumerate(timeline.slices(result))
@@ -63,7 +64,8 @@ def operator_grid(result: Result) -> Grid:
         Column("Spread"),
         Column("Live bytes"),
         Column("Kernel", False),
-        Column("Fell back", False),
+        Column("Declined" if result.kernel_stack else "Fell back", False),
+        Column("Weights", False),
         Column("Output tensor", False),
     ]
     return filled([*head, *_cost_columns(result), *tail], rows)

@@ -1,13 +1,15 @@
 """The headline facts of a result, worded once for every report."""
 
+from collections import Counter
+
 from kbench.base.measures import MEANINGS
 from kbench.base.text import count, plural
-from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.config.settings import origin_sentences, shown
 from kbench.reports import arenas
 from kbench.reports.budget import region_line, repacking_line
 from kbench.reports.numbers import percent
 from kbench.reports.outputs import match_sentence, value_lines
+from kbench.result.kernels import reasons, share_outside
 from kbench.result.record import Result
 from kbench.runners.catalog import RUNNERS
 
@@ -50,6 +52,7 @@ def facts(result: Result) -> list[tuple[str, str]]:
         ("Fast path", _fast_path(result)),
         ("Vector unit", _vector_share(result)),
         ("Repacked", result.repacking and repacking_line(result.repacking)),
+        ("Weights in", _weights(result)),
         ("Profiler cost", _profiler_cost(result)),
         ("Arena", arenas.used_line(result)),
         (arenas.TFLM_LABEL, arenas.needed_line(result)),
@@ -93,11 +96,27 @@ def _fast_path(result: Result) -> str | None:
     counts = (
         f"{plural(result.fast_operators or 0, 'operator')}; {len(result.fallbacks):,} fell back"
     )
-    if not (total := sum(op.cycles for op in result.ops)):
-        reasons = dict.fromkeys(fallback.reason for fallback in result.fallbacks)
-        return ": ".join(filter(None, [counts, "; ".join(reasons)]))
-    outside = sum(op.cycles for op in result.ops if op.kernel == REFERENCE_KERNELS)
-    return f"{counts}. {percent(outside / total)} of the operators' {result.measure} are outside it"
+    if result.kernel_stack:
+        ran = Counter(each.kernels for each in result.assignments)
+        counts += f" ({', '.join(f'{ran[name]:,} ran on {name}' for name in result.kernel_stack)})"
+    if (outside := share_outside(result.ops)) is not None:
+        return f"{counts}. {percent(outside)} of the operators' {result.measure} are outside it"
+    fell_back = dict.fromkeys(fallback.reason for fallback in result.fallbacks)
+    told = {(fallback.subgraph, fallback.index) for fallback in result.fallbacks}
+    others = [a for a in result.assignments if a.declines and (a.subgraph, a.index) not in told]
+    declined = dict.fromkeys(f"{a.op} ({reasons(a.declines, result.kernel_stack)})" for a in others)
+    line = ": ".join(filter(None, [counts, "; ".join(fell_back)]))
+    return f"{line}. Declined: {', '.join(declined)}" if declined else line
+
+
+def _weights(result: Result) -> str | None:
+    """Rows say this of each operator, where there are any."""
+    found: dict[str, list[str]] = {use.name: [] for use in result.memory}
+    for each in () if result.ops else result.operator_weights:
+        for region in each.regions:
+            number = f"{each.subgraph}:{each.index}" if each.subgraph else str(each.index)
+            found.setdefault(region, []).append(number)
+    return "; ".join(f"{name} for operators {', '.join(ops)}" for name, ops in found.items() if ops)
 
 
 def _vector_share(result: Result) -> str | None:

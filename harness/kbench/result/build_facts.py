@@ -21,13 +21,28 @@ class InputInfo(Struct, frozen=True):
 
 
 class KernelChoice(Struct, frozen=True):
-    """For an operator that the chosen kernels have a claim on."""
+    """What a set or folder made of an operator. One operator's are in the order of the stack."""
 
     subgraph: int
     operator: int
     kernel: str  # `rvv`, the user's file, or `reference`
     declined: str | None = None
     is_promised: bool = True  # so that declining it is a fallback
+    kernels: str | None = None  # the member of the stack
+
+    @property
+    def is_users(self) -> bool:
+        """Then it is for the kernel to accept or decline, at set-up."""
+        return self.kernel.endswith(".cc")
+
+
+class OperatorWeights(Struct, frozen=True):
+    """Where the constant tensors that one operator reads lie."""
+
+    subgraph: int
+    index: int
+    op: str
+    regions: dict[str, int]  # the bytes in each
 
 
 class Repacking(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """A result's operators as the rows of a table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from kbench.base.errors import InputError
@@ -56,6 +56,8 @@ class _Operator(Protocol):
     def kernel(self) -> str | None: ...
     @property
     def declined(self) -> str | None: ...
+    @property
+    def weights_in(self) -> Mapping[str, int]: ...
 
 
 class _Profile(Protocol):
@@ -84,6 +86,10 @@ def shapes(op: _Operator) -> tuple[str, str]:
         "x".join(map(str, found[0].shape or (1,))) if found else "" for found in (inputs, outputs)
     )
     return first, second
+
+
+def regions_text(regions: Mapping[str, int]) -> str:
+    return ", ".join(f"{nbytes:,} bytes in {name}" for name, nbytes in regions.items())
 
 
 def check_counts(ops: Sequence[_Operator]) -> None:
@@ -115,8 +121,10 @@ def operator_frame(result: _Profile) -> "pandas.DataFrame":
     ]
     # As objects first, since a column with gaps would pass through floats and lose digits.
     frame = pandas.DataFrame(rows, columns=list(_COLUMNS), dtype=object).astype(_COLUMNS)
-    return frame.assign(
+    frame = frame.assign(
         share=frame["cycles"].astype(float) / (result.cycles or float("nan")),
         cycles_per_mac=(frame["cycles"] / frame["macs"].where(frame["macs"] > 0)).astype(float),
         measure=result.measure,
     )
+    regions = [" ".join(op.weights_in) for op in result.ops]
+    return frame.assign(weights_in=regions) if any(regions) else frame

@@ -1,24 +1,37 @@
 """Says in a result which kernel ran each operator, and gathers the regions that kernels mark."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, cycle, islice
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, cycle, groupby, islice
 
 from msgspec.structs import replace
 
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.model.graph import Model, Operator
-from kbench.result.build_facts import KernelChoice
-from kbench.result.record import Fallback, Op
+from kbench.result.build_facts import KernelChoice, OperatorWeights
+from kbench.result.record import Assignment, Decline, Fallback, Op
 
 REGION = "region "  # how firmware/bench/region.h begins a tag
 
-Outcomes = Mapping[Operator, tuple[str, str | None]]  # the kernel, and why a faster one declined
+
+@dataclass(frozen=True)
+class _Outcome:
+    """What an operator's row says."""
+
+    kernel: str = REFERENCE_KERNELS
+    declined: str | None = None
+    declines: tuple[Decline, ...] = ()
+    weights_in: dict[str, int] = field(default_factory=dict)
+
+
+Outcomes = Mapping[Operator, _Outcome]
 
 
 @dataclass(frozen=True)
 class KernelUse:
     ops: tuple[Op, ...]
+    assignments: tuple[Assignment, ...] = ()
     fallbacks: tuple[Fallback, ...] = ()
     fast_operators: int | None = None
 
@@ -26,23 +39,75 @@ class KernelUse:
 def kernel_use(
     ops: Sequence[Op],
     model: Model,
-    choices: Sequence[KernelChoice] | None,
-    declined: Mapping[tuple[int, int], str],
+    stack: Sequence[str],
+    choices: Sequence[KernelChoice],
+    declined: Mapping[tuple[int, int], Sequence[str]],
+    weights: Sequence[OperatorWeights],
 ) -> KernelUse:
-    """`declined` is what the user's kernels said at set-up. A library makes no `choices` known."""
-    if choices is None:
+    """`declined` is what the user's kernels said at set-up. A library has no `stack`."""
+    if not stack:
         return KernelUse(tuple(map(_gathered, ops)))
-    outcomes: dict[Operator, tuple[str, str | None]] = {}
-    fallbacks = []
-    for choice in choices:
-        operator = model.subgraphs[choice.subgraph].operators[choice.operator]
-        reason = choice.declined or declined.get((choice.subgraph, choice.operator))
-        outcomes[operator] = (REFERENCE_KERNELS if reason else choice.kernel, reason)
-        if reason and choice.is_promised:
-            fallbacks.append(Fallback(choice.subgraph, operator.index, operator.type, reason))
+    outcomes: dict[Operator, _Outcome] = defaultdict(_Outcome)
+    assignments = []
+    for place, offers in groupby(choices, lambda choice: (choice.subgraph, choice.operator)):
+        operator = model.subgraphs[place[0]].operators[place[1]]
+        found = _assignment(operator, list(offers), declined.get(place, ()), stack[0])
+        assignments.append(found)
+        outcomes[operator] = _Outcome(found.kernel, reasons(found.declines, stack), found.declines)
+    for each in weights:
+        outcomes[model.subgraphs[each.subgraph].operators[each.index]].weights_in.update(
+            each.regions
+        )
     labelled = _labelled(ops, model.main.operators, model, outcomes) if ops else ()
-    fast = sum(reason is None for _, reason in outcomes.values())
-    return KernelUse(tuple(map(_gathered, labelled)), tuple(fallbacks), fast)
+    return KernelUse(
+        tuple(map(_gathered, labelled)),
+        tuple(assignments),
+        fallbacks_from(stack, assignments, stack),
+        sum(each.kernels != REFERENCE_KERNELS for each in assignments),
+    )
+
+
+def _assignment(
+    op: Operator, offers: Sequence[KernelChoice], said: Sequence[str], only_member: str
+) -> Assignment:
+    """A manifest may not name the member, if the stack has only one."""
+    answers, subgraph = iter(said), offers[0].subgraph
+    declines: tuple[Decline, ...] = ()
+    for offer in offers:
+        member = offer.kernels or only_member
+        if not (reason := offer.declined or (offer.is_users and next(answers, None))):
+            return Assignment(subgraph, op.index, op.type, member, offer.kernel, declines)
+        declines += (Decline(member, reason, offer.is_promised),)
+    return Assignment(subgraph, op.index, op.type, REFERENCE_KERNELS, REFERENCE_KERNELS, declines)
+
+
+def reasons(declines: Sequence[Decline], stack: Sequence[str]) -> str | None:
+    texts = (f"{d.kernels}: {d.reason}" if len(stack) > 1 else d.reason for d in declines)
+    return "; ".join(texts) or None
+
+
+def fallbacks_from(
+    wanted: Collection[str], assignments: Sequence[Assignment], stack: Sequence[str]
+) -> tuple[Fallback, ...]:
+    """The operators that one of the `wanted` members should have run, and that none of them did."""
+    return tuple(
+        Fallback(each.subgraph, each.index, each.op, reasons(each.declines, stack) or "")
+        for each in assignments
+        if each.kernels not in wanted
+        and any(decline.is_promised and decline.kernels in wanted for decline in each.declines)
+    )
+
+
+def share_outside(ops: Sequence[Op]) -> float | None:
+    """Of the operators' count, the part that reference kernels took."""
+
+    def fast(op: Op) -> int:
+        if op.kernel not in (None, REFERENCE_KERNELS):
+            return op.cycles
+        return min(op.cycles, sum(map(fast, op.children)))  # an IF or a WHILE may call fast ones
+
+    total = sum(op.cycles for op in ops)
+    return (total - sum(map(fast, ops))) / total if total else None
 
 
 def _labelled(
@@ -50,11 +115,10 @@ def _labelled(
 ) -> tuple[Op, ...]:
     labelled = []
     for op, operator in zip(ops, operators, strict=True):
-        kernel, reason = outcomes.get(operator, (REFERENCE_KERNELS, None))
         children = op.children
         if called := _called(op, operator, model, outcomes):
             children = _labelled(children, called, model, outcomes)
-        labelled.append(replace(op, kernel=kernel, declined=reason, children=children))
+        labelled.append(replace(op, **vars(outcomes[operator]), children=children))
     return tuple(labelled)
 
 
@@ -65,7 +129,7 @@ def _called(op: Op, operator: Operator, model: Model, outcomes: Outcomes) -> Seq
         runs = [tuple(islice(cycle(chain(*runs)), len(op.children)))]
     fits = [run for run in runs if [o.type for o in run] == [child.op for child in op.children]]
     if len(fits) > 1 and fits[0] != fits[1]:  # both branches of an IF
-        kernels = [[(outcomes.get(o), o.callees) for o in run] for run in fits]
+        kernels = [[(outcomes[o], o.callees) for o in run] for run in fits]
         return fits[0] if kernels[0] == kernels[1] else ()
     return fits[0] if fits else ()
 

@@ -13,7 +13,7 @@ from kbench.base.files import PathLike, read_limited
 from kbench.base.measures import Measure
 from kbench.base.text import count, plural
 from kbench.config.kinds import REFERENCE_KERNELS
-from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, Repacking
+from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, OperatorWeights, Repacking
 from kbench.result.explanation import Count, Explanation
 from kbench.result.provenance import Provenance
 from kbench.result.setup import Setup
@@ -35,6 +35,14 @@ class TensorInfo(Struct, frozen=True):
     constant: bool = False
 
 
+class Decline(Struct, frozen=True):
+    """Why a set or a folder of kernels did not take an operator."""
+
+    kernels: str
+    reason: str
+    is_promised: bool = True  # so that it fails --require-kernels
+
+
 class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One operator of the profiled inference. `cycles` includes its `children`."""
 
@@ -48,6 +56,8 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     outputs: tuple[TensorInfo, ...] = ()
     kernel: str | None = None  # on the builtin runtime
     declined: str | None = None  # why a faster kernel did not take it
+    declines: tuple[Decline, ...] = ()  # the same, from each member of the stack
+    weights_in: dict[str, Count] = {}  # its bytes in each region, where weights are spread
     entries: Count | None = None  # of a region: how often it was entered
     explanation: Explanation | None = None
     children: tuple["Op", ...] = ()
@@ -62,18 +72,29 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
             yield from child.walk(depth + 1)
 
 
-class Fallback(Struct, frozen=True):
-    """An operator that the chosen kernels left to the reference one."""
-
+class _Located(Struct, frozen=True):
     subgraph: Count
     index: Count
     op: str
-    reason: str
 
     @property
     def name(self) -> str:
         where = f" in subgraph {self.subgraph}" if self.subgraph else ""
         return f"operator {self.index}{where} ({self.op})"
+
+
+class Fallback(_Located, frozen=True):
+    """An operator that the chosen kernels left to the reference one."""
+
+    reason: str
+
+
+class Assignment(_Located, frozen=True):
+    """Which kernel ran an operator that the chosen kernels have a claim on."""
+
+    kernels: str  # the member of the stack, or `reference`
+    kernel: str
+    declines: tuple[Decline, ...] = ()
 
 
 class ProfilerCost(Struct, frozen=True):
@@ -155,9 +176,13 @@ class Result(Struct, frozen=True, kw_only=True):
     runner: str | None = None
     runtime: str | None = None
     kernels: str | None = None
+    kernel_stack: tuple[str, ...] = ()
+    assignments: tuple[Assignment, ...] = ()
     fast_operators: Count | None = None
+    outside_fast_path: Annotated[float, Meta(ge=0, le=1)] | None = None
     fallbacks: tuple[Fallback, ...] = ()
     repacking: Repacking | None = None
+    operator_weights: tuple[OperatorWeights, ...] = ()
     vector_share: Annotated[float, Meta(ge=0, le=1)] | None = None
     compiler: str | None = None
     flags: tuple[str, ...] = ()

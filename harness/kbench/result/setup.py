@@ -204,6 +204,8 @@ class Setup:
             row = table()[name]
             if row.kind.form == "paths":
                 found[name] = [move(row, path) for path in value]
+            elif row.kind.contents and isinstance(value, tuple):
+                found[name] = [move(row, v) if row.kind.is_path(v, Path()) else v for v in value]
             elif row.kind.contents and row.kind.is_path(value, Path()):
                 found[name] = move(row, value)
         return found

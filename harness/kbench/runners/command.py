@@ -14,6 +14,7 @@ from kbench.builder.image import BIN, Image
 from kbench.config.options import RunOptions
 from kbench.log.decoration import undecorated
 from kbench.runners.capture import Capture, Request, supervise
+from kbench.target.placement import COLD
 from kbench.target.spec import PLACEHOLDER, Command, Target
 
 _RAW_LOG = "raw.log"
@@ -124,6 +125,11 @@ def _filled(arguments: tuple[str, ...], image: Image, folder: Path) -> list[str]
 
 
 def _flat_image(target: Target, elf: Elf) -> bytes:
+    if elf.section_span(COLD):
+        raise InputError(
+            f"{{bin}} holds only region {target.code_region.name}, which is too small for all the "
+            "code; use {elf}"
+        )
     for region in target.memory:
         if region != target.code_region and elf.flat_image(region):
             raise InputError(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from kbench.base import resources
 from kbench.result.build_facts import KernelChoice, Repacking
 from kbench.runtimes import kelvin_mnemonics
+from kbench.target.spreading import Piece
 
 # Only what can be one of kbench's own headers, and so no path that leads out of their folder.
 _INCLUDE = re.compile(rb'^#include "((?:\w+/)*\w+\.\w+)"', re.MULTILINE)
@@ -46,11 +47,12 @@ class RuntimeSources:
     transient_bytes: int | None = None  # at the arena's start, which hold no state
     # For each operator with a user's kernel, the spans of the arena that are not its own.
     fences: tuple[tuple[int, int, int], ...] = ()
+    pieces: tuple[Piece, ...] = ()  # of the weights, if the runtime can have them apart
 
     @property
     def user_kernels(self) -> int:
-        """How many operators the user's kernels are offered."""
-        return sum(choice.kernel.endswith(".cc") for choice in self.choices)
+        """How many offers of an operator the user's kernels may get."""
+        return sum(choice.is_users for choice in self.choices)
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Sources:
     choices: tuple[KernelChoice, ...] = ()
     repacking: Repacking | None = None
     uses_simd: bool = False  # Kelvin's
+    pieces: tuple[Piece, ...] = ()  # of the weights and the inputs, as above
 
 
 def with_includes(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:

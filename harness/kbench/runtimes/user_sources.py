@@ -16,7 +16,17 @@ SUFFIXES = (*COMPILED, ".h", ".hpp", ".inc")
 _MAX_BYTES = 2**26
 
 
-def read_sources(paths: Iterable[Path]) -> dict[str, bytes]:
+def home(position: int) -> str:
+    """Where the build keeps one of a stack's folders. It is that folder's namespace too."""
+    return f"{FOLDER}{position + 1}" if position else FOLDER
+
+
+def is_users(name: str) -> bool:
+    """Whether a path in the build folder is of one of the user's files."""
+    return bool(re.match(rf"{FOLDER}\d*/", name))
+
+
+def read_sources(paths: Iterable[Path], place: str = FOLDER) -> dict[str, bytes]:
     """By their paths in the build folder."""
     files: dict[str, bytes] = {}
     for path in paths:
@@ -26,7 +36,7 @@ def read_sources(paths: Iterable[Path]) -> dict[str, bytes]:
                 + ", ".join(SUFFIXES)
             )
         data = read_limited(path, "source file", _MAX_BYTES)
-        if files.setdefault(f"{FOLDER}/{path.name}", data) != data:
+        if files.setdefault(f"{place}/{path.name}", data) != data:
             raise InputError(f"two source files are named {path.name}; rename one")
     return files
 
@@ -40,16 +50,17 @@ def files_of(contents: Contents | None, path: Path) -> list[Path]:
     return [path]
 
 
-def read_folder(folder: Path) -> dict[str, bytes]:
-    files = read_sources(files_of("sources", folder))
+def read_folder(folder: Path, place: str = FOLDER) -> dict[str, bytes]:
+    files = read_sources(files_of("sources", folder), place)
     if not any(name.endswith(COMPILED) for name in files):
         raise InputError(f"the folder {folder} has no kernel; write one with `kbench kernel new`")
     return files
 
 
 def read_user_files(options: Options) -> dict[str, bytes]:
-    if folder := options.kernel_folder:
-        return read_folder(folder)
+    if folders := options.kernel_folders:
+        each = (read_folder(folder, home(position)) for position, folder in enumerate(folders))
+        return {name: data for files in each for name, data in files.items()}
     return read_sources(map(Path, options.source))
 
 
@@ -59,8 +70,11 @@ def with_their_includes(files: Mapping[str, bytes]) -> dict[str, bytes]:
 
 def user_units(files: Mapping[str, bytes], flags: tuple[str, ...] = ()) -> tuple[Unit, ...]:
     by_suffix = {".c": (*flags, "-xc", "-std=gnu11"), ".S": ()}
-    return tuple(
-        Unit(name, by_suffix.get(Path(name).suffix, flags), is_shared=False, is_users=True)
-        for name in files
-        if name.endswith(COMPILED)
-    )
+
+    def unit(name: str) -> Unit:
+        place, own = name.partition("/")[0], by_suffix.get(Path(name).suffix, flags)
+        # Every folder of a stack calls its namespace `user`.
+        renaming = () if place == FOLDER else (f"-D{FOLDER}={place}",)
+        return Unit(name, (*own, *renaming), is_shared=False, is_users=True)
+
+    return tuple(unit(name) for name in files if name.endswith(COMPILED))

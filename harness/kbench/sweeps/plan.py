@@ -87,7 +87,7 @@ def _configurations(
     for target in axes.get("target", ()):
         load_target(_arguments({"target": target}, suite.origins)["target"])
     labels = {
-        key: _short(values) if row_of(key).kind.contents else {value: value for value in values}
+        key: _labels(key, values, suite.origins.get(key, Path()))
         for key, values in axes.items()
         if len(values) > 1
     }
@@ -97,6 +97,16 @@ def _configurations(
         label = printable(" ".join(f"{key}={text}" for key, text in varying.items())) or "default"
         words = [slug(text if key in _PLAIN else f"{key}_{text}") for key, text in varying.items()]
         yield label, words, options, _arguments(options, suite.origins)
+
+
+def _labels(key: str, values: Sequence[str], origin: Path) -> dict[str, str]:
+    """Paths are shortened, and those of a stack one by one."""
+    kind = row_of(key).kind
+    if not kind.contents:
+        return {value: value for value in values}
+    members = {value: kind.split(value, origin) for value in values}
+    short = _short([member for each in members.values() for member in each])
+    return {value: ",".join(short[member] for member in each) for value, each in members.items()}
 
 
 def _arguments(options: Mapping[str, str], origins: Mapping[str, Path]) -> dict[str, Any]:

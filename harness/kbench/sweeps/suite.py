@@ -72,7 +72,7 @@ def make_suite(words: Sequence[str], flags: Mapping[str, Any]) -> Suite:
     try:
         own = _values(file.options)
         exclusions = [_values(each, "model") for each in file.exclude]
-        budgets = [_budget(each) for each in file.budget]
+        budgets = [_budget(each, path.parent) for each in file.budget]
         of_models = {model: _values(keys) for model, keys in file.model.items()}
         policy = make_policy(file.limit, file.accept, Limits())
     except InputError as error:
@@ -96,13 +96,22 @@ def _timing_axes(words: str | Sequence[str]) -> dict[str, list[str]]:
     return axes
 
 
-def _budget(keys: Mapping[str, Any]) -> tuple[Values, Gates]:
+def _budget(keys: Mapping[str, Any], origin: Path) -> tuple[Values, Gates]:
     names = [name for name in names_of(Gates) if name in names_in("sweep")]
-    limits = {name: table()[name].parse(keys[name]) for name in names if name in keys}
+    rows = (table()[name] for name in names if name in keys)
+    limits = {row.name: _limit(row, keys[row.name], origin) for row in rows}
     if not limits:
         raise InputError(f"a [[budget]] has no limit; give it one of {', '.join(names)}")
     selector = {key: value for key, value in keys.items() if key not in limits}
     return _values(selector, "model"), Gates(**limits)
+
+
+def _limit(row: Option, value: Any, origin: Path) -> Any:
+    """A folder is looked for beside the suite, as its `kernels` are, and then from here."""
+    try:
+        return row.parse(row.kind.located(value, origin))
+    except InputError:
+        return row.parse(value)
 
 
 def row_of(key: str) -> Option:

@@ -19,6 +19,7 @@ from kbench.base.files import make_folder, read_limited, write_atomically
 from kbench.builder.board_files import FLASH_ARCHIVE
 from kbench.builder.image import Image, open_image
 from kbench.comparison.demands import Demands
+from kbench.config import kernel_stack
 from kbench.config.options import BUILD, RUN
 from kbench.config.settings import settle
 from kbench.measurement.builds import built
@@ -41,6 +42,8 @@ def build_image(
     headers: Path | None,
     includes: Sequence[str],
     kernel_files: Sequence[Path],
+    members: Sequence[str],
+    member_files: Sequence[str],
     outside: Path | None,
     prints_all: bool,
     elf: Path,
@@ -64,6 +67,8 @@ def build_image(
         arguments["tflm_include"] = _staged(headers, includes, stage)
     if kernel_files:
         arguments["kernels"] = _staged_kernels(kernel_files, stage / "kernels")
+    if members:
+        arguments["kernels"] = _staged_stack(members, member_files, stage / "kernels")
     plan = plan_build(model, settle(arguments, BUILD))
     own = dataclasses.replace(plan.options, name=values["BENCHMARK_NAME"], prints_all=prints_all)
     plan = dataclasses.replace(plan, options=own)
@@ -78,7 +83,7 @@ def build_image(
 
 def _undeclared(image: Image, plan: Plan, stage: Path) -> list[Path]:
     paths = list(map(Path, image.setup.dependencies or ()))
-    if folder := plan.options.kernel_folder:
+    for folder in plan.options.kernel_folders:
         # A kernel that is added to the folder is taken for its name alone.
         calls = prepare(plan.source.read(plan.options.signature)).calls
         names = (f"{user_name(call)}.cc" for call in calls.values())
@@ -87,6 +92,18 @@ def _undeclared(image: Image, plan: Plan, stage: Path) -> list[Path]:
         paths.append(Path(plan.toolchain.compiler[0]))
     declared = (stage.absolute(), *map(Path, plan.options.tflm_lib))
     return [path.resolve() for path in paths if not any(map(path.is_relative_to, declared))]
+
+
+def _staged_stack(members: Sequence[str], files: Sequence[str], stage: Path) -> list[str | Path]:
+    """A member that has no name is made of `files`, each of which is POSITION=PATH."""
+
+    def staged(position: str) -> Path:
+        own = [Path(f.partition("=")[2]) for f in files if f.partition("=")[0] == position]
+        if not own:
+            raise InputError("a member of `kernels` has no file; check its labels")
+        return _staged_kernels(own, stage / position)
+
+    return [member or staged(str(position)) for position, member in enumerate(members)]
 
 
 def _staged_kernels(files: Sequence[Path], stage: Path) -> Path:
@@ -132,7 +149,11 @@ def write_flash_archive(output: Path, folder: Path, host_images: Sequence[Path])
 
 
 def run_test(
-    folder: Path, core_sim: Path | None, require_own_kernels: bool, **arguments: Any
+    folder: Path,
+    core_sim: Path | None,
+    require_own_kernels: bool,
+    require_members: Sequence[int],
+    **arguments: Any,
 ) -> Result:
     """Leaves the logs, and the result if there is one, in the test's undeclared outputs."""
     outputs = Path(os.environ["TEST_UNDECLARED_OUTPUTS_DIR"])
@@ -144,8 +165,10 @@ def run_test(
     for each in (image, *image.rglob("*/")):
         each.chmod(0o755)
     settings = settle({**arguments, "timeout": os.environ["TEST_TIMEOUT"]}, RUN)
-    if require_own_kernels:  # whose folder a test does not have
-        settings = settings.with_given(require_kernels=open_image(image).manifest.options.kernels)
+    if require_own_kernels or require_members:  # whose folder a test does not have
+        stack = kernel_stack.members(open_image(image).manifest.options.kernels)
+        required = tuple(m for n, m in enumerate(stack) if n in require_members)
+        settings = settings.with_given(require_kernels=required or stack)
     try:
         result, _ = Demands(settings.gates).judge(run_model(image, settings))
     finally:

@@ -9,6 +9,7 @@ from kbench.base import resources, starlark
 from kbench.base.files import PathLike, headers_below
 from kbench.base.text import slug
 from kbench.builder.folder import locked, replace_files
+from kbench.config.kernel_stack import members
 from kbench.config.options import Option, Options, chosen, names_in, table
 from kbench.config.settings import Settings
 from kbench.measurement.plan import Plan, plan_build
@@ -54,12 +55,17 @@ def write_workspace(models: Sequence[PathLike], folder: PathLike, settings: Sett
 def _keywords(plan: Plan, settings: Settings, files: dict[str, bytes]) -> dict[str, object]:
     """Every option, with what kbench.toml set, which an action does not read."""
 
+    def folder_place(folder: Path) -> str:
+        """Two folders of a stack may have one name."""
+        position = plan.options.kernel_folders.index(folder)
+        return f"{position + 1}/{slug(folder.name)}" if position else slug(folder.name)
+
     def copied(row: Option, path: str) -> object:
         if "bazel" in row.not_in or row.kind.contents == "installation":
             return path
         root = Path(path)
         is_folder = row.kind.contents == "sources"
-        place = f"{row.name}/{slug(root.name)}" if is_folder else f"{row.name}s"
+        place = f"{row.name}/{folder_place(root)}" if is_folder else f"{row.name}s"
         labels = []
         for each in files_of(row.kind.contents, root):
             is_code = each.suffix in SUFFIXES  # whose name is plain already, and matters
@@ -73,8 +79,11 @@ def _keywords(plan: Plan, settings: Settings, files: dict[str, bytes]) -> dict[s
     del found["runtime"]  # the workspace has a library only if it is to be used
     if not (options.profile and options.iterations > 1):
         del found["repeat"]
-    if gates.require_kernels == options.kernels and options.kernel_folder:
+    stack, required = members(options.kernels), members(gates.require_kernels or ())
+    if gates.require_kernels == options.kernels and options.kernel_folders:
         found["require_kernels"] = True
+    elif len(stack) > 1 and required and set(required) <= set(stack):
+        found["require_kernels"] = [found["kernels"][stack.index(member)] for member in required]
     if gates.expect_output:
         found["expect_output"] = copied(table()["expect_output"], gates.expect_output)
     always = {

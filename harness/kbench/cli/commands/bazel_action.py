@@ -36,6 +36,8 @@ def repository(tflm: str | None, core_sim: str | None) -> None:
 @click.option("--library-include", "includes", multiple=True)
 @click.option("--headers", type=Path)
 @click.option("--kernels-file", "kernel_files", type=Path, multiple=True)
+@click.option("--kernels-member", "members", multiple=True)
+@click.option("--member-file", "member_files", multiple=True)
 @click.option("--outside", type=Path)
 @click.option("--prints-all", is_flag=True)
 @click.option("--elf", type=Path)
@@ -61,6 +63,7 @@ def archive(**arguments: Any) -> None:
 @click.argument("folder", type=Path)
 @table_options([name for name in names_in("bazel") if name not in names_of(Options)])
 @click.option("--require-own-kernels", is_flag=True)
+@click.option("--require-member", "require_members", type=int, multiple=True)
 @click.option("--core-sim", type=Path)
 def test(**arguments: Any) -> int:
     from kbench.workspace.actions import run_test

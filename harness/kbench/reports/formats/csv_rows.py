@@ -8,7 +8,8 @@ from kbench.result.record import Result
 
 def format_csv(results: Mapping[str, Result]) -> str:
     rows = [row for label, result in results.items() for row in _rows(label, result)]
-    return csv_text([rows[0].keys(), *(row.values() for row in rows)])
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    return csv_text([columns, *([row.get(column) for column in columns] for row in rows)])
 
 
 def _rows(label: str, result: Result) -> Iterator[dict[str, object]]:

@@ -11,7 +11,7 @@ from kbench.base.text import count, plural, printable
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.reports import grids, numbers
 from kbench.reports.terminal.table import Layout, Overflow, Slot
-from kbench.result.frames import check_counts, shapes
+from kbench.result.frames import check_counts, regions_text, shapes
 from kbench.result.record import Op, Result
 from kbench.result.type_totals import costliest_types
 
@@ -32,6 +32,7 @@ class _Row:
     detail: str = ""
     kernel: str = ""
     remark: str = ""
+    notes: str = ""
 
 
 def operator_lines(result: Result, width: int, ascii_only: bool) -> Iterator[Text]:
@@ -65,8 +66,24 @@ def _operator_row(op: Op, depth: int, ascii_only: bool) -> _Row:
         macs=op.macs,
         detail=plural(op.entries, "time") if op.entries else arrow.join(ends),
         kernel=_kernel_mark(op.kernel or ""),
-        remark=f"fell back: {printable(op.declined)}" if op.declined else "",
+        remark=_remark(op),
+        notes=_notes(op),
     )
+
+
+def _remark(op: Op) -> str:
+    if not op.declined:
+        return ""
+    is_excused = op.declines and not any(decline.is_promised for decline in op.declines)
+    has_fallen = op.kernel == REFERENCE_KERNELS and not is_excused
+    return f"{'fell back' if has_fallen else 'declined'}: {printable(op.declined)}"
+
+
+def _notes(op: Op) -> str:
+    """A kernel has its folder in its name where `yours` would not say which."""
+    notes = [f"ran {op.kernel}"] if "/" in (op.kernel or "") else []
+    notes += [f"weights: {regions_text(op.weights_in)}"] if op.weights_in else []
+    return printable("; ".join(notes))
 
 
 def _type_rows(result: Result) -> Iterator[_Row]:
@@ -130,6 +147,8 @@ class _Tables:
         indent = self._layout.indent
         for part in textwrap.wrap(row.remark, MIN_WIDTH - len(indent)):
             yield Text(indent + part, "yellow")
+        for part in textwrap.wrap(row.notes, MIN_WIDTH - len(indent)):
+            yield Text(indent + part, "dim")
 
     def _bar(self, row: _Row, largest: float) -> str:
         if not self._instead_of_bars:

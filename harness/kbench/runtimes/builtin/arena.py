@@ -40,7 +40,7 @@ def plan_arena(program: Program) -> ArenaPlan:
         offsets[owner] = size
         fills.append(Fill(size, nbytes, byte))
         size += aligned(nbytes)
-    size += max((call.reads_past for call in program.calls.values()), default=0)
+    size += max((s.reads_past for call in program.calls.values() for s in call.steps), default=0)
     return ArenaPlan(offsets, tuple(fills), size)
 
 
@@ -48,12 +48,12 @@ def fences(program: Program, plan: ArenaPlan) -> Iterator[tuple[int, int, int]]:
     """For each operator with a user's kernel, the spans of the arena that are not its own."""
     for op in program.model.main.operators:
         call = program.calls[op]
-        if not call.stand_in or op.callees:
+        if not call.stand_ins or op.callees:
             continue
         state = (tensor for tensor in op.inputs if tensor and tensor.is_variable)
         written = (*op.outputs, *state, *extra_tensors(call, op))
         own = [(plan.offsets[t], t.nbytes) for t in written if t in plan.offsets]
-        for value in arguments(call.args):
+        for value in arguments(call):
             if isinstance(value, Scratch | State):
                 own.append((plan.offsets[value], value.nbytes))
             elif isinstance(value, Variable):
@@ -72,8 +72,9 @@ def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:
     scratch = [
         Buffer(value, value.nbytes, op.index, op.index)
         for op in subgraph.operators
-        for value in arguments(program.calls[op].args)
-        if isinstance(value, Scratch)
+        for value in dict.fromkeys(
+            v for v in arguments(program.calls[op]) if isinstance(v, Scratch)
+        )
     ]
     expanded = [
         Buffer(tensor, tensor.nbytes, op.index, op.index)
@@ -102,5 +103,6 @@ def _lasting(program: Program) -> list[tuple[Hashable, int, int]]:
     lasting += [(t, t.nbytes, _zero_point_byte(t) if t.dtype == "int8" else 0) for t in tensors]
     # What an operator leaves unwritten is then zero, or what it last wrote, as in the oracle.
     lasting += [(t, t.nbytes, 0) for g in program.model.subgraphs for t in all_partial_outputs(g)]
-    states = (value for call in program.calls.values() for value in arguments(call.args))
-    return lasting + [(state, state.nbytes, 0) for state in states if isinstance(state, State)]
+    values = (value for call in program.calls.values() for value in arguments(call))
+    states = dict.fromkeys(value for value in values if isinstance(value, State))
+    return lasting + [(state, state.nbytes, 0) for state in states]

@@ -81,7 +81,8 @@ class Call:
     types: tuple[str, ...]
     args: Mapping[str, object]
     struct: str = ""  # for kernels that share an argument struct
-    stand_in: str = ""  # the namespace of the user's kernel, which gets the first offer
+    stand_ins: tuple[str, ...] = ()  # the namespaces of the user's kernels, which get it first
+    otherwise: "Call | None" = None  # a set's call, which runs if those all decline
     reads_past: int = 0  # bytes after an input that it loads and ignores, which the arena must have
     # Calls that run first, as part of the same operator. They may fill tensors that the model
     # lacks, which last only as long as the operator.
@@ -90,7 +91,8 @@ class Call:
 
     @property
     def steps(self) -> tuple["Call", ...]:
-        return *self.before, self
+        """Every call that the operator may make."""
+        return *self.before, self, *(self.otherwise.steps if self.otherwise else ())
 
     @property
     def args_type(self) -> str:

@@ -15,8 +15,8 @@ from kbench.result.build_facts import Repacking
 from kbench.runtimes.builtin.arena import ArenaPlan, fences, plan_arena
 from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, arguments, extra_tensors, prepare
-from kbench.runtimes.builtin.selection import kernel_set, select_set, select_users
-from kbench.runtimes.packing import aligned
+from kbench.runtimes.builtin.selection import kernel_set, select
+from kbench.runtimes.builtin.weights import Weights
 from kbench.runtimes.sources import RuntimeSources, Unit
 from kbench.runtimes.user_sources import user_units, with_their_includes
 from kbench.target.spec import Target
@@ -37,6 +37,11 @@ class _Node:
     fields: list[tuple[str, str]] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)  # definitions that the fields point to
     before: list["_Node"] = field(default_factory=list)
+    otherwise: "_Node | None" = None
+
+    @property
+    def steps(self) -> list["_Node"]:
+        return [*self.before, self, *(self.otherwise.steps if self.otherwise else ())]
 
 
 @dataclass(frozen=True)
@@ -50,23 +55,23 @@ def render(
     model: Model, target: Target, options: Options, user_files: Mapping[str, bytes]
 ) -> RuntimeSources:
     reference = prepare(model)
-    if options.kernel_folder:
-        program, choices = select_users(reference, user_files)
-    else:
-        program, choices = select_set(reference, options.kernels, target)
+    program, choices = select(reference, options, target, user_files)
+    uses_simd = any(kernel_set(name).uses_simd for name in options.kernel_sets)
     plan = plan_arena(program)
     if options.arena is not None and options.arena < plan.size:
         raise InputError(
             f"arena too small: {model.name} needs {plan.size:,} bytes and --arena gives "
             f"{options.arena:,}; raise it or leave it out"
         )
-    emitter = _Emitter(program, plan)
+    weights = Weights(is_spread=len(options.weight_regions) > 1)
+    emitter = _Emitter(program, plan, weights)
     graphs = emitter.graphs()
     kernels = {
         f"kernels/{'_'.join([call.kernel, *call.types])}.cc": call
         for whole in program.calls.values()
         for call in whole.steps
     }
+    offered = [(g.index, node) for g in graphs for node in g.nodes if node.call.stand_ins]
     files = {path: fill("kernel_instance.cc", call=call) for path, call in kernels.items()}
     files["model.cc"] = fill(
         "builtin_model.cc",
@@ -74,13 +79,15 @@ def render(
         headers=sorted({call.header for call in kernels.values()}),
         kernels=kernels.values(),
         graphs=graphs,
-        stand_ins=[(g.index, node) for g in graphs for node in g.nodes if node.call.stand_in],
+        offered=offered,
+        stand_ins={name: n.call.args_type for _, n in offered for name in n.call.stand_ins},
+        weight_symbols=weights.symbols,
         main_tensors=[emitter.pointer(tensor) for tensor in model.main.tensors] or ["nullptr"],
         fills=plan.fills,
         stops=stops(model),
         arena_used=plan.size,
     )
-    files["weights.bin"] = bytes(emitter.weights)
+    files["weights.bin"] = bytes(weights.data)
     files |= with_their_includes(user_files)
     units = (
         Unit("model.cc", is_shared=False),
@@ -95,7 +102,8 @@ def render(
         options.arena or plan.size,
         choices,
         _repacking(reference, program),
-        uses_simd=not options.kernel_folder and kernel_set(options.kernels).uses_simd,
+        uses_simd=uses_simd,
+        pieces=weights.pieces(program),
         transient_bytes=min((fill.offset for fill in plan.fills), default=plan.size),
         fences=tuple(fences(program, plan)),
     )
@@ -131,20 +139,19 @@ def _literal(value: object) -> str:
 
 
 class _Emitter:
-    def __init__(self, program: Program, plan: ArenaPlan) -> None:
+    def __init__(self, program: Program, plan: ArenaPlan, weights: Weights) -> None:
         self._program = program
         self._plan = plan
         self._named = {value for value in _named(program) if isinstance(value, Tensor)}
         self._symbols: dict[Tensor, str] = {}
-        self._constants: dict[bytes, int] = {}
         self._tables: dict[tuple[str, str], str] = {}
-        self.weights = bytearray()
+        self._weights = weights
 
     def graphs(self) -> list[_Graph]:
         """A caller names the tensors of the subgraphs that it calls, so all tensors come first."""
         graphs = [self._graph(index) for index in range(len(self._program.model.subgraphs))]
         nodes = (node for graph in graphs for node in graph.nodes)
-        for node in (step for whole in nodes for step in (*whole.before, whole)):
+        for node in (step for whole in nodes for step in whole.steps):
             node.fields.extend((k, self._value(v, node)) for k, v in node.call.args.items())
         return graphs
 
@@ -173,7 +180,8 @@ class _Emitter:
 
     def _node(self, op: Operator, call: Call, symbol: str) -> _Node:
         before = [self._node(op, step, f"{symbol}Step{n}") for n, step in enumerate(call.before)]
-        return _Node(op, call, symbol, before=before)
+        otherwise = self._node(op, call.otherwise, f"{symbol}Next") if call.otherwise else None
+        return _Node(op, call, symbol, before=before, otherwise=otherwise)
 
     def pointer(self, tensor: Tensor) -> str:
         return f"&{self._symbols[tensor]}" if tensor in self._symbols else "nullptr"
@@ -181,14 +189,7 @@ class _Emitter:
     def _address(self, tensor: Tensor) -> str:
         if tensor.data is None:
             return f"kbench_arena + {self._plan.offsets[tensor]}"
-        return self._constant(tensor.data)
-
-    def _constant(self, data: bytes, alignment: int = 1) -> str:
-        if data not in self._constants:
-            self.weights += bytes(-len(self.weights) % alignment)
-            self._constants[data] = len(self.weights)
-            self.weights += data.ljust(aligned(len(data)), b"\0")
-        return f"kbench_weights + {self._constants[data]}"
+        return self._weights.address(tensor.data)
 
     def _table(self, element: str, items: list[str], node: _Node) -> str:
         if not items:
@@ -209,7 +210,7 @@ class _Emitter:
             case Scratch() | State():
                 return f"kbench_arena + {self._plan.offsets[value]}"
             case Packed():
-                return self._constant(value.values.tobytes(), value.alignment)
+                return self._weights.address(value.values.tobytes(), value.alignment)
             case Variable():
                 return f"kbench_arena + {self._plan.offsets[self._program.handles[value.handle]]}"
             case Callee():

@@ -2,18 +2,19 @@
 
 import importlib
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from kbench.base import progress
 from kbench.base.errors import InputError
-from kbench.config.kinds import REFERENCE_KERNELS
+from kbench.config.kernel_stack import REFERENCE_KERNELS, folder_of, members, names
+from kbench.config.options import Options
 from kbench.model.graph import Operator
 from kbench.result.build_facts import KernelChoice
 from kbench.runtimes.builtin.call import Call, Unsupported
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.program import Program
-from kbench.runtimes.user_sources import FOLDER
+from kbench.runtimes.user_sources import home
 from kbench.target.spec import Target
 
 Selection = tuple[Program, tuple[KernelChoice, ...]]
@@ -40,49 +41,92 @@ def kernel_set(name: str) -> KernelSet:
     return found
 
 
-def select_set(program: Program, name: str, target: Target) -> Selection:
-    kernels = kernel_set(name)
-    if lack := kernels.lack(target):
-        raise InputError(f"--kernels {name} needs {lack}")
-    calls, choices = dict(program.calls), []
-    for subgraph, op in program.model.operators():
-        if op.type in kernels.operators:
-            try:
-                require(not calls[op].oddity, calls[op].oddity)
-                calls[op] = kernels.operators[op.type](op, calls[op], target)
-                choices.append(KernelChoice(subgraph, op.index, name))
-            except Unsupported as reason:
-                is_promised = op.type in kernels.promised
-                choices.append(
-                    KernelChoice(subgraph, op.index, REFERENCE_KERNELS, str(reason), is_promised)
-                )
-    return replace(program, calls=calls), tuple(choices)
-
-
 def user_name(call: Call) -> str:
     """The name of the file, and of the namespace, of a kernel that takes this one's place."""
     return "_".join([re.sub(r"(?<=[a-z])(?=[A-Z])", "_", call.kernel).lower(), *call.types])
 
 
-def select_users(program: Program, files: Collection[str]) -> Selection:
-    """Whether the user's kernel accepts an operator is for the kernel to say, at set-up."""
-    calls = {
-        op: replace(call, stand_in=name)
-        if f"{FOLDER}/{(name := user_name(call))}.cc" in files
-        else call
-        for op, call in program.calls.items()
-    }
-    covered = {op.type for op, call in calls.items() if call.stand_in}
+@dataclass(frozen=True)
+class _Offer:
+    """What one member of the stack makes of an operator that it has a claim on."""
+
+    kernel: str = REFERENCE_KERNELS
+    call: Call | None = None  # a set's, which settles the matter
+    stand_in: str | None = None  # the user's, which accepts or declines at set-up
+    declined: str | None = None
+    is_promised: bool = True
+
+
+_Member = Callable[[Operator, Call], _Offer | None]
+
+
+def select(program: Program, options: Options, target: Target, files: Collection[str]) -> Selection:
+    """Offers each operator to the members of the stack in turn. `files` are the user's."""
+    stack = dict(_members(program, options, target, files))
+    calls, choices = dict(program.calls), []
+    for subgraph, op in program.model.operators():
+        reference, stand_ins, fast = calls[op], [], None
+        for name, member in stack.items():
+            if not (offer := member(op, reference)):
+                continue
+            choices.append(
+                KernelChoice(
+                    subgraph, op.index, offer.kernel, offer.declined, offer.is_promised, name
+                )
+            )
+            stand_ins += filter(None, [offer.stand_in])
+            if fast := offer.call:
+                break
+        if stand_ins:
+            calls[op] = replace(reference, stand_ins=tuple(stand_ins), otherwise=fast)
+        elif fast:
+            calls[op] = fast
+    return replace(program, calls=calls), tuple(choices)
+
+
+def _members(
+    program: Program, options: Options, target: Target, files: Collection[str]
+) -> Iterator[tuple[str, _Member]]:
+    folders, kernels = options.kernel_folders, options.kernels
+    for member, name in zip(members(kernels), names(kernels), strict=True):
+        if folder := folder_of(member):
+            label = name if len(folders) > 1 else ""
+            yield name, _folder(program, files, home(folders.index(folder)), label)
+        else:
+            yield name, _set(name, target)
+
+
+def _set(name: str, target: Target) -> _Member:
+    kernels = kernel_set(name)
+    if lack := kernels.lack(target):
+        raise InputError(f"--kernels {name} needs {lack}")
+
+    def offer(op: Operator, reference: Call) -> _Offer | None:
+        if op.type not in kernels.operators:
+            return None
+        try:
+            require(not reference.oddity, reference.oddity)
+            return _Offer(name, kernels.operators[op.type](op, reference, target))
+        except Unsupported as reason:
+            return _Offer(declined=str(reason), is_promised=op.type in kernels.promised)
+
+    return offer
+
+
+def _folder(program: Program, files: Collection[str], place: str, label: str) -> _Member:
+    """`label` tells its files from those of the stack's other folders."""
+    calls = program.calls.items()
+    covered = {op.type for op, call in calls if f"{place}/{user_name(call)}.cc" in files}
     if not covered:
         progress.warn(
-            "no file in --kernels is named for a kernel of this model; see `kbench kernel new`"
+            f"no file in {label or '--kernels'} is named for a kernel of this model; "
+            "see `kbench kernel new`"
         )
 
-    def choice(subgraph: int, op: Operator) -> KernelChoice:
-        file = f"{user_name(calls[op])}.cc"
-        if calls[op].stand_in:
-            return KernelChoice(subgraph, op.index, file)
-        return KernelChoice(subgraph, op.index, REFERENCE_KERNELS, f"there is no {file}")
+    def offer(op: Operator, reference: Call) -> _Offer | None:
+        name = user_name(reference)
+        if f"{place}/{name}.cc" in files:
+            return _Offer(f"{label}{name}.cc", stand_in=f"{place}::{name}")
+        return _Offer(declined=f"there is no {name}.cc") if op.type in covered else None
 
-    choices = (choice(graph, op) for graph, op in program.model.operators() if op.type in covered)
-    return replace(program, calls=calls), tuple(choices)
+    return offer
