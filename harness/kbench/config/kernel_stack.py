@@ -44,7 +44,7 @@ def parse(flag: str, items: Sequence[str | os.PathLike[str]]) -> Kernels:
     words = [
         w for item in items for w in (split(item, Path()) if isinstance(item, str) else [item])
     ]
-    given = ",".join(map(os.fspath, words))
+    given = ",".join(os.fspath(word) for word in words)
     found = [_member(flag, word, given) for word in words or [""]]
     if REFERENCE_KERNELS in found[:-1]:
         raise InputError(

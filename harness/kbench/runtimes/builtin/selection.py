@@ -65,7 +65,8 @@ def select(program: Program, options: Options, target: Target, files: Collection
     stack = dict(_members(program, options, target, files))
     calls, choices = dict(program.calls), []
     for subgraph, op in program.model.operators():
-        reference, stand_ins, fast = calls[op], [], None
+        reference, fast = calls[op], None
+        stand_ins: list[str] = []
         for name, member in stack.items():
             if not (offer := member(op, reference)):
                 continue
