@@ -70,9 +70,9 @@ def test_packed_weights_are_spread_and_stay_there_with_only():
     assert (linked.start, len(linked)) == (0x2000_0000, in_regions[2])
     assert "extmem" in whole.to_dataframe()["weights_in"][slow.index]
 
-    [alone] = kbench.run("resnet", **options, only=str(slow.index)).ops
-    assert alone.weights_in == slow.weights_in
-    assert alone.cycles == pytest.approx(slow.cycles, rel=0.02)
+    alone = kbench.run("resnet", **options, only=str(slow.index))
+    assert [(w.index, w.regions) for w in alone.operator_weights] == [(slow.index, slow.weights_in)]
+    assert alone.ops[0].cycles == pytest.approx(slow.cycles, rel=0.02)
 
 
 @pytest.mark.slow

@@ -199,7 +199,7 @@ def _result(done: Execution, choice: Choice) -> Result:
         kernel_stack=stack if len(stack) > 1 else (),
         assignments=use.assignments,
         outside_fast_path=share_outside(use.ops) if stack else None,
-        operator_weights=weights,
+        operator_weights=use.weights,
         fast_operators=use.fast_operators,
         fallbacks=use.fallbacks,
         repacking=manifest.repacking,

@@ -34,6 +34,7 @@ class KernelUse:
     assignments: tuple[Assignment, ...] = ()
     fallbacks: tuple[Fallback, ...] = ()
     fast_operators: int | None = None
+    weights: tuple[OperatorWeights, ...] = ()
 
 
 def kernel_use(
@@ -54,16 +55,18 @@ def kernel_use(
         found = _assignment(operator, list(offers), declined.get(place, ()), stack[0])
         assignments.append(found)
         outcomes[operator] = _Outcome(found.kernel, reasons(found.declines, stack), found.declines)
-    for each in weights:
-        outcomes[model.subgraphs[each.subgraph].operators[each.index]].weights_in.update(
-            each.regions
-        )
+    numbered = []
+    for each in weights:  # a build knows positions, and with --only those are not the numbers
+        operator = model.subgraphs[each.subgraph].operators[each.index]
+        outcomes[operator].weights_in.update(each.regions)
+        numbered.append(replace(each, index=operator.index))
     labelled = _labelled(ops, model.main.operators, model, outcomes) if ops else ()
     return KernelUse(
         tuple(map(_gathered, labelled)),
         tuple(assignments),
         fallbacks_from(stack, assignments, stack),
         sum(each.kernels != REFERENCE_KERNELS for each in assignments),
+        tuple(numbered),
     )
 
 
