@@ -4,18 +4,21 @@ import importlib
 import pkgutil
 from collections.abc import Iterable
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 from kbench.runtimes.builtin.call import Prepare
 
 
+def modules(package: str, folders: Iterable[str]) -> list[ModuleType]:
+    """Those of a package that are no helpers, in the order of their names."""
+    names = sorted(module.name for module in pkgutil.iter_modules(folders))
+    return [importlib.import_module(f"{package}.{n}") for n in names if not n.startswith("_")]
+
+
 def collect(package: str, folders: Iterable[str]) -> dict[str, Any]:
     """The `OPERATORS` of all a package's modules."""
-    found: dict[str, Any] = {}
-    for module in pkgutil.iter_modules(folders):
-        if not module.name.startswith("_"):
-            found.update(importlib.import_module(f"{package}.{module.name}").OPERATORS)
-    return found
+    return {k: v for module in modules(package, folders) for k, v in module.OPERATORS.items()}
 
 
 @cache
