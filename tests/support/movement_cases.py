@@ -5,7 +5,7 @@ import numpy as np
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from kbench.runtimes.builtin.call import Unsupported
-from support import assert_matches_oracle, prepare_alone
+from support import assert_vectors_match_too, prepare_alone
 from support.on_kelvin import assert_matches_on_kelvin
 
 ACTIVATION_TYPES = ["int8", "int16", "float32"]
@@ -56,7 +56,7 @@ class Cases:
         return self.graph.finish(self._outputs), self._values
 
     def assert_match_oracle(self, folder):
-        assert_matches_oracle([self.graph.finish(self._outputs)], folder, self._values)
+        assert_vectors_match_too([self.graph.finish(self._outputs)], folder, self._values)
 
     def assert_match_on_kelvin(self, folder, fallbacks=0):
         graph = self.graph.finish(self._outputs)

@@ -1,67 +1,96 @@
-// ADD and LEAKY_RELU. They take the reference kernels' arguments as they are.
+// ADD, SUB and MUL, with broadcasting. They take the reference kernels' arguments as they are.
 #ifndef KBENCH_BUILTIN_KERNELS_RVV_ELEMENTWISE_H_
 #define KBENCH_BUILTIN_KERNELS_RVV_ELEMENTWISE_H_
 
 #include "builtin/kernels/arithmetic.h"
-#include "builtin/kernels/relu.h"
-#include "builtin/kernels/rvv/lanes.h"
+#include "builtin/kernels/rvv/words.h"
 
 namespace kbench {
 
-// Fills the output under axes[level] and returns where that part ends.
-template <typename T>
-T* AddAxis(const QuantizedSumArgs& shared, int level, const T* left, const T* right, T* output) {
-  auto [count, left_stride, right_stride] = shared.operands.axes[level];
-  if (level > 0) {
-    for (; count > 0; --count, left += left_stride, right += right_stride) {
-      output = AddAxis(shared, level - 1, left, right, output);
+namespace words {
+
+// Calls row(left, right, output) for each run along the innermost axis.
+template <typename T, typename Row>
+[[gnu::always_inline]] inline void EachRow(const Operands& operands, Row row) {
+  const T* left = operands.left->data<T>();
+  const T* right = operands.right->data<T>();
+  T* output = operands.output->mutable_data<T>();
+  int turns[kMaxRank];
+  for (int level = 1; level < operands.rank; ++level) turns[level] = 0;
+  for (;; output += operands.axes[0].count) {
+    row(left, right, output);
+    for (int level = 1;; ++level) {
+      if (level == operands.rank) return;
+      const BroadcastAxis axis = operands.axes[level];
+      const bool is_done = ++turns[level] == axis.count;
+      const int steps = is_done ? 1 - axis.count : 1;
+      left += steps * axis.left_stride, right += steps * axis.right_stride;
+      if (!is_done) break;
+      turns[level] = 0;
     }
-    return output;
   }
-  // Copied, so that a store to the output cannot alias them.
-  const OperandOffsets offsets = shared.offsets;
-  const Factor left_factor = shared.left_factor, right_factor = shared.right_factor;
-  const Factor output_factor = shared.output_factor;
-  const int32_t headroom = shared.headroom, min = shared.bounds.min, max = shared.bounds.max;
-  for (size_t vl; count > 0; count -= vl, output += vl) {
-    vl = Lanes(count);
-    // The innermost stride is 1, or 0 for an input that is broadcast.
-    const auto term = [&](const T*& from, int stride, int32_t offset, Factor factor) {
-      const vint32m4_t values = stride ? LoadWide(from, vl) : __riscv_vmv_v_x_i32m4(*from, vl);
-      from += stride * vl;
-      return Rescale(__riscv_vsll(__riscv_vadd(values, offset, vl), headroom, vl), factor, vl);
-    };
-    const vint32m4_t first = term(left, left_stride, offsets.left, left_factor);
-    const vint32m4_t second = term(right, right_stride, offsets.right, right_factor);
-    StoreNarrow(output, Rescale(__riscv_vadd(first, second, vl), output_factor, vl), offsets.output,
-                min, max, vl);
-  }
-  return output;
 }
+
+// The innermost stride is 1, or 0 for an input that is broadcast.
+template <typename T>
+inline Words Operand(const T* row, int stride, int first, int32_t offset, size_t vl) {
+  return stride ? LoadPlus(row + first, offset, vl) : Splat(*row + offset, vl);
+}
+
+// To the common scale. The factor of the larger term is just a half, which a shift makes.
+inline Words Term(Words values, int headroom, Factor factor, size_t vl) {
+  if (factor.multiplier == 1 << 30 && !factor.shift) return __riscv_vsll(values, headroom - 1, vl);
+  return Scaled(__riscv_vsll(values, headroom, vl), factor, vl);
+}
+
+template <typename T, bool kSubtracts>
+inline void AddOrSubtract(const QuantizedSumArgs& args) {
+  // Copied, so that a store to the output cannot alias them.
+  const BroadcastAxis axis = args.operands.axes[0];
+  const OperandOffsets offsets = args.offsets;
+  const Factor to_left = args.left_factor, to_right = args.right_factor;
+  const Factor to_output = args.output_factor;
+  const int32_t headroom = args.headroom, min = args.bounds.min, max = args.bounds.max;
+  EachRow<T>(args.operands, [&](const T* left, const T* right, T* output) {
+    EachGroup(axis.count, [&](int first, size_t vl) {
+      Words a = Operand(left, axis.left_stride, first, offsets.left, vl);
+      Words b = Operand(right, axis.right_stride, first, offsets.right, vl);
+      a = Term(a, headroom, to_left, vl);
+      b = Term(b, headroom, to_right, vl);
+      const Words sums = kSubtracts ? __riscv_vsub(a, b, vl) : __riscv_vadd(a, b, vl);
+      const Words results = __riscv_vadd(Scaled(sums, to_output, vl), offsets.output, vl);
+      Put(output + first, results, vl, min, max);
+    });
+  });
+}
+
+}  // namespace words
 
 template <typename T>
 void VectorAdd(const QuantizedSumArgs& args) {
-  const Operands& operands = args.operands;
-  AddAxis(args, operands.rank - 1, operands.left->data<T>(), operands.right->data<T>(),
-          operands.output->mutable_data<T>());
+  words::AddOrSubtract<T, false>(args);
 }
 
 template <typename T>
-void VectorLeakyRelu(const QuantizedLeakyReluArgs& shared) {
-  const QuantizedLeakyReluArgs args = shared;
-  constexpr int32_t kMax = (1 << (8 * sizeof(T) - 1)) - 1;
-  const T* input = args.input->data<T>();
-  T* output = args.output->mutable_data<T>();
-  size_t vl;
-  for (int count = args.output->size(); count > 0; count -= vl, input += vl, output += vl) {
-    vl = Lanes(count);
-    const vint32m4_t values = __riscv_vadd(LoadWide(input, vl), args.input_offset, vl);
-    // One of the two is zero, and stays so.
-    const vint32m4_t above = Rescale(__riscv_vmax(values, 0, vl), args.factor, vl);
-    const vint32m4_t below = Rescale(__riscv_vmin(values, 0, vl), args.leak_factor, vl);
-    StoreNarrow(output, __riscv_vmacc(above, args.leak_sign, below, vl), args.output_offset,
-                -kMax - 1, kMax, vl);
-  }
+void VectorSub(const QuantizedSumArgs& args) {
+  words::AddOrSubtract<T, true>(args);
+}
+
+template <typename T>
+void VectorMul(const QuantizedMulArgs& args) {
+  using namespace words;
+  const BroadcastAxis axis = args.operands.axes[0];
+  const OperandOffsets offsets = args.offsets;
+  const Factor factor = args.factor;
+  const int32_t min = args.bounds.min, max = args.bounds.max;
+  EachRow<T>(args.operands, [&](const T* left, const T* right, T* output) {
+    EachGroup(axis.count, [&](int first, size_t vl) {
+      const Words a = Operand(left, axis.left_stride, first, offsets.left, vl);
+      const Words b = Operand(right, axis.right_stride, first, offsets.right, vl);
+      const Words scaled = Scaled(__riscv_vmul(a, b, vl), factor, vl);
+      Put(output + first, __riscv_vadd(scaled, offsets.output, vl), vl, min, max);
+    });
+  });
 }
 
 }  // namespace kbench

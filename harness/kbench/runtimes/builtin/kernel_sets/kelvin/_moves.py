@@ -1,16 +1,10 @@
-"""Plans strided copies and fills for kelvin/moves.h. Everything here is in bytes."""
+"""Plans strided copies and fills for kelvin/moves.h."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from enum import IntEnum
-from typing import NamedTuple
 
-import numpy as np
-
-from kbench.model.graph import Tensor
-from kbench.runtimes.builtin.call import Scratch, Variable
-
-Place = Tensor | Variable | Scratch
+from kbench.runtimes.builtin.kernel_sets._moves import Move, encoded, merged_loops
 
 
 class _Kind(IntEnum):
@@ -23,56 +17,10 @@ class _Kind(IntEnum):
 _REPEATS = {1: _Kind.REPEAT_BYTE, 2: _Kind.REPEAT_HALF}
 
 
-class Loop(NamedTuple):
-    turns: int
-    from_stride: int
-    to_stride: int
-
-
-@dataclass(frozen=True)
-class Move:
-    """Moves an element of `width` bytes on each turn of nested loops, the outermost first."""
-
-    source: Place | int  # or a byte to fill with
-    target: Place
-    width: int
-    loops: Sequence[Loop] = ()
-    start: int = 0
-    to: int = 0
-
-
-def width_of(tensor: Tensor) -> int:
-    return np.dtype(tensor.dtype).itemsize
-
-
-def strides_of(shape: Sequence[int], width: int) -> list[int]:
-    return [width * int(np.prod(shape[axis + 1 :])) for axis in range(len(shape))]
-
-
-def loops_of(*columns: Iterable[int]) -> list[Loop]:
-    """From the turns, the source's strides and the target's."""
-    return [Loop(*row) for row in zip(*columns, strict=True)]
-
-
-def _merged(loops: Sequence[Loop]) -> list[Loop]:
-    merged: list[Loop] = []
-    for loop in loops:
-        if loop.turns == 1:
-            continue
-        if merged and merged[-1][1:] == (
-            loop.turns * loop.from_stride,
-            loop.turns * loop.to_stride,
-        ):
-            merged.append(loop._replace(turns=merged.pop().turns * loop.turns))
-        else:
-            merged.append(loop)
-    return merged
-
-
 def _as_runs(move: Move) -> tuple[_Kind, Move]:
     """The same move with the fewest loops, around the longest run that the kernel can make."""
     kind = _Kind.FILL if isinstance(move.source, int) else _Kind.COPY
-    loops, width = _merged(move.loops), move.width
+    loops, width = merged_loops(move.loops), move.width
     if loops and loops[-1].to_stride == width:
         if kind == _Kind.FILL or loops[-1].from_stride == width:
             width *= loops.pop().turns
@@ -83,22 +31,5 @@ def _as_runs(move: Move) -> tuple[_Kind, Move]:
 
 
 def planned(moves: Iterable[Move]) -> dict[str, object]:
-    """The C++ struct `KelvinMovesArgs`. At most one of the places is not a tensor."""
-    runs = [_as_runs(m) for m in moves if m.width and all(loop.turns for loop in m.loops)]
-    places = dict.fromkeys(place for _, move in runs for place in (move.source, move.target))
-    tensors = tuple(place for place in places if isinstance(place, Tensor))
-
-    def number(place: Place | int) -> int:
-        return tensors.index(place) if isinstance(place, Tensor) else -1
-
-    plan: list[int] = []
-    for kind, move in runs:
-        start = move.source if isinstance(move.source, int) else move.start
-        plan += [kind, number(move.source), start, number(move.target), move.to, move.width]
-        plan += [len(move.loops), *(field for loop in move.loops for field in loop)]
-    return {
-        "count": len(runs),
-        "plan": np.array(plan, np.int32),
-        "tensors": tensors,
-        "storage": next((p for p in places if isinstance(p, Variable | Scratch)), None),
-    }
+    """The C++ struct `KelvinMovesArgs`."""
+    return encoded([_as_runs(move) for move in moves if not move.is_empty])

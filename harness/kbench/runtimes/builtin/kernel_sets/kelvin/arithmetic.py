@@ -8,13 +8,8 @@ import numpy as np
 from kbench.model.graph import Operator, Tensor
 from kbench.runtimes.builtin.call import Call, Scratch
 from kbench.runtimes.builtin.checks import require
-from kbench.runtimes.builtin.kernel_sets.kelvin._moves import (
-    Move,
-    loops_of,
-    planned,
-    strides_of,
-    width_of,
-)
+from kbench.runtimes.builtin.kernel_sets._moves import Move, loops_of, strides_of, width_of
+from kbench.runtimes.builtin.kernel_sets.kelvin._moves import planned
 
 Arguments = Mapping[str, Any]
 
