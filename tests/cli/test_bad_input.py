@@ -59,7 +59,7 @@ def test_bad_usage(arguments, words):
         (lambda f: f.write(bytes(15)), "has 15 bytes, and the model takes 16"),
         (lambda f: np.save(f, np.zeros(15, np.int8)), "shape 15"),
         (lambda f: np.save(f, np.zeros((4, 4), np.int8)), "shape 4x4"),
-        (lambda f: np.save(f, np.full(16, 0.5)), "quantise"),
+        (lambda f: np.save(f, np.full(16, np.nan)), "cannot be quantised"),
         (lambda f: np.save(f, np.full(16, 200, np.uint8)), "int8 cannot hold"),
         (lambda f: np.save(f, np.array([print] * 16)), "not a whole numpy file"),
         (lambda f: f.write(b"\x93NUMPY\x01"), "not a whole numpy file"),
@@ -83,12 +83,12 @@ def test_a_shape_unknown_until_run_time(tmp_path):
 def test_all_unsupported_operators_are_listed_at_once(tmp_path):
     graph = GraphBuilder()
     value = graph.input((4,), "float32")
-    for kind in ("SIN", "RELU", "MyOp", "SIN"):
+    for kind in ("SIGN", "RELU", "MyOp", "SIGN"):
         source, value = value, graph.tensor((4,), "float32")
         graph.add(kind, [source], [value])
     graph.add("TANH", [graph.input((4,), "int64")], [graph.tensor((4,), "int64")])
     model = save_model([graph.finish([value])], tmp_path / "odd.tflite")
-    words = ("SIN (operators 0, 3)", "MyOp as a custom operator (operator 2)", "TANH with int64")
+    words = ("SIGN (operators 0, 3)", "MyOp as a custom operator (operator 2)", "TANH with int64")
     assert_refused(cli("build", model), 2, *words)
 
 

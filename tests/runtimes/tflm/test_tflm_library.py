@@ -12,7 +12,9 @@ import pytest
 import kbench
 from kbench.builder.elf import Elf
 from kbench.builder.toolchain import find_toolchain
+from kbench.model.reader import read_model
 from kbench.model.writer import GraphBuilder
+from kbench.runtimes.tflm.arena.prediction import predict
 from kbench.runtimes.tflm.library import open_library
 from support import REAL_MODELS, assert_matches_oracle, assert_refused, cli, save_model
 
@@ -56,6 +58,9 @@ def test_matches_the_oracle_and_the_baselines(shared, name):
     for row in baseline(shared, "tflm-arena.csv", name):
         assert result.arena_bytes == pytest.approx(int(row["arena_bytes"]), rel=0.10)
     assert result.arena_size > result.arena_bytes
+    model = read_model((shared / "models" / f"{name}.tflite").read_bytes(), name)
+    assert result.tflm_arena_source == "measured"
+    assert 0 <= predict(model).needed - result.tflm_arena_bytes <= 2048
 
 
 def test_the_profiler_is_only_in_a_profiling_image_and_its_cost_is_known():
@@ -85,8 +90,11 @@ def test_the_arena_that_set_up_needs_is_found_exactly():
 
 
 def test_models_that_tflm_cannot_run(shared):
-    for name, words in (("lyra_quantizer", "operator missing"), ("kws_hybrid", "hybrid model")):
-        assert_refused(cli("run", shared / f"models/refused/{name}.tflite", *FLAGS), 2, words)
+    quantizer, hybrid = (
+        shared / f"models/refused/{name}.tflite" for name in ("lyra_quantizer", "kws_hybrid")
+    )
+    assert_refused(cli("run", quantizer, "--signature", "encode", *FLAGS), 2, "operator missing")
+    assert_refused(cli("run", hybrid, *FLAGS), 2, "hybrid model")
 
 
 def test_an_operator_that_fails_to_prepare_is_named(tmp_path):

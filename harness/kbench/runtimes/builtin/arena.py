@@ -3,23 +3,12 @@
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from kbench.model.graph import Subgraph, Tensor
 from kbench.model.lifetimes import lifetimes
 from kbench.model.partial_outputs import all_partial_outputs
 from kbench.runtimes.builtin.call import Scratch, State, Variable
-from kbench.runtimes.builtin.program import Program, VariableName, arguments
-
-ALIGNMENT = 16
-
-
-@dataclass(frozen=True)
-class Buffer:
-    owner: Hashable
-    nbytes: int
-    first: int
-    last: int
+from kbench.runtimes.builtin.program import Program, VariableName, arguments, extra_tensors
+from kbench.runtimes.packing import Buffer, aligned, pack
 
 
 @dataclass(frozen=True)
@@ -36,28 +25,6 @@ class ArenaPlan:
     offsets: Mapping[Hashable, int]  # by Tensor, Scratch, State or variable name
     fills: tuple[Fill, ...]
     size: int
-
-
-def aligned(nbytes: int) -> int:
-    return -(-nbytes // ALIGNMENT) * ALIGNMENT
-
-
-def pack(buffers: list[Buffer]) -> tuple[dict[Hashable, int], int]:
-    """Largest first, each at the lowest offset that is free for all its life, as TFLM does."""
-    ordered = sorted(buffers, key=lambda buffer: -buffer.nbytes)
-    firsts = np.array([buffer.first for buffer in ordered], np.int32)
-    lasts = np.array([buffer.last for buffer in ordered], np.int32)
-    spans: list[tuple[int, int]] = []
-    for index, buffer in enumerate(ordered):
-        rivals = np.flatnonzero((firsts[:index] <= buffer.last) & (lasts[:index] >= buffer.first))
-        offset, size = 0, aligned(buffer.nbytes)
-        for start, end in sorted(spans[rival] for rival in rivals):
-            if offset + size <= start:
-                break
-            offset = max(offset, end)
-        spans.append((offset, offset + size))
-    offsets = {buffer.owner: span[0] for buffer, span in zip(ordered, spans, strict=True)}
-    return offsets, max((end for _, end in spans), default=0)
 
 
 def plan_arena(program: Program) -> ArenaPlan:
@@ -83,7 +50,9 @@ def fences(program: Program, plan: ArenaPlan) -> Iterator[tuple[int, int, int]]:
         call = program.calls[op]
         if not call.stand_in or op.callees:
             continue
-        own = [(plan.offsets[t], t.nbytes) for t in op.outputs if t in plan.offsets]
+        state = (tensor for tensor in op.inputs if tensor and tensor.is_variable)
+        written = (*op.outputs, *state, *extra_tensors(call, op))
+        own = [(plan.offsets[t], t.nbytes) for t in written if t in plan.offsets]
         for value in arguments(call.args):
             if isinstance(value, Scratch | State):
                 own.append((plan.offsets[value], value.nbytes))
@@ -106,7 +75,13 @@ def _buffers(program: Program, subgraph: Subgraph) -> list[Buffer]:
         for value in arguments(program.calls[op].args)
         if isinstance(value, Scratch)
     ]
-    return tensors + scratch
+    expanded = [
+        Buffer(tensor, tensor.nbytes, op.index, op.index)
+        for op in subgraph.operators
+        for tensor in extra_tensors(program.calls[op], op)
+        if tensor.data is None
+    ]
+    return tensors + scratch + expanded
 
 
 def _zero_point_byte(tensor: Tensor) -> int:

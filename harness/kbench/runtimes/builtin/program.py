@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from kbench.base.errors import InputError
-from kbench.model.graph import Model, Operator, Subgraph, Tensor, operator_position
+from kbench.model.graph import Model, Operator, Subgraph, Tensor
 from kbench.model.schema import OPERATOR_NAMES
-from kbench.model.validation import with_positions
 from kbench.runtimes.builtin.call import MAX_RANK, Call, Unsupported, Variable
 from kbench.runtimes.builtin.checks import require
+from kbench.runtimes.builtin.expansion import prepare_expanded
 from kbench.runtimes.builtin.folding import Folder
 from kbench.runtimes.builtin.ops import preparers
+from kbench.runtimes.builtin.refusal import Refused, refusal
 
 VariableName = tuple[str, str]
 
@@ -27,6 +29,8 @@ class Program:
 
 def arguments(value: object) -> Iterator[object]:
     """The leaves of a call's nested arguments."""
+    if isinstance(value, Call):
+        value = [step.args for step in value.steps]
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list | tuple):
@@ -34,6 +38,15 @@ def arguments(value: object) -> Iterator[object]:
             yield from arguments(item)
     else:
         yield value
+
+
+def extra_tensors(call: Call, op: Operator) -> list[Tensor]:
+    """The tensors that were made for a call, from those of the model."""
+    if op.callees:  # it names those of other subgraphs
+        return []
+    named = dict.fromkeys(value for value in arguments(call) if isinstance(value, Tensor))
+    own = {*op.inputs, *op.outputs}
+    return [tensor for tensor in named if tensor not in own]
 
 
 def _handovers(model: Model) -> Iterator[tuple[Tensor | None, Tensor]]:
@@ -75,7 +88,7 @@ def prepare(model: Model) -> Program:
     handles, folder = _handles(model), Folder()
     variable_bytes: dict[VariableName, int] = {}
     calls: dict[Operator, Call] = {}
-    refused: dict[str, list[str]] = {}
+    refused: list[Refused] = []
     for subgraph, op in model.operators():
         try:
             calls[op] = _prepare_one(op, model, folder)
@@ -87,14 +100,9 @@ def prepare(model: Model) -> Program:
                     known = variable_bytes.setdefault(handles[variable.handle], variable.nbytes)
                     require(known == variable.nbytes, "with a variable that changes its size")
         except Unsupported as reason:
-            name = f"{op.type} {reason}".strip()
-            refused.setdefault(name, []).append(operator_position(subgraph, op))
+            refused.append(Refused(subgraph, op, str(reason)))
     if refused:
-        listed = "; ".join(with_positions(name, found) for name, found in refused.items())
-        raise InputError(
-            f"the builtin runtime cannot run {model.name}. It does not support: {listed}. "
-            "Replace these operators in the model"
-        )
+        raise refusal(model, refused)
     for graph in model.subgraphs:
         _check_flow(model, graph)
     return Program(model, calls, handles, variable_bytes)
@@ -106,7 +114,7 @@ def _prepare_one(op: Operator, model: Model, folder: Folder) -> Call:
     for tensor in filter(None, (*op.inputs, *op.outputs)):
         require(len(tensor.shape) <= MAX_RANK, f"with a tensor of rank {len(tensor.shape)}")
         require(max(tensor.shape, default=0) < 2**31 > tensor.size, "with too large a tensor")
-    return folder.prepare(preparers()[op.type], op, model)
+    return prepare_expanded(partial(folder.prepare, preparers()[op.type]), op, model)
 
 
 def _check_flow(model: Model, graph: Subgraph) -> None:
