@@ -40,21 +40,15 @@ struct Quad {
   int8_t* output;
 };
 
-}  // namespace kelvin
-
-struct EngineConvArgs {
-  const Tensor* input;
-  const Tensor* output;
-  kelvin::Staging staging;
-  const int32_t* passes;
-  int pass_count;
+struct Engine {
+  Staging staging;
+  const int32_t* plan;  // for each staged tile, its StagedTile and then its passes; or only passes
+  int tile_count, pass_count;
   const uint32_t* chunks;  // each is its place in the window << 3 | its steps - 1
   const void* blocks;
   uint32_t command;  // aconv's, less the steps
-  kelvin::Rescaling rescaling;
+  Rescaling rescaling;
 };
-
-namespace kelvin {
 
 template <int kFirst, bool kIsFull>
 [[gnu::always_inline]] inline void LoadQuad(const int8_t* from, int stride, int pixels) {
@@ -116,8 +110,8 @@ template <int kFirst, bool kIsFull>
 // the next. The weights of up to two chunks are resident: they stay in their registers. The last
 // block of eight or more channels overlaps the one before, so that it is full.
 template <typename T, bool kIsFull, bool kIsShort, bool kIsResident>
-[[gnu::noinline]] void RunBlocks(const EngineConvArgs& args, const EnginePass& pass,
-                                 const Quad* begin, const Quad* end) {
+[[gnu::noinline]] void RunBlocks(const Engine& args, const EnginePass& pass, const Quad* begin,
+                                 const Quad* end) {
   constexpr int kBlockBytes = kBlockChannels * sizeof(T);
   Rescaling how = args.rescaling;
   const uint32_t command = args.command;
@@ -187,7 +181,7 @@ template <typename T, bool kIsFull, bool kIsShort, bool kIsResident>
 }
 
 template <typename T>
-[[gnu::noinline]] void RunStrip(const EngineConvArgs& args, const EnginePass& pass, Quad* quads,
+[[gnu::noinline]] void RunStrip(const Engine& args, const EnginePass& pass, Quad* quads,
                                 int count) {
   static constexpr decltype(&RunBlocks<T, false, false, false>) kVariants[] = {
       RunBlocks<T, false, false, false>, RunBlocks<T, false, false, true>,
@@ -202,11 +196,11 @@ template <typename T>
 
 // The last quad of a line of four or more pixels overlaps the one before, so that it is full.
 template <typename T>
-void RunPass(const EngineConvArgs& args, const EnginePass& pass, const int8_t* input) {
+void RunPass(const Engine& args, const EnginePass& pass, const int8_t* input, int8_t* output) {
   Quad quads[kLongestStrip + 1];
   const PixelAxis outer = pass.outer, middle = pass.middle, line = pass.line;
   const int last = line.count > kQuadPixels ? line.count - kQuadPixels : 0, strip = pass.strip;
-  int8_t* const output = args.output->mutable_data<int8_t>() + pass.first_output;
+  output += pass.first_output;
   input += pass.first_input;
   const int per_line = (line.count + kQuadPixels - 1) / kQuadPixels;
   const int input_step = kQuadPixels * line.input_stride;
@@ -239,17 +233,37 @@ void RunPass(const EngineConvArgs& args, const EnginePass& pass, const int8_t* i
   if (count) RunStrip<T>(args, pass, quads, count);
 }
 
+template <typename In, typename Out>
+void RunEngine(const Engine& engine, const In* input, Out* output) {
+  OrderMemory();
+  const void* plan = engine.plan;
+  for (int tiles = engine.tile_count; tiles > 0; --tiles) {
+    const int8_t* bytes = reinterpret_cast<const int8_t*>(input);
+    if (engine.staging.scratch) {
+      const auto* const tile = static_cast<const StagedTile*>(plan);
+      bytes = Stage<Out>(engine.staging, *tile, input);
+      plan = tile + 1;
+    }
+    const auto* pass = static_cast<const EnginePass*>(plan);
+    for (int left = engine.pass_count; left > 0; --left, ++pass) {
+      RunPass<Out>(engine, *pass, bytes, reinterpret_cast<int8_t*>(output));
+    }
+    plan = pass;
+  }
+  OrderMemory();
+}
+
 }  // namespace kelvin
+
+struct EngineConvArgs {
+  const Tensor* input;
+  const Tensor* output;
+  kelvin::Engine engine;
+};
 
 template <typename T>
 void EngineConv(const EngineConvArgs& args) {
-  kelvin::OrderMemory();
-  const int8_t* const input = args.staging.scratch
-                                  ? kelvin::Stage(args.staging, args.input->data<T>())
-                                  : args.input->data<int8_t>();
-  const auto* const passes = reinterpret_cast<const kelvin::EnginePass*>(args.passes);
-  for (int i = 0; i < args.pass_count; ++i) kelvin::RunPass<T>(args, passes[i], input);
-  kelvin::OrderMemory();
+  kelvin::RunEngine(args.engine, args.input->data<T>(), args.output->mutable_data<T>());
 }
 
 }  // namespace kbench

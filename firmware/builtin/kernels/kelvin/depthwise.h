@@ -24,6 +24,7 @@ struct KelvinDepthwiseArgs {
   int32_t reach;  // the rows that a window spans
   kelvin::TileShape shape;
   void* tile;
+  int32_t first_column, columns;   // of output. A call makes a strip, where rows are too long
   int32_t band_rows;               // of output, for each tile
   int32_t sweep_rows;              // of output, for each sweep
   int32_t vectors;                 // in a row of the output, for each chunk
@@ -220,7 +221,7 @@ inline void ConvolveBand(const KelvinDepthwiseArgs& args, const uint8_t* image, 
                             .taps = args.taps,
                             .rows = rows - y < args.sweep_rows ? rows - y : args.sweep_rows,
                             .bytes = is_narrow ? args.vector_bytes : bytes,
-                            .row_bytes = is_narrow ? output_row : args.vectors * bytes});
+                            .row_bytes = is_narrow ? args.columns * pixel : args.vectors * bytes});
     }
     constants += 3 * args.triples * kRegisterBytes;
   }
@@ -232,7 +233,8 @@ template <typename T>
 void KelvinDepthwise(const KelvinDepthwiseArgs& args) {
   const Extents in(*args.input), out(*args.output);
   const uint8_t* image = args.input->data<uint8_t>();
-  uint8_t* output = args.output->mutable_data<uint8_t>();
+  uint8_t* output =
+      args.output->mutable_data<uint8_t>() + args.first_column * out.depth * sizeof(T);
   kelvin::OrderMemory();
   SIMD("vdup.w.x.m v%0, zero", : : "n"(kelvin::kZeroSums));
   for (int n = 0; n < out.count; ++n, image += in.height * args.shape.source_row) {

@@ -1,5 +1,5 @@
-// Copies an image into the form that the convolution engine reads: bytes, with the padding in
-// place.
+// Copies a tile of an image into the form that the convolution engine reads: bytes, with the
+// padding in place.
 #ifndef KBENCH_BUILTIN_KERNELS_KELVIN_STAGING_H_
 #define KBENCH_BUILTIN_KERNELS_KELVIN_STAGING_H_
 
@@ -7,14 +7,19 @@
 
 namespace kbench::kelvin {
 
-// Lengths are in elements. An int16 image becomes a plane of high bytes and a plane of low bytes
-// less 128, so that both are signed. A plane has 128 spare bytes, which stores may run into.
+// For int16 output, a tile becomes a plane of high bytes and a plane of low bytes less 128, so that
+// both are signed; int8 input is then the low plane as it is, under zeros. A plane has 128 spare
+// bytes, which stores may run into.
 struct Staging {
   void* scratch;  // null if the input serves as it is
   int plane_bytes;
-  int batches, rows, row_length;
-  int before, between, after;  // the padding around an image's rows
   int32_t zero_point;
+};
+
+// In elements. A tile of several batches has the whole of each.
+struct StagedTile {
+  int32_t first, batches, rows, row_length, source_row;
+  int32_t before, between, after;  // the padding around a batch's rows
 };
 
 // From v8, and v9 for the low bytes.
@@ -46,19 +51,22 @@ inline void StageRow(int8_t* high, const int16_t* from, int count, int plane_byt
   }
 }
 
-template <typename T>
-[[gnu::noinline]] const int8_t* Stage(const Staging how, const T* from) {
+template <typename Out, typename In>
+[[gnu::noinline]] const int8_t* Stage(const Staging how, const StagedTile tile, const In* from) {
+  constexpr bool kWidens = sizeof(In) < sizeof(Out);
   const uintptr_t address = reinterpret_cast<uintptr_t>(how.scratch);
   int8_t* const start = static_cast<int8_t*>(how.scratch) + -address % kRegisterBytes;
-  SIMD("vdup.b.x v8, %0", : : "r"(how.zero_point >> 8 * (sizeof(T) - 1)));
-  SIMD("vdup.b.x v9, %0", : : "r"(how.zero_point ^ 0x80));
+  SIMD("vdup.b.x v8, %0", : : "r"(kWidens ? 0 : how.zero_point >> 8 * (sizeof(In) - 1)));
+  SIMD("vdup.b.x v9, %0", : : "r"(kWidens ? how.zero_point : how.zero_point ^ 0x80));
   int8_t* to = start;
-  for (int n = 0; n < how.batches; ++n) {
-    for (int row = 0; row < how.rows; ++row, from += how.row_length, to += how.row_length) {
-      to = StagePadding<T>(to, row ? how.between : how.before, how.plane_bytes);
-      StageRow(to, from, how.row_length, how.plane_bytes);
+  from += tile.first;
+  for (int n = 0; n < tile.batches; ++n) {
+    for (int row = 0; row < tile.rows; ++row, from += tile.source_row, to += tile.row_length) {
+      to = StagePadding<Out>(to, row ? tile.between : tile.before, how.plane_bytes);
+      if constexpr (kWidens) StagePadding<In>(to, tile.row_length, 0);
+      StageRow(to + kWidens * how.plane_bytes, from, tile.row_length, how.plane_bytes);
     }
-    to = StagePadding<T>(to, how.after, how.plane_bytes);
+    to = StagePadding<Out>(to, tile.after, how.plane_bytes);
   }
   return start;
 }

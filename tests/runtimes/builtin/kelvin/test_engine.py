@@ -36,9 +36,10 @@ class EngineCases(Cases):
         output = self.output((batch, *steps, groups * channels), dtype)
         self.graph.add("CONV_2D", inputs, [output], **options, **declared_bias(bias_type))
 
-    def transposed(self, dtype, bias_type):
-        image, size, steps, options = self.window()
+    def transposed(self, dtype, bias_type, window=None):
+        image, size, steps, options = window or self.window()
         batch, depth, channels = self.between(1, 2), self.some(4, 40), self.some(7, 20)
+        depth = 90 if window else depth
         data = self.input((batch, *steps, depth), dtype)
         weights = self.weights(data, (channels, *size, depth), math.prod(size) * depth)
         shape = (batch, *image, channels)
@@ -78,6 +79,28 @@ def test_random_layers(tmp_path, latency):
             options = {"padding": padding, "stride_h": 1, "stride_w": 1}
             cases.convolution(types, ((19, 21), (taps, taps), (19, 21), options), 1, 1, 17, 12)
     cases.assert_match_oracle(tmp_path, latency)
+
+
+def test_inputs_that_take_several_tiles(tmp_path):
+    cases = EngineCases(4)
+    for types in TYPES[:2]:
+        for batch, image, size, stride, padding in [
+            (7, (9, 9), (3, 3), 1, SAME),
+            (2, (23, 20), (3, 3), 2, SAME),
+            (1, (25, 22), (4, 2), 1, VALID),
+            (1, (3, 301), (3, 5), 2, SAME),
+            (2, (1, 500), (1, 7), 3, VALID),
+        ]:
+            reach = size if padding == VALID else (1, 1)
+            steps = [(n - k) // stride + 1 for n, k in zip(image, reach, strict=True)]
+            options = {"padding": padding, "stride_h": stride, "stride_w": stride}
+            cases.convolution(types, (image, size, steps, options), batch, 2, 17, 5)
+        for image in ((25, 27), (2, 401)):
+            options = {"padding": SAME, "stride_h": 2, "stride_w": 2}
+            cases.transposed(*types, (image, (3, 4), [-(-n // 2) for n in image], options))
+        data = cases.input((9, 2000), types[0])
+        cases.dense(data, cases.weights(data, (3, 2000), 2000), [None])
+    cases.assert_match_oracle(tmp_path)
 
 
 def test_extreme_factors_and_sums(tmp_path):

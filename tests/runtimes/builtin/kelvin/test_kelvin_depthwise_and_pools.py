@@ -68,6 +68,8 @@ def test_depthwise(tmp_path):
             ((25, 5), 72, (3, 3), 1),
             ((21, 19), 40, (5, 5), 1),
             ((20, 22), 4, (10, 8), 2),
+            ((2, 401), 20, (3, 3), 1),  # these two take several strips
+            ((3, 903), 3, (4, 5), 2),
         ]:
             steps, options = plain_window(image, stride)
             cases.depthwise(cases.input((2, *image, depth), dtype), size, steps, 1, options)

@@ -1,7 +1,7 @@
 """DEPTHWISE_CONV_2D. firmware/builtin/kernels/kelvin/depthwise.h defines the terms."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
@@ -10,6 +10,7 @@ from kbench.model.graph import Array, Operator
 from kbench.runtimes.builtin.call import Call, Packed, Scratch
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets.kelvin._rescaling import Rescaling, rescaling
+from kbench.runtimes.builtin.kernel_sets.kelvin._tiles import scratch_allowance
 
 _REGISTER_BYTES = 32
 _SUM_BYTES = 4 * _REGISTER_BYTES
@@ -51,11 +52,60 @@ def _tile_row(pixel: int, stride: int, columns: int) -> _TileRow:
     return _TileRow(_REGISTER_BYTES, 1, 1, columns)
 
 
-def _tile_shape(layer: Args, row: _TileRow, padding: int) -> dict[str, object]:
+@dataclass(frozen=True)
+class _Cut:
+    """How much of the output is made at a time."""
+
+    columns: int
+    row: _TileRow
+    band_rows: int
+    sweep_rows: int
+    tile_bytes: int
+    partial_sum_bytes: int
+
+
+def _cuts(layer: Args, window: Args) -> Iterator[_Cut]:
+    """From the quickest to the smallest."""
+    (_, tall, wide, channels), (_, height, width, _) = layer["weights"].shape, layer["output"].shape
+    down, across = window["y"], window["x"]
+    pixel = channels * np.dtype(layer["output"].dtype).itemsize
+    reach, is_one_sweep = (tall - 1) * down["dilation"] + 1, tall * wide <= _SWEEP_TAPS
+    for columns in dict.fromkeys(_ceil(width, strips) for strips in range(1, width + 1)):
+        read = (columns - 1) * across["stride"] + (wide - 1) * across["dilation"] + 1
+        row = _tile_row(pixel, across["stride"], read)
+        # Bands overlap by the window's reach, so one that is too low would copy rows many times.
+        fitting = (_TILE_BYTES // row.nbytes - reach) // down["stride"] + 1
+        lowest = 1 if columns == 1 else _ceil(reach, down["stride"])
+        for most_rows in range(max(fitting, lowest), lowest - 1, -1):
+            band_rows, vectors = (
+                _ceil(height, _ceil(height, most_rows)),
+                _ceil(columns, row.abreast),
+            )
+            # The last vector of a row may reach beyond it.
+            tile = ((band_rows - 1) * down["stride"] + reach) * row.nbytes + _REGISTER_BYTES
+            if is_one_sweep:
+                yield _Cut(columns, row, band_rows, band_rows, tile, 0)
+                continue
+            rows = min(_ceil(_PARTIAL_SUM_BYTES, vectors * _SUM_BYTES), band_rows)
+            yield _Cut(columns, row, band_rows, rows, tile, (rows * vectors + 1) * _SUM_BYTES)
+
+
+def _cut(layer: Args, window: Args) -> _Cut:
+    allowance = scratch_allowance(layer["input"], layer["output"])
+    for cut in _cuts(layer, window):
+        if cut.tile_bytes + cut.partial_sum_bytes <= allowance:
+            break
+    return cut
+
+
+def _tile_shape(layer: Args, row: _TileRow, origin: int) -> dict[str, object]:
+    """For a tile that starts at this column of the input, which is negative in the padding."""
     _, _, width, depth = layer["input"].shape
-    pixel, used = depth * np.dtype(layer["input"].dtype).itemsize, min(width, row.columns - padding)
+    pixel, padding = depth * np.dtype(layer["input"].dtype).itemsize, max(-origin, 0)
+    start = origin + padding
+    used = min(width - start, row.columns - padding)
     phases = [
-        (first * pixel, row.offset(padding + first), len(range(first, used, row.phases)))
+        ((start + first) * pixel, row.offset(padding + first), len(range(first, used, row.phases)))
         for first in range(min(row.phases, used))
     ]
     return {
@@ -99,17 +149,10 @@ def depthwise(_op: Operator, reference: Call) -> Call:
     require(all(constants), "weights that are not constant cannot be repacked")
     _, tall, wide, channels = layer["weights"].shape
     require(tall * wide <= _MOST_TAPS, "the filter's sum may not fit 32 bits")
-    _, height, width, _ = layer["output"].shape
-    size = np.dtype(dtype).itemsize
-    pixel = channels * size
-
-    columns = (width - 1) * across["stride"] + (wide - 1) * across["dilation"] + 1
-    row = _tile_row(pixel, across["stride"], columns)
-    reach = (tall - 1) * down["dilation"] + 1
-    # Bands overlap by the window's reach, so one that is too low would copy rows many times.
-    fitting = (_TILE_BYTES // row.nbytes - reach) // down["stride"] + 1
-    band_rows = _ceil(height, _ceil(height, max(fitting, _ceil(reach, down["stride"]))))
-    tile_rows = (band_rows - 1) * down["stride"] + reach
+    require(layer["output"].size, "an empty tensor needs no SIMD")
+    width, size = layer["output"].shape[2], np.dtype(dtype).itemsize
+    cut, pixel = _cut(layer, window), channels * size
+    row = cut.row
 
     taps = [
         y * down["dilation"] * row.nbytes + row.offset(x * across["dilation"])
@@ -120,9 +163,7 @@ def depthwise(_op: Operator, reference: Call) -> Call:
     weights = np.pad(layer["weights"].values().reshape(-1, channels), [(0, spare), (0, 0)])
     biases, finish = _finish(layer, weights, sum_type)
 
-    vectors, is_one_sweep = _ceil(width, row.abreast), len(taps) <= _SWEEP_TAPS
-    sweep_rows = band_rows if is_one_sweep else _ceil(_PARTIAL_SUM_BYTES, vectors * _SUM_BYTES)
-    sweep_rows = min(sweep_rows, band_rows)
+    vectors = _ceil(cut.columns, row.abreast)
     tile_step, output_step = row.offset(row.abreast * across["stride"]), row.abreast * pixel
     args = {
         "input": layer["input"],
@@ -130,12 +171,13 @@ def depthwise(_op: Operator, reference: Call) -> Call:
         "zero_point": -layer["input_offset"],
         "command": _SIGNED_DATA_AND_WEIGHTS | layer["input_offset"] % 512 << 12,
         "down": down,
-        "reach": reach,
-        "shape": _tile_shape(layer, row, across["padding"]),
-        # The last vector of a row may reach beyond it.
-        "tile": Scratch(tile_rows * row.nbytes + _REGISTER_BYTES),
-        "band_rows": band_rows,
-        "sweep_rows": sweep_rows,
+        "reach": (tall - 1) * down["dilation"] + 1,
+        "shape": None,
+        "tile": Scratch(cut.tile_bytes),
+        "first_column": 0,
+        "columns": cut.columns,
+        "band_rows": cut.band_rows,
+        "sweep_rows": cut.sweep_rows,
         "vectors": vectors,
         "vector_bytes": min(output_step, _REGISTER_BYTES),
         "tile_step": tile_step,
@@ -144,11 +186,17 @@ def depthwise(_op: Operator, reference: Call) -> Call:
         "output_skip": width * pixel - vectors * output_step,
         "taps": np.array(taps + taps[-1:] * spare, np.int32),
         "triples": len(weights) // 3,
-        "partial_sums": None if is_one_sweep else Scratch((sweep_rows * vectors + 1) * _SUM_BYTES),
+        "partial_sums": Scratch(cut.partial_sum_bytes) if cut.partial_sum_bytes else None,
         "constants": Packed(np.concatenate([*_constants(weights, biases, size, finish)])),
         "rescaling": finish.args,
     }
-    return Call("kelvin/depthwise.h", "KelvinDepthwise", (dtype,), args)
+    strips = []
+    for column in range(0, width, cut.columns):
+        first = min(column, width - cut.columns)  # the last strip overlaps, to be as wide
+        shape = _tile_shape(layer, row, first * across["stride"] - across["padding"])
+        own = args | {"shape": shape, "first_column": first}
+        strips.append(Call("kelvin/depthwise.h", "KelvinDepthwise", (dtype,), own))
+    return replace(strips[-1], before=tuple(strips[:-1]))
 
 
 OPERATORS = {"DEPTHWISE_CONV_2D": depthwise}

@@ -1,201 +1,25 @@
-"""The operators that run on the convolution engine. firmware/builtin/kernels/kelvin/conv.h defines
-the terms."""
+"""CONV_2D, FULLY_CONNECTED and TRANSPOSE_CONV, on the convolution engine."""
 
-import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Callable
+from functools import partial
+from typing import cast
 
-import numpy as np
-
-from kbench.model.graph import Array, Operator
-from kbench.runtimes.builtin.call import Call, Packed, Scratch
+from kbench.model.graph import Operator
+from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets import _passes
-from kbench.runtimes.builtin.kernel_sets._passes import Args, Axis, Pass, Product
-from kbench.runtimes.builtin.kernel_sets.kelvin._rescaling import Rescaling, rescaling
-
-_REGISTER_BYTES = 32
-_GROUP_BYTES = 4 * _REGISTER_BYTES
-_QUAD_PIXELS = 4  # kQuadPixels
-_BLOCK_CHANNELS = 8  # kBlockChannels
-_SHORTEST_STRIP, _LONGEST_STRIP = 10, 64  # kLongestStrip
-_STRIP_BYTES = 11 * 1024  # of the data cache's 16 KiB; weights stream through the rest
-_SIGNED_BYTES = 1 << 21 | 1 << 31  # in aconv's command
-# The channel in each of the engine's columns. Narrowing to int16 parts even columns from odd ones.
-_COLUMNS = {"int8": np.arange(8), "int16": np.array([0, 4, 1, 5, 2, 6, 3, 7])}
+from kbench.runtimes.builtin.kernel_sets.kelvin._engine import engine_call
 
 
-class _PixelAxis(NamedTuple):
-    pixels: int
-    input_stride: int
-    output_stride: int
+def _on_engine(as_product: Callable[[Call], _passes.Product], _op: Operator, call: Call) -> Call:
+    product, (dtype, _, sum_type, *_) = as_product(call), call.types
+    require(dtype != "float32", "float32 has no SIMD kernel")
+    zero = -cast(int, call.args.get("weight_offset", 0))
+    return engine_call(_passes.constant_layer(call), product, sum_type, zero)
 
 
-class _Image(NamedTuple):
-    """The input as the engine reads it, padding included."""
-
-    height: int
-    width: int
-    depth: int
-    top: int
-    left: int
-
-
-def _padded(axes: Sequence[Axis], extent: int) -> tuple[int, int]:
-    """The extent with its padding, and how much of that comes first."""
-    before = max(0, *(-axis.origin for axis in axes))
-    lasts = (a.origin + (a.steps - 1) * a.stride + max(a.taps - 1, 0) * a.dilation for a in axes)
-    return before + max(extent - 1, *lasts) + 1, before
-
-
-def _image(product: Product) -> _Image:
-    height, top = _padded([each.y for each in product.passes], product.input_shape[1])
-    width, left = _padded([each.x for each in product.passes], product.input_shape[2])
-    return _Image(height, width, product.input_shape[3], top, left)
-
-
-def _staging(layer: Args, shape: Sequence[int], image: _Image) -> dict[str, object]:
-    batches, height, width, depth = shape
-    planes, size = np.dtype(layer["input"].dtype).itemsize, math.prod(image[:3])
-    plane_bytes = math.ceil(batches * size / _REGISTER_BYTES) * _REGISTER_BYTES + _GROUP_BYTES
-    # Only the arena has room for the loads that run past a tensor.
-    is_ready = planes == 1 and image[:2] == (height, width) and layer["input"].data is None
-    rows = 1 if image.width == width else height
-    row_length, between = height * width * depth // rows, (image.width - width) * depth
-    before = (image.top * image.width + image.left) * depth
-    return {
-        "scratch": None if is_ready else Scratch(planes * plane_bytes + _REGISTER_BYTES),
-        "plane_bytes": plane_bytes,
-        "batches": batches,
-        "rows": rows,
-        "row_length": row_length,
-        "before": before,
-        "between": between,
-        "after": size - before - rows * row_length - (rows - 1) * between,
-        "zero_point": -layer["input_offset"],
-    }
-
-
-def _quads(axes: Sequence[_PixelAxis]) -> int:
-    outer, middle, line = axes
-    return outer.pixels * middle.pixels * math.ceil(line.pixels / _QUAD_PIXELS)
-
-
-def _arranged(axes: Sequence[_PixelAxis]) -> list[_PixelAxis]:
-    """Joins axes that continue each other, and lays quads along the one that needs fewest."""
-    joined: list[_PixelAxis] = []
-    for axis in (axis for axis in axes if axis.pixels > 1):
-        spans = axis.pixels * axis.input_stride, axis.pixels * axis.output_stride
-        outer = joined.pop().pixels if joined and joined[-1][1:] == spans else 1
-        joined.append(axis._replace(pixels=outer * axis.pixels))
-    joined = [_PixelAxis(1, 0, 0)] * (3 - len(joined)) + joined
-    return min(([*joined[:n], *joined[n + 1 :], joined[n]] for n in (2, 1, 0)), key=_quads)
-
-
-def _walk(each: Pass, product: Product, image: _Image, itemsize: int) -> list[int]:
-    """The fields of an EnginePass, as far as `strip`."""
-    batches, height, width, channels = product.output_shape
-    y, x, row, pixel = each.y, each.x, image.width * image.depth, channels * itemsize
-    axes = _arranged(
-        [
-            _PixelAxis(batches, image.height * row, height * width * pixel),
-            _PixelAxis(y.steps, y.stride * row, y.spacing * width * pixel),
-            _PixelAxis(x.steps, x.stride * image.depth, x.spacing * pixel),
-        ]
-    )
-    corner = (y.origin + image.top) * row + (x.origin + image.left) * image.depth
-    first_output = (y.first * width + x.first) * pixel + each.first_output * itemsize
-    quads, (outputs, _, _, depth) = _quads(axes), each.weights.shape
-    touched = batches * (image.height * image.width * depth + y.steps * x.steps * outputs)
-    strips = math.ceil(touched * itemsize / _STRIP_BYTES)
-    strip = min(max(2 * math.ceil(quads / strips / 2), _SHORTEST_STRIP), _LONGEST_STRIP)
-    place = [corner + each.first_input, first_output, outputs, strip]
-    return [*(field for axis in axes for field in axis), *place]
-
-
-def _chunked(each: Pass, image: _Image, zero: int) -> tuple[list[int], Array]:
-    """The chunks of a window, and the weights as [channel, step, 4], with `zero` in the gaps."""
-    channels = len(each.weights)
-    y, x, z = np.indices(each.weights.shape[1:]).reshape(3, each.weights[0].size)
-    places = (y * each.y.dilation * image.width + x * each.x.dilation) * image.depth + z
-    chunks, columns, done, length = [], np.empty_like(places), 0, 0
-    while done < len(places):
-        start = int(places[done])
-        end = int(np.searchsorted(places, start + _REGISTER_BYTES))
-        steps = (int(places[end - 1]) - start) // 4 + 1
-        chunks.append(start << 3 | steps - 1)
-        columns[done:end] = places[done:end] - start + length
-        done, length = end, length + 4 * steps
-    weights = np.full((channels, max(length, 4)), zero, np.int8)
-    weights[:, columns] = each.weights.reshape(channels, len(places))
-    return chunks or [0], weights.reshape(channels, -1, 4)
-
-
-def _blocks(
-    weights: Array, biases: Array, first_output: int, how: Rescaling, dtype: str
-) -> Iterator[Array]:
-    count = len(weights)
-    for first in range(0, count, _BLOCK_CHANNELS):
-        start = max(min(first, count - _BLOCK_CHANNELS), 0)
-        columns = np.minimum(start + _COLUMNS[dtype], count - 1)
-        lanes = np.tile(columns, _QUAD_PIXELS)
-        table = how.table(first_output + lanes, biases[lanes])
-        yield np.concatenate([weights[columns].transpose(1, 0, 2).ravel(), table])
-
-
-def on_engine(reference: Call, product: Product) -> Call:
-    layer, (dtype, _, sum_type, *_) = _passes.constant_layer(reference), reference.types
-    require(dtype in _COLUMNS, f"{dtype} has no SIMD kernel")
-    require(min(*product.input_shape, *product.output_shape) > 0, "an empty tensor needs no SIMD")
-    image, channels = _image(product), product.output_shape[3]
-    zero = -cast(int, reference.args.get("weight_offset", 0))
-    require(-128 <= zero <= 127, "the weights' zero point does not fit a byte")
-    biases = (layer["bias"].values().ravel() if layer["bias"] else np.zeros(channels)).astype("i8")
-    centered = [each.weights.astype(np.int64) - zero for each in product.passes]
-    gain = max(int(np.abs(each).sum(axis=(1, 2, 3)).max()) for each in centered)
-    require(sum_type == "int32" or gain < 2**24, "sums this long could overflow the engine")
-    reach = gain * (2**15 + abs(layer["input_offset"])) + int(np.abs(biases).max())
-    how = rescaling(layer, channels, sum_type, reach)
-    # What the engine's bytes lack goes into the bias. The low bytes of int16 are 128 short.
-    lack = layer["input_offset"] + (128 if dtype == "int16" else 0)
-
-    passes: list[list[int]] = []
-    chunks: list[int] = []
-    blocks: list[Array] = []
-    size = 0
-    for each, values in zip(product.passes, centered, strict=True):
-        own_chunks, weights = _chunked(each, image, zero)
-        whole = biases[each.first_output :][: len(values)] + lack * values.sum(axis=(1, 2, 3))
-        own_blocks = list(_blocks(weights, whole, each.first_output, how, dtype))
-        walk = _walk(each, product, image, np.dtype(dtype).itemsize)
-        passes.append([*walk, len(chunks), len(own_chunks), size])
-        chunks += own_chunks
-        blocks += own_blocks
-        size += sum(map(len, own_blocks))
-    args = {
-        "input": layer["input"],
-        "output": layer["output"],
-        "staging": _staging(layer, product.input_shape, image),
-        "passes": np.array(passes, np.int32),
-        "pass_count": len(passes),
-        "chunks": np.array([*chunks, 0], np.uint32),  # one is read ahead
-        "blocks": Packed(np.concatenate(blocks), _REGISTER_BYTES),
-        "command": _SIGNED_BYTES | (-zero & 0x1FF) << 22,
-        "rescaling": how.args,
-    }
-    return Call("kelvin/conv.h", "EngineConv", (dtype,), args, reads_past=_REGISTER_BYTES)
-
-
-def conv(_op: Operator, reference: Call) -> Call:
-    return on_engine(reference, _passes.conv(reference))
-
-
-def fully_connected(_op: Operator, reference: Call) -> Call:
-    return on_engine(reference, _passes.fully_connected(reference))
-
-
-def transpose_conv(_op: Operator, reference: Call) -> Call:
-    return on_engine(reference, _passes.transpose_conv(reference))
-
-
-OPERATORS = {"CONV_2D": conv, "FULLY_CONNECTED": fully_connected, "TRANSPOSE_CONV": transpose_conv}
+OPERATORS = {
+    "CONV_2D": partial(_on_engine, _passes.conv),
+    "FULLY_CONNECTED": partial(_on_engine, _passes.fully_connected),
+    "TRANSPOSE_CONV": partial(_on_engine, _passes.transpose_conv),
+}
