@@ -37,10 +37,30 @@ inline Words Operand(const T* row, int stride, int first, int32_t offset, size_t
   return stride ? LoadPlus(row + first, offset, vl) : Splat(*row + offset, vl);
 }
 
-// To the common scale. The factor of the larger term is just a half, which a shift makes.
-inline Words Term(Words values, int headroom, Factor factor, size_t vl) {
-  if (factor.multiplier == 1 << 30 && !factor.shift) return __riscv_vsll(values, headroom - 1, vl);
-  return Scaled(__riscv_vsll(values, headroom, vl), factor, vl);
+// An operand at the common scale. The larger one's factor is just a half, which needs no rounding.
+inline bool IsHalf(Factor factor) { return factor.multiplier == 1 << 30 && !factor.shift; }
+
+inline Words Term(const int16_t* row, int stride, int first, int32_t offset, Factor factor,
+                  size_t vl) {
+  constexpr int kHeadroom = 15;
+  const Words values = Operand(row, stride, first, offset, vl);
+  if (IsHalf(factor)) return __riscv_vmul(values, 1 << (kHeadroom - 1), vl);
+  return Scaled(__riscv_vmul(values, 1 << kHeadroom, vl), factor, vl);
+}
+
+// The adders are the bottleneck, so this stays in 16 bits while it can, and shifts by multiplying.
+inline Words Term(const int8_t* row, int stride, int first, int32_t offset, Factor factor,
+                  size_t vl) {
+  constexpr int kHeadroom = 20, kInHalves = 7, kRest = kHeadroom - kInHalves;
+  const vint8m2_t stored = stride ? Load(row + first, vl) : __riscv_vmv_v_x_i8m2(*row, vl);
+  const Halves raised = __riscv_vsll(__riscv_vwsub_vx(stored, -offset, vl), kInHalves, vl);
+  if (IsHalf(factor)) return __riscv_vwmul(raised, 1 << (kRest - 1), vl);
+  const Words values =
+      __riscv_vsmul(__riscv_vwmul(raised, 1 << kRest, vl), factor.multiplier, kHalfUp, vl);
+  if (!factor.shift) return values;
+  const Words lowered =
+      __riscv_vwadd_wv(values, __riscv_vsra(raised, 15, vl), vl);  // see ShiftAway
+  return __riscv_vssra(lowered, -factor.shift, kHalfUp, vl);
 }
 
 template <typename T, bool kSubtracts>
@@ -50,15 +70,22 @@ inline void AddOrSubtract(const QuantizedSumArgs& args) {
   const OperandOffsets offsets = args.offsets;
   const Factor to_left = args.left_factor, to_right = args.right_factor;
   const Factor to_output = args.output_factor;
-  const int32_t headroom = args.headroom, min = args.bounds.min, max = args.bounds.max;
+  const int32_t min = args.bounds.min, max = args.bounds.max;
   EachRow<T>(args.operands, [&](const T* left, const T* right, T* output) {
     EachGroup(axis.count, [&](int first, size_t vl) {
-      Words a = Operand(left, axis.left_stride, first, offsets.left, vl);
-      Words b = Operand(right, axis.right_stride, first, offsets.right, vl);
-      a = Term(a, headroom, to_left, vl);
-      b = Term(b, headroom, to_right, vl);
-      const Words sums = kSubtracts ? __riscv_vsub(a, b, vl) : __riscv_vadd(a, b, vl);
-      const Words results = __riscv_vadd(Scaled(sums, to_output, vl), offsets.output, vl);
+      const Words a = Term(left, axis.left_stride, first, offsets.left, to_left, vl);
+      const Words b = Term(right, axis.right_stride, first, offsets.right, to_right, vl);
+      Words sums = kSubtracts ? __riscv_vsub(a, b, vl) : __riscv_vadd(a, b, vl);
+      if (sizeof(T) == 2 && offsets.output) {
+        sums = __riscv_vadd(Scaled(sums, to_output, vl), offsets.output, vl);
+        return Put(output + first, sums, vl, min, max);
+      }
+      // Saturating before the zero point is added loses nothing here, so one step rounds and
+      // narrows.
+      sums = __riscv_vsmul(sums, to_output.multiplier, kHalfUp, vl);
+      if (to_output.shift) sums = __riscv_vadd(sums, __riscv_vsra(sums, 31, vl), vl);
+      Halves results = __riscv_vnclip(sums, -to_output.shift, kHalfUp, vl);
+      if (sizeof(T) == 1) results = __riscv_vsadd(results, offsets.output, vl);
       Put(output + first, results, vl, min, max);
     });
   });

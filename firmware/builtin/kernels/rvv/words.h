@@ -69,18 +69,22 @@ inline Vector Between(Vector values, int32_t min, int32_t max, size_t vl) {
 
 // Stores values within the bounds, or else within those of the type.
 template <typename T>
+inline void Put(T* to, Halves values, size_t vl, int32_t min, int32_t max) {
+  if (min != kLowest<T> || max != kHighest<T>) values = Between(values, min, max, vl);
+  if constexpr (sizeof(T) == 2) {
+    Store(to, values, vl);
+  } else {
+    Store(to, __riscv_vnclip(values, 0, kHalfUp, vl), vl);
+  }
+}
+
+template <typename T>
 inline void Put(T* to, Words values, size_t vl, int32_t min = kLowest<T>,
                 int32_t max = kHighest<T>) {
   if constexpr (sizeof(T) == 4) {
     __riscv_vse32(to, values, vl);
   } else {
-    Halves halves = Saturated(values, vl);
-    if (min != kLowest<T> || max != kHighest<T>) halves = Between(halves, min, max, vl);
-    if constexpr (sizeof(T) == 2) {
-      Store(to, halves, vl);
-    } else {
-      Store(to, __riscv_vnclip(halves, 0, kHalfUp, vl), vl);
-    }
+    Put(to, Saturated(values, vl), vl, min, max);
   }
 }
 

@@ -50,6 +50,8 @@ def _as_runs(move: Move, vlen: int) -> tuple[_Kind, Move]:
     loops, width = merged_loops(move.loops), move.width
     if loops and loops[-1].to_stride == width and (is_fill or loops[-1].from_stride == width):
         width *= loops.pop().turns
+    if len(loops) > 2:  # any but the innermost two cost a call for each turn
+        loops.sort(key=lambda loop: loop.turns)
     runs = replace(move, width=width, loops=loops)
     if is_fill or not loops:
         return _Kind.FILL if is_fill else _Kind.COPY, runs
@@ -58,9 +60,9 @@ def _as_runs(move: Move, vlen: int) -> tuple[_Kind, Move]:
     run_cycles = _ACCESS_CYCLES + 2 * width / _ROW_BYTES
     if run_cycles <= _strided_cycles(along, element, vlen) * width / element:
         return _Kind.COPY, runs
-    others = [loop for loop in loops if loop is not along]
     within = merged_loops([Loop(width // element, element, element)])
-    return _Kind.STRIDED, replace(move, width=element, loops=[*others, *within, along])
+    others = [*within, *(loop for loop in loops if loop is not along)]
+    return _Kind.STRIDED, replace(move, width=element, loops=[*others, along])
 
 
 def _moving(moves: Iterable[Move], vlen: int) -> Call:
