@@ -108,8 +108,8 @@ class Cases:
     def subgraphs(self):
         return [self.graph.finish(self._outputs)]
 
-    def assert_match_oracle(self, folder):
-        assert_vectors_match_too(self.subgraphs(), folder, self._values)
+    def assert_match_oracle(self, folder, **options):
+        assert_vectors_match_too(self.subgraphs(), folder, self._values, **options)
 
     def run(self, folder, **options):
         """The result of one set of kernels, once it has matched."""

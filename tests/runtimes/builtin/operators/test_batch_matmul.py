@@ -18,7 +18,9 @@ def test_random_products_match_the_oracle(tmp_path):
         ]
         sizes = [cases.between(1, 7) for _ in range(3)]
         add_product(cases, dtype, batches, *sizes, is_constant, adj_x=adj_x, adj_y=adj_y)
-    cases.run(tmp_path)
+    for adj_y, is_constant in itertools.product(BOTH, BOTH):  # in several tiles
+        add_product(cases, "int8", ([], [2]), 2, 150, 70, is_constant, adj_y=adj_y)
+    cases.assert_match_oracle(tmp_path)
 
 
 def some_product(**options):

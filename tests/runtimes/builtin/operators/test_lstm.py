@@ -22,7 +22,9 @@ def test_random_lstms_match_the_oracle(tmp_path):
             fused_activation_function=1 if cases.chance(0.15) else TANH,
             cell_clip=cases.random.choice([0, 0.3, 10]),
         )
-    cases.run(tmp_path, warmup=2)
+    for dtype in "int8", "int16":  # more units than lanes, and a sum in several parts
+        add_lstm(cases, dtype, batch=2, steps=2, depth=300, units=70, time_major=False)
+    cases.assert_match_oracle(tmp_path, warmup=2)
 
 
 @pytest.mark.slow

@@ -22,6 +22,9 @@ def test_random_means_match_the_oracle(tmp_path):
         add_mean(cases, dtype, shape, axes, keep_dims=cases.chance(0.5))
     for dtype in ACTIVATION_TYPES * 3:
         add_mean(cases, dtype, [cases.between(2, 7) for _ in range(4)], [1, 2], keep_dims=True)
+    for dtype in "int8", "int16":  # more than a group of lanes, along each kind of axis
+        for shape in (2, 5, 70), (70, 5), (35, 70):
+            add_mean(cases, dtype, shape, [1], keep_dims=False)
     cases.assert_match_oracle(tmp_path)
 
 

@@ -13,6 +13,12 @@ def test_random_pads_match_the_oracle(tmp_path):
         units = Quantization((0.5,), (cases.random.randint(-128, 128),))
         inputs = [cases.input(shape, dtype, units), cases.integers(amounts)]
         cases.add("PAD", inputs, [cases.output(amounts.sum(1) + shape, dtype, units)])
+    for dtype in ACTIVATION_TYPES:  # rows so long that only their margins are filled
+        inputs = [
+            cases.input([2, 3, 4, 50], dtype),
+            cases.integers([[0, 0], [1, 2], [3, 1], [0, 0]]),
+        ]
+        cases.add("PAD", inputs, [cases.output([2, 6, 8, 50], dtype)])
     cases.assert_match_oracle(tmp_path)
 
 

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from support.weighted_cases import ACTIVATION_TYPES, VALID, Cases, quantized, refusal
@@ -13,6 +15,14 @@ def test_random_pools_match_the_oracle(kind, tmp_path):
         data = cases.input((batch, *image, depth), dtype)
         output = cases.output((batch, *steps, depth), dtype, data.quantization)
         cases.graph.add(kind, [data], [output], filter_height=height, filter_width=width, **options)
+    # More channels than lanes, long rows, and counts on both sides of each change of method.
+    for dtype, (height, width, depth) in itertools.product(
+        ("int8", "int16"), [(2, 2, 70), (1, 3, 3), (13, 14, 9), (16, 17, 2), (50, 60, 1)]
+    ):
+        data = cases.input((1, height, width + 40, depth), dtype)
+        output = cases.output((1, 1, 21, depth), dtype, data.quantization)
+        window = {"filter_height": height, "filter_width": width, "stride_h": 1, "stride_w": 2}
+        cases.graph.add(kind, [data], [output], padding=VALID, **window)
     cases.assert_match_oracle(tmp_path)
 
 

@@ -20,6 +20,13 @@ def test_random_resizes_match_the_oracle(tmp_path):
         data = cases.input([batches, *before, channels], dtype)
         shape = [batches, *after, channels]
         add_resize(cases, data, after, shape, align_corners=corners, half_pixel_centers=centers)
+    for size in [8, 12], [2, 3], [8, 2], [5, 7]:  # whole ratios, and wide pixels
+        for channels in 1, 40:
+            add_resize(cases, cases.input([2, 4, 6, channels]), size, [2, *size, channels])
+        inputs = [cases.input([1, 4, 6, 70]), cases.integers(size)]
+        cases.add(
+            "RESIZE_BILINEAR", inputs, [cases.output([1, *size, 70])], half_pixel_centers=True
+        )
     cases.assert_match_oracle(tmp_path)
 
 

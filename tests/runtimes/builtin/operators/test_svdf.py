@@ -11,7 +11,9 @@ def test_random_svdfs_match_the_oracle_once_their_history_is_full(tmp_path):
         for history_type in ACTIVATION_TYPES:
             sizes = [cases.between(1, most) for most in (3, 20, 9, 3, 5)]
             add_svdf(cases, history_type, *sizes, fused_activation_function=activation)
-    cases.run(tmp_path, warmup=5)
+    for history_type in "int8", "int16":  # more of everything than lanes
+        add_svdf(cases, history_type, batch=2, depth=9, units=70, rank=14, memory=5)
+    cases.assert_match_oracle(tmp_path, warmup=5)
 
 
 def some_svdf():

@@ -11,6 +11,10 @@ def test_random_transposes_match_the_oracle(tmp_path):
         order = cases.random.permutation(len(shape))
         output = cases.output([shape[axis] for axis in order], dtype)
         cases.add("TRANSPOSE", [cases.input(shape, dtype), cases.integers(order)], [output])
+    for dtype in ACTIVATION_TYPES:  # more than a group of lanes, as elements and as runs
+        for shape in (2, 150, 1), (140, 2, 3), (3, 2, 20), (2, 3, 50), (2, 2, 300):
+            output = cases.output([shape[axis] for axis in (1, 0, 2)], dtype)
+            cases.add("TRANSPOSE", [cases.input(shape, dtype), cases.integers([1, 0, 2])], [output])
     cases.assert_match_oracle(tmp_path)
 
 

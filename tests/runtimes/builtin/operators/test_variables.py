@@ -4,7 +4,7 @@ import pytest
 import kbench
 from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
-from support import assert_matches_oracle, save_model
+from support import assert_matches_oracle, assert_vectors_match_too, save_model
 
 
 def handle(graph, name):
@@ -38,7 +38,8 @@ def test_running_sums_match_the_oracle(tmp_path, warmup):
         main.add("ADD", [old, main.input(shape, dtype, step)], [new], pot_scale_int16=False)
         main.add("ASSIGN_VARIABLE", [resource, new], [])
         outputs.append(new)
-    assert_matches_oracle([main.finish(outputs), init.finish([])], tmp_path, warmup=warmup)
+    check = assert_vectors_match_too if warmup == 3 else assert_matches_oracle
+    check([main.finish(outputs), init.finish([])], tmp_path, None, warmup=warmup)
 
 
 def test_a_variable_that_changes_size_is_refused(tmp_path):
