@@ -3,7 +3,7 @@
 #define KBENCH_BUILTIN_KERNELS_RVV_BATCH_MATMUL_H_
 
 #include "builtin/kernels/batch_matmul.h"
-#include "builtin/kernels/rvv/products.h"
+#include "builtin/kernels/rvv/vector_matrix.h"
 
 namespace kbench {
 

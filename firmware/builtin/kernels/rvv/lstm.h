@@ -4,8 +4,8 @@
 
 #include "builtin/kernels/lstm.h"
 #include "builtin/kernels/rvv/curve.h"
-#include "builtin/kernels/rvv/products.h"
 #include "builtin/kernels/rvv/runs.h"
+#include "builtin/kernels/rvv/vector_matrix.h"
 
 namespace kbench {
 

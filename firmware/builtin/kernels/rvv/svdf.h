@@ -2,8 +2,8 @@
 #ifndef KBENCH_BUILTIN_KERNELS_RVV_SVDF_H_
 #define KBENCH_BUILTIN_KERNELS_RVV_SVDF_H_
 
-#include "builtin/kernels/rvv/products.h"
 #include "builtin/kernels/rvv/runs.h"
+#include "builtin/kernels/rvv/vector_matrix.h"
 
 namespace kbench {
 

@@ -1,6 +1,6 @@
 // A vector times a matrix of int8, with a group of the matrix's columns in the lanes.
-#ifndef KBENCH_BUILTIN_KERNELS_RVV_PRODUCTS_H_
-#define KBENCH_BUILTIN_KERNELS_RVV_PRODUCTS_H_
+#ifndef KBENCH_BUILTIN_KERNELS_RVV_VECTOR_MATRIX_H_
+#define KBENCH_BUILTIN_KERNELS_RVV_VECTOR_MATRIX_H_
 
 #include "builtin/kernels/rvv/words.h"
 
@@ -34,4 +34,4 @@ template <typename T>
 
 }  // namespace kbench
 
-#endif  // KBENCH_BUILTIN_KERNELS_RVV_PRODUCTS_H_
+#endif  // KBENCH_BUILTIN_KERNELS_RVV_VECTOR_MATRIX_H_
