@@ -16,6 +16,9 @@ from kbench.target.spec import Target
 
 _LEAST_VLEN = 128
 _QUANTISED = ("int8", "int16")
+_PROMISED = (
+    *("ADD", "CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "LEAKY_RELU", "TRANSPOSE_CONV"),
+)
 
 
 def _lack(target: Target) -> str | None:
@@ -64,4 +67,5 @@ def _offers() -> dict[str, list[ModuleType]]:
 KERNELS = KernelSet(
     operators={kind: partial(_first_to_accept, found) for kind, found in _offers().items()},
     lack=_lack,
+    promised=_PROMISED,
 )
