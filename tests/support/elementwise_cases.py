@@ -70,10 +70,17 @@ class Cases:
         edges = np.array([limits.min, -1, 0, 1, limits.max], dtype)
         return np.concatenate([edges, self.values(1000, dtype)])
 
+    def constant(self, values, scaling):
+        return self._graph.constant(values, scaling)
+
+    def _fed(self, values, scaling):
+        self._inputs.append(values)
+        return self._graph.input(values.shape, values.dtype.name, scaling)
+
     def add(self, kind, operands, output_units=None, dtype=None, shape=None, axes=None, **options):
-        """`operands` are (values, quantisation). The output is like the first unless told."""
-        inputs = [self._graph.input(x.shape, x.dtype.name, scaling) for x, scaling in operands]
-        self._inputs += [values for values, _ in operands]
+        """`operands` are (values, quantisation), or constants. The output is like the first unless
+        told."""
+        inputs = [self._fed(*each) if isinstance(each, tuple) else each for each in operands]
         if axes is not None:
             inputs.append(self._graph.constant(np.array(axes, "int32")))
         shape = inputs[0].shape if shape is None else shape

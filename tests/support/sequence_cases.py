@@ -25,7 +25,8 @@ def matrix(cases, dtype, shape, zero_point=0):
     return cases.graph.constant(cases.random.randint(-top, top + 1, shape, dtype), units)
 
 
-def add_lstm(cases, dtype, batch, steps, depth, units, cell_scale=2**-11, **options):
+def add_lstm(cases, dtype, batch, steps, depth, units, cell_scale=2**-11, skew=3, **options):
+    """The weights' zero points are within `skew`."""
     graph, is_float = cases.graph, dtype == "float32"
     outer = (steps, batch) if options.get("time_major") else (batch, steps)
     data, weight_type = cases.input((*outer, depth), dtype), dtype if is_float else "int8"
@@ -33,7 +34,7 @@ def add_lstm(cases, dtype, batch, steps, depth, units, cell_scale=2**-11, **opti
     cell_units = None if is_float else one_scale(cell_scale)
     cell = graph.variable((batch, units), dtype if is_float else "int16", cell_units)
     weights = [
-        matrix(cases, weight_type, (units, length), cases.between(-3, 3))
+        matrix(cases, weight_type, (units, length), cases.between(-skew, skew))
         for length in [depth] * 4 + [units] * 4
     ]
     biases = [cases.biases(data, each, units, SUM_TYPES[dtype]) for each in weights[:4]]

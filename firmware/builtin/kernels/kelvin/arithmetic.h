@@ -1,5 +1,6 @@
-// ADD, SUB, MUL and LEAKY_RELU. Each loads its next block while it works on this one. Arguments
-// are copied out first, since a scalar load would wait behind the vector ones.
+// ADD, SUB, MUL, SQUARED_DIFFERENCE, MAXIMUM, MINIMUM, PRELU and LEAKY_RELU. Most load their next
+// block while they work on this one. Arguments are copied out first, since a scalar load would wait
+// behind the vector ones.
 #ifndef KBENCH_BUILTIN_KERNELS_KELVIN_ARITHMETIC_H_
 #define KBENCH_BUILTIN_KERNELS_KELVIN_ARITHMETIC_H_
 
@@ -16,12 +17,17 @@ struct KelvinOperands {
   const Tensor* output;
   int count;
   KelvinMovesArgs spread;
+
+  template <typename T>
+  const T* right_data() const {
+    return right ? right->data<T>() : static_cast<const T*>(spread.storage);
+  }
 };
 
 struct KelvinSumArgs {
   KelvinOperands operands;
   kelvin::blocks::Term left, right;
-  bool subtracts;
+  bool subtracts, squares;
   kelvin::blocks::Finish finish;
 };
 
@@ -29,6 +35,19 @@ struct KelvinMulArgs {
   KelvinOperands operands;
   int32_t left_zero_point, right_zero_point;  // 0 for int16
   kelvin::blocks::Finish finish;
+};
+
+struct KelvinExtremeArgs {
+  KelvinOperands operands;
+  bool is_maximum;
+};
+
+// The slopes are the right operand, in the input's type.
+struct KelvinPreluArgs {
+  KelvinOperands operands;
+  int32_t input_zero_point, slope_zero_point;
+  kelvin::blocks::Scaling above, below;
+  int32_t output_zero_point;
 };
 
 // The sum of two terms, of which one is zero: the input's part above its zero point, and below.
@@ -48,8 +67,7 @@ template <typename T, typename Begin, typename End>
 [[gnu::always_inline]] inline void Combine(const KelvinOperands& operands, const Finish finish,
                                            Begin begin, End end) {
   const T* left = operands.left->data<T>();
-  const T* right =
-      operands.right ? operands.right->data<T>() : static_cast<const T*>(operands.spread.storage);
+  const T* right = operands.right_data<T>();
   T* output = operands.output->mutable_data<T>();
   int count = operands.count;
   if (count == 0) return;
@@ -88,14 +106,17 @@ void KelvinSum(const KelvinSumArgs& args) {
   using namespace kelvin::blocks;
   if (args.operands.spread.count) KelvinMoves(args.operands.spread);
   const Term left = args.left, right = args.right;
-  const bool subtracts = args.subtracts;
+  const bool subtracts = args.subtracts, squares = args.squares;
   Combine<T>(
       args.operands, args.finish,
       [&]() __attribute__((always_inline)) {
         Widen<T, kLeft, kStoredLeft, kSpare>(left);
         Widen<T, kRight, kStoredRight, kSpare>(right);
       },
-      [&]() __attribute__((always_inline)) { SumTerms(left, right, subtracts); });
+      [&]() __attribute__((always_inline)) {
+        SumTerms(left, right, subtracts);
+        if (squares) KELVIN_BLOCK_VV("vmul.w", kLeft, kLeft, kLeft);
+      });
 }
 
 template <typename T>
@@ -114,6 +135,47 @@ void KelvinMul(const KelvinMulArgs& args) {
     KELVIN_GROUP_VV("vmulw.w", kLeft + 8, kA + 4, kB + 4);
   };
   Combine<T>(args.operands, args.finish, multiply, [] {});
+}
+
+template <typename T>
+void KelvinExtreme(const KelvinExtremeArgs& args) {
+  if (args.operands.spread.count) KelvinMoves(args.operands.spread);
+  const T* left = args.operands.left->data<T>();
+  const T* right = args.operands.right_data<T>();
+  T* output = args.operands.output->mutable_data<T>();
+  const bool is_maximum = args.is_maximum;
+  for (int bytes = args.operands.count * sizeof(T); bytes > 0;
+       bytes -= kelvin::moves::kGroupBytes) {
+    SIMD("vld.b.lp.xx.m v0, %0, %1", : "+r"(left) : "r"(bytes));
+    SIMD("vld.b.lp.xx.m v4, %0, %1", : "+r"(right) : "r"(bytes));
+    if (is_maximum) {
+      SIMD_FOR(T, "vmax", ".vv.m v8, v0, v4");
+    } else {
+      SIMD_FOR(T, "vmin", ".vv.m v8, v0, v4");
+    }
+    SIMD("vst.b.lp.xx.m v8, %0, %1", : "+r"(output) : "r"(bytes));
+  }
+  kelvin::OrderMemory();
+}
+
+template <typename T>
+void KelvinPrelu(const KelvinPreluArgs& args) {
+  using namespace kelvin::blocks;
+  if (args.operands.spread.count) KelvinMoves(args.operands.spread);
+  const Term above = {args.input_zero_point, 1, args.above};
+  const Term below = {args.slope_zero_point, 1, args.below};
+  Combine<T>(
+      args.operands, {{1, -1, 0}, args.output_zero_point, kLowest<T>, kHighest<T>},
+      [&]() __attribute__((always_inline)) {
+        Widen<T, kLeft, kStoredLeft, kSpare>(above);
+        Widen<T, kRight, kStoredRight, kSpare>(below);
+      },
+      [&]() __attribute__((always_inline)) {
+        KELVIN_BLOCK_VX("vmin.w", kSpare, kLeft, 0);
+        KELVIN_BLOCK_VX("vmax.w", kLeft, kLeft, 0);
+        KELVIN_BLOCK_VV("vmul.w", kRight, kRight, kSpare);
+        SumTerms(above, below, false);
+      });
 }
 
 template <typename T>

@@ -6,7 +6,7 @@
 #include "builtin/kernels/elementwise.h"
 #include "builtin/kernels/kelvin/simd.h"
 
-// One instruction for each group of a block of words: with a scalar, or with another block.
+// One instruction for each group of a block of words: alone, with a scalar or with another block.
 #define KELVIN_GROUP_VX(name, d, a, x) SIMD(name ".vx.m v%0, v%1, %2", : : "n"(d), "n"(a), "r"(x))
 #define KELVIN_GROUP_VV(name, d, a, b) SIMD(name ".vv.m v%0, v%1, v%2", : : "n"(d), "n"(a), "n"(b))
 #define KELVIN_BLOCK_VX(name, d, a, x)        \
@@ -15,6 +15,13 @@
     KELVIN_GROUP_VX(name, d + 4, a + 4, x);   \
     KELVIN_GROUP_VX(name, d + 8, a + 8, x);   \
     KELVIN_GROUP_VX(name, d + 12, a + 12, x); \
+  } while (false)
+#define KELVIN_BLOCK_V(name, d, a)                            \
+  do {                                                        \
+    SIMD(name ".v.m v%0, v%1", : : "n"(d), "n"(a));           \
+    SIMD(name ".v.m v%0, v%1", : : "n"(d + 4), "n"(a + 4));   \
+    SIMD(name ".v.m v%0, v%1", : : "n"(d + 8), "n"(a + 8));   \
+    SIMD(name ".v.m v%0, v%1", : : "n"(d + 12), "n"(a + 12)); \
   } while (false)
 #define KELVIN_BLOCK_VV(name, d, a, b)             \
   do {                                             \
@@ -51,11 +58,13 @@ struct Finish {
   int32_t zero_point, min, max;
 };
 
-// Loads and stores move the first `count` elements of a block, or all of it.
+// Loads and stores move the first `count` elements of a block, or all of it. In the registers, a
+// uint8 is the int8 that is 128 less.
 template <typename T, int kTo>
 [[gnu::always_inline]] inline void Load(const T*& from, int count) {
   if constexpr (sizeof(T) == 1) {
     SIMD("vld.b.lp.xx.m v%1, %0, %2", : "+r"(from) : "n"(kTo), "r"(count));
+    if constexpr (kLowest<T> == 0) KELVIN_GROUP_VX("vxor.b", kTo, kTo, 0x80);
   } else {
     SIMD("vld.h.lp.xx.m v%1, %0, %2", : "+r"(from) : "n"(kTo), "r"(count));
     if (count <= kBlock / 2) return;
@@ -66,6 +75,7 @@ template <typename T, int kTo>
 template <typename T>
 [[gnu::always_inline]] inline void Store(T*& to, int count) {
   if constexpr (sizeof(T) == 1) {
+    if constexpr (kLowest<T> == 0) KELVIN_GROUP_VX("vxor.b", kOut, kOut, 0x80);
     SIMD("vst.b.lp.xx.m v%1, %0, %2", : "+r"(to) : "n"(kOut), "r"(count));
   } else {
     SIMD("vst.h.lp.xx.m v%1, %0, %2", : "+r"(to) : "n"(kOut), "r"(count));
@@ -118,8 +128,8 @@ template <typename T>
     KELVIN_GROUP_VX("vadds.h", kRight + 8, kSpare, finish.zero_point);
     KELVIN_GROUP_VX("vadds.h", kRight + 12, kSpare + 4, finish.zero_point);
     KELVIN_GROUP_VX("vsrans.b", kOut, kRight + 8, 0);
-    if (finish.min > kLowest<T>) KELVIN_GROUP_VX("vmax.b", kOut, kOut, finish.min);
-    if (finish.max < kHighest<T>) KELVIN_GROUP_VX("vmin.b", kOut, kOut, finish.max);
+    if (finish.min > INT8_MIN) KELVIN_GROUP_VX("vmax.b", kOut, kOut, finish.min);
+    if (finish.max < INT8_MAX) KELVIN_GROUP_VX("vmin.b", kOut, kOut, finish.max);
   } else {
     if (finish.zero_point != 0) {
       ShiftRight<kLeft>(finish.scaling);

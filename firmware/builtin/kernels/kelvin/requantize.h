@@ -1,5 +1,5 @@
-// QUANTIZE between int8, int16 and int32. Each type widens into an order of its own, so words pass
-// through their natural order, in kRight.
+// QUANTIZE between integers, RELU and RELU6. Each type widens into an order of its own, so between
+// two sizes words pass through their natural order, in kRight.
 #ifndef KBENCH_BUILTIN_KERNELS_KELVIN_REQUANTIZE_H_
 #define KBENCH_BUILTIN_KERNELS_KELVIN_REQUANTIZE_H_
 
@@ -11,7 +11,7 @@ struct KelvinRequantizeArgs {
   const Tensor* input;
   const Tensor* output;
   int count;
-  int32_t input_zero_point;
+  int32_t input_zero_point;  // uint8 is taken as int8, so its zero points are 128 less
   kelvin::blocks::Finish finish;
 };
 
@@ -86,20 +86,29 @@ template <typename T>
   }
 }
 
+template <typename In, typename Out>
+[[gnu::always_inline]] inline void Requantize(const In* input, Out* output, int count,
+                                              int32_t zero_point, const Finish finish) {
+  for (; count > 0; count -= kBlock) {
+    if constexpr (sizeof(In) == sizeof(Out)) {
+      Load<In, kStoredLeft>(input, count);
+      Widen<In, kLeft, kStoredLeft, kSpare>({zero_point, 1, {1, -1, 0}});
+      Narrow<Out>(finish);
+      Store(output, count);
+    } else {
+      LoadInOrder(input, count, zero_point);
+      StoreInOrder(output, count, finish);
+    }
+  }
+  OrderMemory();
+}
+
 }  // namespace kelvin::blocks
 
 template <typename In, typename Out>
 void KelvinRequantize(const KelvinRequantizeArgs& args) {
-  using namespace kelvin::blocks;
-  const In* input = args.input->data<In>();
-  Out* output = args.output->mutable_data<Out>();
-  const int32_t zero_point = args.input_zero_point;
-  const Finish finish = args.finish;
-  for (int count = args.count; count > 0; count -= kBlock) {
-    LoadInOrder(input, count, zero_point);
-    StoreInOrder(output, count, finish);
-  }
-  kelvin::OrderMemory();
+  kelvin::blocks::Requantize(args.input->data<In>(), args.output->mutable_data<Out>(), args.count,
+                             args.input_zero_point, args.finish);
 }
 
 }  // namespace kbench

@@ -11,6 +11,14 @@
 // register may be a constant too: SIMD("vdup.w.x v%0, %1", : : "n"(kSums), "r"(bias)).
 #define SIMD(text, ...) asm volatile(text __VA_ARGS__)
 
+// The same for lanes of the size of a type, which goes between the name and the rest.
+#define SIMD_FOR(T, name, rest, ...)                                 \
+  do {                                                               \
+    if constexpr (sizeof(T) == 1) SIMD(name ".b" rest, __VA_ARGS__); \
+    if constexpr (sizeof(T) == 2) SIMD(name ".h" rest, __VA_ARGS__); \
+    if constexpr (sizeof(T) == 4) SIMD(name ".w" rest, __VA_ARGS__); \
+  } while (false)
+
 namespace kbench::kelvin {
 
 constexpr int kRegisterBytes = 32;

@@ -34,11 +34,11 @@ class KelvinCases(Cases):
             kind, [data], [output], filter_height=size[0], filter_width=size[1], **options
         )
 
-    def mean(self, data, axes, units):
+    def mean(self, data, axes, units, kind="MEAN"):
         keep_dims, unique = self.chance(0.5), tuple({axis % len(data.shape) for axis in axes})
         shape = np.zeros(data.shape).sum(unique, keepdims=keep_dims).shape
         inputs = [data, self.graph.constant(np.array(axes, "int32"))]
-        self.graph.add("MEAN", inputs, [self.output(shape, data.dtype, units)], keep_dims=keep_dims)
+        self.graph.add(kind, inputs, [self.output(shape, data.dtype, units)], keep_dims=keep_dims)
 
     def assert_match_on_kelvin(self, folder):
         graph = self.graph.finish(self._outputs)
@@ -102,4 +102,5 @@ def test_pools_and_means(tmp_path):
             )
         for axes in ([0, 2, 4], [1, 3]):
             cases.mean(cases.input((2, 3, 4, 3, 5), dtype), axes, cases.units(dtype, 1))
+            cases.mean(cases.input((2, 3, 4, 3, 37), dtype), axes, cases.units(dtype, 30), "SUM")
     cases.assert_match_on_kelvin(tmp_path)

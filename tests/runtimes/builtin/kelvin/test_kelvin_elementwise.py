@@ -43,7 +43,22 @@ def test_arithmetic(tmp_path):
     cases.assert_match_on_kelvin(tmp_path)
 
 
-def test_leaky_relu_and_logistic(tmp_path):
+def test_extremes_gaps_and_slopes(tmp_path):
+    cases = Cases(seed=5)
+    for dtype, shapes in itertools.product(TYPES, SHAPES[3:12]):
+        shape = np.broadcast_shapes(*shapes)
+        operands = [cases.operand(each, dtype) for each in shapes]
+        cases.add("SQUARED_DIFFERENCE", operands, cases.units(dtype, 200), shape=shape)
+        for kind in ("MAXIMUM", "MINIMUM"):
+            cases.add(kind, operands, operands[0][1], shape=shape)
+        data = cases.values(shape, dtype), cases.units(dtype, 8, False)
+        slopes = cases.constant(*cases.operand(shapes[1], "int8", 1))
+        cases.add("PRELU", [data, slopes], cases.units(dtype, 8, False))
+    cases.add("MAXIMUM", [cases.operand(shape, "int32") for shape in ((5, 9), (9,))])
+    cases.assert_match_on_kelvin(tmp_path)
+
+
+def test_activations(tmp_path):
     cases = Cases(seed=2)
     for dtype, alpha in itertools.product(TYPES, (0.0, 0.25, 0.3, 0.5, 0.7, 1.0, 1.4, -0.4)):
         cases.add("LEAKY_RELU", [(cases.sweep(dtype), units(0.1))], units(0.1), alpha=alpha)
@@ -56,6 +71,54 @@ def test_leaky_relu_and_logistic(tmp_path):
             cases.add("LOGISTIC", [(values, cases.units(dtype, reach))], outputs[dtype])
     every_int16 = np.arange(-(2**15), 2**15).astype(np.int16)
     cases.add("LOGISTIC", [(every_int16, units(11 / 2**15))], outputs["int16"])
+    cases.add("TANH", [(every_int16, units(6 / 2**15))], outputs["int16"])
+    for dtype, reach in itertools.product(TYPES, (0.5, 4, 9, 50)):
+        for values in (cases.sweep(dtype), cases.values(cases.shape(), dtype)):
+            operand = values, cases.units(dtype, reach)
+            cases.add("TANH", [operand], units(2**-7 if dtype == "int8" else 2**-15))
+            bytes_only = ("ABS", "ELU", "HARD_SWISH") if dtype == "int8" else ()
+            for kind in ("RELU", "RELU6", *bytes_only):
+                cases.add(kind, [operand], cases.units(dtype, reach))
+    cases.assert_match_on_kelvin(tmp_path)
+
+
+def test_softmax(tmp_path):
+    cases = Cases(seed=6)
+    for before, after, output_units in [
+        ("int8", "int8", units(2**-8, -128)),
+        ("int8", "int16", units(2**-16, -32768)),
+        ("int16", "int16", units(2**-15)),
+    ]:
+        for reach, length in itertools.product((0.3, 5, 40, 900), (1, 2, 17, 65, 200)):
+            operand = cases.operand((3, length), before, reach)
+            cases.add("SOFTMAX", [operand], output_units, after, beta=cases.log_uniform(0.3, 3))
+    cases.assert_match_on_kelvin(tmp_path)
+
+
+def floats_around(centres):
+    """Each float, and its three neighbours either way."""
+    bits = centres.astype(np.float32).view(np.int32)
+    return (bits[:, None] + np.arange(-3, 4, dtype=np.int32)).view(np.float32).ravel()
+
+
+def test_conversions_of_floats(tmp_path):
+    cases = Cases(seed=7)
+    awkward = [1.0, 2**-7, 1 / 255, 2 - 2**-23, 1 + 2**-23, 3.0, 1e-30, 1e25]
+    scales = [*awkward, *(cases.log_uniform(1e-5, 10) for _ in range(8))]
+    for dtype, scale in itertools.product(TYPES, scales):
+        stored = units(scale, cases.rng.integers(-128, 128))
+        steps = np.concatenate([np.arange(-20, 20), cases.sweep(dtype)[:200].astype(int)])
+        values = [
+            floats_around((steps + 0.5) * stored.scales[0]),
+            floats_around((steps[steps != 0][:60]) * stored.scales[0]),
+            scale * cases.rng.choice([-1, 1], 200) * 2 ** cases.rng.uniform(-30, 29, 200),
+            [0.0, -0.0, 1e-45, -1e-39],
+        ]
+        cases.add("QUANTIZE", [(np.concatenate(values).astype("f4"), None)], stored, dtype)
+        cases.add("DEQUANTIZE", [(cases.sweep(dtype), stored)], None, "float32")
+    cases.add("DEQUANTIZE", [(cases.sweep("uint8"), units(0.3, 201))], None, "float32")
+    every_int16 = np.arange(-(2**15), 2**15).astype(np.int16)
+    cases.add("DEQUANTIZE", [(every_int16, units(0.7, 32767))], None, "float32")
     cases.assert_match_on_kelvin(tmp_path)
 
 
@@ -66,6 +129,9 @@ def test_requantising(tmp_path):
         for values in (cases.sweep(before), cases.values(cases.shape(), before)):
             source, target = (cases.units(dtype, 8, symmetric) for dtype in (before, after))
             cases.add("QUANTIZE", [(values >> 8 * (before == "int32"), source)], target, after)
+    for signed, unsigned in (units(1, -3), units(1, 125)), (units(1, 9), units(1.3, 200)):
+        cases.add("QUANTIZE", [(cases.sweep("int8"), signed)], unsigned, "uint8")
+        cases.add("QUANTIZE", [(cases.sweep("uint8"), unsigned)], signed, "int8")
     cases.assert_match_on_kelvin(tmp_path)
 
 

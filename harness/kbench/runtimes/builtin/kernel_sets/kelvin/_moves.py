@@ -17,7 +17,7 @@ class _Kind(IntEnum):
 _REPEATS = {1: _Kind.REPEAT_BYTE, 2: _Kind.REPEAT_HALF}
 
 
-def _as_runs(move: Move) -> tuple[_Kind, Move]:
+def as_runs(move: Move) -> tuple[_Kind, Move]:
     """The same move with the fewest loops, around the longest run that the kernel can make."""
     kind = _Kind.FILL if isinstance(move.source, int) else _Kind.COPY
     loops, width = merged_loops(move.loops), move.width
@@ -32,4 +32,4 @@ def _as_runs(move: Move) -> tuple[_Kind, Move]:
 
 def planned(moves: Iterable[Move]) -> dict[str, object]:
     """The C++ struct `KelvinMovesArgs`."""
-    return encoded([_as_runs(move) for move in moves if not move.is_empty])
+    return encoded([as_runs(move) for move in moves if not move.is_empty])

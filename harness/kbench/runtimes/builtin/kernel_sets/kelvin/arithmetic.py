@@ -1,7 +1,6 @@
-"""ADD, SUB, MUL, LEAKY_RELU, and QUANTIZE from one integer type to another."""
+"""The element-wise operators of two tensors, and LEAKY_RELU."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,13 +8,17 @@ from kbench.model.graph import Operator, Tensor
 from kbench.runtimes.builtin.call import Call, Scratch
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets._moves import Move, loops_of, strides_of, width_of
+from kbench.runtimes.builtin.kernel_sets.kelvin._blocks import (
+    NO_MULTIPLIER,
+    Arguments,
+    each_element,
+    finish,
+    scaling,
+)
 from kbench.runtimes.builtin.kernel_sets.kelvin._moves import planned
-
-Arguments = Mapping[str, Any]
 
 _HEADER = "kelvin/arithmetic.h"
 _HALF = 2**30  # as a multiplier
-_NO_MULTIPLIER = -1
 _MOST_LIFT_BITS = 14  # a lift is an int16
 
 
@@ -25,30 +28,16 @@ def _quantised(reference: Call) -> Arguments:
     return reference.args
 
 
-def _scaling(left: int, multiplier: int, right: int) -> dict[str, int]:
-    return {"boost": 2**left, "multiplier": multiplier, "right": right}
-
-
 def _term(data: Tensor, offset: int, factor: Arguments, headroom: int = 0) -> dict[str, object]:
     multiplier, shift = factor["multiplier"], factor["shift"]
     left, right = headroom + max(shift, 0), max(-shift, 0)
     limits = np.iinfo(data.dtype)
     may_wrap = max(-limits.min - offset, limits.max + offset) << left >= 2**31
     if multiplier == _HALF and left and not right and not may_wrap:
-        multiplier, left = _NO_MULTIPLIER, left - 1
+        multiplier, left = NO_MULTIPLIER, left - 1
     lift = 0 if data.dtype == "int16" and offset else min(left, _MOST_LIFT_BITS)
-    scaling = _scaling(left - lift, multiplier, right)
-    return {"zero_point": -offset, "lift": 2**lift, "scaling": scaling}
-
-
-def _finish(factor: Arguments, zero_point: int, bounds: Arguments) -> dict[str, object]:
-    shift = factor["shift"]
-    return {
-        "scaling": _scaling(max(shift, 0), factor["multiplier"], max(-shift, 0)),
-        "zero_point": zero_point,
-        "min": bounds["min"],
-        "max": bounds["max"],
-    }
+    rest = {"boost": 2 ** (left - lift), "multiplier": multiplier, "right": right}
+    return {"zero_point": -offset, "lift": 2**lift, "scaling": rest}
 
 
 def _operands(given: Arguments) -> dict[str, object]:
@@ -74,8 +63,9 @@ def add_or_subtract(op: Operator, reference: Call) -> Call:
             side: _term(operands[side], offsets[side], given[f"{side}_factor"], given["headroom"])
             for side in ("left", "right")
         },
-        "subtracts": op.type == "SUB",
-        "finish": _finish(given["output_factor"], offsets["output"], given["bounds"]),
+        "subtracts": op.type != "ADD",
+        "squares": op.type == "SQUARED_DIFFERENCE",
+        "finish": finish(given["output_factor"], offsets["output"], given["bounds"]),
     }
     return Call(_HEADER, "KelvinSum", reference.types, args)
 
@@ -86,7 +76,7 @@ def multiply(_op: Operator, reference: Call) -> Call:
         "operands": _operands(given["operands"]),
         "left_zero_point": -given["offsets"]["left"],
         "right_zero_point": -given["offsets"]["right"],
-        "finish": _finish(given["factor"], given["offsets"]["output"], given["bounds"]),
+        "finish": finish(given["factor"], given["offsets"]["output"], given["bounds"]),
     }
     return Call(_HEADER, "KelvinMul", reference.types, args)
 
@@ -95,9 +85,7 @@ def leaky_relu(_op: Operator, reference: Call) -> Call:
     given = _quantised(reference)
     data = given["input"]
     args = {
-        "input": data,
-        "output": given["output"],
-        "count": data.size,
+        **each_element(given),
         "above": _term(data, given["input_offset"], given["factor"]),
         "below": _term(data, given["input_offset"], given["leak_factor"]),
         "subtracts": given["leak_sign"] < 0,
@@ -106,21 +94,31 @@ def leaky_relu(_op: Operator, reference: Call) -> Call:
     return Call(_HEADER, "KelvinLeakyRelu", reference.types, args)
 
 
-def requantize(_op: Operator, reference: Call) -> Call:
+def extreme(op: Operator, reference: Call) -> Call:
+    [dtype] = reference.types
+    require(dtype in ("int8", "int16", "int32"), f"{dtype} has no Kelvin kernel")
     given: Arguments = reference.args
-    data, output = given["input"], given["output"]
-    for tensor in (data, output):
-        require(tensor.dtype.startswith("int"), f"{tensor.dtype} has no Kelvin kernel")
-    limits = np.iinfo(output.dtype)
-    bounds = {"min": limits.min, "max": limits.max}
+    args = {"operands": _operands(given["operands"]), "is_maximum": op.type == "MAXIMUM"}
+    return Call(_HEADER, "KelvinExtreme", reference.types, args)
+
+
+def prelu(_op: Operator, reference: Call) -> Call:
+    given = _quantised(reference)
+    operands, offsets = given["operands"], given["offsets"]
+    if reference.types == ("int16",):
+        slopes = operands["right"]
+        require(slopes.data is not None, "slopes that are not constant cannot be widened")
+        wide = replace(slopes, dtype="int16", data=slopes.values().astype("<i2").tobytes())
+        operands = operands | {"right": wide}
     args = {
-        "input": data,
-        "output": output,
-        "count": data.size,
-        "input_zero_point": -given["input_offset"],
-        "finish": _finish(given["factor"], given["output_offset"], bounds),
+        "operands": _operands(operands),
+        "input_zero_point": -offsets["left"],
+        "slope_zero_point": -offsets["right"],
+        "above": scaling(given["factor"]),
+        "below": scaling(given["leak_factor"]),
+        "output_zero_point": offsets["output"],
     }
-    return Call("kelvin/requantize.h", "KelvinRequantize", reference.types, args)
+    return Call(_HEADER, "KelvinPrelu", reference.types, args)
 
 
 OPERATORS = {
@@ -128,5 +126,8 @@ OPERATORS = {
     "SUB": add_or_subtract,
     "MUL": multiply,
     "LEAKY_RELU": leaky_relu,
-    "QUANTIZE": requantize,
+    "SQUARED_DIFFERENCE": add_or_subtract,
+    "MAXIMUM": extreme,
+    "MINIMUM": extreme,
+    "PRELU": prelu,
 }

@@ -1,4 +1,4 @@
-"""MEAN."""
+"""MEAN and SUM."""
 
 import itertools
 import math
@@ -55,4 +55,4 @@ def mean(_op: Operator, reference: Call) -> Call:
     return Call("kelvin/mean.h", "KelvinMean", reference.types, args)
 
 
-OPERATORS = {"MEAN": mean}
+OPERATORS = {"MEAN": mean, "SUM": mean}

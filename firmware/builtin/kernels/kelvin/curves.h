@@ -1,6 +1,6 @@
-// LOGISTIC. The SIMD unit cannot gather, so tables are read by scalar code.
-#ifndef KBENCH_BUILTIN_KERNELS_KELVIN_LOGISTIC_H_
-#define KBENCH_BUILTIN_KERNELS_KELVIN_LOGISTIC_H_
+// LOGISTIC, TANH and the other curves. The SIMD unit cannot gather, so scalar code reads tables.
+#ifndef KBENCH_BUILTIN_KERNELS_KELVIN_CURVES_H_
+#define KBENCH_BUILTIN_KERNELS_KELVIN_CURVES_H_
 
 #include "builtin/kernels/kelvin/blocks.h"
 
@@ -13,13 +13,22 @@ struct KelvinLookUpArgs {
   const uint8_t* table;  // the output for each input, by its bits
 };
 
-struct KelvinLogisticArgs {
+namespace kelvin {
+
+struct Sigmoid {
+  bool is_tanh;
+  int32_t multiplier, shift;  // as in TableSigmoidArgs
+  const int32_t* segments;    // 256 of: slope << 16 | height above the centre
+  void* scratch;              // a block of words
+};
+
+}  // namespace kelvin
+
+struct KelvinSigmoidArgs {
   const Tensor* input;
   const Tensor* output;
   int count;
-  int32_t multiplier, shift;  // as in TableSigmoidArgs
-  const int32_t* segments;    // 256 of: slope << 16 | height above one half
-  void* scratch;              // a block of words
+  kelvin::Sigmoid curve;
 };
 
 template <typename T>
@@ -48,7 +57,7 @@ void KelvinLookUp(const KelvinLookUpArgs& args) {
 namespace kelvin::blocks {
 
 // Replaces each of a block's byte offsets into `table` by the word there. Only the lanes that hold
-// the first `count` elements are sure to be.
+// the first `count` elements of a widened int16 block are sure to be.
 template <int kWords>
 inline void Gather(const int32_t* table, int32_t* scratch, int count) {
   int32_t* at = scratch;
@@ -60,11 +69,16 @@ inline void Gather(const int32_t* table, int32_t* scratch, int count) {
   const auto entry = [table](int32_t offset) {
     return *reinterpret_cast<const int32_t*>(reinterpret_cast<const char*>(table) + offset);
   };
-  int32_t* const end = scratch + (count > kBlock / 2 ? kBlock : kBlock / 2);
-  for (at = scratch; at != end; at += 8) {
+  const auto replace = [entry](int32_t* at) __attribute__((always_inline)) {
     const int32_t a = entry(at[0]), b = entry(at[1]), c = entry(at[2]), d = entry(at[3]);
     const int32_t e = entry(at[4]), f = entry(at[5]), g = entry(at[6]), h = entry(at[7]);
     at[0] = a, at[1] = b, at[2] = c, at[3] = d, at[4] = e, at[5] = f, at[6] = g, at[7] = h;
+  };
+  // Each half of the block is its even elements, and then its odd ones.
+  for (int done = 0; done < count && done < kBlock; done += 16) {
+    at = scratch + done / 64 * 64 + done % 64 / 2;
+    replace(at);
+    replace(at + 32);
   }
   OrderMemory();
   SIMD("vld.w.p.x.m v%1, %0", : "+r"(scratch) : "n"(kWords));
@@ -73,41 +87,53 @@ inline void Gather(const int32_t* table, int32_t* scratch, int count) {
   SIMD("vld.w.p.x.m v%1, %0", : "+r"(scratch) : "n"(kWords + 12));
 }
 
-}  // namespace kelvin::blocks
+constexpr int kSegment = 48;
+
+// From the segments in kSegment and the distances along them in kLeft, to heights in kLeft. A
+// segment is 2^step_bits long, and heights gain as many bits before they lose `shift`.
+[[gnu::always_inline]] inline void Interpolate(int step_bits, int shift) {
+  KELVIN_BLOCK_VX("vsra.w", kRight, kSegment, 16);
+  KELVIN_BLOCK_VX("vand.w", kSegment, kSegment, 0xFFFF);
+  KELVIN_BLOCK_VX("vmul.w", kSegment, kSegment, 1 << step_bits);
+  KELVIN_BLOCK_VV("vmacc.w", kSegment, kLeft, kRight);
+  KELVIN_BLOCK_VX("vsha.w.r", kLeft, kSegment, shift);
+}
 
 // The arithmetic of MapThroughTable.
-template <typename T>
-void KelvinLogistic(const KelvinLogisticArgs& args) {
-  static_assert(sizeof(T) == 2);
-  using namespace kelvin::blocks;
-  constexpr int kStepBits = 9, kOutputShift = 10, kSign = 32, kSegment = 48;
-  const T* input = args.input->data<T>();
-  T* output = args.output->mutable_data<T>();
-  const Term position = {0, args.multiplier, {1, -1, args.shift}};
-  for (int count = args.count; count > 0; count -= kBlock) {
+[[gnu::noinline]] inline void Squash(const Sigmoid curve, const int16_t* input, int16_t* output,
+                                     int count) {
+  using T = int16_t;
+  constexpr int kSign = 32;
+  const int step_bits = curve.is_tanh ? 8 : 9;
+  const Term position = {0, curve.multiplier, {1, -1, curve.shift}};
+  for (; count > 0; count -= kBlock) {
     Load<T, kStoredLeft>(input, count);
     Widen<T, kRight, kStoredLeft, kSpare>(position);
     ShiftRight<kRight>(position.scaling);
     KELVIN_BLOCK_VX("vabsd.w", kLeft, kRight, 0);
-    KELVIN_BLOCK_VX("vsrl.w", kSegment, kLeft, kStepBits);
+    KELVIN_BLOCK_VX("vsrl.w", kSegment, kLeft, step_bits);
     KELVIN_BLOCK_VX("vmin.w", kSegment, kSegment, 255);
     KELVIN_BLOCK_VX("vmul.w", kSegment, kSegment, 4);
     KELVIN_BLOCK_VX("vsra.w", kSign, kRight, 31);
     KELVIN_BLOCK_VX("vor.w", kSign, kSign, 1);
-    KELVIN_BLOCK_VX("vand.w", kLeft, kLeft, (1 << kStepBits) - 1);
-    Gather<kSegment>(args.segments, static_cast<int32_t*>(args.scratch), count);
-    KELVIN_BLOCK_VX("vsra.w", kRight, kSegment, 16);
-    KELVIN_BLOCK_VX("vand.w", kSegment, kSegment, 0xFFFF);
-    KELVIN_BLOCK_VX("vmul.w", kSegment, kSegment, 1 << kStepBits);
-    KELVIN_BLOCK_VV("vmacc.w", kSegment, kLeft, kRight);
-    KELVIN_BLOCK_VX("vsha.w.r", kLeft, kSegment, kOutputShift);
+    KELVIN_BLOCK_VX("vand.w", kLeft, kLeft, (1 << step_bits) - 1);
+    Gather<kSegment>(curve.segments, static_cast<int32_t*>(curve.scratch), count);
+    Interpolate(step_bits, curve.is_tanh ? 8 : 10);
     KELVIN_BLOCK_VV("vmul.w", kLeft, kLeft, kSign);
-    Narrow<T>({{1, -1, 0}, 0x4000, kLowest<T>, kHighest<T>});
+    Narrow<T>({{1, -1, 0}, curve.is_tanh ? 0 : 0x4000, kLowest<T>, kHighest<T>});
     Store(output, count);
   }
-  kelvin::OrderMemory();
+  OrderMemory();
+}
+
+}  // namespace kelvin::blocks
+
+template <typename T>
+void KelvinSigmoid(const KelvinSigmoidArgs& args) {
+  kelvin::blocks::Squash(args.curve, args.input->data<T>(), args.output->mutable_data<T>(),
+                         args.count);
 }
 
 }  // namespace kbench
 
-#endif  // KBENCH_BUILTIN_KERNELS_KELVIN_LOGISTIC_H_
+#endif  // KBENCH_BUILTIN_KERNELS_KELVIN_CURVES_H_
