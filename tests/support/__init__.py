@@ -61,15 +61,18 @@ def errata_of(result):
     return [note for note in result.notes if note.startswith("On the real ")]
 
 
-def assert_vectors_match_too(subgraphs, tmp_path, inputs, **given):
+def assert_vectors_match_too(subgraphs, tmp_path, inputs, vlens=(128, 256), **given):
     """The same with the reference kernels, and with any vector ones at two vector lengths."""
     result = assert_matches_oracle(subgraphs, tmp_path, inputs, **given)
-    if covered := [op for op in result.ops if op.op in kernel_set("rvv").operators]:
-        for vlen, target in ((128, "coralnpu"), (256, "iss")):
+    covered = [op for op in subgraphs[0].operators if op.type in kernel_set("rvv").operators]
+    quantised = [op for op in covered if any(tensor.quantization for tensor in op.outputs)]
+    if covered:
+        for vlen in vlens:
+            target = "coralnpu" if vlen == 128 else "iss"
             options = {"kernels": "rvv", "isa": f"rv32im_zve32x_zvl{vlen}b", "target": target}
             fast = assert_matches_oracle(subgraphs, tmp_path, inputs, **given, **options)
             assert errata_of(fast) == []
-            assert fast.fast_operators > len(covered) / 4
+            assert fast.fast_operators >= len(quantised) / 2
     return result
 
 

@@ -55,8 +55,9 @@ class Cases:
         """The subgraph, and the values of its inputs."""
         return self.graph.finish(self._outputs), self._values
 
-    def assert_match_oracle(self, folder):
-        assert_vectors_match_too([self.graph.finish(self._outputs)], folder, self._values)
+    def assert_match_oracle(self, folder, vlens=(128,)):
+        """The copies share their vector kernels, so only a few need try a second length."""
+        assert_vectors_match_too([self.graph.finish(self._outputs)], folder, self._values, vlens)
 
     def assert_match_on_kelvin(self, folder, fallbacks=0):
         graph = self.graph.finish(self._outputs)

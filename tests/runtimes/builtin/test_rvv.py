@@ -13,13 +13,12 @@ from support.weighted_cases import VALID, Cases
 pytestmark = pytest.mark.slow
 
 VECTOR_ISS = {"isa": "rv32im_zve32x", "kernels": "rvv", "profile": True}
-NOT_BUILTIN = ("dtln", "keyword_svdf", "mnist_lstm_int8")
 # It has no integer operator, so it would only run the reference kernels again, for a long time.
 ALL_FLOAT = ("resnet_float",)
 
 
 @pytest.mark.parametrize(
-    "name", [*bundled_models(), *(m for m in REAL_MODELS if m not in NOT_BUILTIN + ALL_FLOAT)]
+    "name", [*bundled_models(), *(m for m in REAL_MODELS if m not in ALL_FLOAT)]
 )
 def test_every_model_matches_on_both_simulators(shared, name):
     model = name if name in bundled_models() else shared / f"models/{name}.tflite"

@@ -19,7 +19,7 @@ def test_random_pads_match_the_oracle(tmp_path):
             cases.integers([[0, 0], [1, 2], [3, 1], [0, 0]]),
         ]
         cases.add("PAD", inputs, [cases.output([2, 6, 8, 50], dtype)])
-    cases.assert_match_oracle(tmp_path)
+    cases.assert_match_oracle(tmp_path, vlens=(128, 256))
 
 
 @pytest.mark.parametrize(

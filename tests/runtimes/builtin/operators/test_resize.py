@@ -27,7 +27,7 @@ def test_random_resizes_match_the_oracle(tmp_path):
         cases.add(
             "RESIZE_BILINEAR", inputs, [cases.output([1, *size, 70])], half_pixel_centers=True
         )
-    cases.assert_match_oracle(tmp_path)
+    cases.assert_match_oracle(tmp_path, vlens=(128, 256))
 
 
 @pytest.mark.parametrize(

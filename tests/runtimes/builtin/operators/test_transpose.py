@@ -15,7 +15,7 @@ def test_random_transposes_match_the_oracle(tmp_path):
         for shape in (2, 150, 1), (140, 2, 3), (3, 2, 20), (2, 3, 50), (2, 2, 300):
             output = cases.output([shape[axis] for axis in (1, 0, 2)], dtype)
             cases.add("TRANSPOSE", [cases.input(shape, dtype), cases.integers([1, 0, 2])], [output])
-    cases.assert_match_oracle(tmp_path)
+    cases.assert_match_oracle(tmp_path, vlens=(128, 256))
 
 
 @pytest.mark.parametrize(
