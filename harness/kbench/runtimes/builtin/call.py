@@ -87,6 +87,7 @@ class Call:
     # lacks, which last only as long as the operator.
     before: tuple["Call", ...] = ()
     oddity: str = ""  # why no kernel set may replace it, as a whole phrase
+    unpacked: "Call | None" = None  # for int4 weights: the same with them as int8 constants
 
     @property
     def steps(self) -> tuple["Call", ...]:

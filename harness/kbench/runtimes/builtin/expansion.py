@@ -7,7 +7,7 @@ import numpy as np
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call, Prepare
-from kbench.runtimes.builtin.checks import require
+from kbench.runtimes.builtin.checks import require, required_input
 from kbench.runtimes.builtin.ops._codes import lookup
 
 _TAKE_INT4 = ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED")
@@ -30,9 +30,20 @@ def prepare_expanded(prepare: Prepare, op: Operator, model: Model) -> Call:
     if not before:
         return prepare(op, model)
     call = prepare(replace(op, inputs=tuple(inputs)), model)
-    return replace(
-        call, before=tuple(before), oddity="int4 and compressed inputs have no fast kernel"
-    )
+    if any(tensor and tensor.compression for tensor in op.inputs):
+        return replace(call, before=tuple(before), oddity="compressed inputs have no fast kernel")
+    inputs[_WEIGHTS] = _unpacked(required_input(op, _WEIGHTS))
+    unpacked = prepare(replace(op, inputs=tuple(inputs)), model)
+    return replace(call, before=tuple(before), unpacked=unpacked)
+
+
+def _unpacked(weights: Tensor) -> Tensor:
+    """As UnpackNibbles leaves them. They stay unknown if they are not constant."""
+    if weights.data is None:
+        return replace(weights, dtype="int8")
+    pairs = np.frombuffer(weights.data, np.int8)
+    values = np.stack([pairs << 4, pairs], axis=1).ravel()[: weights.size] >> 4
+    return replace(weights, dtype="int8", data=values.tobytes())
 
 
 def _expansion(op: Operator, position: int, tensor: Tensor) -> tuple[Tensor, Call] | None:

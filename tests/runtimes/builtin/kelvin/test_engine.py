@@ -7,6 +7,7 @@ import pytest
 
 from kbench.model.graph import Quantization
 from support import assert_matches_oracle, errata_of
+from support.packed_cases import add_layer, int4_weights
 from support.weighted_cases import SAME, VALID, Cases, declared_bias
 
 pytestmark = pytest.mark.slow
@@ -100,6 +101,20 @@ def test_inputs_that_take_several_tiles(tmp_path):
             cases.transposed(*types, (image, (3, 4), [-(-n // 2) for n in image], options))
         data = cases.input((9, 2000), types[0])
         cases.dense(data, cases.weights(data, (3, 2000), 2000), [None])
+    cases.assert_match_oracle(tmp_path)
+
+
+def test_int4_weights_are_repacked(tmp_path):
+    cases = EngineCases(5)
+    for kind, shape, axis in [
+        ("CONV_2D", (3, 3, 3, 5), 0),
+        ("DEPTHWISE_CONV_2D", (1, 3, 3, 5), 3),
+        ("FULLY_CONNECTED", (7, 5), None),
+    ]:
+        data, weights = Cases.input(cases, (1, 4, 4, 5), "int8"), int4_weights(cases, shape, axis)
+        add_layer(
+            cases, kind, data, weights, cases.biases(data, weights, shape[axis or 0], "int32")
+        )
     cases.assert_match_oracle(tmp_path)
 
 

@@ -23,7 +23,7 @@ def _lack(target: Target) -> str | None:
 
 
 def _replaced(op: Operator, reference: Call, _target: Target) -> Call:
-    call: Call = _REPLACERS[op.type](op, reference)
+    call: Call = _REPLACERS[op.type](op, reference.unpacked or reference)
     return call
 
 

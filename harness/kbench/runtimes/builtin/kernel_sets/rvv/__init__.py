@@ -10,6 +10,7 @@ from types import ModuleType
 
 from kbench.model.graph import Operator
 from kbench.runtimes.builtin.call import Call, Unsupported
+from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.ops import modules
 from kbench.runtimes.builtin.selection import KernelSet
 from kbench.target.spec import Target
@@ -43,6 +44,7 @@ def _serves(module: ModuleType, op: Operator, target: Target) -> bool:
 def _first_to_accept(
     offering: list[ModuleType], op: Operator, reference: Call, target: Target
 ) -> Call:
+    require(not reference.unpacked, "int4 weights have no vector kernel")
     reasons = []
     for module in offering:
         if _serves(module, op, target):
