@@ -89,7 +89,7 @@ def test_softmax(tmp_path):
         ("int8", "int16", units(2**-16, -32768)),
         ("int16", "int16", units(2**-15)),
     ]:
-        for reach, length in itertools.product((0.3, 5, 40, 900), (1, 2, 17, 65, 200)):
+        for reach, length in itertools.product((0.03, 5, 40, 3000), (1, 2, 17, 41, 65, 300)):
             operand = cases.operand((3, length), before, reach)
             cases.add("SOFTMAX", [operand], output_units, after, beta=cases.log_uniform(0.3, 3))
     cases.assert_match_on_kelvin(tmp_path)

@@ -16,8 +16,11 @@ from kbench.runtimes.builtin.kernel_sets.kelvin._blocks import (
     each_element,
     scaling,
 )
+from kbench.runtimes.builtin.kernel_sets.kelvin._tiles import scratch_allowance
 
 _HEADER = "kelvin/curves.h"
+# Shorter rows are quicker from a table, and longer ones could overflow a lane's sum.
+_LONG_ROWS = range(40, 2**14)
 
 
 def sigmoid_curve(is_tanh: bool, given: Arguments, scratch: Scratch) -> dict[str, object]:
@@ -50,6 +53,10 @@ def softmax(_op: Operator, reference: Call) -> Call:
     given: Arguments = reference.args
     dtype = given["input"].dtype
     require(dtype != "float32", "float32 has no Kelvin kernel")
+    length, allowance = given["input"].shape[-1], scratch_allowance(given["input"], given["output"])
+    if dtype == "int8" and length in _LONG_ROWS and 4 * length <= allowance:
+        long = {"softmax": given, "scratch": Scratch(4 * length)}
+        return Call("kelvin/long_softmax.h", "KelvinLongSoftmax", reference.types[1:], long)
     if dtype == "int8":
         weights = softmax_weights(given).astype(np.uint32)
         args = {"input": given["input"], "output": given["output"]}
