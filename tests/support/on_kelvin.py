@@ -1,6 +1,6 @@
 """Runs a model with Kelvin's kernels."""
 
-from support import assert_matches_oracle
+from support import assert_matches_oracle, errata_of
 
 
 def assert_matches_on_kelvin(subgraph, tmp_path, inputs, fallbacks=0):
@@ -9,4 +9,5 @@ def assert_matches_on_kelvin(subgraph, tmp_path, inputs, fallbacks=0):
     result = assert_matches_oracle([subgraph], tmp_path, inputs, **options)
     with_work = sum(op.type != "VAR_HANDLE" for op in subgraph.operators)
     assert (result.fast_operators, len(result.fallbacks)) == (with_work - fallbacks, fallbacks)
+    assert errata_of(result) == []
     return result
