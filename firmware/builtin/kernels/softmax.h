@@ -55,20 +55,6 @@ void Softmax(const SoftmaxArgs& args) {
   });
 }
 
-// Dividing by a row's total is multiplying by `inverse` and shifting right.
-struct Divisor {
-  int32_t inverse;
-  int shift;
-};
-
-template <typename Out>
-[[gnu::always_inline]] inline Divisor SoftmaxDivisor(uint64_t sum) {
-  const uint32_t total = sum < INT32_MAX ? sum : INT32_MAX;
-  // total = (1 + fraction) * 2^(12 - zeros)
-  const int zeros = __builtin_clz(total);
-  return {OneOverOnePlus((total << zeros) & INT32_MAX), 12 - zeros + 31 - 8 * int{sizeof(Out)}};
-}
-
 // The output is too narrow to hold the exponentials, so each is computed twice.
 template <typename In, typename Out>
 void FixedPointSoftmax(const FixedPointSoftmaxArgs& args) {
@@ -80,7 +66,12 @@ void FixedPointSoftmax(const FixedPointSoftmaxArgs& args) {
     };
     uint64_t sum = 0;  // Q19; the peak alone makes it 1
     for (int i = 0; i < length; ++i) sum += ShiftRightRounded(weight(i), 12);
-    const auto [inverse, shift] = SoftmaxDivisor<Out>(sum);
+    const uint32_t total = sum < INT32_MAX ? sum : INT32_MAX;
+
+    // total = (1 + fraction) * 2^(12 - zeros)
+    const int zeros = __builtin_clz(total);
+    const int32_t inverse = OneOverOnePlus((total << zeros) & INT32_MAX);
+    const int shift = 12 - zeros + 31 - 8 * sizeof(Out);
     for (int i = 0; i < length; ++i) {
       // A longer shift leaves under half a step. TFLM aborts on such a row.
       const int32_t share =
@@ -97,14 +88,6 @@ inline int32_t Interpolate(const int16_t* table, int32_t position) {
   return knot[0] + (((knot[1] - knot[0]) * (position & 127) + 64) >> 7);
 }
 
-[[gnu::always_inline]] inline Divisor TableSoftmaxDivisor(const TableSoftmaxArgs& args,
-                                                          uint32_t total) {
-  // total = mantissa * 2^(15 - zeros), with the mantissa from 1 to 2 in Q16
-  const int zeros = __builtin_clz(total);
-  const int32_t mantissa = ((total << (zeros - 1)) + (1 << 13)) >> 14;
-  return {Interpolate(args.reciprocal_table, mantissa - (1 << 16)), 31 - zeros};
-}
-
 template <typename T>
 void TableSoftmax(const TableSoftmaxArgs& args) {
   ForEachRow<T, T>(args, [&args](const T* input, T* output, int length, T peak) {
@@ -114,9 +97,14 @@ void TableSoftmax(const TableSoftmaxArgs& args) {
       output[i] = Interpolate(args.exp_table, UINT16_MAX + RescaleSigned(gap, args.factor));
       total += output[i];
     }
-    const auto [inverse, shift] = TableSoftmaxDivisor(args, total);
+
+    // total = mantissa * 2^(15 - zeros), with the mantissa from 1 to 2 in Q16
+    const int zeros = __builtin_clz(total);
+    const int32_t mantissa = ((total << (zeros - 1)) + (1 << 13)) >> 14;
+    const int64_t inverse = Interpolate(args.reciprocal_table, mantissa - (1 << 16));
+    const int shift = 31 - zeros;
     for (int i = 0; i < length; ++i) {
-      output[i] = Saturate<T>((output[i] * int64_t{inverse} + (1 << (shift - 1))) >> shift);
+      output[i] = Saturate<T>((output[i] * inverse + (1 << (shift - 1))) >> shift);
     }
   });
 }

@@ -60,7 +60,9 @@ void VectorSoftmax(const VectorSoftmaxArgs& args) {
     EachGroup(length, [&](int first, size_t vl) {
       sum += Total(__riscv_vssra(weights(first, vl), 12, kHalfUp, vl), vl);
     });
-    const auto [inverse, shift] = SoftmaxDivisor<Out>(sum);
+    const uint32_t total = sum < INT32_MAX ? sum : INT32_MAX;
+    const int zeros = __builtin_clz(total), shift = 12 - zeros + 31 - 8 * sizeof(Out);
+    const int32_t inverse = OneOverOnePlus((total << zeros) & INT32_MAX);
     const Factor share = shift < 32 ? Factor{inverse, -shift} : Factor{0, 0};
     EachGroup(length, [&](int first, size_t vl) {
       Put(output + first, __riscv_vadd(Scaled(weights(first, vl), share, vl), kLowest<Out>, vl),
@@ -85,10 +87,12 @@ void VectorTableSoftmax(const TableSoftmaxArgs& shared) {
       Store(output + first, weights, vl);
       total += Total(__riscv_vsext_vf2(weights, vl), vl);
     });
-    const Divisor divisor = TableSoftmaxDivisor(args, total);
+    const int zeros = __builtin_clz(total);
+    const int32_t mantissa = ((total << (zeros - 1)) + (1 << 13)) >> 14;
+    const int16_t inverse = Interpolate(args.reciprocal_table, mantissa - (1 << 16));
     EachGroup(length, [&](int first, size_t vl) {
-      const Words products = __riscv_vwmul(Load(output + first, vl), divisor.inverse, vl);
-      Store(output + first, __riscv_vnclip(products, divisor.shift, kHalfUp, vl), vl);
+      const Words products = __riscv_vwmul(Load(output + first, vl), inverse, vl);
+      Store(output + first, __riscv_vnclip(products, 31 - zeros, kHalfUp, vl), vl);
     });
   }
 }
