@@ -90,7 +90,7 @@ def _reading(
 def _slice(args: Arguments) -> Iterator[Move]:
     shape, bounds = args["input"].shape, (args["begin"]["tensor"], args["size"]["tensor"])
     require(all(t.data is not None for t in bounds), "its bounds are not constant")
-    firsts, sizes = (t.values().ravel().tolist() if shape else [] for t in bounds)
+    firsts, sizes = ([int(n) for n in t.values().flat] for t in bounds)
     counts = [
         n - at if size < 0 else size for n, at, size in zip(shape, firsts, sizes, strict=True)
     ]
