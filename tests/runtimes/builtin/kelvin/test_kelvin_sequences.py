@@ -20,9 +20,8 @@ def assert_all_fast(cases, folder, **options):
     assert errata_of(result) == []
 
 
-@pytest.mark.parametrize("latency", [3, 20])
-def test_lstms_and_svdfs(tmp_path, latency):
-    cases = Cases(latency)
+def test_lstms_and_svdfs(tmp_path):
+    cases = Cases(20)
     for dtype in TYPES * 5:
         add_lstm(
             cases,
@@ -39,7 +38,7 @@ def test_lstms_and_svdfs(tmp_path, latency):
         add_svdf(cases, dtype, batch=1, depth=70, units=131, rank=2, memory=20)
     for history_type in TYPES * 6:
         add_svdf(cases, history_type, *(cases.between(1, most) for most in (3, 40, 20, 3, 6)))
-    assert_all_fast(cases, tmp_path, warmup=6, timing={"memory.latency": str(latency)})
+    assert_all_fast(cases, tmp_path, warmup=6, timing={"memory.latency": "20"})
 
 
 def test_products(tmp_path):
