@@ -15,8 +15,17 @@ UPSTREAM = Path(__file__).resolve().parents[1] / "rtl/kelvin/upstream_kernels.cs
 
 
 def row(model: str, folder: str) -> str:
-    options = {"target": "kelvin-timed", "kernels": "kelvin", "iterations": 1, "output": folder}
-    whole, profiled = (kbench.run(model, profile=profile, **options) for profile in (False, True))
+    whole, profiled = (
+        kbench.run(
+            model,
+            target="kelvin-timed",
+            kernels="kelvin",
+            iterations=1,
+            profile=profile,
+            output=folder,
+        )
+        for profile in (False, True)
+    )
     assert whole.outputs == profiled.outputs == "match"
     name = Path(model).stem
     gains = [
@@ -32,7 +41,8 @@ def row(model: str, folder: str) -> str:
 
 if __name__ == "__main__":
     print(
-        "| Model | Modelled cycles | Layers compared with upstream | Least gain on it | Median gain |"
+        "| Model | Modelled cycles | Layers compared with upstream "
+        "| Least gain on it | Median gain |"
     )
     print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:

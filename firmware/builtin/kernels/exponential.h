@@ -43,20 +43,18 @@ inline int32_t ExpNearZero(int32_t x) {
   return kAtCentre + MultiplySigned(kAtCentre, d + ShiftRightRounded(square + tail, 1));
 }
 
-inline constexpr int32_t kQuarterDecays[] = {DecayQ31(0.25), DecayQ31(0.5), DecayQ31(1),
-                                             DecayQ31(2),    DecayQ31(4),   DecayQ31(8),
-                                             DecayQ31(16)};
-
 // e^x in Q31, for x <= 0. Each set bit of the whole quarters in -x contributes a constant factor.
 template <int kFractionBits>
 int32_t ExpOfNegative(int32_t x) {
+  static constexpr int32_t kDecays[] = {DecayQ31(0.25), DecayQ31(0.5), DecayQ31(1), DecayQ31(2),
+                                        DecayQ31(4),    DecayQ31(8),   DecayQ31(16)};
   constexpr int kQuarterBit = kFractionBits - 2;
-  static_assert(31 - kQuarterBit <= sizeof kQuarterDecays / sizeof *kQuarterDecays);
+  static_assert(31 - kQuarterBit <= sizeof kDecays / sizeof *kDecays);
   const int32_t quarters = ~x >> kQuarterBit;
   const int32_t rest = x + (quarters << kQuarterBit);
   int32_t result = ExpNearZero(rest << (31 - kFractionBits));
   for (int bit = 0; bit < 31 - kQuarterBit; ++bit) {
-    if (quarters >> bit & 1) result = MultiplySigned(result, kQuarterDecays[bit]);
+    if (quarters >> bit & 1) result = MultiplySigned(result, kDecays[bit]);
   }
   return x == 0 ? INT32_MAX : result;
 }

@@ -4,7 +4,7 @@
 #define KBENCH_BUILTIN_KERNELS_KELVIN_LONG_SOFTMAX_H_
 
 #include "builtin/kernels/kelvin/requantize.h"
-#include "builtin/kernels/softmax.h"
+#include "builtin/kernels/kelvin/softmax_divisor.h"
 
 namespace kbench {
 
@@ -32,6 +32,9 @@ inline int32_t Peak(const int8_t* row, int length, void* scratch) {
   return *static_cast<const int8_t*>(scratch);
 }
 
+constexpr int32_t kDecays[] = {DecayQ31(0.25), DecayQ31(0.5), DecayQ31(1), DecayQ31(2),
+                               DecayQ31(4),    DecayQ31(8),   DecayQ31(16)};
+
 // From gaps below the peak in kRight, to their weights in Q31, in kLeft.
 [[gnu::always_inline]] inline void Weigh(Factor factor, int32_t radius) {
   constexpr int kX = kRight, kResult = kLeft, kA = 32, kB = 48, kQuarterBit = 24;
@@ -58,7 +61,7 @@ inline int32_t Peak(const int8_t* row, int length, void* scratch) {
   // A bit of x that is clear is one of the whole quarters that is set.
 #pragma GCC unroll 1
   for (int bit = kQuarterBit; bit < 31; ++bit) {
-    const int32_t decay = kQuarterDecays[bit - kQuarterBit];
+    const int32_t decay = kDecays[bit - kQuarterBit];
     KELVIN_BLOCK_VX("vsra.w", kA, kX, bit);
     KELVIN_BLOCK_VX("vdmulh.w.r", kB, kResult, decay);
     KELVIN_BLOCK_VV("vsel.w", kResult, kA, kB);
@@ -102,7 +105,7 @@ void KelvinLongSoftmax(const KelvinLongSoftmaxArgs& args) {
       Weigh(all.factor, all.radius);
       StoreWords<kLeft>(to, count);
     }
-    const auto [inverse, shift] = SoftmaxDivisor<Out>(SumOfWeights(weights, length));
+    const auto [inverse, shift] = kelvin::SoftmaxDivisor<Out>(SumOfWeights(weights, length));
     const Scaling share = shift < 32 ? Scaling{1, inverse, shift} : Scaling{1, 0, 0};
     kelvin::blocks::Requantize(weights, output, length, 0,
                                {share, kLowest<Out>, kLowest<Out>, kHighest<Out>});

@@ -3,7 +3,7 @@
 #define KBENCH_BUILTIN_KERNELS_KELVIN_SOFTMAX_H_
 
 #include "builtin/kernels/kelvin/curves.h"
-#include "builtin/kernels/softmax.h"
+#include "builtin/kernels/kelvin/softmax_divisor.h"
 
 namespace kbench {
 
@@ -27,7 +27,7 @@ void KelvinSoftmax(const KelvinSoftmaxArgs& args) {
         const uint32_t* const weights = args.weights + peak;
         uint64_t sum = 0;
         for (int i = 0; i < length; ++i) sum += (weights[-input[i]] + (1 << 11)) >> 12;
-        const Divisor divisor = SoftmaxDivisor<Out>(sum);
+        const kelvin::Divisor divisor = kelvin::SoftmaxDivisor<Out>(sum);
         const bool is_all_zero = divisor.shift > 31;
         const uint32_t inverse = is_all_zero ? 0 : divisor.inverse;
         const int shift = is_all_zero ? 31 : divisor.shift;
@@ -68,7 +68,7 @@ void KelvinTableSoftmax(const KelvinTableSoftmaxArgs& args) {
     kelvin::OrderMemory();
     uint32_t total = 0;
     for (int i = 0; i < length; ++i) total += row[i];
-    const Divisor divisor = TableSoftmaxDivisor(args.softmax, total);
+    const kelvin::Divisor divisor = kelvin::TableSoftmaxDivisor(args.softmax, total);
     input = output = row;
     for (int count = length; count > 0; count -= kBlock) {
       Load<T, kStoredLeft>(input, count);
