@@ -68,8 +68,9 @@ def assert_vectors_match_too(subgraphs, tmp_path, inputs, vlens=(128, 256), **gi
     quantised = [op for op in covered if any(tensor.quantization for tensor in op.outputs)]
     if covered:
         for vlen in vlens:
-            target = "coralnpu" if vlen == 128 else "iss"
-            options = {"kernels": "rvv", "isa": f"rv32im_zve32x_zvl{vlen}b", "target": target}
+            # The first has a scalar float unit, and the second a vector one too.
+            unit, target = ("zve32x", "coralnpu") if vlen == 128 else ("zve32f", "iss")
+            options = {"kernels": "rvv", "isa": f"rv32imf_{unit}_zvl{vlen}b", "target": target}
             fast = assert_matches_oracle(subgraphs, tmp_path, inputs, **given, **options)
             assert errata_of(fast) == []
             assert fast.fast_operators >= len(quantised) / 2

@@ -21,11 +21,11 @@ struct Neighbours {
 };
 
 // An axis of the input has `from` steps where the output's has `to`.
-struct Stretch {
+struct Resampling {
   int last, from, to;
   bool is_centred;
 
-  Stretch(const ResizeBilinearArgs& args, int axis)
+  Resampling(const ResizeBilinearArgs& args, int axis)
       : last(args.input->dims[axis] - 1), is_centred(args.half_pixel_centers) {
     const int corner = args.align_corners && args.output->dims[axis] > 1;
     from = last + 1 - corner;
@@ -43,7 +43,7 @@ struct Stretch {
 template <typename T>
 class Bilinear {
  public:
-  explicit Bilinear(Stretch axis)
+  explicit Bilinear(Resampling axis)
       : axis_(axis), ratio_((axis.from * kOne + axis.to / 2) / axis.to) {}
 
   Neighbours<int> at(int index) const {
@@ -61,14 +61,14 @@ class Bilinear {
 
  private:
   static constexpr int kOne = 1024;
-  Stretch axis_;
+  Resampling axis_;
   int ratio_;
 };
 
 template <>
 class Bilinear<float> {
  public:
-  explicit Bilinear(Stretch axis)
+  explicit Bilinear(Resampling axis)
       : axis_(axis), ratio_(static_cast<float>(axis.from) / static_cast<float>(axis.to)) {}
 
   Neighbours<float> at(int index) const {
@@ -84,7 +84,7 @@ class Bilinear<float> {
   static float finish(float sum) { return sum + 0.0f; }
 
  private:
-  Stretch axis_;
+  Resampling axis_;
   float ratio_;
 };
 
@@ -93,7 +93,7 @@ void ResizeBilinear(const ResizeBilinearArgs& args) {
   using Axis = Bilinear<T>;
   const Tensor from = *args.input, to = *args.output;
   if (to.size() == 0) return;
-  const Axis rows(Stretch(args, 1)), columns(Stretch(args, 2));
+  const Axis rows(Resampling(args, 1)), columns(Resampling(args, 2));
   const T* input = from.data<T>();
   for (int n = 0; n < to.dims[0]; ++n) {
     for (int y = 0; y < to.dims[1]; ++y) {

@@ -1,16 +1,20 @@
 """Which operators the vector kernels take, and why they decline the others."""
 
+import os
+import subprocess
+
 import numpy as np
 import pytest
 
 import kbench
+from kbench.builder.toolchain import package_file
 from kbench.model.reader import read_model
 from kbench.model.writer import write_model
 from kbench.runtimes.builtin.call import Unsupported
 from kbench.runtimes.builtin.program import prepare
 from kbench.runtimes.builtin.selection import kernel_set
 from kbench.target.loader import load_target
-from support import errata_of
+from support import ROOT, errata_of
 from support.sequence_cases import add_product
 from support.weighted_cases import Cases
 
@@ -63,3 +67,23 @@ def test_a_streaming_model_that_mostly_copies_meets_its_target(shared):
     result = kbench.run(model, target="coralnpu", kernels="rvv")
     assert (result.outputs, errata_of(result)) == ("match", [])
     assert result.cycles <= 55_000
+
+
+@pytest.mark.slow
+def test_any_kernels_can_meet_in_one_model(tmp_path):
+    """A model's source includes the header of each of its kernels, so no two may share a name."""
+    firmware = ROOT / "firmware"
+    headers = sorted(
+        [*firmware.glob("builtin/kernels/*.h"), *firmware.glob("builtin/kernels/rvv/*.h")]
+    )
+    source = tmp_path / "all.cc"
+    source.write_text("".join(f'#include "{path.relative_to(firmware)}"\n' for path in headers))
+    machine = ["-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+f+zve32f+zvl128b"]
+    flags = ["-std=c++20", f"-I{firmware}", "-c", source, "-o", tmp_path / "all.o"]
+    done = subprocess.run(
+        [package_file("ziglang", "zig"), "c++", *machine, *flags],
+        env={**os.environ, "ZIG_GLOBAL_CACHE_DIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr

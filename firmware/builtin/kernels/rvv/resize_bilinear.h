@@ -13,7 +13,7 @@ void VectorResizeBilinear(const ResizeBilinearArgs& args) {
   constexpr int kWeightBits = 20;  // of a weight down times one across
   const Tensor from = *args.input, to = *args.output;
   if (to.size() == 0) return;
-  const Bilinear<T> rows(Stretch(args, 1)), columns(Stretch(args, 2));
+  const Bilinear<T> rows(Resampling(args, 1)), columns(Resampling(args, 2));
   const int depth = to.dims[3];
   T* output = to.mutable_data<T>();
   for (int n = 0; n < to.dims[0]; ++n) {
