@@ -49,7 +49,7 @@ template <typename T>
 void KelvinResizeBilinear(const ResizeBilinearArgs& args) {
   const Tensor from = *args.input, to = *args.output;
   if (to.size() == 0) return;
-  const Bilinear<T> rows(Stretch(args, 1)), columns(Stretch(args, 2));
+  const Bilinear<T> rows(Resampling(args, 1)), columns(Resampling(args, 2));
   const int depth = to.dims[3];
   T* output = to.mutable_data<T>();
   for (int n = 0; n < to.dims[0]; ++n) {
