@@ -13,6 +13,7 @@ from kbench.model.writer import write_model
 from kbench.runtimes.builtin.call import Unsupported
 from kbench.runtimes.builtin.program import prepare
 from kbench.runtimes.builtin.selection import kernel_set
+from kbench.runtimes.kelvin_mnemonics import header
 from kbench.target.loader import load_target
 from support import ROOT, errata_of
 from support.sequence_cases import add_product
@@ -73,13 +74,13 @@ def test_a_streaming_model_that_mostly_copies_meets_its_target(shared):
 def test_any_kernels_can_meet_in_one_model(tmp_path):
     """A model's source includes the header of each of its kernels, so no two may share a name."""
     firmware = ROOT / "firmware"
-    headers = sorted(
-        [*firmware.glob("builtin/kernels/*.h"), *firmware.glob("builtin/kernels/rvv/*.h")]
-    )
+    headers = sorted(firmware.glob("builtin/kernels/**/*.h"))
     source = tmp_path / "all.cc"
     source.write_text("".join(f'#include "{path.relative_to(firmware)}"\n' for path in headers))
+    (tmp_path / "kelvin").mkdir()
+    (tmp_path / "kelvin/mnemonics.h").write_bytes(header())
     machine = ["-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+f+zve32f+zvl128b"]
-    flags = ["-std=c++20", f"-I{firmware}", "-c", source, "-o", tmp_path / "all.o"]
+    flags = ["-std=c++20", f"-I{firmware}", f"-I{tmp_path}", "-c", source, "-o", tmp_path / "all.o"]
     done = subprocess.run(
         [package_file("ziglang", "zig"), "c++", *machine, *flags],
         env={**os.environ, "ZIG_GLOBAL_CACHE_DIR": str(tmp_path)},
