@@ -34,9 +34,11 @@ void abort() {
 
 }  // extern "C"
 
+#if !KBENCH_HEAP_BYTES
 // Virtual destructors name these, though with no heap nothing is ever deleted.
 [[gnu::weak]] void operator delete(void*) noexcept { abort(); }
 [[gnu::weak]] void operator delete(void*, size_t) noexcept { abort(); }
+#endif
 
 #ifdef _LIBCPP_VERSION
 // A library that was built with libc++'s checks calls this when one fails.

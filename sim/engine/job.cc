@@ -116,6 +116,8 @@ void ReadLine(const char* key, Job& job) {
     job.trace_from = Number();
     const char* path = Word();
     Require((job.trace = fopen(path, "w")), "cannot write ", path);
+  } else if (is("brief")) {
+    job.is_brief = true;
   } else if (is("loop")) {
     key = Word();
     job.is_plain = is("plain");

@@ -17,6 +17,7 @@
 //   stack START END                       the run stops if the stack pointer goes below START
 //   guard ADDRESS WORDS PAINT             see RunGuarded in engine/simulate.h
 //   trace ADDRESS FILE                    from when the pc first gets there; see trace/tracer.h
+//   brief                                 the trace has no `pc` lines, which are most of it
 //   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
 //   loop NAME                             `blocks`, the default, or `plain`, which is the reference
 //   audit                                 the block loop checks its core; see engine/audit.h
@@ -53,7 +54,7 @@ struct Job {
   FILE* trace = nullptr;
   uint32_t trace_from = 0;
   List<Span> functions;
-  bool is_plain = false, is_audited = false;
+  bool is_brief = false, is_plain = false, is_audited = false;
   uint32_t memo_bytes = 128 << 20;
 };
 

@@ -139,7 +139,7 @@ void Tracer::Cut(Time now) {
   for (const uint32_t pc : touched_) {
     Site& site = SiteAt(pc);
     site.is_touched = false;
-    number("pc", pc, site.cycles);
+    if (!is_brief_) number("pc", pc, site.cycles);
   }
   touched_.Truncate(0);
   stack_.Flush(file_, now);

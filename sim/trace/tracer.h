@@ -25,6 +25,7 @@ class Tracer {
       : functions_(job.functions),
         first_pc_(job.trace_from),
         file_(job.trace),
+        is_brief_(job.is_brief),
         stall_names_(stall_names),
         stall_count_(kCount) {
     static_assert(kCount <= kMaxStalls);
@@ -109,6 +110,7 @@ class Tracer {
   const List<Span>& functions_;
   const uint32_t first_pc_;
   FILE* const file_;
+  const bool is_brief_;
   const char* const* const stall_names_;
   const int stall_count_;
   bool is_awake_ = false;

@@ -138,7 +138,7 @@ def test_a_reading_that_is_retried_when_the_clock_wraps(dense, tmp_path):
     begin, end = (elf.symbol(name).address for name in (trace._BEGIN, trace._END))
     cuts = [(1, begin, 1), (2, begin, 1), (4, end, 2), (8, end, 2), (16, 0, 3)]
     (tmp_path / "trace").write_text("".join("spent busy {}\ncut {} {}\n".format(*c) for c in cuts))
-    assert [event.cycles for event in trace.read_trace(tmp_path, elf)] == [12]
+    assert [event.cycles for event in trace.read_trace(tmp_path, elf).events] == [12]
 
 
 @pytest.mark.slow

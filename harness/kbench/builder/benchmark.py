@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
@@ -95,6 +96,7 @@ def render_benchmark(
     sources = Sources(
         files, units, defines, indices, runtime.arena_size, runtime.choices, runtime.repacking
     )
+    sources = replace(sources, warnings=runtime.warnings)
     return with_mnemonics(draining(sources) if runtime.uses_simd else sources, target)
 
 

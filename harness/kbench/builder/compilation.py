@@ -1,6 +1,7 @@
 """Compiles and links a rendered folder. Objects that no model affects are shared by a cache."""
 
 import json
+import os
 import re
 import shutil
 import time
@@ -19,6 +20,7 @@ from kbench.builder.failures import build_failure
 from kbench.builder.toolchain import CXX_FLAGS, LENIENT, Toolchain
 from kbench.runtimes.sources import Sources, Unit, with_includes
 from kbench.runtimes.user_sources import FOLDER as USER_FOLDER
+from kbench.runtimes.user_sources import HEADERS
 
 BUILD_LOG = "build.log"
 _LINK_LIST = "obj/link.d"
@@ -49,13 +51,14 @@ def compile_units(folder: Path, sources: Sources, toolchain: Toolchain) -> set[s
     progress.step("Compiling")
     recompile(folder, missing, toolchain)
     for unit in missing:
-        lists[unit] = _outside_files(folder, unit, sources, toolchain)
+        lists[unit] = _files_read(folder, unit, sources, toolchain)
         if unit in shared:
             shared[unit].keep(lists[unit], started)
-    return {name for names in lists.values() for name in names}
+    return {name for names in lists.values() for name in names if name not in sources.files}
 
 
-def _outside_files(folder: Path, unit: Unit, sources: Sources, toolchain: Toolchain) -> list[str]:
+def _files_read(folder: Path, unit: Unit, sources: Sources, toolchain: Toolchain) -> list[str]:
+    """The outside ones. The user's code may reach any of the build's own, so it lists those too."""
     flags = (*toolchain.flags, *toolchain.flags_after(unit))
     listed = dependencies.compiled_from(folder / f"{unit.object}.d")
     names = dependencies.outside(folder, listed, sources.files, toolchain)
@@ -65,17 +68,22 @@ def _outside_files(folder: Path, unit: Unit, sources: Sources, toolchain: Toolch
         command = [*toolchain.compiler, *flags, *defines, "-E", unit.source]
         preprocessed = output_of(command, folder, toolchain.env)[1].encode()
         names += dependencies.embedded(folder, preprocessed, flags)
+    own = {os.path.normpath(name) for name in (*listed, *names)} & sources.files.keys()
     names += dependencies.rivals(listed, toolchain.user_flags)
     names += dependencies.named_in_flags(folder, toolchain.user_flags)
-    return dependencies.outside(folder, names, sources.files, toolchain)
+    names = dependencies.outside(folder, names, sources.files, toolchain)
+    return [*names, *sorted(own)] if unit.is_users else names
 
 
 class _SharedObject:
-    """A unit's entry in the cache: the list of its outside files, and an object for each state
+    """A unit's entry in the cache: the list of the files that it read, and an object for each state
     that they have been in."""
 
     def __init__(self, folder: Path, unit: Unit, sources: Sources, toolchain: Toolchain) -> None:
         self._folder, self._object = folder, folder / unit.object
+        self._own = sources.files
+        # A new header of the user's may be found before one that is in use.
+        headers = [n for n in sources.files if n.startswith(USER_FOLDER) and n.endswith(HEADERS)]
         self._key = digest_of_values(
             "sealed",  # an older kbench may share the cache, and would link the seal
             (toolchain.identity, toolchain.compiler, toolchain.flags, toolchain.flags_after(unit)),
@@ -83,11 +91,14 @@ class _SharedObject:
                 name: digest(text)
                 for name, text in with_includes(unit.source, sources.files).items()
             },
+            *([sorted(headers)] if unit.is_users else []),
         )
         self._list = f"{self._key}.json"
 
     def _entry(self, names: list[str], started: int) -> str:
-        state = dependencies.digests(self._folder, names, started)
+        outside = (name for name in names if name not in self._own)
+        state = dependencies.digests(self._folder, outside, started)
+        state |= {name: digest(self._own[name]) for name in names if name in self._own}
         return f"{digest_of_values(self._key, state)}.o"
 
     def fetch(self) -> list[str] | None:

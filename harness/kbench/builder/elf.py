@@ -19,7 +19,8 @@ from kbench.builder.symbol_names import readable
 from kbench.target.spec import Region
 
 _MAX_ELF_BYTES = 2**30
-_SYMBOL = struct.Struct("<IIIB3x")  # Elf32_Sym: its name's offset, value, size, and type
+# Elf32_Sym: its name's offset, value, size, binding and type, and section.
+SYMBOL_ENTRY = struct.Struct("<IIIBxH")
 _STT_FUNC = 2
 
 
@@ -115,8 +116,8 @@ class Elf:
         for section in self._sections:
             if isinstance(section, SymbolTableSection):
                 names, table = section.stringtable.data(), section.data()
-                entries = _SYMBOL.iter_unpack(table[: len(table) - len(table) % _SYMBOL.size])
-                for start, address, size, info in entries:
+                whole = table[: len(table) - len(table) % SYMBOL_ENTRY.size]
+                for start, address, size, info, _ in SYMBOL_ENTRY.iter_unpack(whole):
                     if names.startswith(b".L", start):  # nine in ten, and only for the linker
                         continue
                     name = names[start : names.find(b"\0", start)].decode(errors="replace")

@@ -40,6 +40,9 @@ class Manifest(Struct, frozen=True, kw_only=True):
     tflm_arena_source: ArenaSource | None = None
     placement: Placement
     notes: tuple[str, ...] = ()  # for a reader of its results
+    warnings: tuple[str, ...] = ()  # notes that each build and run also warns of
+    # Of each --source file, the symbols of the functions that are in the image.
+    source_functions: dict[str, tuple[str, ...]] = {}
     sections: dict[str, int]
     memory: tuple[RegionUse, ...]
     watches: tuple[tuple[int, int], ...]

@@ -12,7 +12,14 @@ from kbench.builder.symbol_names import readable
 from kbench.target.spec import Target
 
 # musl's printf has a frame of 9 KB, and nearly all of TFLM can reach it, but only to complain.
-_ONLY_FOR_MESSAGES = ("vfprintf", "printf_core", "fmt_fp")
+_ONLY_FOR_MESSAGES = (
+    "DebugLog",
+    "DebugVsnprintf",
+    "vsnprintf",
+    "vfprintf",
+    "printf_core",
+    "fmt_fp",
+)
 _CALLED_BY_THE_HOST_OR_A_TRAP = ("kbench_start", "OnTrap", "ReportAgain")
 # The runtimes' own functions recurse only over axes or subgraphs. These are mangled names.
 _SHALLOW = re.compile(r"_ZN(6kbench11CombineAxis|6tflite(13reference_ops|21AllocationInfoBuilder))")

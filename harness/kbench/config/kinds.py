@@ -106,6 +106,19 @@ def _pairs(flag: str, value: Any) -> dict[str, str]:
     return {key: text for key, _, text in parts}
 
 
+def _registrations(flag: str, value: Any) -> dict[str, str]:
+    """A function's name goes into C++ as it is, so it must be nothing else."""
+    found = {}
+    for operator, text in _pairs(flag, value).items():
+        found[operator] = text.removeprefix("::").removesuffix("()")
+        if not re.fullmatch(r"[A-Za-z_]\w*(::[A-Za-z_]\w*)*", found[operator], re.ASCII):
+            raise InputError(
+                f"--{flag} gives {text!r} for {operator}; give a function's name, as in "
+                "CONV_2D=ns::Register_CONV_2D"
+            )
+    return found
+
+
 def _level(flag: str, value: Any) -> str:
     level = _text(flag, value).removeprefix("-").removeprefix("O")
     check_choice(flag, level, _LEVELS)
@@ -150,6 +163,7 @@ def _target(flag: str, value: Any) -> str:
 TEXT = Kind(_text)
 SWITCH = Kind(_switch, "switch")
 PAIRS = Kind(_pairs, "pairs")
+REGISTRATIONS = Kind(_registrations, "pairs")
 COUNT = Kind(units.parse_count, "number")
 BYTES = Kind(units.parse_size, "number")
 SECONDS = Kind(units.parse_seconds, "number")

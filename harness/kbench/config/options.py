@@ -116,10 +116,15 @@ class Options:
         not_in=("bazel",), is_compared=False)
     source: tuple[str, ...] = _row(
         (), _RUNTIME, kinds.FILES, "FILE...", "Your C++, linked ahead of TFLM.", is_compared=False)
+    register: dict[str, str] = _row(
+        {}, _RUNTIME, kinds.REGISTRATIONS, "OP=FUNCTION", "What gives TFLM an operator's kernel.")
 
     arena: int | None = _row(
         None, _MEMORY, kinds.size(2**31 - 1), "BYTES", "The size of the tensor arena.",
         shown_default="what is needed")
+    heap: int | None = _row(
+        None, _MEMORY, kinds.size(2**30), "BYTES", "A heap, for TFLM kernels that allocate.",
+        shown_default="none")
     weights_in: str | None = _row(
         None, _MEMORY, kinds.TEXT, "REGION", "Where the weights go.",
         shown_default="the fastest that has room", is_compared=False)
@@ -139,6 +144,10 @@ class Options:
     # kbench sets these itself.
     prints_all: bool = False  # of each output, however large, to find where it differs
     name: str | None = None  # BENCHMARK_NAME, where a Bazel rule gives it; else the model's
+
+    @property
+    def extends_tflm(self) -> bool:
+        return bool(self.source or self.register)
 
     @property
     def kernel_folder(self) -> Path | None:

@@ -97,9 +97,30 @@ def describe_error(session: Session) -> str:
         )
     if kind == "missing":
         return f"operator missing: the TFLM library gave no registration for {value}"
+    if kind == "register":
+        return (
+            f"--register names {value}, which is not defined or gave no kernel; give the "
+            "function's whole name, with every namespace, and do not make it static"
+        )
+    if kind == "heap" and (numbers := re.fullmatch(r"(\d{1,20}) (\d{1,20}) (\d{1,20})", value)):
+        return _describe_heap(*map(int, numbers.groups()))
+    if kind == "free":
+        return "a kernel freed memory twice, or memory that is not from the heap"
     said = f": {session.remarks[-1]}" if session.remarks else ""
     what = "called abort" if kind == "abort" else f"failed in {kind}"
     return explain_messages(session.remarks) or f"the runtime {what}{said}"
+
+
+def _describe_heap(asked: int, used: int, capacity: int) -> str:
+    if not capacity:
+        return (
+            f"a kernel tried to allocate {asked:,} bytes, and the image has no heap; "
+            "give it one with --heap BYTES"
+        )
+    return (
+        f"the heap is full: a kernel asked for {asked:,} bytes while {used:,} of its {capacity:,} "
+        "were in use; raise --heap, or free what the kernel allocates"
+    )
 
 
 def describe_failure(session: Session, functions_at: FunctionsAt) -> str | None:

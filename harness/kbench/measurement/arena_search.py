@@ -31,7 +31,9 @@ from kbench.log.session import read_session
 from kbench.measurement.fresh_build import Rendered, make_image
 from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
+from kbench.model.reader import read_model
 from kbench.runners import spike
+from kbench.runtimes.catalog import runtime_of
 from kbench.runtimes.packing import aligned
 from kbench.runtimes.sources import RuntimeSources, Unit, with_includes
 from kbench.target.loader import load_target
@@ -44,20 +46,31 @@ _INVOKE_ROOM = 1024
 
 
 def find_arena_size(plan: Plan, model: Model, runtime: RuntimeSources) -> tuple[int, int | None]:
-    """The size to build with, and the least that works. A given `--arena` is checked, and kept."""
-    given, ample = plan.options.arena, min(aligned(_ample_size(model), _STEP), _LARGEST)
+    """The size to build with, and the least that works. A given `--arena` is taken on trust."""
+    if plan.options.arena:
+        return plan.options.arena, None
     try:
-        least = _search(plan, model, runtime, ample)
+        least = _search(plan, model, runtime, _ample_size(model))
     except RunError as reason:
-        if given is None:
-            progress.warn(f"the arena size is a generous guess, which --arena overrides: {reason}")
-        return given or ample, None
-    if given is not None and given < least:
+        progress.warn(f"the arena size is a generous guess, which --arena overrides: {reason}")
+        return _ample_size(model), None
+    return least + _INVOKE_ROOM, least
+
+
+def refuse_small_arena(plan: Plan, built_model: Path) -> None:
+    """After a run with `--arena` has failed: raises, with the least size, if that was why."""
+    options = plan.options
+    model = read_model(built_model.read_bytes(), plan.source.name)
+    runtime = runtime_of(options).render(model, plan.target, options, plan.user_files)
+    try:
+        least = _search(plan, model, runtime, _ample_size(model))
+    except RunError:
+        return
+    if options.arena and options.arena < least:
         raise InputError(
             f"arena too small: setting up {model.name} needs {least:,} bytes and --arena gives "
-            f"{given:,}; raise it or leave it out"
+            f"{options.arena:,}; raise it or leave it out"
         )
-    return given or least + _INVOKE_ROOM, least
 
 
 def _search(plan: Plan, model: Model, runtime: RuntimeSources, ample: int) -> int:
@@ -95,7 +108,8 @@ def _ample_size(model: Model) -> int:
     tensors = [tensor for graph in model.subgraphs for tensor in graph.tensors]
     channels = sum(len(t.quantization.scales) for t in tensors if t.quantization)
     varying = [tensor.nbytes for tensor in tensors if tensor.data is None]
-    return 2**14 + 256 * len(tensors) + 16 * channels + sum(varying) + 4 * max(varying, default=0)
+    size = 2**14 + 256 * len(tensors) + 16 * channels + sum(varying) + 4 * max(varying, default=0)
+    return min(aligned(size, _STEP), _LARGEST)
 
 
 class _Probe:

@@ -15,6 +15,7 @@ from kbench.builder.image import MANIFEST, Image, open_image
 from kbench.config.options import Options, names_of, table
 from kbench.config.settings import Settings
 from kbench.measurement.destinations import check_files, save_model
+from kbench.measurement.idle_sources import idle_sources
 from kbench.measurement.plan import Plan, plan_build, read_input, source_digests, target_of
 from kbench.model.source import ModelLike
 from kbench.runtimes.catalog import with_runtime
@@ -28,6 +29,8 @@ def build_model(model: ModelLike, settings: Settings) -> Image:
     check_files(model, settings)
     with built(plan_build(model, settings)) as image:
         save_model(image, settings.handling.save)
+        for warning in (*image.manifest.warnings, *idle_sources(image)):
+            progress.warn(warning)
         return image
 
 

@@ -17,7 +17,7 @@ from kbench.check import oracle
 from kbench.check.steadiness import with_steadiness
 from kbench.check.verdict import Verdict, judge
 from kbench.config.options import RunOptions
-from kbench.log.failures import describe_failure
+from kbench.log.failures import describe_failure, is_arena_too_small
 from kbench.log.follower import Follower
 from kbench.log.lines import read_lines
 from kbench.log.readout import Readout
@@ -36,6 +36,10 @@ class ProfilerFull(RunError):
     def __init__(self, message: str, log: Path, events: int) -> None:
         super().__init__(message, log)
         self.events = events
+
+
+class SetUpFailed(RunError):
+    """Or the arena ran out later. TFLM does not check every allocation, so it may be the cause."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +123,9 @@ def read_capture(capture: Capture, follower: Follower, model: Model, elf: Elf) -
         failure = f"{capture.runner} ended without a whole report{said}"
     if full := re.fullmatch(r"events (\d+)", session.error or ""):  # as the firmware says it
         raise ProfilerFull(failure, capture.log, int(full[1]))
-    raise RunError(failure + _position(session, model), capture.log)
+    is_set_up = session.phase == "set-up" and (session.error or session.trap or capture.watched)
+    kind = SetUpFailed if is_set_up or is_arena_too_small(session.remarks) else RunError
+    raise kind(failure + _position(session, model), capture.log)
 
 
 def _position(session: Session, model: Model) -> str:

@@ -25,7 +25,7 @@ def timed_for_frames(source: ModelSource, options: Options, data: bytes) -> int 
         from kbench.model.validation import check_runnable
 
         try:
-            check_runnable(model := source.read(options.signature), bool(options.source))
+            check_runnable(model := source.read(options.signature), options.extends_tflm)
             count = len(read_feed(model, data, path).frames) // calls_per_inference(model)
         except InputError:  # which the build reports, in its turn
             return None

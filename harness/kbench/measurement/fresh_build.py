@@ -16,6 +16,7 @@ from kbench.builder.elf import Elf
 from kbench.builder.folder import replace_files
 from kbench.builder.image import ELF, MANIFEST, Image, Manifest
 from kbench.builder.linker_script import render_linker_script, render_measuring_script
+from kbench.builder.source_code import kept_functions
 from kbench.builder.toolchain import CXX_FLAGS
 from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
@@ -103,6 +104,11 @@ def _renamed(plan: Plan, sources: Sources, build_id: str) -> dict[str, bytes]:
     return files
 
 
+def _source_functions(plan: Plan, sources: Sources) -> dict[str, tuple[str, ...]]:
+    units = [unit for unit in sources.units if unit.is_users and unit.source in plan.user_files]
+    return kept_functions(plan.folder, units, Elf(plan.folder / ELF)) if plan.options.source else {}
+
+
 def _manifest(
     plan: Plan,
     rendered: Rendered,
@@ -132,6 +138,8 @@ def _manifest(
         tflm_arena_source=rendered.tflm_arena_source,
         placement=placement,
         notes=(*rendered.notes, *notes),
+        warnings=sources.warnings,
+        source_functions=_source_functions(plan, sources),
         sections=sections,
         memory=budget(plan.target, placement, sections),
         watches=sources.watches,

@@ -19,7 +19,8 @@ from kbench.config.options import Options, RunOptions, kernels_name, names_of
 from kbench.config.settings import Settings
 from kbench.measurement.builds import built, held, refuse_other_build
 from kbench.measurement.destinations import check_files, save_model
-from kbench.measurement.execution import Execution, ProfilerFull, execute
+from kbench.measurement.execution import Execution, ProfilerFull, SetUpFailed, execute
+from kbench.measurement.idle_sources import idle_sources
 from kbench.measurement.mismatch import with_element, with_operators_alone
 from kbench.measurement.plan import plan_build, with_run
 from kbench.measurement.reference import against_reference
@@ -28,6 +29,7 @@ from kbench.model.outline import read_outline
 from kbench.model.source import ModelLike, ModelSource, bundled_models, find_model
 from kbench.model.strides import stops
 from kbench.profile.attribution import TraceMismatch, explained
+from kbench.profile.workers import with_workers
 from kbench.result.assembly import GraphMismatch, assemble, operators_of
 from kbench.result.kernels import kernel_use
 from kbench.result.provenance import stamp
@@ -73,6 +75,12 @@ def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected
     try:
         with built(plan) as image:
             return _measure(image, choice)
+    except SetUpFailed:
+        if plan.options.arena and runtime_of(plan.options).searches_arena:
+            from kbench.measurement.arena_search import refuse_small_arena
+
+            refuse_small_arena(plan, image.folder / "model.tflite")
+        raise
     except ProfilerFull as full:  # only a run shows how often a WHILE turns, or a region is entered
         plan = replace(plan, options=replace(plan.options, max_events=full.events))
     with built(plan) as image:
@@ -165,7 +173,11 @@ def _result(done: Execution, choice: Choice) -> Result:
     manifest, capture, verdict = done.image.manifest, done.capture, done.verdict
     settings, has_kernel_sets = choice.settings, runtime_of(manifest.options).has_kernel_sets
     measure, samples = done.readout.measure or capture.measure, done.readout.iterations
-    ops, notes_on_ops = _operators(done)
+    ops, notes_on_ops = _operators(done, settings.run.explain)
+    ran = capture.trace.functions if capture.trace else None
+    warnings = [*manifest.warnings, *idle_sources(done.image, ran)]
+    for warning in warnings:
+        progress.warn(warning)
     choices = manifest.choices if has_kernel_sets else None
     use = kernel_use(ops, done.model, choices, done.readout.declined)
     has_real_clock = choice.runner.is_board and measure == capture.measure
@@ -173,7 +185,7 @@ def _result(done: Execution, choice: Choice) -> Result:
     return assemble(
         done.readout,
         use.ops,
-        [*choice.notes, *capture.notes, *_notes(done), *notes_on_ops],
+        [*choice.notes, *capture.notes, *warnings, *_notes(done), *notes_on_ops],
         measure=measure,
         outputs=verdict.outputs,
         outputs_reason=verdict.reason,
@@ -209,14 +221,18 @@ def _result(done: Execution, choice: Choice) -> Result:
     )
 
 
-def _operators(done: Execution) -> tuple[tuple[Op, ...], list[str]]:
+def _operators(done: Execution, explains: bool) -> tuple[tuple[Op, ...], list[str]]:
     capture, target = done.capture, done.image.manifest.target
     try:
         ops = operators_of(done.readout, done.model)
         if capture.trace is None:
             return ops, []
+        if not runtime_of(done.image.manifest.options).has_kernel_sets:
+            ops = with_workers(ops, capture.trace.events, done.elf)
+        if not explains:
+            return ops, []
         progress.step("Explaining the operators")
-        return explained(ops, len(done.readout.iterations), capture.trace, done.elf, target)
+        return explained(ops, len(done.readout.iterations), capture.trace.events, done.elf, target)
     except GraphMismatch as error:
         raise RunError("the profile's rows are not the model's operators", capture.log) from error
     except TraceMismatch as error:

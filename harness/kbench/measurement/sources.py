@@ -25,7 +25,7 @@ from kbench.target.placement import place
 def render(plan: Plan) -> Rendered:
     target, options, own = plan.target, plan.options, plan.user_files
     model = plan.source.read(options.signature)
-    check_runnable(model, has_own_kernels=bool(options.source))
+    check_runnable(model, has_own_kernels=options.extends_tflm)
     notes, part = [*signature_notes(model)], None
     if options.only is not None:
         whole = _feed(plan, model)

@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 
@@ -15,7 +15,7 @@ from kbench.result.explanation import Explanation, Line, Stack, Traffic
 from kbench.result.record import Op
 from kbench.target.spec import Target
 
-_CALIBRATION_EVENTS = 2
+CALIBRATION_EVENTS = 2
 _KEPT_LINES = 10
 _UNTIMED = (
     "This target has no timing model, so --explain counts instructions and shows no stalls. "
@@ -32,7 +32,7 @@ def explained(
     ops: Sequence[Op], inference_count: int, trace: Sequence[TracedEvent], elf: Elf, target: Target
 ) -> tuple[tuple[Op, ...], list[str]]:
     """The operators with their explanations, and notes on those."""
-    events, count = trace[_CALIBRATION_EVENTS:], len(ops)
+    events, count = trace[CALIBRATION_EVENTS:], len(ops)
     if len(events) != count * inference_count:
         raise TraceMismatch(f"it has {len(events):,} operators")
     if not events:
@@ -70,10 +70,7 @@ class _Describer:
         self._is_timed = is_timed
         self._regions = dict(enumerate(region.name for region in target.memory))
         self._lines = elf.source_lines({pc for event in events for pc in event.tallies["pc"]})
-        # Of several names for one function, the shortest is the one that people know.
-        by_length = sorted(elf.symbols(), key=lambda symbol: -len(symbol.name))
-        symbols = {s.address: s.name for s in by_length if s.is_function}
-        self._name = cache(lambda address: readable(symbols.get(address, "(no symbol)")))
+        self._name = function_namer(elf)
 
     def describe(self, event: TracedEvent) -> Explanation:
         tallies = event.tallies
@@ -97,16 +94,26 @@ class _Describer:
                 self._regions.get(region, "(console)"): Traffic(read[region], written[region])
                 for region in sorted(read.keys() | written.keys())
             },
-            stacks=self._stacks(tallies["stack"]),
+            stacks=named_stacks(tallies["stack"], self._name),
             lines=tuple(Line(*line, lines[line]) for line in hottest),
             cycles_without_line=event.cycles - lines.total(),
         )
 
-    def _stacks(self, traced: Mapping[tuple[int, ...], int]) -> tuple[Stack, ...]:
-        """They start at the innermost function that was there all the while."""
-        shared = takewhile(lambda level: len(set(level)) == 1, zip(*traced, strict=False))
-        outer = max(0, len(list(shared)) - 1)
-        named: Counter[tuple[str, ...]] = Counter()
-        for addresses, cycles in traced.items():
-            named[tuple(map(self._name, addresses[outer:]))] += cycles
-        return tuple(Stack(*pair) for pair in named.most_common())
+
+def function_namer(elf: Elf) -> Callable[[int], str]:
+    # Of several names for one function, the shortest is the one that people know.
+    by_length = sorted(elf.symbols(), key=lambda symbol: -len(symbol.name))
+    symbols = {s.address: s.name for s in by_length if s.is_function}
+    return cache(lambda address: readable(symbols.get(address, "(no symbol)")))
+
+
+def named_stacks(
+    traced: Mapping[tuple[int, ...], int], name: Callable[[int], str]
+) -> tuple[Stack, ...]:
+    """They start at the innermost function that was there all the while."""
+    shared = takewhile(lambda level: len(set(level)) == 1, zip(*traced, strict=False))
+    outer = max(0, len(list(shared)) - 1)
+    named: Counter[tuple[str, ...]] = Counter()
+    for addresses, cycles in traced.items():
+        named[tuple(map(name, addresses[outer:]))] += cycles
+    return tuple(Stack(*pair) for pair in named.most_common())

@@ -1,7 +1,7 @@
 """Asks for the simulator's trace and sums it by profiled event. See sim/trace/tracer.h."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -30,21 +30,31 @@ class TracedEvent:
         return self.tallies["spent"].total()
 
 
-def job_lines(elf: Elf) -> list[str]:
+@dataclass(frozen=True)
+class Trace:
+    events: Sequence[TracedEvent]  # the outermost, the profiler's calibration among them
+    functions: frozenset[int]  # the address of each that ran while it was traced
+
+
+def job_lines(elf: Elf, from_reset: bool = False, is_brief: bool = False) -> list[str]:
+    """A brief trace has call stacks, but not the count of each instruction."""
     functions = sorted({(s.address, s.size) for s in elf.symbols() if s.is_function and s.size})
     return [
-        f"trace {elf.symbol(_BEGIN).address} {_FILE}",
+        f"trace {elf.entry if from_reset else elf.symbol(_BEGIN).address} {_FILE}",
+        *(["brief"] if is_brief else []),
         *(f"function {address} {size}" for address, size in functions),
     ]
 
 
-def read_trace(folder: Path, elf: Elf) -> list[TracedEvent]:
-    """The outermost events, the profiler's calibration among them."""
-    begin, end = elf.symbol(_BEGIN).address, elf.symbol(_END).address
+def read_trace(folder: Path, elf: Elf) -> Trace:
+    addresses = {symbol.name: symbol.address for symbol in elf.symbols()}
+    begin, end = addresses.get(_BEGIN, -1), addresses.get(_END, -1)  # only a profile has them
+    functions: set[int] = set()
     whole = TracedEvent()
     open_events = [whole]
     with (folder / _FILE).open() as lines:
         for tallies, caller in _intervals(lines):
+            functions.update(*tallies["stack"])
             for event in open_events[1:]:
                 for key, tally in tallies.items():
                     event.tallies[key].update(tally)
@@ -53,7 +63,7 @@ def read_trace(folder: Path, elf: Elf) -> list[TracedEvent]:
                 open_events.append(event)
             elif caller == end and len(open_events) > 1:
                 open_events.pop()
-    return whole.children
+    return Trace(whole.children, frozenset(functions))
 
 
 def _intervals(lines: Iterable[str]) -> Iterator[tuple[Tallies, int | None]]:

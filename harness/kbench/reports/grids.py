@@ -3,6 +3,7 @@
 import math
 
 from kbench.base.text import printable
+from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.reports import numbers, timeline
 from kbench.reports.blocks import Cell, Column, Grid, figure, filled
 from kbench.result.frames import shapes, tensor_name
@@ -52,7 +53,7 @@ def operator_grid(result: Result) -> Grid:
             *_cost_cells(piece.op.cycles, piece.op.macs, result),
             figure(numbers.spread_of(piece.op.samples), numbers.spread),
             figure(piece.op.live_bytes),
-            Cell(printable(piece.op.kernel or "") if result.has_fast_path else ""),
+            Cell(printable(piece.op.kernel or "") if result.kernels != REFERENCE_KERNELS else ""),
             Cell(printable(piece.op.declined or "")),
             Cell(printable(tensor_name(piece.op)), style="name"),
         ]

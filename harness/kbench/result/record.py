@@ -46,7 +46,7 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     live_bytes: Count | None = None  # of the tensors that are alive during it
     inputs: tuple[TensorInfo, ...] = ()
     outputs: tuple[TensorInfo, ...] = ()
-    kernel: str | None = None  # on the builtin runtime
+    kernel: str | None = None  # the builtin runtime's set or file, or a library's function
     declined: str | None = None  # why a faster kernel did not take it
     entries: Count | None = None  # of a region: how often it was entered
     explanation: Explanation | None = None

@@ -3,7 +3,7 @@
 import re
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from kbench.base.processes import has_ended
 from kbench.config.options import RunOptions
 from kbench.log.decoration import undecorated
 from kbench.log.follower import Follower
-from kbench.profile.trace import TracedEvent
+from kbench.profile.trace import Trace
 from kbench.runners.outcome import Watched
 
 _MAX_LOG_BYTES = 2**30
@@ -47,7 +47,7 @@ class Capture:
     timing: Mapping[str, int] = field(default_factory=dict)  # a timing model's parameters
     # Of the instructions in each of the last few inferences, by that inference's count.
     vector_shares: Mapping[int, float] = field(default_factory=dict)
-    trace: Sequence[TracedEvent] | None = None  # for --explain
+    trace: Trace | None = None  # for --explain, or of a library's kernels
     watched: Watched | None = None  # from a runner that watches the stack pointer
 
 

@@ -44,7 +44,11 @@ RUNTIMES = {
     ),
     "tflm": Runtime(
         module="tflm.resolver",
-        takes={"source": "for the builtin one use --kernels DIR"},
+        takes={
+            "source": "for the builtin one use --kernels DIR",
+            "register": "give your library with --tflm-lib and --tflm-include",
+            "heap": "the builtin one's kernels have no C library to allocate with",
+        },
         needs=("tflm_lib", "tflm_include"),
         when_lacking="the tflm runtime needs your build of TFLM; give both --tflm-lib and "
         "--tflm-include, or set KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE",

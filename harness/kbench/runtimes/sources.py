@@ -46,6 +46,7 @@ class RuntimeSources:
     transient_bytes: int | None = None  # at the arena's start, which hold no state
     # For each operator with a user's kernel, the spans of the arena that are not its own.
     fences: tuple[tuple[int, int, int], ...] = ()
+    warnings: tuple[str, ...] = ()  # that the count may not be of what the user meant
 
     @property
     def user_kernels(self) -> int:
@@ -63,6 +64,7 @@ class Sources:
     choices: tuple[KernelChoice, ...] = ()
     repacking: Repacking | None = None
     uses_simd: bool = False  # Kelvin's
+    warnings: tuple[str, ...] = ()
 
 
 def with_includes(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:

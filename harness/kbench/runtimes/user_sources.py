@@ -12,7 +12,8 @@ from kbench.runtimes.sources import Unit, with_includes
 
 FOLDER = "user"
 COMPILED = (".cc", ".cpp", ".c", ".S")
-SUFFIXES = (*COMPILED, ".h", ".hpp", ".inc")
+HEADERS = (".h", ".hpp", ".inc")
+SUFFIXES = (*COMPILED, *HEADERS)
 _MAX_BYTES = 2**26
 
 
@@ -60,7 +61,7 @@ def with_their_includes(files: Mapping[str, bytes]) -> dict[str, bytes]:
 def user_units(files: Mapping[str, bytes], flags: tuple[str, ...] = ()) -> tuple[Unit, ...]:
     by_suffix = {".c": (*flags, "-xc", "-std=gnu11"), ".S": ()}
     return tuple(
-        Unit(name, by_suffix.get(Path(name).suffix, flags), is_shared=False, is_users=True)
+        Unit(name, by_suffix.get(Path(name).suffix, flags), is_users=True)
         for name in files
         if name.endswith(COMPILED)
     )

@@ -113,7 +113,7 @@ def _model_label(plan: Plan, name: str, files: dict[str, bytes]) -> str:
     if plan.source.data is None:
         return f"@kbench//models:{plan.source.name}"
     model = plan.source.read(plan.options.signature)
-    check_runnable(model, bool(plan.options.source))
+    check_runnable(model, plan.options.extends_tflm)
     runtime_of(plan.options).render(model, plan.target, plan.options, plan.user_files)
     files[f"models/{name}.tflite"] = plan.source.data
     return f"models/{name}.tflite"

@@ -128,6 +128,9 @@ class _Tables:
             cells += ["", ""]
         yield from self._layout.row(cells, style)
         indent = self._layout.indent
+        if row.kernel and self._result.kernels is None:  # a library's function, too long for a cell
+            for part in textwrap.wrap(f"in {printable(row.kernel)}", MIN_WIDTH - len(indent)):
+                yield Text(indent + part, "dim")
         for part in textwrap.wrap(row.remark, MIN_WIDTH - len(indent)):
             yield Text(indent + part, "yellow")
 

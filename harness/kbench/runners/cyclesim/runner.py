@@ -42,13 +42,14 @@ def run(image: Image, request: Request) -> Capture:
         dumps.append((elf.symbol("kbench_log").address, 1))
     with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
         folder = Path(scratch)
-        more = [*(trace.job_lines(elf) if request.options.explain else ()), *_mark_lines(elf)]
+        traced = _trace_lines(image, elf, request.options.explain)
+        more = [*traced, *_mark_lines(elf)]
         more.append(stack_line(elf))
         command = write_job(folder, elf, target, parameters, dumps, more)
         with request.log.open("wb") as log, spawn(command, stdout=log, cwd=folder) as child:
             failure = supervise(child, request)
         outcome = None if failure else read_outcome(folder)
-        events = trace.read_trace(folder, elf) if outcome and request.options.explain else None
+        events = trace.read_trace(folder, elf) if outcome and traced else None
 
     totals = None
     errata = describe_errata(outcome.errata, elf, target) if outcome else []
@@ -72,6 +73,15 @@ def run(image: Image, request: Request) -> Capture:
         trace=events,
         watched=outcome,
     )
+
+
+def _trace_lines(image: Image, elf: Elf, explains: bool) -> list[str]:
+    """Only a trace shows which of a library's functions ran, and whether the user's did."""
+    manifest = image.manifest
+    has_sources = any(manifest.source_functions.values())
+    if not (explains or has_sources or (manifest.options.profile and manifest.options.tflm_lib)):
+        return []
+    return trace.job_lines(elf, from_reset=has_sources, is_brief=not explains)
 
 
 def _mark_lines(elf: Elf) -> list[str]:

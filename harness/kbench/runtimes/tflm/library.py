@@ -4,8 +4,8 @@ import hashlib
 import re
 import shlex
 import struct
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kbench.base.errors import InputError
@@ -45,14 +45,19 @@ class Library:
     resolver_methods: frozenset[str]
     has_hook: bool
     sha256: str
+    symbols: frozenset[str] = frozenset()  # that the archives define
+    extensions: frozenset[str] = frozenset()  # that TFLM itself was built with
+    has_vectors: bool = False  # whether any archive was built with them
+    parsers: Mapping[str, str] = field(default_factory=dict)  # of options, by builtin operator
+    builtin_operators: frozenset[str] = frozenset()  # that its schema has
+    inline_registrations: Mapping[str, str] = field(default_factory=dict)  # each one's header
 
 
 def open_library(options: Options, target: Target) -> Library:
     archives = {
         path: read_limited(Path(path), "TFLM library", _MAX_BYTES) for path in options.tflm_lib
     }
-    for path, data in archives.items():
-        _check_machine(path, data, target)
+    extensions = {path: _check_machine(path, data, target) for path, data in archives.items()}
     contents = b"".join(archives.values())
     folders = _include_folders(options.tflm_include)
     resolver = _header(folders, f"{_MICRO}/micro_mutable_op_resolver.h")
@@ -64,11 +69,25 @@ def open_library(options: Options, target: Target) -> Library:
     defines = _defines(contents, options)
     if "va_list" not in _header(folders, f"{_MICRO}/debug_log.h"):
         defines.append("KBENCH_DEBUG_LOG_TAKES_TEXT")
+    main = next(path for path, data in archives.items() if b"MicroInterpreter" in data)
+    symbols = frozenset(name for data in archives.values() for name in _symbols(data))
+    parsers = re.findall(r"AddBuiltin\(\s*BuiltinOperator_(\w+),[^;]*?\b(Parse\w+)\s*\);", resolver)
+    schema = _texts(folders, "tensorflow/lite/schema/schema_generated.h").values()
     return Library(
         flags=(*(f"-D{name}" for name in defines), *(f"-isystem{folder}" for folder in folders)),
         resolver_methods=frozenset(re.findall(r"TfLiteStatus\s+(Add\w+)\s*\(", resolver)),
         has_hook=CUSTOM_OPERATOR_HOOK.encode() in contents,
         sha256=hashlib.sha256(contents).hexdigest(),
+        symbols=symbols,
+        extensions=frozenset(extensions[main]),
+        has_vectors=any(e.startswith(("v", "zve")) for each in extensions.values() for e in each),
+        parsers=dict(parsers),
+        builtin_operators=frozenset(re.findall(r"\bBuiltinOperator_(\w+) =", "".join(schema))),
+        inline_registrations={
+            name: header
+            for header, text in _texts(folders, f"{_MICRO}/kernels/*.h").items()
+            for name in re.findall(r"inline\s+TFLMRegistration[\s*&]+(\w+)\s*\(", text)
+        },
     )
 
 
@@ -95,6 +114,16 @@ def _header(folders: Sequence[Path], name: str) -> str:
         f"no TFLM include folder has {name}; give the tree that the library was built from, or "
         "the folder that has it, with --tflm-include"
     )
+
+
+def _texts(folders: Sequence[Path], pattern: str) -> dict[str, str]:
+    """Of the headers that match, by the names that include them."""
+    return {
+        path.relative_to(folder).as_posix(): path.read_text(errors="replace")
+        for folder in reversed(folders)
+        for path in sorted(folder.glob(pattern))
+        if path.is_file()
+    }
 
 
 def _defines(contents: bytes, options: Options) -> list[str]:
@@ -134,13 +163,27 @@ def _members(data: bytes) -> Iterator[bytes]:
         position = start + length + length % 2
 
 
-def _check_machine(path: str, data: bytes, target: Target) -> None:
+def _symbols(data: bytes) -> list[str]:
+    """From the archive's index, which ends in their names."""
+    index = next(_members(data), b"")
+    if data[8:10] == b"/ ":  # GNU's form: a count, and as many offsets
+        index = index[4 + 4 * int.from_bytes(index[:4], "big") :]
+    elif index.startswith(b"\x7fELF"):
+        return []
+    else:  # BSD's: a table and the names, each after its size
+        index = index[8 + int.from_bytes(index[:4], "little") :]
+    return index.decode(errors="replace").split("\0")
+
+
+def _check_machine(path: str, data: bytes, target: Target) -> set[str]:
+    """Gives the extensions that the archive uses."""
     if not data.startswith(b"!<arch>\n"):
         raise InputError(
             f"TFLM library {path} is not a full static archive; give libtensorflow-microlite.a"
         )
     cure = f"rebuild it with -march={target.isa} -mabi={target.abi}, or choose another target"
     allowed = _HARMLESS.union(target.extensions, *(_IMPLIED.get(e, ()) for e in target.extensions))
+    used: set[str] = set()
     try:
         for member in _members(data):
             if not member.startswith(b"\x7fELF"):
@@ -151,13 +194,15 @@ def _check_machine(path: str, data: bytes, target: Target) -> None:
                 raise InputError(f"TFLM library {path} is for another ISA ({what}); {cure}")
             if (abi := _ABIS.get(flags & 0xE, "unknown")) != target.abi:
                 raise InputError(f"TFLM library {path} is for another ABI ({abi}); {cure}")
-            if extra := sorted(_extensions(member, flags) - allowed):
+            used |= _extensions(member, flags)
+            if extra := sorted(used - allowed):
                 raise InputError(
                     f"TFLM library {path} is for another ISA: it uses {', '.join(extra)}, which "
                     f"target {target.name} lacks; {cure}"
                 )
     except (ValueError, struct.error) as error:
         raise InputError(f"TFLM library {path} is truncated or damaged; build it again") from error
+    return used
 
 
 def _extensions(member: bytes, flags: int) -> set[str]:

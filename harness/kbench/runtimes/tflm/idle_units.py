@@ -1,0 +1,27 @@
+"""Warns of a library that was built for less than the core has."""
+
+from collections.abc import Iterator
+
+from kbench.model.graph import Model
+from kbench.runtimes.tflm.library import Library
+from kbench.target.spec import Target
+
+
+def idle_units(model: Model, library: Library, target: Target) -> Iterator[str]:
+    if not library.extensions:  # its objects do not say
+        return
+    cure = f"rebuild it with -march={target.isa} -mabi={target.abi}"
+    has_floats = any(
+        tensor.dtype == "float32" for _, op in model.operators() for tensor in op.outputs
+    ) or any(tensor.dtype == "float32" for tensor in model.main.inputs)
+    if has_floats and "f" in target.extensions and "f" not in library.extensions:
+        yield (
+            "The TFLM library was built without the F extension, so it leaves the core's float "
+            f"unit unused and computes in soft float, which is several times slower; {cure}."
+        )
+    if target.has_vectors and not library.has_vectors:
+        yield (
+            "The TFLM library was built without the vector extension, so its own kernels leave "
+            "the core's vector unit unused; give vector kernels with --source and --register, or "
+            "try --runtime builtin --kernels rvv."
+        )
