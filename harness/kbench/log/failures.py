@@ -119,7 +119,7 @@ def _describe_heap(asked: int, used: int, capacity: int) -> str:
         )
     return (
         f"the heap is full: a kernel asked for {asked:,} bytes while {used:,} of its {capacity:,} "
-        "were in use; raise --heap, or free what the kernel allocates"
+        "were in use, and each block takes a few more; raise --heap, or free more"
     )
 
 

@@ -81,12 +81,13 @@ def test_explain_names_the_functions_of_the_library():
 
 
 def test_the_arena_that_set_up_needs_is_found_exactly():
-    refused = cli("build", "kws", "--arena", 1000, *FLAGS)
+    refused = cli("run", "kws", "--arena", 1000, *FLAGS)
     assert_refused(refused, 2, "arena too small")
     least = int(refused.stderr.partition("needs ")[2].split()[0].replace(",", ""))
-    assert kbench.run("kws", arena=least, iterations=1, **TFLM).arena_size == least
+    result = kbench.run("kws", arena=least, iterations=1, **TFLM)
+    assert (result.arena_size, result.tflm_arena_bytes) == (least, None)
     with pytest.raises(kbench.InputError, match="arena too small"):
-        kbench.build("kws", arena=least - 16, **TFLM)
+        kbench.run("kws", arena=least - 16, **TFLM)
 
 
 def test_models_that_tflm_cannot_run(shared):
@@ -192,3 +193,84 @@ def test_an_edit_to_a_header_of_the_library_rebuilds(dense):
     header.write_text("#error edited\n")
     with pytest.raises(kbench.BuildError, match="edited"):
         kbench.run(dense, **options)
+
+
+VENDOR = """
+#include <cstdlib>
+#include <memory>
+#include <vector>
+#include "tensorflow/lite/micro/kernels/kernel_util.h"
+#include "tensorflow/lite/micro/kernels/micro_ops.h"
+void Wide(float* values);
+namespace acme {
+TfLiteStatus Eval(TfLiteContext* context, TfLiteNode* node) {
+  const float* in = tflite::micro::GetEvalInput(context, node, 0)->data.f;
+  float* out = tflite::micro::GetEvalOutput(context, node, 0)->data.f;
+  static std::vector<float> kept;
+  kept.assign(in, in + 64);
+  const std::unique_ptr<float[]> copy(new (std::nothrow) float[64]);
+  for (int i = 0; i < 64; ++i) copy[i] = -kept[i];
+  if (node->inputs->size > 1) Wide(copy.get());
+  for (int i = 0; i < 64; ++i) out[i] = copy[i];
+  return kTfLiteOk;
+}
+TFLMRegistration ByValue() { return tflite::micro::RegisterOp(nullptr, nullptr, Eval); }
+static TfLiteStatus Decline(TfLiteContext* context, TfLiteNode* node) {
+  return tflite::Register_CEIL().invoke(context, node);
+}
+namespace v2 {
+const TFLMRegistration* FallsBack() {
+  static TFLMRegistration registration = tflite::Register_CEIL();
+  registration.invoke = Decline;
+  return &registration;
+}
+}
+}
+extern "C" TFLMRegistration* in_c() {
+  static TFLMRegistration registration = acme::ByValue();
+  return &registration;
+}
+"""
+
+
+def chain(*kinds):
+    graph = GraphBuilder()
+    value = graph.input((64,), "float32")
+    for kind in kinds:
+        source, value = value, graph.tensor((64,), "float32")
+        graph.add(kind, [source], [value])
+    return save_model([graph.finish([value])], Path("chain.tflite"))
+
+
+def test_a_vendors_kernels_run_as_they_are_and_what_did_not_is_named():
+    sources = {
+        "acme.cc": VENDOR,
+        "wide.cc": "void Wide(float* values) { values[0] = 0; }",
+        "unused.cc": "int Unused() { return 1; }",
+        "floor.h": "inline auto Floor() { return tflite::Register_FLOOR(); }",
+    }
+    for name, text in sources.items():
+        Path(name).write_text(text)
+    register = {"NEG": "acme::ByValue", "CEIL": "acme::v2::FallsBack", "FLOOR": "Floor"}
+    options = {**TFLM, "source": list(sources), "register": register, "runner": "cyclesim"}
+    model = chain("NEG", "CEIL", "FLOOR")
+    result = kbench.run(model, profile=True, heap="1KiB", **options)
+    assert result.outputs == "match"
+    assert [op.kernel.partition("::")[0] for op in result.ops] == ["acme", "tflite", "tflite"]
+    assert re.findall(r"No code of (\S+) ran", " ".join(result.notes)) == ["wide.cc", "unused.cc"]
+    with pytest.raises(kbench.RunError, match=r"256 bytes, and the image has no heap.*--heap"):
+        kbench.run(model, **options)
+    for wrong in ("ByValue", "acme::v2::ByValue"):
+        with pytest.raises(kbench.InputError, match=f"--register names {wrong}, which is not"):
+            kbench.run(model, **options | {"register": {"NEG": wrong}})
+    result = kbench.run(chain('My "op"'), heap=1024, **options | {"register": {'My "op"': "in_c"}})
+    assert (result.outputs, result.cycles > 64) == ("unchecked", True)
+
+
+def test_a_run_on_spike_needs_no_second_one_for_its_stack(caplog):
+    caplog.set_level("INFO", "kbench")
+    painted = kbench.run("kws", iterations=1, **TFLM).stack_bytes
+    assert "Running kws" in caplog.text
+    assert "on cyclesim" not in caplog.text
+    watched = kbench.run("kws", iterations=1, runner="cyclesim", **TFLM).stack_bytes
+    assert 0 <= watched - painted <= 256

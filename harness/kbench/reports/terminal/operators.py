@@ -129,7 +129,8 @@ class _Tables:
         yield from self._layout.row(cells, style)
         indent = self._layout.indent
         if row.kernel and self._result.kernels is None:  # a library's function, too long for a cell
-            for part in textwrap.wrap(f"in {printable(row.kernel)}", MIN_WIDTH - len(indent)):
+            function = f"in {printable(row.kernel)}"
+            for part in textwrap.wrap(function, MIN_WIDTH - len(indent), break_long_words=False):
                 yield Text(indent + part, "dim")
         for part in textwrap.wrap(row.remark, MIN_WIDTH - len(indent)):
             yield Text(indent + part, "yellow")

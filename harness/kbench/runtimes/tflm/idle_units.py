@@ -1,13 +1,18 @@
 """Warns of a library that was built for less than the core has."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 from kbench.model.graph import Model
 from kbench.runtimes.tflm.library import Library
 from kbench.target.spec import Target
 
+_VECTOR_CODE = re.compile(rb"riscv_vector\.h|__riscv_v|\bvseti?vl")
 
-def idle_units(model: Model, library: Library, target: Target) -> Iterator[str]:
+
+def idle_units(
+    model: Model, library: Library, target: Target, user_files: Mapping[str, bytes]
+) -> Iterator[str]:
     if not library.extensions:  # its objects do not say
         return
     cure = f"rebuild it with -march={target.isa} -mabi={target.abi}"
@@ -19,9 +24,10 @@ def idle_units(model: Model, library: Library, target: Target) -> Iterator[str]:
             "The TFLM library was built without the F extension, so it leaves the core's float "
             f"unit unused and computes in soft float, which is several times slower; {cure}."
         )
-    if target.has_vectors and not library.has_vectors:
+    has_vector_code = library.has_vectors or any(map(_VECTOR_CODE.search, user_files.values()))
+    if target.has_vectors and not has_vector_code:
         yield (
-            "The TFLM library was built without the vector extension, so its own kernels leave "
+            "The TFLM library was built without the vector extension, so it leaves "
             "the core's vector unit unused; give vector kernels with --source and --register, or "
             "try --runtime builtin --kernels rvv."
         )

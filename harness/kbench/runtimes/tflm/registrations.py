@@ -24,6 +24,7 @@ class Registration:
     parser: str | None  # of a builtin operator's options
     header: str | None = None
     symbols: tuple[str, ...] = ()
+    may_be_absent: bool = False  # only the link shows what a source defines
 
 
 def registrations(
@@ -65,9 +66,8 @@ def _find(
             return Registration(*found, header=path)
     if namespaces == ["tflite"] and name in library.inline_registrations:
         return Registration(*found, header=library.inline_registrations[name])
-    # The link has the last word on a source, since a macro may spell the name.
     if any(path.endswith(COMPILED) for path in user_files):
-        return Registration(*found, symbols=symbols)
+        return Registration(*found, symbols=symbols, may_be_absent=True)
     raise InputError(
         f"--register {operator.type}={function}: the library has no function {function}(); give "
         "its whole name, with every namespace, and its file with --source or --tflm-lib"

@@ -41,7 +41,10 @@ def render(
     model: Model, target: Target, options: Options, user_files: Mapping[str, bytes]
 ) -> RuntimeSources:
     library = open_library(options, target)
-    warnings = (*idle_registrations(model, options.register), *idle_units(model, library, target))
+    warnings = (
+        *idle_registrations(model, options.register),
+        *idle_units(model, library, target, user_files),
+    )
     sources = render_tflm(
         model, library, options.arena or 0, user_files, options.register, options.heap or 0
     )
