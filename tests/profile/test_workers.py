@@ -38,10 +38,13 @@ def test_the_worker_is_the_innermost_function_with_most_of_the_work(stacks, expe
 @pytest.mark.slow
 def test_the_rows_of_a_real_trace_are_named_and_shown(dense, tmp_path):
     image = kbench.build(dense, profile=True, repeat=2)
-    result = kbench.run(image, runner="cyclesim")
+    result = kbench.run(image, runner="cyclesim", explain=True)
     request = Request(tmp_path, 60, Follower(image.manifest.build_id), RunOptions(explain=True))
     ops = with_workers(result.ops, runner.run(image, request).trace.events, Elf(image.elf))
-    assert ["FullyConnected" in op.kernel for op in ops] == [True, True, False]
+    for op in ops:
+        inside = (stack.cycles for stack in op.explanation.stacks if op.kernel in stack.functions)
+        assert sum(inside) > op.cycles / 2
+    assert ops[0].kernel == ops[1].kernel != ops[2].kernel
     as_tflm, text = replace(result, ops=ops, kernels=None), io.StringIO()
     print_result(as_tflm, Console(file=text, width=80))
     assert f"in {ops[0].kernel.partition(' ')[0]}" in text.getvalue()

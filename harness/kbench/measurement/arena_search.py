@@ -57,10 +57,10 @@ def find_arena_size(plan: Plan, model: Model, runtime: RuntimeSources) -> tuple[
     return least + _INVOKE_ROOM, least
 
 
-def refuse_small_arena(plan: Plan, built_model: Path) -> None:
+def refuse_small_arena(plan: Plan) -> None:
     """After a run with `--arena` has failed: raises, with the least size, if that was why."""
     options = plan.options
-    model = read_model(built_model.read_bytes(), plan.source.name)
+    model = read_model((plan.folder / "model.tflite").read_bytes(), plan.source.name)
     runtime = runtime_of(options).render(model, plan.target, options, plan.user_files)
     try:
         least = _search(plan, model, runtime, _ample_size(model))

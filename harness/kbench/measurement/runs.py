@@ -79,7 +79,7 @@ def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected
         if plan.options.arena and runtime_of(plan.options).searches_arena:
             from kbench.measurement.arena_search import refuse_small_arena
 
-            refuse_small_arena(plan, image.folder / "model.tflite")
+            refuse_small_arena(plan)
         raise
     except ProfilerFull as full:  # only a run shows how often a WHILE turns, or a region is entered
         plan = replace(plan, options=replace(plan.options, max_events=full.events))
