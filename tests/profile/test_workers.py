@@ -28,6 +28,7 @@ from kbench.runners.cyclesim import runner
         ({"Eval Conv Edge": 40, "Eval Conv Centre": 45, "Eval Conv Pack": 15}, "Conv"),
         ({"Eval": 30, "First": 40, "Second": 35}, "First"),
         ({"": 50, "kbench::Profiler::End ReadCycles": 40, "Eval": 3}, "Eval"),
+        ({"tflite::MicroAllocator::ResetTempAllocations": 20, "Eval": 9}, "Eval"),
         ({"": 50, "ReadCycles": 4}, None),
     ],
 )

@@ -21,7 +21,10 @@ _HELPER = re.compile(
     r"|mem(cpy|move|set|cmp)|(m|c|re|aligned_)alloc|free"
     r"|(exp|expm1|log|log1p|pow|sqrt|sin|cos|tanh|fma|fmin|fmax|round|floor|ceil|frexp)f?"
 )
-_PROFILER = re.compile(r"kbench::(Profiler|ObserverAdapter)::.*|ReadCycles")
+# What the interpreter calls inside a row, besides the kernel.
+_OVERHEAD = re.compile(
+    r"kbench::(Profiler|ObserverAdapter)::.*|ReadCycles|.*::ResetTempAllocations"
+)
 
 
 def with_workers(ops: Sequence[Op], trace: Sequence[TracedEvent], elf: Elf) -> tuple[Op, ...]:
@@ -60,7 +63,7 @@ def worker(stacks: Iterable[Stack]) -> str | None:
     """
     paths: Counter[tuple[str, ...]] = Counter()
     for stack in stacks:
-        if not any(map(_PROFILER.fullmatch, stack.functions)):
+        if not any(map(_OVERHEAD.fullmatch, stack.functions)):
             path = tuple(takewhile(lambda name: not _HELPER.fullmatch(name), stack.functions[1:]))
             for depth in range(len(path)):
                 paths[path[: depth + 1]] += stack.cycles
