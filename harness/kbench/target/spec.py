@@ -196,6 +196,14 @@ class Target(_Table, frozen=True, kw_only=True):
         return any(name == "v" or name.startswith("zve") for name in self.extensions)
 
     @property
+    def has_float_vectors(self) -> bool:
+        return not {"v", "zve32f", "zve64f", "zve64d"}.isdisjoint(self.extensions)
+
+    @property
+    def has_floats(self) -> bool:
+        return self.has_float_vectors or not {"f", "d"}.isdisjoint(self.extensions)
+
+    @property
     def code_region(self) -> Region:
         return next(region for region in self.memory if "code" in region.holds)
 

@@ -1,0 +1,136 @@
+// How the float kernels walk an image. It is cut into patches, in each of which every pixel's window
+// has the same taps on the image. So no loop meets padding, and nothing is copied.
+#ifndef KBENCH_BUILTIN_KERNELS_RVV_FLOAT_PATCHES_H_
+#define KBENCH_BUILTIN_KERNELS_RVV_FLOAT_PATCHES_H_
+
+#include "builtin/kernels/rvv/float_lanes.h"
+
+namespace kbench {
+
+// How far each pass of a loop moves on in each array, in elements.
+struct FloatLoop {
+  int count, input, weights, output;
+};
+
+struct FloatPatch {
+  int input, weights, output;      // where it starts
+  FloatLoop y, x;                  // over its pixels
+  FloatLoop rows, columns, terms;  // over the terms of a sum, in the order in which TFLM adds them
+};
+
+struct FloatWalk {
+  const void* patches;
+  int patch_count;
+  FloatLoop batches, groups;  // each of which repeats all the patches
+  int channels;               // of a group; they are neighbours in the output
+  int channel_step;           // in the array from which each channel has its own terms
+  float low, high;            // the fused activation
+};
+
+struct FloatWalkArgs {
+  const Tensor* input;
+  const Tensor* weights;  // null if they are packed, or if there are none
+  const void* packed;
+  const Tensor* bias;  // may be null
+  const Tensor* output;
+  FloatWalk walk;
+};
+
+constexpr int kFloatPixels = 4;
+
+// Up to kFloatPixels pixels of one patch and group, which share each load of a weight.
+struct FloatTile {
+  const FloatWalk* walk;
+  const FloatPatch* patch;
+  const float* weights;
+  const float* biases;  // may be null
+  const float* inputs[kFloatPixels];
+  float* outputs[kFloatPixels];
+};
+
+// Computes every channel of so many pixels.
+using FloatTileKernel = void (*)(const FloatTile&, int pixels);
+
+template <FloatTileKernel kKernel>
+inline void WalkPatch(FloatTile& tile, const float* input, float* output) {
+  const FloatLoop y = tile.patch->y, x = tile.patch->x;
+  int pixels = 0;
+  for (int row = 0; row < y.count; ++row, input += y.input, output += y.output) {
+    for (int column = 0; column < x.count; ++column) {
+      tile.inputs[pixels] = input + column * x.input;
+      tile.outputs[pixels] = output + column * x.output;
+      if (++pixels < kFloatPixels) continue;
+      kKernel(tile, kFloatPixels);
+      pixels = 0;
+    }
+  }
+  if (pixels) kKernel(tile, pixels);
+}
+
+template <FloatTileKernel kKernel>
+[[gnu::noinline]] void WalkPatches(const FloatWalk& walk, const float* input, const float* weights,
+                                   const float* biases, float* output) {
+  const FloatPatch* const patches = static_cast<const FloatPatch*>(walk.patches);
+  const FloatLoop &batches = walk.batches, &groups = walk.groups;
+  FloatTile tile;
+  tile.walk = &walk;
+  for (int n = 0; n < batches.count; ++n) {
+    for (int g = 0; g < groups.count; ++g) {
+      tile.biases = biases ? biases + g * walk.channels : nullptr;
+      for (tile.patch = patches; tile.patch != patches + walk.patch_count; ++tile.patch) {
+        const FloatPatch& patch = *tile.patch;
+        tile.weights = weights + n * batches.weights + g * groups.weights + patch.weights;
+        WalkPatch<kKernel>(tile, input + n * batches.input + g * groups.input + patch.input,
+                           output + n * batches.output + g * groups.output + patch.output);
+      }
+    }
+  }
+}
+
+template <FloatTileKernel kKernel>
+inline void WalkPatches(const FloatWalkArgs& args) {
+  const void* weights = args.weights ? args.weights->bytes : args.packed;
+  WalkPatches<kKernel>(args.walk, args.input->data<float>(), static_cast<const float*>(weights),
+                       args.bias ? args.bias->data<float>() : nullptr,
+                       args.output->mutable_data<float>());
+}
+
+// Calls visit(offset in the input, offset in the weights) at the start of each run of terms.
+template <typename Visit>
+[[gnu::always_inline]] inline void ForEachRun(const FloatPatch& patch, Visit visit) {
+  const FloatLoop &rows = patch.rows, &columns = patch.columns;
+  for (int row = 0; row < rows.count; ++row) {
+    for (int column = 0; column < columns.count; ++column) {
+      visit(row * rows.input + column * columns.input,
+            row * rows.weights + column * columns.weights);
+    }
+  }
+}
+
+// Adds the bias to the sums of the first kPixels pixels, applies the activation, and stores them.
+template <int kPixels>
+[[gnu::always_inline]] inline void FinishSums(const FloatTile& tile, FloatLanes lanes, int channel,
+                                              Floats a, Floats b, Floats c, Floats d) {
+  const float low = tile.walk->low, high = tile.walk->high;
+  if (tile.biases) {
+    const Floats biases = lanes.Load(tile.biases + channel);
+    a = lanes.Add(a, biases), b = lanes.Add(b, biases);
+    c = lanes.Add(c, biases), d = lanes.Add(d, biases);
+  }
+  lanes.Store(tile.outputs[0] + channel, Limited(lanes, a, low, high));
+  if (kPixels > 1) lanes.Store(tile.outputs[1] + channel, Limited(lanes, b, low, high));
+  if (kPixels > 2) lanes.Store(tile.outputs[2] + channel, Limited(lanes, c, low, high));
+  if (kPixels > 3) lanes.Store(tile.outputs[3] + channel, Limited(lanes, d, low, high));
+}
+
+// A tile that starts with one of the later pixels.
+inline FloatTile LonePixel(const FloatTile& tile, int pixel) {
+  FloatTile rest = tile;
+  rest.inputs[0] = tile.inputs[pixel];
+  rest.outputs[0] = tile.outputs[pixel];
+  return rest;
+}
+
+}  // namespace kbench
+
+#endif  // KBENCH_BUILTIN_KERNELS_RVV_FLOAT_PATCHES_H_
