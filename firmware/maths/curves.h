@@ -40,7 +40,7 @@ template <typename Lanes>
 
 template <typename Lanes>
 [[gnu::always_inline]] inline auto ExpOf(Lanes lanes, typename Lanes::Floats x) {
-  x = Limited(lanes, x, -104, 89);  // past these the result is 0 or infinite
+  x = lanes.Limited(x, -104, 89);  // past these the result is 0 or infinite
   const auto rounded = lanes.MulAdd(x, kLog2E, lanes.All(kRounder));
   return Doubled(lanes, lanes.Add(GrowthPastDoublings(lanes, x, rounded), 1.f), rounded);
 }
@@ -56,8 +56,7 @@ template <typename Lanes>
 
 template <typename Lanes>
 [[gnu::always_inline]] inline auto TanhOf(Lanes lanes, typename Lanes::Floats x) {
-  const auto size = lanes.Abs(x);
-  const auto growth = GrowthOf(lanes, lanes.Mul(lanes.Pick(lanes.Above(size, 10), 10, size), 2.f));
+  const auto growth = GrowthOf(lanes, lanes.Mul(lanes.Limited(lanes.Abs(x), 0, 10), 2.f));
   // Near 1, working out the small distance from it keeps the last bit right.
   const auto is_near = lanes.Above(growth, 2);
   const auto ratio = lanes.Div(lanes.Pick(is_near, -2, growth), lanes.Add(growth, 2.f));

@@ -29,6 +29,10 @@ struct OneFloat {
   static float Mul(float a, float b) { return a * b; }
   static float Div(float a, float b) { return a / b; }
   static float MulAdd(float a, float b, float c) { return Fused(a, b, c); }
+  static float Min(float a, float b) {
+    asm("fmin.s %0, %1, %2" : "=f"(a) : "f"(a), "f"(b));
+    return a;
+  }
   static float Max(float a, float b) {
     asm("fmax.s %0, %1, %2" : "=f"(a) : "f"(a), "f"(b));
     return a;
@@ -39,16 +43,22 @@ struct OneFloat {
   static bool Above(float a, float b) { return a > b; }
   static float Pick(bool choice, float yes, float no) { return choice ? yes : no; }
 
+  // For bounds on either side of 0. Unlike Min and Max alone, it keeps a NaN and the sign of zero.
+  static float Limited(float x, float low, float high) {
+    constexpr int kNanOrMinusZero = 0x308;
+    int kind;
+    asm("fclass.s %0, %1" : "=r"(kind) : "f"(x));
+    float limited = Min(Max(x, low), high);
+    // As a selection this would be a taken branch for every other float.
+    if (kind & kNanOrMinusZero) [[unlikely]] {
+      asm volatile("fmv.s %0, %1" : "=f"(limited) : "f"(x));
+    }
+    return limited;
+  }
+
   // 2^n, from n + kRounder.
   static float PowerOfTwo(float rounded) { return FloatOf((BitsOf(rounded) + 127) << 23); }
 };
-
-// Unlike the instructions for the least and the greatest, it keeps a NaN, and the sign of zero.
-template <typename Lanes>
-inline auto Limited(Lanes lanes, typename Lanes::Floats x, float low, float high) {
-  x = lanes.Pick(lanes.Below(x, low), low, x);
-  return lanes.Pick(lanes.Above(x, high), high, x);
-}
 
 }  // namespace kbench
 

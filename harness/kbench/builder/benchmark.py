@@ -7,6 +7,7 @@ from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.base.text import slug
 from kbench.builder.audit import plan_audit
+from kbench.builder.maths import maths_units
 from kbench.builder.platform import platform_units
 from kbench.builder.simd import draining, with_mnemonics
 from kbench.builder.toolchain import EXACT_FLOATS
@@ -75,6 +76,7 @@ def render_benchmark(
         Unit("benchmark.cc", is_shared=False),
         Unit("data.S", embeds=(runtime.weights_file, "inputs.bin"), is_shared=False),
         *runtime.units,
+        *maths_units(target, options),
         *platform_units(
             target,
             _log_bytes(model, options, len(watches)) + _DECLINED_LINE_BYTES * runtime.user_kernels,

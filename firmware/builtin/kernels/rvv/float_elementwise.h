@@ -13,7 +13,7 @@ namespace kbench {
 
 // Fills the output under axes[level] and returns where that part ends.
 template <typename Function>
-float* CombineFloats(const BroadcastAxis* axes, int level, const float* left, const float* right,
+[[gnu::flatten]] float* CombineFloats(const BroadcastAxis* axes, int level, const float* left, const float* right,
                      float* output, Function function) {
   auto [count, left_stride, right_stride] = axes[level];
   if (level > 0) {
@@ -42,7 +42,7 @@ template <typename Function>
 inline void CombineWithinBounds(const ArithmeticArgs& args, Function function) {
   const float low = args.bounds.real_min, high = args.bounds.real_max;
   CombineFloats(args.operands, [=](FloatLanes lanes, Floats a, Floats b) {
-    return Limited(lanes, function(lanes, a, b), low, high);
+    return lanes.Limited(function(lanes, a, b), low, high);
   });
 }
 
@@ -76,12 +76,12 @@ inline void MapTensor(const Args& args, Function function) {
 
 template <typename T>
 void FloatRelu(const UnaryArgs& args) {
-  MapTensor(args, [](FloatLanes lanes, Floats x) { return lanes.Pick(lanes.Below(x, 0), 0, x); });
+  MapTensor(args, [](FloatLanes lanes, Floats x) { return lanes.Limited(x, 0, __builtin_inff()); });
 }
 
 template <typename T>
 void FloatRelu6(const UnaryArgs& args) {
-  MapTensor(args, [](FloatLanes lanes, Floats x) { return Limited(lanes, x, 0, 6); });
+  MapTensor(args, [](FloatLanes lanes, Floats x) { return lanes.Limited(x, 0, 6); });
 }
 
 template <typename T>
@@ -99,7 +99,7 @@ void FloatLeakyRelu(const LeakyReluArgs& args) {
 template <typename T>
 void FloatHardSwish(const UnaryArgs& args) {
   MapTensor(args, [](FloatLanes lanes, Floats x) {
-    return lanes.Div(lanes.Mul(x, Limited(lanes, lanes.Add(x, 3.f), 0, 6)), 6.f);
+    return lanes.Div(lanes.Mul(x, lanes.Limited(lanes.Add(x, 3.f), 0, 6)), 6.f);
   });
 }
 

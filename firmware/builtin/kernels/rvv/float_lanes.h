@@ -42,6 +42,10 @@ struct FloatLanes {
   Floats Pick(vbool8_t choice, Floats yes, Floats no) const {
     return __riscv_vmerge(no, yes, choice, count);
   }
+  Floats Limited(Floats x, float low, float high) const {
+    x = Pick(Below(x, low), low, x);
+    return Pick(Above(x, high), high, x);
+  }
   Floats PowerOfTwo(Floats rounded) const {
     const vint32m4_t exponents = __riscv_vadd(__riscv_vreinterpret_i32m4(rounded), 127, count);
     return __riscv_vreinterpret_f32m4(__riscv_vsll(exponents, 23, count));
@@ -58,6 +62,24 @@ struct FloatLanes : OneFloat {
   static float Load(const float* from, int = 1) { return *from; }
   static void Store(float* to, float value) { *to = value; }
 };
+
+// Volatile keeps these in the order written. The float unit takes one every other cycle, and the
+// loads must fall in between.
+inline float LoadInOrder(const float* from) { return *static_cast<const volatile float*>(from); }
+
+inline float MultiplyInOrder(float a, float b) {
+  float product;
+  asm volatile("fmul.s %0, %1, %2" : "=f"(product) : "f"(a), "f"(b));
+  return product;
+}
+
+inline void AddInOrder(float& sum, float term) {
+  asm volatile("fadd.s %0, %0, %1" : "+f"(sum) : "f"(term));
+}
+
+inline void StepInOrder(const float*& pointer, int step) {
+  asm volatile("add %0, %0, %1" : "+r"(pointer) : "r"(step * sizeof(float)));
+}
 
 #endif
 
@@ -94,11 +116,11 @@ template <typename Function, typename... Rows>
   };
   const FloatLanes lane(1);
   int i = 0;
-  const auto load = [&](auto row) {
+  const auto load = [&](auto row) __attribute__((always_inline)) {
     return Four{{FloatsAt(lane, row, i), FloatsAt(lane, row, i + 1), FloatsAt(lane, row, i + 2),
                  FloatsAt(lane, row, i + 3)}};
   };
-  const auto store = [&](auto... fours) {
+  const auto store = [&](auto... fours) __attribute__((always_inline)) {
 #pragma GCC unroll 4
     for (int n = 0; n < 4; ++n) output[i + n] = function(lane, fours.at[n]...);
   };

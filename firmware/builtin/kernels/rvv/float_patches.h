@@ -12,6 +12,7 @@ struct FloatLoop {
   int count, input, weights, output;
 };
 
+// Only `terms` can have no passes.
 struct FloatPatch {
   int input, weights, output;      // where it starts
   FloatLoop y, x;                  // over its pixels
@@ -98,30 +99,79 @@ inline void WalkPatches(const FloatWalkArgs& args) {
 // Calls visit(offset in the input, offset in the weights) at the start of each run of terms.
 template <typename Visit>
 [[gnu::always_inline]] inline void ForEachRun(const FloatPatch& patch, Visit visit) {
-  const FloatLoop &rows = patch.rows, &columns = patch.columns;
-  for (int row = 0; row < rows.count; ++row) {
-    for (int column = 0; column < columns.count; ++column) {
-      visit(row * rows.input + column * columns.input,
-            row * rows.weights + column * columns.weights);
+  int input = 0, weights = 0;
+  for (int row = 1;; ++row) {
+    for (int column = 1;; ++column) {
+      visit(input, weights);
+      if (column == patch.columns.count) break;
+      input += patch.columns.input, weights += patch.columns.weights;
+    }
+    if (row == patch.rows.count) break;
+    input = row * patch.rows.input, weights = row * patch.rows.weights;
+  }
+}
+
+// Adds the biases to the sums of some channels, applies the activation, and stores them.
+class Finisher {
+ public:
+  explicit Finisher(const FloatTile& tile)
+      : biases_(tile.biases), low_(tile.walk->low), high_(tile.walk->high) {}
+
+  // Adding -0 changes no float.
+  Floats Biases(FloatLanes lanes, int channel) const {
+    if (!biases_) [[unlikely]]
+      return lanes.All(-0.f);
+    return lanes.Load(biases_ + channel);
+  }
+
+  void Store(FloatLanes lanes, float* to, Floats sums, Floats biases) const {
+    lanes.Store(to, lanes.Limited(lanes.Add(sums, biases), low_, high_));
+  }
+
+ private:
+  const float* biases_;
+  float low_, high_;
+};
+
+#if KBENCH_FLOAT_VECTORS
+
+// Four vectors of sums, by channel and then by pixel. The first kPixels * kVectors count.
+template <int kPixels, int kVectors>
+[[gnu::always_inline]] inline void FinishBlock(const FloatTile& tile, FloatLanes lanes, int channel,
+                                               Floats a, Floats b, Floats c, Floats d) {
+  const Finisher finisher(tile);
+  Floats biases = a;
+  const auto finish = [&](int i, Floats sums) __attribute__((always_inline)) {
+    if (i >= kPixels * kVectors) return;
+    const int first = channel + i / kPixels * lanes.count;
+    if (i % kPixels == 0) biases = finisher.Biases(lanes, first);
+    finisher.Store(lanes, tile.outputs[i % kPixels] + first, sums, biases);
+  };
+  finish(0, a), finish(1, b), finish(2, c), finish(3, d);
+}
+
+#else
+
+// The sums are by channel, and then by pixel.
+template <int kPixels, int kChannels>
+[[gnu::always_inline]] inline void FinishBlock(const FloatTile& tile, int channel,
+                                               const float* sums) {
+  const Finisher finisher(tile);
+  const FloatLanes lane(1);
+  float biases[kChannels];
+#pragma GCC unroll 8
+  for (int c = 0; c < kChannels; ++c) biases[c] = finisher.Biases(lane, channel + c);
+#pragma GCC unroll 4
+  for (int pixel = 0; pixel < kPixels; ++pixel) {
+    float* const results = tile.outputs[pixel] + channel;
+#pragma GCC unroll 8
+    for (int c = 0; c < kChannels; ++c) {
+      finisher.Store(lane, results + c, sums[c * kPixels + pixel], biases[c]);
     }
   }
 }
 
-// Adds the bias to the sums of the first kPixels pixels, applies the activation, and stores them.
-template <int kPixels>
-[[gnu::always_inline]] inline void FinishSums(const FloatTile& tile, FloatLanes lanes, int channel,
-                                              Floats a, Floats b, Floats c, Floats d) {
-  const float low = tile.walk->low, high = tile.walk->high;
-  if (tile.biases) {
-    const Floats biases = lanes.Load(tile.biases + channel);
-    a = lanes.Add(a, biases), b = lanes.Add(b, biases);
-    c = lanes.Add(c, biases), d = lanes.Add(d, biases);
-  }
-  lanes.Store(tile.outputs[0] + channel, Limited(lanes, a, low, high));
-  if (kPixels > 1) lanes.Store(tile.outputs[1] + channel, Limited(lanes, b, low, high));
-  if (kPixels > 2) lanes.Store(tile.outputs[2] + channel, Limited(lanes, c, low, high));
-  if (kPixels > 3) lanes.Store(tile.outputs[3] + channel, Limited(lanes, d, low, high));
-}
+#endif
 
 // A tile that starts with one of the later pixels.
 inline FloatTile LonePixel(const FloatTile& tile, int pixel) {

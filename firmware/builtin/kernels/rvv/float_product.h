@@ -10,49 +10,56 @@ namespace kbench {
 
 #if KBENCH_FLOAT_VECTORS
 
+// Four vectors of sums are as many as leave room for their products.
+template <int kPixels, int kVectors, bool kStrided>
+[[gnu::always_inline]] inline void MultiplyBlock(const FloatTile& tile, FloatLanes lanes,
+                                                 int channel) {
+  const int step = kStrided ? tile.walk->channel_step : 1, apart = lanes.count * step;
+  const FloatLoop terms = tile.patch->terms;
+  Floats a = lanes.All(0), b = a, c = a, d = a;
+  ForEachRun(*tile.patch, [&](int at, int first_weight) __attribute__((always_inline)) {
+    const float* weights = tile.weights + first_weight + channel * step;
+    for (int left = terms.count; left > 0; --left, at += terms.input, weights += terms.weights) {
+      float values[kPixels];
+#pragma GCC unroll 4
+      for (int pixel = 0; pixel < kPixels; ++pixel) values[pixel] = tile.inputs[pixel][at];
+      Floats row = a;
+      const auto product = [&](int i) __attribute__((always_inline)) {
+        if (i >= kPixels * kVectors) return row;
+        const float* from = weights + i / kPixels * apart;
+        if (i % kPixels == 0) row = kStrided ? lanes.Load(from, step) : lanes.Load(from);
+        return lanes.Mul(row, values[i % kPixels]);
+      };
+      const Floats p = product(0), q = product(1), r = product(2), s = product(3);
+      a = lanes.Add(a, p), b = lanes.Add(b, q), c = lanes.Add(c, r), d = lanes.Add(d, s);
+    }
+  });
+  FinishBlock<kPixels, kVectors>(tile, lanes, channel, a, b, c, d);
+}
+
 template <int kPixels, bool kStrided>
 [[gnu::noinline]] void MultiplyPixels(const FloatTile& tile) {
-  const int channels = tile.walk->channels, step = kStrided ? tile.walk->channel_step : 1;
-  const FloatLoop terms = tile.patch->terms;
+  constexpr int kVectors = kFloatPixels / kPixels;
+  const int channels = tile.walk->channels;
   for (int channel = 0; channel < channels;) {
     const FloatLanes lanes(channels - channel);
-    Floats a = lanes.All(0), b = a, c = a, d = a;
-    ForEachRun(*tile.patch, [&](int at, int first_weight) __attribute__((always_inline)) {
-      const float* weights = tile.weights + first_weight + channel * step;
-      for (int left = terms.count; left > 0; --left, at += terms.input, weights += terms.weights) {
-        const Floats row = kStrided ? lanes.Load(weights, step) : lanes.Load(weights);
-        const auto product = [&](int pixel) {
-          return pixel < kPixels ? lanes.Mul(row, tile.inputs[pixel][at]) : row;
-        };
-        const Floats p = product(0), q = product(1), r = product(2), s = product(3);
-        a = lanes.Add(a, p), b = lanes.Add(b, q), c = lanes.Add(c, r), d = lanes.Add(d, s);
-      }
-    });
-    FinishSums<kPixels>(tile, lanes, channel, a, b, c, d);
-    channel += lanes.count;
+    if (kVectors > 1 && channel + kVectors * static_cast<int>(lanes.count) <= channels) {
+      MultiplyBlock<kPixels, kVectors, kStrided>(tile, lanes, channel);
+      channel += kVectors * lanes.count;
+    } else {
+      MultiplyBlock<kPixels, 1, kStrided>(tile, lanes, channel);
+      channel += lanes.count;
+    }
   }
 }
 
 #else
 
-// Volatile keeps these in the order written. The float unit takes one every other cycle, and the
-// loads must fall in between.
-inline float LoadInOrder(const float* from) { return *static_cast<const volatile float*>(from); }
-
-inline float MultiplyInOrder(float a, float b) {
-  float product;
-  asm volatile("fmul.s %0, %1, %2" : "=f"(product) : "f"(a), "f"(b));
-  return product;
-}
-
-inline void AddInOrder(float& sum, float term) {
-  asm volatile("fadd.s %0, %0, %1" : "+f"(sum) : "f"(term));
-}
-
 template <int kPixels, int kChannels, bool kStrided>
 [[gnu::always_inline]] inline void MultiplyBlock(const FloatTile& tile, int channel) {
   // The last few products of a term are added while the next term's first loads are under way.
-  constexpr int kSums = kPixels * kChannels, kLate = kSums < 4 ? kSums : 4;
+  constexpr int kSums = kPixels * kChannels, kLate = kSums < 5 ? kSums : 5;
+  constexpr int kAhead = kLate < 3 ? kLate : 3;  // products from a weight's load to its use
   const int step = kStrided ? tile.walk->channel_step : 1;
   const FloatLoop terms = tile.patch->terms;
   float sums[kSums] = {}, late[kLate] = {};  // by channel, and then by pixel
@@ -66,11 +73,14 @@ template <int kPixels, int kChannels, bool kStrided>
       row[0] = LoadInOrder(weights);
 #pragma GCC unroll 32
       for (int turn = 0; turn < kLate + kSums; ++turn) {
-        if (turn < kPixels) {
-          values[turn] = LoadInOrder(inputs[turn]);
-          inputs[turn] += terms.input;
-        } else if (const int next = turn - kPixels + 1; next < kChannels) {
-          row[next] = LoadInOrder(weights + next * step);
+        if (turn < kPixels) values[turn] = LoadInOrder(inputs[turn]);
+        // Any sooner, the loads of weights from slow memory would fill the queue.
+        if (const int wanted = turn + kAhead - kLate; wanted > 0 && wanted % kPixels == 0) {
+          const int c = wanted / kPixels;
+          if (c < kChannels) row[c] = LoadInOrder(weights + c * step);
+        }
+        if (const int pixel = turn - kSums; pixel >= 0 && pixel < kPixels) {
+          StepInOrder(inputs[pixel], terms.input);
         }
         if (const int i = turn - kLate; i < 0) {
           AddInOrder(sums[kSums + i], late[turn]);
@@ -82,14 +92,9 @@ template <int kPixels, int kChannels, bool kStrided>
       }
     }
   });
-#pragma GCC unroll 4
-  for (int i = 0; i < kLate; ++i) sums[kSums - kLate + i] += late[i];
 #pragma GCC unroll 8
-  for (int c = 0; c < kChannels; ++c) {
-    const float* own = sums + c * kPixels;
-    FinishSums<kPixels>(tile, FloatLanes(1), channel + c, own[0], own[1 % kPixels],
-                        own[2 % kPixels], own[3 % kPixels]);
-  }
+  for (int i = 0; i < kLate; ++i) sums[kSums - kLate + i] += late[i];
+  FinishBlock<kPixels, kChannels>(tile, channel, sums);
 }
 
 template <int kPixels, bool kStrided>

@@ -59,7 +59,7 @@ inline void StepFloatLstm(const FloatLstmArgs& args, const float* input, float* 
   const auto update = [limit = args.cell_limit](FloatLanes lanes, Floats kept, Floats old,
                                                 Floats admitted, Floats fresh) {
     const Floats sum = lanes.Add(lanes.Mul(kept, old), lanes.Mul(admitted, fresh));
-    return Limited(lanes, sum, -limit, limit);
+    return lanes.Limited(sum, -limit, limit);
   };
   MapFloats(cell, units, update, forget, cell, admit, candidate);
   TanhOfEach(cell, units, candidate);

@@ -58,6 +58,8 @@ def merged(loops: Iterable[Loop]) -> list[Loop]:
 
 def _nest(loops: Iterable[Loop], depth: int) -> list[Loop]:
     kept = merged(loops)
+    if not all(loop.passes for loop in kept):
+        kept = [Loop(0)]
     require(len(kept) <= depth, "so many separate axes have no float kernel")
     return [Loop()] * (depth - len(kept)) + kept
 
