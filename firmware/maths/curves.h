@@ -6,7 +6,8 @@
 
 namespace kbench {
 
-constexpr float kLn2 = 0x1.62e43p-1f, kLn2Rest = -0x1.05c61p-29f;  // the second is the first's error
+constexpr float kLn2 = 0x1.62e43p-1f,
+                kLn2Rest = -0x1.05c61p-29f;  // the second is the first's error
 constexpr float kLog2E = 0x1.715476p0f;
 
 // With the highest power's coefficient first.
@@ -34,7 +35,8 @@ template <typename Lanes>
 [[gnu::always_inline]] inline auto Doubled(Lanes lanes, typename Lanes::Floats x,
                                            typename Lanes::Floats rounded) {
   const auto half = lanes.MulAdd(rounded, 0.5f, lanes.All(kRounder / 2));
-  const auto other = lanes.Add(lanes.Sub(rounded, half), kRounder);
+  // A plain difference could be reordered under -ffast-math.
+  const auto other = lanes.Add(lanes.MulAdd(half, -1.f, rounded), kRounder);
   return lanes.Mul(lanes.Mul(x, lanes.PowerOfTwo(half)), lanes.PowerOfTwo(other));
 }
 

@@ -19,11 +19,11 @@ constexpr FloatPair kLn2Pair = {kLn2, kLn2Rest};
 constexpr FloatPair kHalfPi = {0x1.921fb6p0f, -0x1.777a5cp-25f};
 
 // The conversion to an integer in one of its rounding modes.
-#define KBENCH_INTEGER(mode, x)                                     \
-  [](float value) {                                                 \
-    int32_t whole;                                                  \
-    asm("fcvt.w.s %0, %1, " mode : "=r"(whole) : "f"(value));       \
-    return whole;                                                   \
+#define KBENCH_INTEGER(mode, x)                               \
+  [](float value) {                                           \
+    int32_t whole;                                            \
+    asm("fcvt.w.s %0, %1, " mode : "=r"(whole) : "f"(value)); \
+    return whole;                                             \
   }(x)
 
 float AsWhole(float x, int32_t whole) {

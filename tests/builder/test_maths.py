@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import kbench
 from kbench.base import resources
 from kbench.builder.maths import LIBRARY
 from kbench.builder.toolchain import zig_environment, zig_path
 from support import cli
-from support.elementwise_cases import Cases
+from support.weighted_cases import Cases
 
 pytestmark = pytest.mark.slow
 
@@ -63,6 +62,20 @@ void run(void) {
   for (;;) tohost = 1;
 }
 """
+KERNEL = """
+#include "builtin/kernels/relu.h"
+extern "C" float expf(float);
+namespace kbench::user::relu_float32 {
+volatile float kept;
+const char* Declines(const UnaryArgs&) { return nullptr; }
+void Run(const UnaryArgs& args) {
+  Map<float>(args, [](float x) {
+    kept = __builtin_sqrtf(__builtin_fmaf(x, x, expf(x)));
+    return x < 0 ? 0 : x;
+  });
+}
+}
+"""
 
 
 def operands(count=300):
@@ -102,11 +115,25 @@ def results_on_the_core(xs, ys):
 
 def test_each_function_is_within_its_last_places():
     xs, ys = operands()
-    for (call, (function, most)), found in zip(CALLS.items(), results_on_the_core(xs, ys), strict=True):
+    for (call, (function, most)), found in zip(
+        CALLS.items(), results_on_the_core(xs, ys), strict=True
+    ):
         with np.errstate(all="ignore"):
             exact = function(*np.float64([xs, ys][: 1 + ("y" in call)]))
             nearest = np.float32(exact)
             error = abs(found - exact) / np.spacing(abs(nearest))
         is_same = (found == nearest) | (np.isnan(found) & np.isnan(exact))
-        is_right = (is_same | (error <= most)) & (np.isnan(exact) | (np.signbit(found) == np.signbit(exact)))
+        is_right = (is_same | (error <= most)) & (
+            np.isnan(exact) | (np.signbit(found) == np.signbit(exact))
+        )
         assert is_right.all(), (call, xs[~is_right], ys[~is_right], error[~is_right])
+
+
+def test_a_users_kernel_gets_the_float_unit(tmp_path):
+    cases, size = Cases(), 200
+    cases.graph.add("RELU", [cases.input((size,), "float32")], [cases.output((size,), "float32")])
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/relu_float32.cc").write_text(KERNEL)
+    result = cases.run(tmp_path, target="coralnpu", kernels=tmp_path / "mine")
+    assert result.ops[0].kernel == "relu_float32.cc"
+    assert result.ops[0].cycles < 200 * size  # in soft float, fmaf alone takes more

@@ -65,8 +65,9 @@ def assert_vectors_match_too(subgraphs, tmp_path, inputs, **given):
     """The same with the reference kernels, and with any vector ones at two vector lengths."""
     result = assert_matches_oracle(subgraphs, tmp_path, inputs, **given)
     if covered := [op for op in result.ops if op.op in kernel_set("rvv").operators]:
-        for vlen, target in ((128, "coralnpu"), (256, "iss")):
-            options = {"kernels": "rvv", "isa": f"rv32im_zve32x_zvl{vlen}b", "target": target}
+        # The first has the scalar float kernels, and the second the vector ones.
+        for isa, target in (("zve32x_zvl128b", "coralnpu"), ("zve32f_zvl256b", "iss")):
+            options = {"kernels": "rvv", "isa": f"rv32imf_{isa}", "target": target}
             fast = assert_matches_oracle(subgraphs, tmp_path, inputs, **given, **options)
             assert errata_of(fast) == []
             assert fast.fast_operators > len(covered) / 4

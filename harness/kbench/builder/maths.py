@@ -4,14 +4,23 @@ from kbench.config.options import Options
 from kbench.runtimes.sources import Unit
 from kbench.target.spec import Target
 
-# Its error terms would be zero by algebra, whatever the user's flags make of the kernels.
+# Whatever the user's flags make of the kernels, it needs each rounding just as it is written.
 LIBRARY = Unit(
-    "firmware/maths/library.cc", ("-O2", "-fno-builtin", "-fno-fast-math", "-ffp-contract=off")
+    "firmware/maths/library.cc",
+    ("-O2", "-fno-builtin", "-fno-lto", "-fno-fast-math", "-ffp-contract=off"),
 )
 
 
-def maths_units(target: Target, options: Options) -> list[Unit]:
+def _has_soft_library(target: Target, options: Options) -> bool:
     """zig builds its library for `ilp32` without F, and for any ABI partly in double precision.
     Other toolchains seldom have one with F for `ilp32`."""
-    is_hard_already = options.toolchain is not None and target.abi != "ilp32"
-    return [LIBRARY] if target.has_floats and not is_hard_already else []
+    return target.has_floats and (options.toolchain is None or target.abi == "ilp32")
+
+
+def maths_units(target: Target, options: Options) -> list[Unit]:
+    return [LIBRARY] if _has_soft_library(target, options) else []
+
+
+def maths_flags(target: Target, options: Options) -> list[str]:
+    """With no errno to set, the builtins for fmaf and sqrtf are one instruction each."""
+    return ["-fno-math-errno"] if _has_soft_library(target, options) else []

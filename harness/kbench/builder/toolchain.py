@@ -15,6 +15,7 @@ from kbench.base.digests import digest_of_file, digest_of_values
 from kbench.base.errors import BuildError, InputError
 from kbench.base.installation import package_versions
 from kbench.base.processes import output_of
+from kbench.builder.maths import maths_flags
 from kbench.config.options import Options
 from kbench.result.setup import HASH_DIGITS
 from kbench.runtimes.sources import Unit
@@ -115,7 +116,7 @@ def find_toolchain(target: Target, options: Options) -> Toolchain:
         archives = ("-Wl,--start-group", *archives, "-Wl,--end-group")
     return replace(
         base,
-        flags=(*base.flags, *level, *_CODE_FLAGS),
+        flags=(*base.flags, *level, *_CODE_FLAGS, *maths_flags(target, options)),
         link_flags=(*base.link_flags, *_LINK_FLAGS, *for_both),
         libraries=(*archives, *for_linker, *base.libraries),
         user_flags=tuple(for_both),

@@ -88,7 +88,7 @@ def test_what_fell_back_is_shown_and_can_fail_a_run(shared):
         "--require-kernels",
         "rvv",
     )
-    done = cli(*run, shared / "models/hello_world_float.tflite")
+    done = cli(*run, "--isa", "rv32im_zve32x", shared / "models/hello_world_float.tflite")
     assert done.returncode == 1
     assert "operator 2 (FULLY_CONNECTED) fell back: float32 has no vector kernel" in done.stderr
     assert "fell back: float32 has no vector kernel" in done.stdout

@@ -13,8 +13,8 @@ namespace kbench {
 
 // Fills the output under axes[level] and returns where that part ends.
 template <typename Function>
-[[gnu::flatten]] float* CombineFloats(const BroadcastAxis* axes, int level, const float* left, const float* right,
-                     float* output, Function function) {
+[[gnu::flatten]] float* CombineFloats(const BroadcastAxis* axes, int level, const float* left,
+                                      const float* right, float* output, Function function) {
   auto [count, left_stride, right_stride] = axes[level];
   if (level > 0) {
     for (; count > 0; --count, left += left_stride, right += right_stride) {

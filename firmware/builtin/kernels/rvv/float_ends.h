@@ -35,18 +35,21 @@ void FloatQuantize(const FloatQuantizeArgs& args) {
   for (int count = args.input->size(); count > 0; count -= vl, input += vl, output += vl) {
     vl = Lanes(count);
     const vuint32m4_t bits = __riscv_vle32_v_u32m4(input, vl);
-    const vint32m4_t signs = __riscv_vor(__riscv_vsra(__riscv_vreinterpret_i32m4(bits), 31, vl), 1, vl);
+    const vint32m4_t signs =
+        __riscv_vor(__riscv_vsra(__riscv_vreinterpret_i32m4(bits), 31, vl), 1, vl);
     const vuint32m4_t size =
         __riscv_vminu(__riscv_vmaxu(__riscv_vand(bits, INT32_MAX, vl), least, vl), most, vl);
     const vuint32m4_t digits = __riscv_vor(__riscv_vsll(size, 8, vl), 1u << 31, vl);
     const vuint32m4_t exponents = __riscv_vsub(__riscv_vsrl(size, 23, vl), least >> 23, vl);
-    const vuint32m4_t steps = __riscv_vsrl(__riscv_vmulhu(digits, reciprocal, vl),
-                                           __riscv_vrsub(exponents, 31, vl), vl);
+    const vuint32m4_t steps =
+        __riscv_vsrl(__riscv_vmulhu(digits, reciprocal, vl), __riscv_vrsub(exponents, 31, vl), vl);
     // In units of a quarter of the scale's last place.
     const vuint32m4_t exact = __riscv_vsll(__riscv_vsrl(digits, 8, vl), exponents, vl);
-    const vuint32m4_t places = __riscv_vsrl(__riscv_vrsub(size, scale + 23 * kDoubling - 1, vl), 23, vl);
+    const vuint32m4_t places =
+        __riscv_vsrl(__riscv_vrsub(size, scale + 23 * kDoubling - 1, vl), 23, vl);
     const vuint32m4_t slack = __riscv_vsrl(__riscv_vmv_v_x_u32m4(mantissa, vl), places, vl);
-    const vuint32m4_t rest = __riscv_vnmsac(__riscv_vadd(exact, slack, vl), 4 * mantissa, steps, vl);
+    const vuint32m4_t rest =
+        __riscv_vnmsac(__riscv_vadd(exact, slack, vl), 4 * mantissa, steps, vl);
     const vuint32m4_t goes_up = __riscv_vsrl(__riscv_vrsub(rest, 2 * mantissa - 1, vl), 31, vl);
     const vint32m4_t rounded = __riscv_vreinterpret_i32m4(__riscv_vadd(steps, goes_up, vl));
     const vint32m4_t stored = __riscv_vadd(__riscv_vmul(rounded, signs, vl), zero_point, vl);

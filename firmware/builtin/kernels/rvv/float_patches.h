@@ -1,5 +1,5 @@
-// How the float kernels walk an image. It is cut into patches, in each of which every pixel's window
-// has the same taps on the image. So no loop meets padding, and nothing is copied.
+// How the float kernels walk an image. It is cut into patches, in each of which every pixel's
+// window has the same taps on the image. So no loop meets padding, and nothing is copied.
 #ifndef KBENCH_BUILTIN_KERNELS_RVV_FLOAT_PATCHES_H_
 #define KBENCH_BUILTIN_KERNELS_RVV_FLOAT_PATCHES_H_
 

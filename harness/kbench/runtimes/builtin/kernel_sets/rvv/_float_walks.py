@@ -1,4 +1,4 @@
-"""The loops of the float kernels. firmware/builtin/kernels/rvv/float_patches.h defines the terms."""
+"""The float kernels' loops. firmware/builtin/kernels/rvv/float_patches.h defines the terms."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -81,7 +81,7 @@ def window_patches(
     axes: tuple[Axis, Axis],
     shapes: tuple[Sequence[int], Sequence[int]],
     tap_weights: int = 0,
-    depth: Loop = Loop(),  # noqa: B008, since it is frozen
+    depth: Loop = Loop(),
     first_weight: int = 0,
 ) -> Iterator[Patch]:
     """For one image. `shapes` are the input's and the output's, each tap has `tap_weights` weights,
