@@ -76,7 +76,9 @@ inline void MapTensor(const Args& args, Function function) {
 
 template <typename T>
 void FloatRelu(const UnaryArgs& args) {
-  MapTensor(args, [](FloatLanes lanes, Floats x) { return lanes.Limited(x, 0, __builtin_inff()); });
+  constexpr int32_t kInfinityBits = 0x7F800000;  // -ffast-math refuses it as a float
+  MapTensor(args,
+            [](FloatLanes lanes, Floats x) { return lanes.Limited(x, 0, FloatOf(kInfinityBits)); });
 }
 
 template <typename T>

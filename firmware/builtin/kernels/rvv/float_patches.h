@@ -25,7 +25,7 @@ struct FloatWalk {
   FloatLoop batches, groups;  // each of which repeats all the patches
   int channels;               // of a group; they are neighbours in the output
   int channel_step;           // in the array from which each channel has its own terms
-  float low, high;            // the fused activation
+  int32_t low, high;  // the activation's bounds as bits, since -ffast-math refuses an infinity
 };
 
 struct FloatWalkArgs {
@@ -115,7 +115,7 @@ template <typename Visit>
 class Finisher {
  public:
   explicit Finisher(const FloatTile& tile)
-      : biases_(tile.biases), low_(tile.walk->low), high_(tile.walk->high) {}
+      : biases_(tile.biases), low_(FloatOf(tile.walk->low)), high_(FloatOf(tile.walk->high)) {}
 
   // Adding -0 changes no float.
   Floats Biases(FloatLanes lanes, int channel) const {

@@ -13,7 +13,7 @@ from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets._passes import Axis
 from kbench.target.spec import Target
 
-UNBOUNDED = {"real_min": -np.inf, "real_max": np.inf}
+_UNBOUNDED = {"real_min": -np.inf, "real_max": np.inf}
 _MOST_PATCHES = 1024  # their table is then 92 KiB
 
 
@@ -121,7 +121,7 @@ def images(data: Tensor, output: Tensor) -> Loop:
 def walk(
     patches: Iterable[Patch],
     channels: int,
-    bounds: Mapping[str, float] = UNBOUNDED,
+    bounds: Mapping[str, float] = _UNBOUNDED,
     channel_step: int = 1,
     **repeats: Loop,
 ) -> dict[str, object]:
@@ -135,8 +135,8 @@ def walk(
         **{name: list(astuple(repeats.get(name, Loop()))) for name in ("batches", "groups")},
         "channels": channels,
         "channel_step": channel_step,
-        "low": bounds["real_min"],
-        "high": bounds["real_max"],
+        "low": np.float32(bounds["real_min"]).view(np.int32),
+        "high": np.float32(bounds["real_max"]).view(np.int32),
     }
 
 
