@@ -122,6 +122,17 @@ void FloatProduct(const FloatWalkArgs& args) {
   WalkPatches<MultiplyTile<false>>(args);
 }
 
+// For one patch of one pixel, in a fifth of the code.
+template <typename T>
+void FloatRowProduct(const FloatWalkArgs& args) {
+  MultiplyPixels<1, false>({&args.walk,
+                            static_cast<const FloatPatch*>(args.walk.patches),
+                            static_cast<const T*>(args.packed),
+                            args.bias ? args.bias->data<T>() : nullptr,
+                            {args.input->data<T>()},
+                            {args.output->mutable_data<T>()}});
+}
+
 // For weights that cannot be repacked, where those of neighbouring channels lie apart.
 template <typename T>
 void FloatStridedProduct(const FloatWalkArgs& args) {

@@ -1,6 +1,7 @@
 """The float operators with weights, which are repacked so that the channels come last."""
 
 import itertools
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -78,8 +79,10 @@ def transpose_conv(_op: Operator, reference: Call, _vlen: int) -> Call:
 def fully_connected(_op: Operator, reference: Call, _vlen: int) -> Call:
     layer = _passes.constant_layer(reference)
     units, depth = layer["weights"].shape
-    patch = Patch([Loop(layer["output"].size // units, depth, 0, units)], [Loop(depth, 1, units)])
-    return _product(layer, layer["weights"].values().T, walk([patch], units, layer["bounds"]))
+    rows = layer["output"].size // units
+    patch = Patch([Loop(rows, depth, 0, units)], [Loop(depth, 1, units)])
+    call = _product(layer, layer["weights"].values().T, walk([patch], units, layer["bounds"]))
+    return replace(call, kernel="FloatRowProduct") if rows == 1 else call
 
 
 def batch_matmul(op: Operator, reference: Call, _vlen: int) -> Call:
