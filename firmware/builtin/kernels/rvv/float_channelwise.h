@@ -117,10 +117,10 @@ template <Fold kFold, int kPixels>
 #endif
 
 template <Fold kFold>
-inline void FoldTile(const FloatTile& tile, int pixels) {
+inline void FoldTile(FloatTile& tile, int pixels) {
   const bool is_dense = tile.walk->channel_step == 1;
   if (is_dense && pixels == kFloatPixels) return FoldPixels<kFold, kFloatPixels>(tile);
-  for (int pixel = 0; pixel < pixels; ++pixel) FoldPixels<kFold, 1>(LonePixel(tile, pixel));
+  for (int pixel = 0; pixel < pixels; ++pixel) FoldPixels<kFold, 1>(StartingWith(pixel, tile));
 }
 
 template <typename T>

@@ -49,11 +49,11 @@ struct FloatTile {
   float* outputs[kFloatPixels];
 };
 
-// Computes every channel of so many pixels.
-using FloatTileKernel = void (*)(const FloatTile&, int pixels);
+// Computes every channel of so many pixels, and may overwrite their pointers.
+using FloatTileKernel = void (*)(FloatTile&, int pixels);
 
 template <FloatTileKernel kKernel>
-inline void WalkPatch(FloatTile& tile, const float* input, float* output) {
+[[gnu::always_inline]] inline void WalkPatch(FloatTile& tile, const float* input, float* output) {
   const FloatLoop y = tile.patch->y, x = tile.patch->x;
   int pixels = 0;
   for (int row = 0; row < y.count; ++row, input += y.input, output += y.output) {
@@ -69,8 +69,8 @@ inline void WalkPatch(FloatTile& tile, const float* input, float* output) {
 }
 
 template <FloatTileKernel kKernel>
-[[gnu::noinline]] void WalkPatches(const FloatWalk& walk, const float* input, const float* weights,
-                                   const float* biases, float* output) {
+inline void WalkPatches(const FloatWalk& walk, const float* input, const float* weights,
+                        const float* biases, float* output) {
   const FloatPatch* const patches = static_cast<const FloatPatch*>(walk.patches);
   const FloatLoop &batches = walk.batches, &groups = walk.groups;
   FloatTile tile;
@@ -173,12 +173,11 @@ template <int kPixels, int kChannels>
 
 #endif
 
-// A tile that starts with one of the later pixels.
-inline FloatTile LonePixel(const FloatTile& tile, int pixel) {
-  FloatTile rest = tile;
-  rest.inputs[0] = tile.inputs[pixel];
-  rest.outputs[0] = tile.outputs[pixel];
-  return rest;
+// Puts one of the later pixels in place of the first.
+inline const FloatTile& StartingWith(int pixel, FloatTile& tile) {
+  tile.inputs[0] = tile.inputs[pixel];
+  tile.outputs[0] = tile.outputs[pixel];
+  return tile;
 }
 
 }  // namespace kbench

@@ -111,10 +111,10 @@ template <int kPixels, bool kStrided>
 #endif
 
 template <bool kStrided>
-inline void MultiplyTile(const FloatTile& tile, int pixels) {
+inline void MultiplyTile(FloatTile& tile, int pixels) {
   if (pixels == kFloatPixels) return MultiplyPixels<kFloatPixels, kStrided>(tile);
   if (pixels >= 2) MultiplyPixels<2, kStrided>(tile);
-  if (pixels % 2) MultiplyPixels<1, kStrided>(LonePixel(tile, pixels - 1));
+  if (pixels % 2) MultiplyPixels<1, kStrided>(StartingWith(pixels - 1, tile));
 }
 
 template <typename T>
