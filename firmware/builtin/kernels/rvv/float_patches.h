@@ -55,17 +55,17 @@ using FloatTileKernel = void (*)(FloatTile&, int pixels);
 template <FloatTileKernel kKernel>
 [[gnu::always_inline]] inline void WalkPatch(FloatTile& tile, const float* input, float* output) {
   const FloatLoop y = tile.patch->y, x = tile.patch->x;
-  int pixels = 0;
-  for (int row = 0; row < y.count; ++row, input += y.input, output += y.output) {
-    for (int column = 0; column < x.count; ++column) {
-      tile.inputs[pixels] = input + column * x.input;
-      tile.outputs[pixels] = output + column * x.output;
-      if (++pixels < kFloatPixels) continue;
-      kKernel(tile, kFloatPixels);
-      pixels = 0;
+  int column = 0;
+  for (int left = y.count * x.count; left > 0; left -= kFloatPixels) {
+    const int pixels = left < kFloatPixels ? left : kFloatPixels;
+#pragma GCC unroll 1
+    for (int pixel = 0; pixel < pixels; ++pixel) {
+      tile.inputs[pixel] = input + column * x.input;
+      tile.outputs[pixel] = output + column * x.output;
+      if (++column == x.count) column = 0, input += y.input, output += y.output;
     }
+    kKernel(tile, pixels);
   }
-  if (pixels) kKernel(tile, pixels);
 }
 
 template <FloatTileKernel kKernel>
