@@ -20,6 +20,12 @@ inline float Fused(float a, float b, float c) {
   return result;
 }
 
+inline bool IsNanOrMinusZero(float x) {
+  int kind;
+  asm("fclass.s %0, %1" : "=r"(kind) : "f"(x));
+  return kind & 0x308;
+}
+
 struct OneFloat {
   using Floats = float;
 
@@ -44,13 +50,12 @@ struct OneFloat {
   static float Pick(bool choice, float yes, float no) { return choice ? yes : no; }
 
   // For bounds on either side of 0. Unlike Min and Max alone, it keeps a NaN and the sign of zero.
+  template <bool kMayBeMinusZero = true>
   static float Limited(float x, float low, float high) {
-    constexpr int kNanOrMinusZero = 0x308;
-    int kind;
-    asm("fclass.s %0, %1" : "=r"(kind) : "f"(x));
+    const bool is_kept = kMayBeMinusZero ? IsNanOrMinusZero(x) : x != x;
     float limited = Min(Max(x, low), high);
     // As a selection this would be a taken branch for every other float.
-    if (kind & kNanOrMinusZero) [[unlikely]] {
+    if (is_kept) [[unlikely]] {
       asm volatile("fmv.s %0, %1" : "=f"(limited) : "f"(x));
     }
     return limited;

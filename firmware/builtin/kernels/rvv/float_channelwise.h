@@ -97,7 +97,7 @@ template <Fold kFold, int kPixels, int kChannels>
 #pragma GCC unroll 16
     for (float& sum : sums) sum /= count;
   }
-  FinishBlock<kPixels, kChannels>(tile, channel, sums);
+  FinishBlock<kPixels, kChannels, kFold != Fold::kWeightedSum>(tile, channel, sums);
 }
 
 template <Fold kFold, int kPixels>

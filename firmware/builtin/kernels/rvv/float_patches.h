@@ -111,62 +111,50 @@ template <typename Visit>
   }
 }
 
-// Adds the biases to the sums of some channels, applies the activation, and stores them.
-class Finisher {
- public:
-  explicit Finisher(const FloatTile& tile)
-      : biases_(tile.biases), low_(FloatOf(tile.walk->low)), high_(FloatOf(tile.walk->high)) {}
+// Without biases it gives -0, the adding of which changes no float.
+inline Floats BiasesAt(FloatLanes lanes, const float* biases, int channel) {
+  if (!biases) [[unlikely]]
+    return lanes.All(-0.f);
+  return lanes.Load(biases + channel);
+}
 
-  // Adding -0 changes no float.
-  Floats Biases(FloatLanes lanes, int channel) const {
-    if (!biases_) [[unlikely]]
-      return lanes.All(-0.f);
-    return lanes.Load(biases_ + channel);
-  }
-
-  void Store(FloatLanes lanes, float* to, Floats sums, Floats biases) const {
-    lanes.Store(to, lanes.Limited(lanes.Add(sums, biases), low_, high_));
-  }
-
- private:
-  const float* biases_;
-  float low_, high_;
-};
-
+// FinishBlock adds the biases to the sums of some channels, applies the activation, and stores
+// them.
 #if KBENCH_FLOAT_VECTORS
 
 // Four vectors of sums, by channel and then by pixel. The first kPixels * kVectors count.
 template <int kPixels, int kVectors>
 [[gnu::always_inline]] inline void FinishBlock(const FloatTile& tile, FloatLanes lanes, int channel,
                                                Floats a, Floats b, Floats c, Floats d) {
-  const Finisher finisher(tile);
+  const float low = FloatOf(tile.walk->low), high = FloatOf(tile.walk->high);
   Floats biases = a;
   const auto finish = [&](int i, Floats sums) __attribute__((always_inline)) {
     if (i >= kPixels * kVectors) return;
     const int first = channel + i / kPixels * lanes.count;
-    if (i % kPixels == 0) biases = finisher.Biases(lanes, first);
-    finisher.Store(lanes, tile.outputs[i % kPixels] + first, sums, biases);
+    if (i % kPixels == 0) biases = BiasesAt(lanes, tile.biases, first);
+    lanes.Store(tile.outputs[i % kPixels] + first,
+                lanes.Limited(lanes.Add(sums, biases), low, high));
   };
   finish(0, a), finish(1, b), finish(2, c), finish(3, d);
 }
 
 #else
 
-// The sums are by channel, and then by pixel.
-template <int kPixels, int kChannels>
+// The sums are by channel, and then by pixel. One that started from 0 is never -0.
+template <int kPixels, int kChannels, bool kMayBeMinusZero = false>
 [[gnu::always_inline]] inline void FinishBlock(const FloatTile& tile, int channel,
                                                const float* sums) {
-  const Finisher finisher(tile);
-  const FloatLanes lane(1);
+  const float low = FloatOf(tile.walk->low), high = FloatOf(tile.walk->high);
   float biases[kChannels];
 #pragma GCC unroll 8
-  for (int c = 0; c < kChannels; ++c) biases[c] = finisher.Biases(lane, channel + c);
+  for (int c = 0; c < kChannels; ++c) biases[c] = BiasesAt(FloatLanes(1), tile.biases, channel + c);
 #pragma GCC unroll 4
   for (int pixel = 0; pixel < kPixels; ++pixel) {
     float* const results = tile.outputs[pixel] + channel;
 #pragma GCC unroll 8
     for (int c = 0; c < kChannels; ++c) {
-      finisher.Store(lane, results + c, sums[c * kPixels + pixel], biases[c]);
+      results[c] =
+          OneFloat::Limited<kMayBeMinusZero>(sums[c * kPixels + pixel] + biases[c], low, high);
     }
   }
 }
