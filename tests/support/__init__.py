@@ -69,8 +69,8 @@ def assert_vectors_match_too(subgraphs, tmp_path, inputs, vlens=(128, 256), **gi
     quantised = [op for op in quantised if op.type != "PRELU"]  # which is fast only in floats
     if covered:
         for vlen in vlens:
-            # The first has the scalar float kernels, and the second the vector ones.
-            target, unit = ("coralnpu", "zve32x") if vlen == 128 else ("iss", "zve32f")
+            # The first has a scalar float unit, and the second a vector one too.
+            unit, target = ("zve32x", "coralnpu") if vlen == 128 else ("zve32f", "iss")
             options = {"kernels": "rvv", "isa": f"rv32imf_{unit}_zvl{vlen}b", "target": target}
             fast = assert_matches_oracle(subgraphs, tmp_path, inputs, **given, **options)
             assert errata_of(fast) == []
