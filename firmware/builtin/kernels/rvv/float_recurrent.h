@@ -5,6 +5,8 @@
 #include "builtin/kernels/rvv/float_channelwise.h"
 #include "builtin/kernels/rvv/float_elementwise.h"
 #include "builtin/kernels/rvv/float_product.h"
+#include "builtin/kernels/rvv/lstm_rows.h"
+#include "builtin/kernels/rvv/runs.h"
 #include "builtin/kernels/svdf.h"
 
 namespace kbench {
@@ -20,15 +22,6 @@ inline void ApplyLayer(const FloatLayer& layer, const float* input, const float*
                        float* output) {
   const auto* patch = static_cast<const FloatPatch*>(layer.walk.patches);
   kKernel({&layer.walk, patch, static_cast<const float*>(layer.packed), biases, {input}, {output}});
-}
-
-// It works upwards, so `to` may lie just before `from`.
-inline void CopyFloats(const float* from, int count, float* to) {
-  for (size_t vl; count > 0; count -= vl, from += vl, to += vl) {
-    vl = __riscv_vsetvl_e32m8(count);
-    const auto words = __riscv_vle32_v_u32m8(reinterpret_cast<const uint32_t*>(from), vl);
-    __riscv_vse32(reinterpret_cast<uint32_t*>(to), words, vl);
-  }
 }
 
 struct FloatLstmArgs {
@@ -69,18 +62,10 @@ inline void StepFloatLstm(const FloatLstmArgs& args, const float* input, float* 
 
 template <typename T>
 void FloatLstm(const FloatLstmArgs& args) {
-  const T* input = args.input->data<T>();
-  T* output = args.output->mutable_data<T>();
-  for (int sequence = 0; sequence < args.sequences; ++sequence) {
-    for (int step = 0; step < args.steps; ++step) {
-      for (int row = 0; row < args.rows; ++row, input += args.depth, output += args.units) {
-        const int state = (sequence * args.rows + row) * args.units;
-        T* const hidden = args.hidden->mutable_data<T>() + state;
-        StepFloatLstm(args, input, hidden, args.cell->mutable_data<T>() + state);
-        CopyFloats(hidden, args.units, output);
-      }
-    }
-  }
+  ForEachLstmRow<T, T>(args, [&args](const T* input, T* hidden, T* cell, T* output) {
+    StepFloatLstm(args, input, hidden, cell);
+    runs::Copy(hidden, output, args.units * sizeof(T));
+  });
 }
 
 struct FloatSvdfArgs {
@@ -98,7 +83,7 @@ void FloatSvdf(const FloatSvdfArgs& args) {
   T* history = svdf.history->mutable_data<T>();
   T* results = svdf.output->mutable_data<T>();
   for (int batch = 0; batch < batches; ++batch, history += filters * memory) {
-    CopyFloats(history + 1, filters * memory - 1, history);
+    runs::Copy(history + 1, history, (filters * memory - 1) * sizeof(T));
     const T* values = svdf.input->data<T>() + batch * depth;
     ApplyLayer<MultiplyPixels<1, false>>(args.features, values, nullptr, sums);
     for (int filter = 0; filter < filters; ++filter) {

@@ -4,6 +4,7 @@
 
 #include "builtin/kernels/lstm.h"
 #include "builtin/kernels/rvv/curve.h"
+#include "builtin/kernels/rvv/lstm_rows.h"
 #include "builtin/kernels/rvv/runs.h"
 #include "builtin/kernels/rvv/vector_matrix.h"
 
@@ -100,18 +101,10 @@ inline void StepUnits(const VectorLstmArgs& args, const T* input, const T* hidde
 
 template <typename T>
 void VectorLstm(const VectorLstmArgs& args) {
-  const T* input = args.input->data<T>();
-  T* output = args.output->mutable_data<T>();
-  for (int sequence = 0; sequence < args.sequences; ++sequence) {
-    for (int step = 0; step < args.steps; ++step) {
-      for (int row = 0; row < args.rows; ++row, input += args.depth, output += args.units) {
-        const int state = (sequence * args.rows + row) * args.units;
-        T* const hidden = args.hidden->mutable_data<T>() + state;
-        words::StepUnits(args, input, hidden, args.cell->mutable_data<int16_t>() + state, output);
-        runs::Copy(output, hidden, args.units * sizeof(T));
-      }
-    }
-  }
+  ForEachLstmRow<T, int16_t>(args, [&args](const T* input, T* hidden, int16_t* cell, T* output) {
+    words::StepUnits(args, input, hidden, cell, output);
+    runs::Copy(output, hidden, args.units * sizeof(T));
+  });
 }
 
 }  // namespace kbench
