@@ -66,6 +66,7 @@ def assert_vectors_match_too(subgraphs, tmp_path, inputs, vlens=(128, 256), **gi
     result = assert_matches_oracle(subgraphs, tmp_path, inputs, **given)
     covered = [op for op in subgraphs[0].operators if op.type in kernel_set("rvv").operators]
     quantised = [op for op in covered if any(tensor.quantization for tensor in op.outputs)]
+    quantised = [op for op in quantised if op.type != "PRELU"]  # which is fast only in floats
     if covered:
         for vlen in vlens:
             # The first has a scalar float unit, and the second a vector one too.
