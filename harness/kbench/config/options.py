@@ -117,10 +117,15 @@ class Options:
         not_in=("bazel",), is_compared=False)
     source: tuple[str, ...] = _row(
         (), _RUNTIME, kinds.FILES, "FILE...", "Your C++, linked ahead of TFLM.", is_compared=False)
+    register: dict[str, str] = _row(
+        {}, _RUNTIME, kinds.REGISTRATIONS, "OP=FUNCTION", "What gives TFLM an operator's kernel.")
 
     arena: int | None = _row(
         None, _MEMORY, kinds.size(2**31 - 1), "BYTES", "The size of the tensor arena.",
         shown_default="what is needed")
+    heap: int | None = _row(
+        None, _MEMORY, kinds.size(2**30), "BYTES", "A heap, for TFLM kernels that allocate.",
+        shown_default="none")
     weights_in: str | None = _row(
         None, _MEMORY, kinds.REGIONS, "REGION", "Where the weights go, or a list to spread over.",
         shown_default="the fastest that has room", is_compared=False)
@@ -140,6 +145,10 @@ class Options:
     # kbench sets these itself.
     prints_all: bool = False  # of each output, however large, to find where it differs
     name: str | None = None  # BENCHMARK_NAME, where a Bazel rule gives it; else the model's
+
+    @property
+    def extends_tflm(self) -> bool:
+        return bool(self.source or self.register)
 
     @property
     def kernel_folders(self) -> tuple[Path, ...]:

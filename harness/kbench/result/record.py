@@ -54,7 +54,7 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     live_bytes: Count | None = None  # of the tensors that are alive during it
     inputs: tuple[TensorInfo, ...] = ()
     outputs: tuple[TensorInfo, ...] = ()
-    kernel: str | None = None  # on the builtin runtime
+    kernel: str | None = None  # the builtin runtime's set or file, or a library's function
     declined: str | None = None  # why a faster kernel did not take it
     declines: tuple[Decline, ...] = ()  # the same, from each member of the stack
     weights_in: dict[str, Count] = {}  # its bytes in each region, where weights are spread

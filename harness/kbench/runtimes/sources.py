@@ -48,6 +48,7 @@ class RuntimeSources:
     # For each operator with a user's kernel, the spans of the arena that are not its own.
     fences: tuple[tuple[int, int, int], ...] = ()
     pieces: tuple[Piece, ...] = ()  # of the weights, if the runtime can have them apart
+    warnings: tuple[str, ...] = ()  # that the count may not be of what the user meant
 
     @property
     def user_kernels(self) -> int:
@@ -66,6 +67,7 @@ class Sources:
     repacking: Repacking | None = None
     uses_simd: bool = False  # Kelvin's
     pieces: tuple[Piece, ...] = ()  # of the weights and the inputs, as above
+    warnings: tuple[str, ...] = ()
 
 
 def with_includes(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:

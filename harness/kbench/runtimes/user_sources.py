@@ -12,7 +12,8 @@ from kbench.runtimes.sources import Unit, with_includes
 
 FOLDER = "user"
 COMPILED = (".cc", ".cpp", ".c", ".S")
-SUFFIXES = (*COMPILED, ".h", ".hpp", ".inc")
+HEADERS = (".h", ".hpp", ".inc")
+SUFFIXES = (*COMPILED, *HEADERS)
 _MAX_BYTES = 2**26
 
 
@@ -75,6 +76,6 @@ def user_units(files: Mapping[str, bytes], flags: tuple[str, ...] = ()) -> tuple
         place, own = name.partition("/")[0], by_suffix.get(Path(name).suffix, flags)
         # Every folder of a stack calls its namespace `user`.
         renaming = () if place == FOLDER else (f"-D{FOLDER}={place}",)
-        return Unit(name, (*own, *renaming), is_shared=False, is_users=True)
+        return Unit(name, (*own, *renaming), is_users=True)
 
     return tuple(unit(name) for name in files if name.endswith(COMPILED))
