@@ -1,77 +1,92 @@
-// DEPTHWISE_CONV_2D with a multiplier of 1: each lane is a channel.
+// DEPTHWISE_CONV_2D: each lane is a channel of the input. There is a pass for each rectangle whose
+// windows have the same taps inside the image, so nothing is padded or tested, and for each copy
+// that a depth multiplier asks for.
 #ifndef KBENCH_BUILTIN_KERNELS_RVV_DEPTHWISE_H_
 #define KBENCH_BUILTIN_KERNELS_RVV_DEPTHWISE_H_
 
-#include "builtin/kernels/rvv/finish.h"
-#include "builtin/kernels/window.h"
+#include "builtin/kernels/rvv/tiles.h"
 
 namespace kbench {
 
-constexpr int kDepthwisePixels = 16;
+// The values of a run are taps. A group's weights are [height][width][lanes].
+struct DepthwisePass {
+  Pass pass;
+  int32_t tap_step;
+  int32_t weights_tap_step, weights_run_step;
+};
 
 struct VectorDepthwiseArgs {
-  const Tensor* input;
-  int32_t input_offset;
-  const Tensor* weights;
-  Window window;
-  int lanes;
-  void* sums;  // int32 [kDepthwisePixels][lanes]
-  Finish finish;
+  Tiling tiling;
+  int32_t zero_point;
+  int32_t copies;
 };
 
-// The taps that fall inside the image: the first of them, and how many.
-struct TapRange {
-  int first = 0, count;
+struct ByTaps {
+  static constexpr bool kHasInputLanes = true;
+  int spacing() const { return copies; }
 
-  TapRange(int origin, int taps, int dilation, int extent) : count(taps) {
-    while (count && origin + first * dilation < 0) ++first, --count;
-    while (count && origin + (first + count - 1) * dilation >= extent) --count;
+  int runs, length, tap_step, run_skip, weights_tap_step, weights_run_skip, zero_point, copies;
+
+  template <typename Width, int... kPixel, typename T, typename... Sums>
+  [[gnu::always_inline]] void Add(const T** windows, const int8_t* weights, size_t vl, auto carry,
+                                  Sums&... sums) const {
+    const auto centered = [&](auto values) __attribute__((always_inline)) {
+      if constexpr (sizeof(T) == 1) {
+        return __riscv_vwsub_vx(values, static_cast<int8_t>(zero_point), vl);
+      } else {
+        return values;
+      }
+    };
+    int runs_left = runs;
+    do {
+      int left = length;
+#pragma GCC unroll 1
+      do {
+        const auto row = Width::Load(weights, vl);
+        [&](auto... values) __attribute__((always_inline)) {
+          const auto wide = __riscv_vsext_vf2(row, vl);
+          ((sums = __riscv_vwmacc(sums, wide, values, vl)), ...);
+        }(centered(Width::Load(windows[kPixel], vl))...);
+        ((windows[kPixel] += tap_step), ...);
+        weights += weights_tap_step;
+      } while (--left);
+      ((windows[kPixel] += run_skip), ...);
+      weights += weights_run_skip;
+    } while (--runs_left);
+    carry();
   }
 };
+
+template <typename Shape, typename T, typename Sum>
+inline void VectorDepthwise(const VectorDepthwiseArgs& args) {
+  EachPass<T, DepthwisePass>(args.tiling, [&](const DepthwisePass& each, const T* image, T* output) {
+    const Pass& pass = each.pass;
+    const ByTaps products = {pass.runs,
+                             pass.length,
+                             each.tap_step,
+                             pass.run_step - pass.length * each.tap_step,
+                             each.weights_tap_step,
+                             each.weights_run_step - pass.length * each.weights_tap_step,
+                             args.zero_point,
+                             args.copies};
+    const Stretch<T> all = {image + pass.input.first, output + pass.output.first, pass.pixels, 0};
+    Shape::template Run<Sum>(args.tiling, pass, products, all);
+  });
+}
 
 template <typename T, typename Sum>
-void VectorDepthwise(const VectorDepthwiseArgs& args) {
-  const Window window = args.window;
-  const Extents in(*args.input), taps(*args.weights), out(*args.finish.output);
-  const int32_t offset = args.input_offset;
-  const int depth = in.depth, across = window.x.dilation * depth;
-  const int down = window.y.dilation * in.width * depth;
-  int32_t* const sums = static_cast<int32_t*>(args.sums);
-  for (int channel = 0; channel < depth; channel += args.lanes) {
-    const size_t vl = Clamp(depth - channel, 0, args.lanes);
-    T* outputs[kDepthwisePixels];
-    T* output = args.finish.output->mutable_data<T>();
-    int pixels = 0;
-    const auto finish = [&] {
-      FinishTile<Sum>(args.finish, {sums, 1, pixels, channel, vl}, outputs);
-      pixels = 0;
-    };
-    for (int line = 0; line < out.count * out.height; ++line) {
-      const int top = window.y.origin(line % out.height);
-      const TapRange rows(top, taps.height, window.y.dilation, in.height);
-      const T* image =
-          args.input->data<T>() + in.index(line / out.height, top, 0, channel) + rows.first * down;
-      const int8_t* filter = args.weights->data<int8_t>() + taps.index(0, rows.first, 0, channel);
-      for (int x = 0; x < out.width; ++x, output += depth) {
-        const int left = window.x.origin(x);
-        const TapRange columns(left, taps.width, window.x.dilation, in.width);
-        const T* values = image + left * depth + columns.first * across;
-        const int8_t* weights = filter + columns.first * depth;
-        vint32m4_t sum = __riscv_vmv_v_x_i32m4(0, vl);
-        for (int row = 0; row < rows.count; ++row, values += down, weights += taps.width * depth) {
-          for (int tap = 0; tap < columns.count; ++tap) {
-            const vint8m1_t weight = __riscv_vle8_v_i8m1(weights + tap * depth, vl);
-            const vint16m2_t value = LoadCentered(values + tap * across, offset, vl);
-            sum = __riscv_vwmacc(sum, __riscv_vsext_vf2(weight, vl), value, vl);
-          }
-        }
-        __riscv_vse32(sums + pixels * vl, sum, vl);
-        outputs[pixels++] = output;
-        if (pixels == kDepthwisePixels) finish();
-      }
-    }
-    if (pixels) finish();
-  }
+void DepthwiseFourPixels(const VectorDepthwiseArgs& args) {
+  VectorDepthwise<FourPixels, T, Sum>(args);
+}
+
+template <typename T, typename Sum>
+void DepthwiseTwoPixels(const VectorDepthwiseArgs& args) {
+  VectorDepthwise<TwoPixels, T, Sum>(args);
+}
+
+template <typename T, typename Sum>
+void DepthwiseOnePixel(const VectorDepthwiseArgs& args) {
+  VectorDepthwise<OnePixel, T, Sum>(args);
 }
 
 }  // namespace kbench

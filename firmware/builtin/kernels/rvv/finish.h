@@ -1,4 +1,4 @@
-// Turns a tile of sums, for a few pixels and one group of channels, into output elements.
+// Turns sums, for a few pixels and one group of channels, into output elements.
 #ifndef KBENCH_BUILTIN_KERNELS_RVV_FINISH_H_
 #define KBENCH_BUILTIN_KERNELS_RVV_FINISH_H_
 
@@ -6,59 +6,104 @@
 
 namespace kbench {
 
+// The steps of rescaling that a layer cannot do without.
+enum RescaleStep {
+  kShiftsLeft = 1,
+  kRoundsAway = 2,  // halves of negative values; after a ReLU nothing is left of them
+  kRoundsOnce = 4,  // as a 64-bit sum does, though this one fits 32 bits
+};
+
 struct Finish {
-  const Tensor* output;
-  const void* biases;  // a Sum for each channel
-  const int32_t* multipliers;
-  const int32_t* shifts;
-  int32_t offset;
-  Bounds bounds;
+  int32_t steps, offset, min, max;
 };
 
-// sums[part][pixel][lane]. A 16x8 sum comes in parts, each short enough for 32 bits.
-struct Tile {
-  const int32_t* sums;
-  int parts, pixels, channel;
-  size_t vl;
-};
-
-// `outputs` has, for each pixel, the address of its channel 0.
+// The constants of a group of `lanes` channels, one row after another. For 64-bit sums, the bias
+// has been multiplied already, includes the half for rounding, and has a second row.
 template <typename Sum>
-inline void FinishTile(const Finish& finish, const Tile& tile, int8_t* const* outputs) {
-  const auto [sums, parts, pixels, channel, vl] = tile;
-  const auto load = [&](const int32_t* from) { return __riscv_vle32_v_i32m4(from, vl); };
-  const vint32m4_t biases = load(static_cast<const int32_t*>(finish.biases) + channel);
-  const vint32m4_t multipliers = load(finish.multipliers + channel);
-  const vint32m4_t shifts = load(finish.shifts + channel);
-  const vuint32m4_t left = __riscv_vreinterpret_u32m4(__riscv_vmax(shifts, 0, vl));
-  const vint32m4_t right = __riscv_vsub(__riscv_vreinterpret_i32m4(left), shifts, vl);
-  const int32_t offset = finish.offset, min = finish.bounds.min, max = finish.bounds.max;
-  for (int pixel = 0; pixel < pixels; ++pixel) {
-    vint32m4_t values = __riscv_vsll(__riscv_vadd(load(sums + pixel * vl), biases, vl), left, vl);
-    values = __riscv_vsmul(values, multipliers, __RISCV_VXRM_RNU, vl);
-    // -1 where both the value and the shift are negative; see Rescale.
-    values = __riscv_vsadd(values, __riscv_vsra(__riscv_vand(values, shifts, vl), 31, vl), vl);
-    values = __riscv_vssra(values, __riscv_vreinterpret_u32m4(right), __RISCV_VXRM_RNU, vl);
-    StoreNarrow(outputs[pixel] + channel, values, offset, min, max, vl);
+struct Scaling {
+  const int32_t* biases;
+  size_t lanes;
+
+  const int32_t* multipliers() const { return biases + lanes; }
+  const int32_t* high_biases() const { return biases + 2 * lanes; }
+  // To the right in the low byte, and to the left in the high one.
+  const uint16_t* shifts() const {
+    return reinterpret_cast<const uint16_t*>(biases + (sizeof(Sum) / 4 + 1) * lanes);
+  }
+  Scaling next() const { return {reinterpret_cast<const int32_t*>(shifts() + lanes), lanes}; }
+};
+
+// Each step is done for all pixels before the next, so that none waits for its own result.
+template <typename... Values>
+[[gnu::always_inline]] inline void MultiplyLanes(int32_t steps, vint32m4_t multipliers,
+                                                 vuint16m2_t shifts, size_t vl, Values&... values) {
+  if (steps & kShiftsLeft) [[unlikely]] {
+    const vuint32m4_t left = __riscv_vzext_vf2(__riscv_vsrl(shifts, 8, vl), vl);
+    ((values = __riscv_vsll(values, left, vl)), ...);
+  }
+  ((values = __riscv_vsmul(values, multipliers, __RISCV_VXRM_RNU, vl)), ...);
+  if (steps & kRoundsAway) [[unlikely]] {
+    // The shift will round halves up, so a negative value loses 1 if it is shifted at all.
+    const vuint16m2_t is_shifted = __riscv_vminu(__riscv_vand(shifts, 31, vl), 1, vl);
+    const vuint32m4_t ones = __riscv_vzext_vf2(is_shifted, vl);
+    ((values = __riscv_vadd(values, __riscv_vmulhsu(values, ones, vl), vl)), ...);
   }
 }
 
-// Zve32x has no 64-bit elements, so this part is scalar.
-template <typename Sum>
-inline void FinishTile(const Finish& finish, const Tile& tile, int16_t* const* outputs) {
-  const auto [sums, parts, pixels, first, vl] = tile;
-  const int32_t offset = finish.offset, min = finish.bounds.min, max = finish.bounds.max;
-  for (size_t lane = 0; lane < vl; ++lane) {
-    const int channel = first + static_cast<int>(lane);
-    const Factor factor = {finish.multipliers[channel], finish.shifts[channel]};
-    const Sum bias = static_cast<const Sum*>(finish.biases)[channel];
-    for (int pixel = 0; pixel < pixels; ++pixel) {
-      int64_t sum = int64_t{bias} + sums[pixel * vl + lane];
-      for (int part = 1; part < parts; ++part) sum += sums[(part * pixels + pixel) * vl + lane];
-      const int32_t value = Rescale(static_cast<Sum>(sum), factor) + offset;
-      outputs[pixel][channel] = static_cast<int16_t>(Clamp(value, min, max));
-    }
+// Gives `store` the elements of all pixels.
+template <typename T, typename... Values>
+[[gnu::always_inline]] inline void FinishLanes(Finish finish, Scaling<int32_t> scaling, int lane,
+                                               size_t vl, auto store, Values... values) {
+  const vint32m4_t multipliers = __riscv_vle32_v_i32m4(scaling.multipliers() + lane, vl);
+  const vuint16m2_t shifts = __riscv_vle16_v_u16m2(scaling.shifts() + lane, vl);
+  if (sizeof(T) == 2 && finish.steps & kRoundsOnce) {
+    ((values = __riscv_vmulh(values, multipliers, vl)), ...);
+  } else {
+    MultiplyLanes(finish.steps, multipliers, shifts, vl, values...);
   }
+  const auto clamp = [&](auto... elements) __attribute__((always_inline)) {
+    ((elements = __riscv_vmax(elements, finish.min, vl)), ...);
+    ((elements = __riscv_vmin(elements, finish.max, vl)), ...);
+    store(elements...);
+  };
+  if constexpr (sizeof(T) == 1) {
+    [&](auto... halves) __attribute__((always_inline)) {
+      ((halves = __riscv_vsadd(halves, finish.offset, vl)), ...);
+      clamp(__riscv_vnclip(halves, 0, __RISCV_VXRM_RNU, vl)...);
+    }(__riscv_vnclip(values, shifts, __RISCV_VXRM_RNU, vl)...);
+  } else {
+    const vuint32m4_t right = __riscv_vzext_vf2(shifts, vl);
+    ((values = __riscv_vssra(values, right, __RISCV_VXRM_RNU, vl)), ...);
+    ((values = __riscv_vadd(values, finish.offset, vl)), ...);
+    clamp(__riscv_vnclip(values, 0, __RISCV_VXRM_RNU, vl)...);
+  }
+}
+
+// As the scalar Rescale of the 64-bit sums `upper * 2^16 + lower`, in 32-bit halves, since Zve32x
+// has no wider elements. The results take the place of `upper`.
+[[gnu::noinline]] inline void RescaleLong(int32_t* upper, const int32_t* lower,
+                                          Scaling<int64_t> scaling, int lane, size_t vl) {
+  const auto load = [&](const int32_t* from) { return __riscv_vle32_v_i32m4(from, vl); };
+  const auto bits_of = [](vint32m4_t values) { return __riscv_vreinterpret_u32m4(values); };
+  const vint32m4_t multipliers = load(scaling.multipliers() + lane), top = load(upper);
+  vint32m4_t low = __riscv_vor(__riscv_vsll(top, 16, vl), load(lower), vl);
+  vint32m4_t high = __riscv_vmulhsu(multipliers, bits_of(low), vl);
+  high = __riscv_vmacc(high, multipliers, __riscv_vsra(top, 16, vl), vl);
+  low = __riscv_vmul(low, multipliers, vl);
+
+  const vint32m4_t biases = load(scaling.biases + lane);
+  const vbool8_t carries = __riscv_vmadc(low, biases, vl);
+  high = __riscv_vadc(high, load(scaling.high_biases() + lane), carries, vl);
+  low = __riscv_vadd(low, biases, vl);
+
+  // A shift takes its count modulo 32, so none may reach that.
+  const vuint32m4_t bits = __riscv_vzext_vf2(__riscv_vle16_v_u16m2(scaling.shifts() + lane, vl), vl);
+  const vuint32m4_t within = __riscv_vminu(bits, 32, vl);
+  high = __riscv_vsll(high, __riscv_vrsub(within, 32, vl), vl);
+  high = __riscv_vsra(high, __riscv_vsub(bits, within, vl), vl);
+  const vuint32m4_t rest =
+      __riscv_vsrl(__riscv_vsrl(bits_of(low), 1, vl), __riscv_vsub(within, 1, vl), vl);
+  __riscv_vse32(upper, __riscv_vor(high, __riscv_vreinterpret_i32m4(rest), vl), vl);
 }
 
 }  // namespace kbench

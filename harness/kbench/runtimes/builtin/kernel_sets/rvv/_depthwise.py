@@ -1,0 +1,129 @@
+"""Lays a layer out for firmware/builtin/kernels/rvv/depthwise.h, which defines the terms."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.kernel_sets._passes import Args, Axis, Product
+from kbench.runtimes.builtin.kernel_sets.rvv import _tiles
+from kbench.runtimes.builtin.kernel_sets.rvv._scaling import Scaling, longest_sums, padded
+from kbench.runtimes.builtin.kernel_sets.rvv._tiles import (
+    FOUR_PIXELS,
+    ONE_PIXEL,
+    TWO_PIXELS,
+    Pool,
+    Shape,
+)
+
+# Coral NPU's cycles for one tap of every window in a tile, with lanes of two registers and of one.
+# They only choose between kernels that give the same result.
+_TAP_CYCLES = {TWO_PIXELS: (16, 12), FOUR_PIXELS: (0, 19), ONE_PIXEL: (11, 9)}
+_TILE_CYCLES = 70
+
+
+@dataclass(frozen=True)
+class _Rectangle:
+    y: Axis
+    x: Axis
+    rows: range  # the taps inside the image
+    columns: range
+    abreast: int = 1  # neighbouring pixels that count as one, with all their channels
+
+    @property
+    def pixels(self) -> int:
+        return self.y.steps * self.x.steps
+
+
+def _clipped(axis: Axis, extent: int) -> Iterator[tuple[Axis, range]]:
+    for steps, taps in _tiles.spans(axis, extent):
+        found = _tiles.part(axis, steps)
+        yield replace(found, origin=found.origin + taps.start * axis.dilation), taps
+
+
+def _abreast(each: _Rectangle, most: int) -> Iterator[_Rectangle]:
+    """Pixels side by side, in the lanes that one alone would leave idle."""
+    whole, rest = divmod(each.x.steps, most)
+    for start, steps, count in ((0, whole, most), (whole * most, 1, rest)):
+        if steps and count:
+            x = _tiles.part(each.x, range(start, start + steps))
+            x = replace(x, spacing=count, stride=x.stride * count)
+            yield replace(each, x=x, abreast=count)
+
+
+def _most_abreast(product: Product, lanes: int) -> int:
+    """Their inputs and outputs must lie end to end, as their lanes do."""
+    depth = product.input_shape[3]
+    return max(lanes // depth, 1) if product.passes[0].x.stride == 1 else 1
+
+
+def _rectangles(product: Product, lanes: int) -> list[_Rectangle]:
+    first, (_, height, width, _) = product.passes[0], product.input_shape
+    return [
+        each
+        for (y, rows), (x, columns) in itertools.product(
+            _clipped(first.y, height), _clipped(first.x, width)
+        )
+        for each in _abreast(_Rectangle(y, x, rows, columns), _most_abreast(product, lanes))
+    ]
+
+
+def _cycles(product: Product, shape: Shape, vlen: int) -> int:
+    return sum(
+        shape.tiles(each.pixels) * count * (len(each.rows) * len(each.columns) * tap + _TILE_CYCLES)
+        for each in _rectangles(product, shape.lanes(vlen))
+        for count, tap in zip(
+            shape.groups(each.abreast * product.input_shape[3], vlen),
+            _TAP_CYCLES[shape],
+            strict=True,
+        )
+    )
+
+
+def suits(layer: Args, product: Product) -> bool:
+    """Otherwise each input channel is a group of a matrix product, whose lanes are its copies."""
+    weights, depth = layer["weights"].values(), product.input_shape[3]
+    rows = weights.reshape(-1, weights.shape[3]).T
+    fits = layer["input"].dtype == "int8" or longest_sums(rows).max() < 2**31
+    has_taps = all(each.rows and each.columns for each in _rectangles(product, depth))
+    return fits and has_taps and len(rows) // depth <= depth
+
+
+def call(layer: Args, product: Product, scaling: Scaling, vlen: int) -> Call:
+    shape = min(_TAP_CYCLES, key=lambda shape: _cycles(product, shape, vlen))
+    lanes, (*_, width, depth) = shape.lanes(vlen), product.input_shape
+    [filters] = layer["weights"].values()
+    rows, columns, copies = *filters.shape[:2], filters.shape[2] // depth
+    weights, tables, passes = Pool(), Pool(), []
+    for copy in range(copies):
+        channels = np.tile(np.arange(depth) * copies + copy, _most_abreast(product, lanes))
+        groups = padded(filters[:, :, channels], lanes, axis=2).reshape(rows, columns, -1, lanes)
+        start = weights.start_of(groups.transpose(2, 0, 1, 3))
+        table = tables.start_of(scaling.table(channels, lanes))
+        for each in _rectangles(product, lanes):
+            # The longer way is the inner loop.
+            (runs, run_step, weights_run_step), (length, tap_step, weights_tap_step) = sorted(
+                [
+                    (len(each.rows), each.y.dilation * width * depth, columns * lanes),
+                    (len(each.columns), each.x.dilation * depth, lanes),
+                ]
+            )
+            source = _tiles.input_walk(each.y, each.x, product.input_shape, 0)
+            passes.append(
+                [
+                    *_tiles.walks(each.y, each.x, source, product.output_shape, copy),
+                    *(runs, length, run_step, each.abreast * depth),
+                    start + (each.rows.start * columns + each.columns.start) * lanes,
+                    *(rows * columns * lanes, table, tap_step, weights_tap_step, weights_run_step),
+                ]
+            )
+    constants = weights.packed(), tables.packed()
+    args = {
+        "tiling": _tiles.tiling(layer, product, passes, constants, scaling, shape.pixels * lanes),
+        "zero_point": -layer["input_offset"],
+        "copies": copies,
+    }
+    types = layer["input"].dtype, scaling.sum_type
+    return Call("rvv/depthwise.h", f"Depthwise{shape.name}", types, args, "VectorDepthwiseArgs")
