@@ -73,8 +73,9 @@ template <typename Shape, typename Products, typename Sum, typename T>
 }
 
 template <typename Shape, typename Products, typename T, typename Sum>
-inline void VectorConv(const VectorConvArgs& args) {
-  EachPass<T, ConvPass>(args.tiling, [&](const ConvPass& entry, const T* image, T* output) {
+[[gnu::always_inline]] inline void VectorConv(const VectorConvArgs& args) {
+  EachPass<T, ConvPass>(args.tiling, [&](const ConvPass& entry, const T* image,
+                                         T* output) __attribute__((always_inline)) {
     constexpr auto multiply = MultiplyStretch<Shape, Products, Sum, T>;
     const Pass& pass = entry.pass;
     output += pass.output.first;

@@ -58,8 +58,9 @@ struct ByTaps {
 };
 
 template <typename Shape, typename T, typename Sum>
-inline void VectorDepthwise(const VectorDepthwiseArgs& args) {
-  EachPass<T, DepthwisePass>(args.tiling, [&](const DepthwisePass& each, const T* image, T* output) {
+[[gnu::always_inline]] inline void VectorDepthwise(const VectorDepthwiseArgs& args) {
+  EachPass<T, DepthwisePass>(args.tiling, [&](const DepthwisePass& each, const T* image,
+                                              T* output) __attribute__((always_inline)) {
     const Pass& pass = each.pass;
     const ByTaps products = {pass.runs,
                              pass.length,

@@ -11,6 +11,7 @@ enum RescaleStep {
   kShiftsLeft = 1,
   kRoundsAway = 2,  // halves of negative values; after a ReLU nothing is left of them
   kRoundsOnce = 4,  // as a 64-bit sum does, though this one fits 32 bits
+  kClamps = 8,      // to less than the type's range
 };
 
 struct Finish {
@@ -33,37 +34,36 @@ struct Scaling {
   Scaling next() const { return {reinterpret_cast<const int32_t*>(shifts() + lanes), lanes}; }
 };
 
-// Each step is done for all pixels before the next, so that none waits for its own result.
-template <typename... Values>
-[[gnu::always_inline]] inline void MultiplyLanes(int32_t steps, vint32m4_t multipliers,
-                                                 vuint16m2_t shifts, size_t vl, Values&... values) {
-  if (steps & kShiftsLeft) [[unlikely]] {
-    const vuint32m4_t left = __riscv_vzext_vf2(__riscv_vsrl(shifts, 8, vl), vl);
+// Gives `store` the elements of all pixels. Each step is done for all of them before the next, so
+// that none waits for its own result.
+template <typename T, typename Width, typename... Values>
+[[gnu::always_inline]] inline void FinishLanes(Finish finish, Scaling<int32_t> scaling, size_t vl,
+                                               auto store, Values... values) {
+  // Otherwise the compiler works out every address and flag ahead of the loop, and spills them.
+  asm volatile("" : "+r"(scaling.biases), "+r"(finish.steps));
+  const auto shifts = Width::Load(scaling.shifts(), vl);
+  if (finish.steps & kShiftsLeft) [[unlikely]] {
+    const auto left = __riscv_vzext_vf2(__riscv_vsrl(shifts, 8, vl), vl);
     ((values = __riscv_vsll(values, left, vl)), ...);
   }
-  ((values = __riscv_vsmul(values, multipliers, __RISCV_VXRM_RNU, vl)), ...);
-  if (steps & kRoundsAway) [[unlikely]] {
-    // The shift will round halves up, so a negative value loses 1 if it is shifted at all.
-    const vuint16m2_t is_shifted = __riscv_vminu(__riscv_vand(shifts, 31, vl), 1, vl);
-    const vuint32m4_t ones = __riscv_vzext_vf2(is_shifted, vl);
-    ((values = __riscv_vadd(values, __riscv_vmulhsu(values, ones, vl), vl)), ...);
-  }
-}
-
-// Gives `store` the elements of all pixels.
-template <typename T, typename... Values>
-[[gnu::always_inline]] inline void FinishLanes(Finish finish, Scaling<int32_t> scaling, int lane,
-                                               size_t vl, auto store, Values... values) {
-  const vint32m4_t multipliers = __riscv_vle32_v_i32m4(scaling.multipliers() + lane, vl);
-  const vuint16m2_t shifts = __riscv_vle16_v_u16m2(scaling.shifts() + lane, vl);
+  const auto multipliers = Width::Load(scaling.multipliers(), vl);
   if (sizeof(T) == 2 && finish.steps & kRoundsOnce) {
     ((values = __riscv_vmulh(values, multipliers, vl)), ...);
   } else {
-    MultiplyLanes(finish.steps, multipliers, shifts, vl, values...);
+    ((values = __riscv_vsmul(values, multipliers, __RISCV_VXRM_RNU, vl)), ...);
+  }
+  if (finish.steps & kRoundsAway) [[unlikely]] {
+    // The shift will round halves up, so a negative value loses 1 if it is shifted at all.
+    const auto least = __riscv_vneg(Width::Signed(__riscv_vand(shifts, 31, vl)), vl);
+    [&](auto... signs) __attribute__((always_inline)) {
+      ((values = __riscv_vwadd_wv(values, __riscv_vmax(signs, least, vl), vl)), ...);
+    }(__riscv_vnsra(values, 31, vl)...);
   }
   const auto clamp = [&](auto... elements) __attribute__((always_inline)) {
-    ((elements = __riscv_vmax(elements, finish.min, vl)), ...);
-    ((elements = __riscv_vmin(elements, finish.max, vl)), ...);
+    if (finish.steps & kClamps) [[unlikely]] {
+      ((elements = __riscv_vmax(elements, finish.min, vl)), ...);
+      ((elements = __riscv_vmin(elements, finish.max, vl)), ...);
+    }
     store(elements...);
   };
   if constexpr (sizeof(T) == 1) {
@@ -72,7 +72,7 @@ template <typename T, typename... Values>
       clamp(__riscv_vnclip(halves, 0, __RISCV_VXRM_RNU, vl)...);
     }(__riscv_vnclip(values, shifts, __RISCV_VXRM_RNU, vl)...);
   } else {
-    const vuint32m4_t right = __riscv_vzext_vf2(shifts, vl);
+    const auto right = __riscv_vzext_vf2(shifts, vl);
     ((values = __riscv_vssra(values, right, __RISCV_VXRM_RNU, vl)), ...);
     ((values = __riscv_vadd(values, finish.offset, vl)), ...);
     clamp(__riscv_vnclip(values, 0, __RISCV_VXRM_RNU, vl)...);
@@ -97,7 +97,8 @@ template <typename T, typename... Values>
   low = __riscv_vadd(low, biases, vl);
 
   // A shift takes its count modulo 32, so none may reach that.
-  const vuint32m4_t bits = __riscv_vzext_vf2(__riscv_vle16_v_u16m2(scaling.shifts() + lane, vl), vl);
+  const vuint32m4_t bits =
+      __riscv_vzext_vf2(__riscv_vle16_v_u16m2(scaling.shifts() + lane, vl), vl);
   const vuint32m4_t within = __riscv_vminu(bits, 32, vl);
   high = __riscv_vsll(high, __riscv_vrsub(within, 32, vl), vl);
   high = __riscv_vsra(high, __riscv_vsub(bits, within, vl), vl);

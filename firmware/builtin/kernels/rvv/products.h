@@ -10,7 +10,8 @@ constexpr int kLongestPart = 508;  // so many products of int16 and int8 always 
 
 // Keeps the compiler from moving vector work across, which it would do with no idea of the cost.
 [[gnu::always_inline]] inline void KeepOrder(auto&... vectors) {
-  ([](auto& vector) __attribute__((always_inline)) { asm volatile("" : "+vr"(vector)); }(vectors),
+  ([](auto& vector) __attribute__((always_inline)) { asm volatile(""
+                                                                  : "+vr"(vector)); }(vectors),
    ...);
 }
 
@@ -45,7 +46,7 @@ struct ByRows {
 
     const auto add_two = [&]<int kFirst>() __attribute__((always_inline)) {
       constexpr int kBits = 8 * sizeof(T), kAt = kFirst * kBits % 32;
-      constexpr bool kEndsRows = kFirst == 2 || Width::kHalves == 2;
+      constexpr bool kEndsRows = (kFirst + 2) % Width::kRowsInLoad == 0;
       const auto even = Width::template Row<kFirst>(rows);
       const auto odd = Width::template Row<kFirst + 1>(rows);
       if constexpr (sizeof(T) == 2) {

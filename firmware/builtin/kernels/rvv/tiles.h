@@ -9,15 +9,13 @@ namespace kbench {
 
 // A pixel's sums take four registers, or eight.
 struct NarrowLanes {
-  static constexpr int kHalves = 1;
+  static constexpr int kRowsInLoad = 4;
   static size_t Count() { return __riscv_vsetvlmax_e8m1(); }
   static vint8m1_t Load(const int8_t* from, size_t vl) { return __riscv_vle8_v_i8m1(from, vl); }
   static vint16m2_t Load(const int16_t* from, size_t vl) { return __riscv_vle16_v_i16m2(from, vl); }
   static vint32m4_t Load(const int32_t* from, size_t vl) { return __riscv_vle32_v_i32m4(from, vl); }
-  template <int>
-  static vint32m4_t Half(vint32m4_t sums) {
-    return sums;
-  }
+  static auto Load(const uint16_t* from, size_t vl) { return __riscv_vle16_v_u16m2(from, vl); }
+  static vint16m2_t Signed(vuint16m2_t values) { return __riscv_vreinterpret_i16m2(values); }
   template <int kRow>
   static vint8m1_t Row(vint8m4_t rows) {
     return __riscv_vget_i8m1(rows, kRow);
@@ -25,18 +23,16 @@ struct NarrowLanes {
 };
 
 struct WideLanes {
-  static constexpr int kHalves = 2;
+  static constexpr int kRowsInLoad = 2;
   static size_t Count() { return __riscv_vsetvlmax_e8m2(); }
   static vint8m2_t Load(const int8_t* from, size_t vl) { return __riscv_vle8_v_i8m2(from, vl); }
   static vint16m4_t Load(const int16_t* from, size_t vl) { return __riscv_vle16_v_i16m4(from, vl); }
   static vint32m8_t Load(const int32_t* from, size_t vl) { return __riscv_vle32_v_i32m8(from, vl); }
-  template <int kHalf>
-  static vint32m4_t Half(vint32m8_t sums) {
-    return __riscv_vget_i32m4(sums, kHalf);
-  }
+  static auto Load(const uint16_t* from, size_t vl) { return __riscv_vle16_v_u16m4(from, vl); }
+  static vint16m4_t Signed(vuint16m4_t values) { return __riscv_vreinterpret_i16m4(values); }
   template <int kRow>
   static vint8m2_t Row(vint8m4_t rows) {
-    return __riscv_vget_i8m2(rows, kRow % 2);
+    return __riscv_vget_i8m2(rows, kRow % kRowsInLoad);
   }
 };
 
@@ -113,7 +109,14 @@ struct Tile {
         [&](auto... sums) __attribute__((always_inline)) {
           if constexpr (sizeof(Sum) == 4) {
             products.template Add<Width, kPixel...>(windows, weights, vl, [] {}, sums...);
-            Store(finish, scaling, outputs, products.spacing(), vl, sums...);
+            const auto store = [&](auto... elements) __attribute__((always_inline)) {
+              if (products.spacing() == 1) [[likely]] {
+                (Put(outputs[kPixel], elements, vl), ...);
+              } else {
+                (Put(outputs[kPixel], products.spacing(), elements, vl), ...);
+              }
+            };
+            FinishLanes<T, Width>(finish, scaling, vl, store, sums...);
           } else {
             ((sums = __riscv_vand(sums, 0, vl)), ...);
             (__riscv_vse32(upper + kPixel * lanes, sums, vl), ...);
@@ -138,34 +141,13 @@ struct Tile {
     sums = __riscv_vand(sums, 0xFFFF, vl);
   }
 
-  static void Put(int8_t* to, vint8m1_t elements, size_t vl) { __riscv_vse8(to, elements, vl); }
-  static void Put(int16_t* to, vint16m2_t elements, size_t vl) { __riscv_vse16(to, elements, vl); }
-  static void Put(int8_t* to, int spacing, vint8m1_t elements, size_t vl) {
+  static void Put(int8_t* to, auto elements, size_t vl) { __riscv_vse8(to, elements, vl); }
+  static void Put(int16_t* to, auto elements, size_t vl) { __riscv_vse16(to, elements, vl); }
+  static void Put(int8_t* to, int spacing, auto elements, size_t vl) {
     __riscv_vsse8(to, spacing, elements, vl);
   }
-  static void Put(int16_t* to, int spacing, vint16m2_t elements, size_t vl) {
+  static void Put(int16_t* to, int spacing, auto elements, size_t vl) {
     __riscv_vsse16(to, 2 * spacing, elements, vl);
-  }
-
-  // Four registers at a time, which leaves room for the constants.
-  template <typename T, typename... Sums>
-  [[gnu::always_inline]] static void Store(Finish finish, Scaling<int32_t> scaling,
-                                           T* const* outputs, int spacing, size_t vl, Sums... sums) {
-    const auto store_half = [&](int lane, size_t count, auto... halves)
-                                __attribute__((always_inline)) {
-      const auto store = [&](auto... elements) __attribute__((always_inline)) {
-        if (spacing == 1) [[likely]] {
-          (Put(outputs[kPixel] + lane, elements, count), ...);
-        } else {
-          (Put(outputs[kPixel] + lane * spacing, spacing, elements, count), ...);
-        }
-      };
-      FinishLanes<T>(finish, scaling, lane, count, store, halves...);
-    };
-    const size_t half = NarrowLanes::Count();
-    store_half(0, Width::kHalves == 1 || vl < half ? vl : half, Width::template Half<0>(sums)...);
-    if (Width::kHalves == 2 && vl > half) [[likely]]
-      store_half(static_cast<int>(half), vl - half, Width::template Half<1>(sums)...);
   }
 
   [[gnu::noinline]] static void StoreLong(Finish finish, Scaling<int64_t> scaling,

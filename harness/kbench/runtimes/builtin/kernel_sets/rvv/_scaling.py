@@ -7,7 +7,7 @@ import numpy as np
 from kbench.model.graph import Array
 from kbench.runtimes.builtin.kernel_sets._passes import Args
 
-_SHIFTS_LEFT, _ROUNDS_AWAY, _ROUNDS_ONCE = 1, 2, 4  # RescaleStep
+_SHIFTS_LEFT, _ROUNDS_AWAY, _ROUNDS_ONCE, _CLAMPS = 1, 2, 4, 8  # RescaleStep
 _INT16_REACH = 2**15
 
 
@@ -40,7 +40,9 @@ class Scaling:
         if self.sum_type == "int64":
             rows.append((biases >> 32).astype("<i4"))
         rows.append(self.shifts[channels].astype("<u2"))
-        return np.hstack([padded(row, lanes).reshape(-1, lanes).view("<i4") for row in rows]).ravel()
+        return np.hstack(
+            [padded(row, lanes).reshape(-1, lanes).view("<i4") for row in rows]
+        ).ravel()
 
 
 def scaling(layer: Args, sum_type: str, rows: Array) -> Scaling:
@@ -52,6 +54,8 @@ def scaling(layer: Args, sum_type: str, rows: Array) -> Scaling:
     )
 
     def finish(steps: int) -> dict[str, int]:
+        limits = np.iinfo(layer["output"].dtype)
+        steps |= _CLAMPS * ((bounds["min"], bounds["max"]) != (limits.min, limits.max))
         return {"steps": steps, "offset": offset, "min": bounds["min"], "max": bounds["max"]}
 
     if sum_type == "int32":
