@@ -42,9 +42,8 @@ struct ByTaps {
       int left = length;
 #pragma GCC unroll 1
       do {
-        const auto row = Width::Load(weights, vl);
+        const auto wide = __riscv_vwcvt_x(Width::Load(weights, vl), vl);
         [&](auto... values) __attribute__((always_inline)) {
-          const auto wide = __riscv_vsext_vf2(row, vl);
           ((sums = __riscv_vwmacc(sums, wide, values, vl)), ...);
         }(centered(Width::Load(windows[kPixel], vl))...);
         ((windows[kPixel] += tap_step), ...);
@@ -73,11 +72,6 @@ template <typename Shape, typename T, typename Sum>
     const Stretch<T> all = {image + pass.input.first, output + pass.output.first, pass.pixels, 0};
     Shape::template Run<Sum>(args.tiling, pass, products, all);
   });
-}
-
-template <typename T, typename Sum>
-void DepthwiseFourPixels(const VectorDepthwiseArgs& args) {
-  VectorDepthwise<FourPixels, T, Sum>(args);
 }
 
 template <typename T, typename Sum>

@@ -8,13 +8,6 @@ namespace kbench {
 
 constexpr int kLongestPart = 508;  // so many products of int16 and int8 always fit 32 bits
 
-// Keeps the compiler from moving vector work across, which it would do with no idea of the cost.
-[[gnu::always_inline]] inline void KeepOrder(auto&... vectors) {
-  ([](auto& vector) __attribute__((always_inline)) { asm volatile(""
-                                                                  : "+vr"(vector)); }(vectors),
-   ...);
-}
-
 // Each value of a window, as a scalar, multiplies a row of weights, which has a channel in each
 // lane. The weights are [length][lanes], and a run's length is a multiple of 4.
 //
@@ -38,9 +31,11 @@ struct ByRows {
       ((words[kPixel] = *reinterpret_cast<const volatile Word*>(windows[kPixel] + at)), ...);
     };
     const auto next_rows = [&]() __attribute__((always_inline)) {
-      const size_t bytes = __riscv_vsetvlmax_e8m4();
-      weights += bytes;
-      return __riscv_vle8_v_i8m4(weights - bytes, bytes);
+      // Whole registers, so that the vector unit's configuration can stay as it is.
+      using Rows [[gnu::may_alias]] = vint8m4_t;
+      const int8_t* const from = weights;
+      weights += __riscv_vsetvlmax_e8m4();
+      return *reinterpret_cast<const volatile Rows*>(from);
     };
     vint8m4_t rows = next_rows();
 
@@ -57,10 +52,8 @@ struct ByRows {
         load_words(kFirst + 2);
         if constexpr (kEndsRows) rows = next_rows();
         ((sums = __riscv_vwmacc(sums, values[kPixel], wide_odd, vl)), ...);
-        KeepOrder(sums...);
       } else {
         [&](auto... products) __attribute__((always_inline)) {
-          KeepOrder(products...);
           const T values[] = {static_cast<T>(words[kPixel] >> (kAt + kBits))...};
           if constexpr (kPairs) {
             ((products = __riscv_vwmacc(products, values[kPixel], odd, vl)), ...);
@@ -68,14 +61,12 @@ struct ByRows {
             ((sums = __riscv_vwadd_wv(sums, products, vl)), ...);
             ((products = __riscv_vwmul(odd, values[kPixel], vl)), ...);
           }
-          KeepOrder(products...);
           if constexpr (kFirst == 2) load_words(4);
           if constexpr (kEndsRows) rows = next_rows();
-          KeepOrder(rows);
           ((sums = __riscv_vwadd_wv(sums, products, vl)), ...);
-          KeepOrder(sums...);
         }(__riscv_vwmul(even, static_cast<T>(words[kPixel] >> kAt), vl)...);
       }
+      KeepOrder(sums..., rows);
     };
 
     int runs_left = runs;

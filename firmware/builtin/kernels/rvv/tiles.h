@@ -36,6 +36,13 @@ struct WideLanes {
   }
 };
 
+// Whatever makes these vectors comes before whatever uses them. The compiler would otherwise mix
+// steps of different element widths, and place an instruction right after the one that it awaits.
+[[gnu::always_inline]] inline void KeepOrder(auto&... vectors) {
+  ([](auto& vector) __attribute__((always_inline)) { asm volatile("" : "+vr"(vector)); }(vectors),
+   ...);
+}
+
 // Where the pixels of a pass lie in a tensor, in elements. `wrap` is added at the end of a line.
 struct Walk {
   int32_t first, step, wrap;

@@ -87,6 +87,8 @@ class Call:
     # lacks, which last only as long as the operator.
     before: tuple["Call", ...] = ()
     oddity: str = ""  # why no kernel set may replace it, as a whole phrase
+    # The same with its int4 weights widened at build time, which kernel sets start from.
+    widened: "Call | None" = None
 
     @property
     def steps(self) -> tuple["Call", ...]:

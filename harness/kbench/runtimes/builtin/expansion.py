@@ -30,9 +30,20 @@ def prepare_expanded(prepare: Prepare, op: Operator, model: Model) -> Call:
     if not before:
         return prepare(op, model)
     call = prepare(replace(op, inputs=tuple(inputs)), model)
-    return replace(
-        call, before=tuple(before), oddity="int4 and compressed inputs have no fast kernel"
-    )
+    oddity = "inputs that are expanded at run time have no fast kernel"
+    return replace(call, before=tuple(before), oddity=oddity, widened=_widened(prepare, op, model))
+
+
+def _widened(prepare: Prepare, op: Operator, model: Model) -> Call | None:
+    if any(tensor and tensor.compression for tensor in op.inputs):
+        return None
+    data, weights, *rest = op.inputs
+    if not (weights and weights.data):
+        return None
+    pairs = np.frombuffer(weights.data, np.int8)
+    values = np.column_stack([pairs << 4 >> 4, pairs >> 4]).ravel()[: weights.size]
+    plain = replace(weights, dtype="int8", data=values.tobytes())
+    return prepare(replace(op, inputs=(data, plain, *rest)), model)
 
 
 def _expansion(op: Operator, position: int, tensor: Tensor) -> tuple[Tensor, Call] | None:

@@ -1,6 +1,7 @@
 """Lays a layer out for firmware/builtin/kernels/rvv/depthwise.h, which defines the terms."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,6 @@ from kbench.runtimes.builtin.kernel_sets._passes import Args, Axis, Product
 from kbench.runtimes.builtin.kernel_sets.rvv import _tiles
 from kbench.runtimes.builtin.kernel_sets.rvv._scaling import Scaling, longest_sums, padded
 from kbench.runtimes.builtin.kernel_sets.rvv._tiles import (
-    FOUR_PIXELS,
     ONE_PIXEL,
     TWO_PIXELS,
     Pool,
@@ -20,8 +20,9 @@ from kbench.runtimes.builtin.kernel_sets.rvv._tiles import (
 
 # Coral NPU's cycles for one tap of every window in a tile, with lanes of two registers and of one.
 # They only choose between kernels that give the same result.
-_TAP_CYCLES = {TWO_PIXELS: (16, 12), FOUR_PIXELS: (0, 19), ONE_PIXEL: (11, 9)}
-_TILE_CYCLES = 70
+_TAP_CYCLES = {TWO_PIXELS: (17, 14), ONE_PIXEL: (11, 9)}
+_PASS_CYCLES, _TILE_CYCLES = 100, 80
+_MOST_ABREAST_WEIGHTS = 2048  # for pixels abreast, which repeat them
 
 
 @dataclass(frozen=True)
@@ -53,33 +54,38 @@ def _abreast(each: _Rectangle, most: int) -> Iterator[_Rectangle]:
             yield replace(each, x=x, abreast=count)
 
 
-def _most_abreast(product: Product, lanes: int) -> int:
+def _counts_abreast(layer: Args, product: Product, lanes: int) -> list[int]:
     """Their inputs and outputs must lie end to end, as their lanes do."""
     depth = product.input_shape[3]
-    return max(lanes // depth, 1) if product.passes[0].x.stride == 1 else 1
+    if product.passes[0].x.stride > 1:
+        return [1]
+    counts = lanes // depth, lanes // math.gcd(lanes, depth)
+    return [1, *(n for n in counts if 0 < n * layer["weights"].size <= _MOST_ABREAST_WEIGHTS)]
 
 
-def _rectangles(product: Product, lanes: int) -> list[_Rectangle]:
+def _rectangles(product: Product, abreast: int = 1) -> list[_Rectangle]:
     first, (_, height, width, _) = product.passes[0], product.input_shape
+    both = itertools.product(_clipped(first.y, height), _clipped(first.x, width))
     return [
         each
-        for (y, rows), (x, columns) in itertools.product(
-            _clipped(first.y, height), _clipped(first.x, width)
-        )
-        for each in _abreast(_Rectangle(y, x, rows, columns), _most_abreast(product, lanes))
+        for (y, rows), (x, columns) in both
+        for each in _abreast(_Rectangle(y, x, rows, columns), abreast)
     ]
 
 
-def _cycles(product: Product, shape: Shape, vlen: int) -> int:
-    return sum(
-        shape.tiles(each.pixels) * count * (len(each.rows) * len(each.columns) * tap + _TILE_CYCLES)
-        for each in _rectangles(product, shape.lanes(vlen))
-        for count, tap in zip(
+def _cycles(product: Product, shape: Shape, abreast: int, vlen: int) -> int:
+    total = 0
+    for each in _rectangles(product, abreast):
+        taps, groups = (
+            len(each.rows) * len(each.columns),
             shape.groups(each.abreast * product.input_shape[3], vlen),
-            _TAP_CYCLES[shape],
-            strict=True,
         )
-    )
+        tile = sum(
+            n * (taps * tap + _TILE_CYCLES)
+            for n, tap in zip(groups, _TAP_CYCLES[shape], strict=True)
+        )
+        total += _PASS_CYCLES + shape.tiles(each.pixels) * tile
+    return total
 
 
 def suits(layer: Args, product: Product) -> bool:
@@ -87,22 +93,25 @@ def suits(layer: Args, product: Product) -> bool:
     weights, depth = layer["weights"].values(), product.input_shape[3]
     rows = weights.reshape(-1, weights.shape[3]).T
     fits = layer["input"].dtype == "int8" or longest_sums(rows).max() < 2**31
-    has_taps = all(each.rows and each.columns for each in _rectangles(product, depth))
+    has_taps = all(each.rows and each.columns for each in _rectangles(product))
     return fits and has_taps and len(rows) // depth <= depth
 
 
 def call(layer: Args, product: Product, scaling: Scaling, vlen: int) -> Call:
-    shape = min(_TAP_CYCLES, key=lambda shape: _cycles(product, shape, vlen))
-    lanes, (*_, width, depth) = shape.lanes(vlen), product.input_shape
+    lanes, (*_, width, depth) = ONE_PIXEL.lanes(vlen), product.input_shape
+    shape, abreast = min(
+        itertools.product(_TAP_CYCLES, _counts_abreast(layer, product, lanes)),
+        key=lambda layout: _cycles(product, *layout, vlen),
+    )
     [filters] = layer["weights"].values()
     rows, columns, copies = *filters.shape[:2], filters.shape[2] // depth
     weights, tables, passes = Pool(), Pool(), []
     for copy in range(copies):
-        channels = np.tile(np.arange(depth) * copies + copy, _most_abreast(product, lanes))
+        channels = np.tile(np.arange(depth) * copies + copy, abreast)
         groups = padded(filters[:, :, channels], lanes, axis=2).reshape(rows, columns, -1, lanes)
         start = weights.start_of(groups.transpose(2, 0, 1, 3))
         table = tables.start_of(scaling.table(channels, lanes))
-        for each in _rectangles(product, lanes):
+        for each in _rectangles(product, abreast):
             # The longer way is the inner loop.
             (runs, run_step, weights_run_step), (length, tap_step, weights_tap_step) = sorted(
                 [

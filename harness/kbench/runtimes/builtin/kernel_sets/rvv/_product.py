@@ -26,7 +26,7 @@ _MOST_ABREAST_WEIGHTS = 8192  # for pixels abreast, which repeat them
 
 # Coral NPU's cycles, which only choose between kernels that give the same result. A step is one
 # value of every window in a tile, with lanes of two registers and of one.
-_STEP_CYCLES = {FOUR_PIXELS: (0, 10), TWO_PIXELS: (7.5, 6), ONE_PIXEL: (5, 4), _UNPAIRED: (10, 7)}
+_STEP_CYCLES = {FOUR_PIXELS: (0, 10), TWO_PIXELS: (8, 6), ONE_PIXEL: (5.5, 4.5), _UNPAIRED: (10, 7)}
 _PASS_CYCLES, _TILE_CYCLES, _RUN_CYCLES, _COPY_CYCLES = 200, 80, 15, 13
 _CHANNEL_CYCLES, _LOAD_CYCLES = 35, 12  # with few channels
 
