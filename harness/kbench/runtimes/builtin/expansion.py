@@ -30,8 +30,11 @@ def prepare_expanded(prepare: Prepare, op: Operator, model: Model) -> Call:
     if not before:
         return prepare(op, model)
     call = prepare(replace(op, inputs=tuple(inputs)), model)
-    oddity = "inputs that are expanded at run time have no fast kernel"
-    return replace(call, before=tuple(before), oddity=oddity, widened=_widened(prepare, op, model))
+    widened = _widened(prepare, op, model)
+    oddity = (
+        widened.oddity if widened else "inputs that are expanded at run time have no fast kernel"
+    )
+    return replace(call, before=tuple(before), oddity=oddity, widened=widened)
 
 
 def _widened(prepare: Prepare, op: Operator, model: Model) -> Call | None:

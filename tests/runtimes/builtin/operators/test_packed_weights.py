@@ -104,11 +104,13 @@ def test_a_model_from_googles_compressor_matches_the_oracle(tmp_path):
 
 
 @pytest.mark.slow
-def test_fast_kernels_decline_int4(tmp_path):
+@pytest.mark.parametrize(("kernels", "target"), [("rvv", "coralnpu"), ("kelvin", "kelvin-timed")])
+def test_fast_kernels_take_int4(tmp_path, kernels, target):
     cases = Cases(4)
     add_int4_layers(cases)
-    result = cases.run(tmp_path, kernels="rvv", target="coralnpu")
-    assert result.fast_operators == 0
+    result = cases.run(tmp_path, kernels=kernels, target=target)
+    # Kelvin may decline these depthwise layers for their shape.
+    assert result.fast_operators >= (5 if kernels == "rvv" else 3)
 
 
 @pytest.mark.slow

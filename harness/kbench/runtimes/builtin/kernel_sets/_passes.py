@@ -47,7 +47,7 @@ class Product:
 
 
 def constant_layer(reference: Call) -> Args:
-    layer = cast(Args, reference.args["layer"])
+    layer = cast(Args, (reference.widened or reference).args["layer"])
     constants = (tensor.data is not None for tensor in (layer["weights"], layer["bias"]) if tensor)
     require(all(constants), "weights that are not constant cannot be repacked")
     return layer

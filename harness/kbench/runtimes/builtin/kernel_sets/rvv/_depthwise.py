@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kbench.model.graph import Array
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.kernel_sets._passes import Args, Axis, Product
 from kbench.runtimes.builtin.kernel_sets.rvv import _tiles
@@ -88,13 +89,19 @@ def _cycles(product: Product, shape: Shape, abreast: int, vlen: int) -> int:
     return total
 
 
+def filters_of(product: Product) -> Array:
+    """As [channels, height, width, depth]."""
+    return np.concatenate([each.weights for each in product.passes])
+
+
 def suits(layer: Args, product: Product) -> bool:
-    """Otherwise each input channel is a group of a matrix product, whose lanes are its copies."""
-    weights, depth = layer["weights"].values(), product.input_shape[3]
-    rows = weights.reshape(-1, weights.shape[3]).T
+    """Whether each group is one channel of the input, and they fill more lanes than its copies."""
+    copies, _, _, depth = product.passes[0].weights.shape
+    if depth > 1 or copies > len(product.passes):
+        return False
+    rows = filters_of(product).reshape(product.output_shape[3], -1)
     fits = layer["input"].dtype == "int8" or longest_sums(rows).max() < 2**31
-    has_taps = all(each.rows and each.columns for each in _rectangles(product))
-    return fits and has_taps and len(rows) // depth <= depth
+    return fits and all(each.rows and each.columns for each in _rectangles(product))
 
 
 def call(layer: Args, product: Product, scaling: Scaling, vlen: int) -> Call:
@@ -103,7 +110,7 @@ def call(layer: Args, product: Product, scaling: Scaling, vlen: int) -> Call:
         itertools.product(_TAP_CYCLES, _counts_abreast(layer, product, lanes)),
         key=lambda layout: _cycles(product, *layout, vlen),
     )
-    [filters] = layer["weights"].values()
+    [filters] = filters_of(product).transpose(3, 1, 2, 0)
     rows, columns, copies = *filters.shape[:2], filters.shape[2] // depth
     weights, tables, passes = Pool(), Pool(), []
     for copy in range(copies):

@@ -2,8 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -64,7 +65,8 @@ def part(axis: Axis, steps: range) -> Axis:
     )
 
 
-def spans(axis: Axis, extent: int) -> Iterator[tuple[range, range]]:
+@lru_cache(maxsize=16)  # every group of a convolution asks the same
+def spans(axis: Axis, extent: int) -> Sequence[tuple[range, range]]:
     """Stretches of steps, each with the taps that it has inside the image."""
 
     def inside(step: int) -> range:
@@ -72,9 +74,8 @@ def spans(axis: Axis, extent: int) -> Iterator[tuple[range, range]]:
         first, end = -(origin // axis.dilation), -((origin - extent) // axis.dilation)
         return range(max(first, 0), min(end, axis.taps))
 
-    for taps, alike in itertools.groupby(range(axis.steps), inside):
-        steps = list(alike)
-        yield range(steps[0], steps[-1] + 1), taps
+    alike = ((list(steps), taps) for taps, steps in itertools.groupby(range(axis.steps), inside))
+    return [(range(steps[0], steps[-1] + 1), taps) for steps, taps in alike]
 
 
 def input_walk(y: Axis, x: Axis, shape: Sequence[int], channel: int) -> tuple[int, int, int]:

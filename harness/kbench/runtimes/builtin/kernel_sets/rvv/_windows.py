@@ -160,4 +160,4 @@ def rectangles(product: Product, size: int) -> list[Rectangle]:
     """For each pass, the inside of the image if it can be read in place, and the frame around it.
     A value has `size` bytes."""
     trimmed = (_trimmed(each, product) for each in product.passes)
-    return [found for each in trimmed for found in _rectangles(each, product, size)]
+    return [found for each in trimmed for found in _rectangles(each, product, size) if found.pixels]

@@ -26,15 +26,19 @@ def _multiplied(reference: Call, product: Product, vlen: int) -> Call:
     return _product.call(layer, product, scaling(layer, reference.types[2], rows), vlen)
 
 
+def _slid(reference: Call, product: Product, vlen: int) -> Call:
+    layer = _layer(reference)
+    rows = _depthwise.filters_of(product).reshape(product.output_shape[3], -1)
+    call = _depthwise.call if _depthwise.suits(layer, product) else _product.call
+    return call(layer, product, scaling(layer, reference.types[2], rows), vlen)
+
+
 def conv(_op: Operator, reference: Call, vlen: int) -> Call:
-    return _multiplied(reference, _passes.conv(reference), vlen)
+    return _slid(reference, _passes.conv(reference), vlen)
 
 
 def depthwise(_op: Operator, reference: Call, vlen: int) -> Call:
-    layer, product = _layer(reference), _passes.depthwise(reference)
-    rows = layer["weights"].values().reshape(-1, product.output_shape[3]).T
-    call = _depthwise.call if _depthwise.suits(layer, product) else _product.call
-    return call(layer, product, scaling(layer, reference.types[2], rows), vlen)
+    return _slid(reference, _passes.depthwise(reference), vlen)
 
 
 def fully_connected(_op: Operator, reference: Call, vlen: int) -> Call:
