@@ -8,7 +8,7 @@
 
 #include "builtin/kernels/rvv/products.h"
 
-namespace kbench {
+namespace kbench::tiled {
 
 // Part of a window that is copied at once, in bytes. It fits four registers.
 struct Piece {
@@ -27,7 +27,7 @@ struct ConvPass {
   Gathering gathering;
 };
 
-struct VectorConvArgs {
+struct ConvArgs {
   Tiling tiling;
   int32_t padding;
   int32_t line_bytes, image_bytes;
@@ -35,7 +35,7 @@ struct VectorConvArgs {
   void* windows;
 };
 
-[[gnu::noinline]] inline void Gather(const VectorConvArgs& args, const Gathering& gathering,
+[[gnu::noinline]] inline void Gather(const ConvArgs& args, const Gathering& gathering,
                                      const int8_t* image, int first, int count, int window_bytes) {
   int8_t* to = static_cast<int8_t*>(args.windows);
   int8_t* const end = to + count * window_bytes;
@@ -73,7 +73,7 @@ template <typename Shape, typename Products, typename Sum, typename T>
 }
 
 template <typename Shape, typename Products, typename T, typename Sum>
-[[gnu::always_inline]] inline void VectorConv(const VectorConvArgs& args) {
+[[gnu::always_inline]] inline void Convolve(const ConvArgs& args) {
   EachPass<T, ConvPass>(args.tiling, [&](const ConvPass& entry, const T* image,
                                          T* output) __attribute__((always_inline)) {
     constexpr auto multiply = MultiplyStretch<Shape, Products, Sum, T>;
@@ -92,30 +92,34 @@ template <typename Shape, typename Products, typename T, typename Sum>
   });
 }
 
+}  // namespace kbench::tiled
+
+namespace kbench {
+
 // Each is compiled alone, so an image has only those that its layers are fastest with.
 template <typename T, typename Sum>
-void ConvFourPixels(const VectorConvArgs& args) {
-  VectorConv<FourPixels, ByRows<true>, T, Sum>(args);
+void ConvFourPixels(const tiled::ConvArgs& args) {
+  tiled::Convolve<tiled::FourPixels, tiled::ByRows<true>, T, Sum>(args);
 }
 
 template <typename T, typename Sum>
-void ConvTwoPixels(const VectorConvArgs& args) {
-  VectorConv<TwoPixels, ByRows<true>, T, Sum>(args);
+void ConvTwoPixels(const tiled::ConvArgs& args) {
+  tiled::Convolve<tiled::TwoPixels, tiled::ByRows<true>, T, Sum>(args);
 }
 
 template <typename T, typename Sum>
-void ConvOnePixel(const VectorConvArgs& args) {
-  VectorConv<OnePixel, ByRows<true>, T, Sum>(args);
+void ConvOnePixel(const tiled::ConvArgs& args) {
+  tiled::Convolve<tiled::OnePixel, tiled::ByRows<true>, T, Sum>(args);
 }
 
 template <typename T, typename Sum>
-void ConvUnpaired(const VectorConvArgs& args) {
-  VectorConv<TwoPixels, ByRows<false>, T, Sum>(args);
+void ConvUnpaired(const tiled::ConvArgs& args) {
+  tiled::Convolve<tiled::TwoPixels, tiled::ByRows<false>, T, Sum>(args);
 }
 
 template <typename T, typename Sum>
-void ConvFewChannels(const VectorConvArgs& args) {
-  VectorConv<Tile<NarrowLanes, 0>, ByChannels, T, Sum>(args);
+void ConvFewChannels(const tiled::ConvArgs& args) {
+  tiled::Convolve<tiled::Tile<tiled::NarrowLanes, 0>, tiled::ByChannels, T, Sum>(args);
 }
 
 }  // namespace kbench

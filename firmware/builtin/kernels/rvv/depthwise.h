@@ -6,7 +6,7 @@
 
 #include "builtin/kernels/rvv/tiles.h"
 
-namespace kbench {
+namespace kbench::tiled {
 
 // The values of a run are taps. A group's weights are [height][width][lanes].
 struct DepthwisePass {
@@ -15,7 +15,7 @@ struct DepthwisePass {
   int32_t weights_tap_step, weights_run_step;
 };
 
-struct VectorDepthwiseArgs {
+struct DepthwiseArgs {
   Tiling tiling;
   int32_t zero_point;
   int32_t copies;
@@ -57,7 +57,7 @@ struct ByTaps {
 };
 
 template <typename Shape, typename T, typename Sum>
-[[gnu::always_inline]] inline void VectorDepthwise(const VectorDepthwiseArgs& args) {
+[[gnu::always_inline]] inline void ConvolveEachChannel(const DepthwiseArgs& args) {
   EachPass<T, DepthwisePass>(args.tiling, [&](const DepthwisePass& each, const T* image,
                                               T* output) __attribute__((always_inline)) {
     const Pass& pass = each.pass;
@@ -74,14 +74,18 @@ template <typename Shape, typename T, typename Sum>
   });
 }
 
+}  // namespace kbench::tiled
+
+namespace kbench {
+
 template <typename T, typename Sum>
-void DepthwiseTwoPixels(const VectorDepthwiseArgs& args) {
-  VectorDepthwise<TwoPixels, T, Sum>(args);
+void DepthwiseTwoPixels(const tiled::DepthwiseArgs& args) {
+  tiled::ConvolveEachChannel<tiled::TwoPixels, T, Sum>(args);
 }
 
 template <typename T, typename Sum>
-void DepthwiseOnePixel(const VectorDepthwiseArgs& args) {
-  VectorDepthwise<OnePixel, T, Sum>(args);
+void DepthwiseOnePixel(const tiled::DepthwiseArgs& args) {
+  tiled::ConvolveEachChannel<tiled::OnePixel, T, Sum>(args);
 }
 
 }  // namespace kbench

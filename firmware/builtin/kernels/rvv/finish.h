@@ -4,7 +4,7 @@
 
 #include "builtin/kernels/rvv/lanes.h"
 
-namespace kbench {
+namespace kbench::tiled {
 
 // The steps of rescaling that a layer cannot do without.
 enum RescaleStep {
@@ -107,6 +107,6 @@ template <typename T, typename Width, typename... Values>
   __riscv_vse32(upper, __riscv_vor(high, __riscv_vreinterpret_i32m4(rest), vl), vl);
 }
 
-}  // namespace kbench
+}  // namespace kbench::tiled
 
 #endif  // KBENCH_BUILTIN_KERNELS_RVV_FINISH_H_

@@ -4,7 +4,7 @@
 
 #include "builtin/kernels/rvv/tiles.h"
 
-namespace kbench {
+namespace kbench::tiled {
 
 constexpr int kLongestPart = 508;  // so many products of int16 and int8 always fit 32 bits
 
@@ -131,6 +131,6 @@ struct ByChannels {
   }
 };
 
-}  // namespace kbench
+}  // namespace kbench::tiled
 
 #endif  // KBENCH_BUILTIN_KERNELS_RVV_PRODUCTS_H_

@@ -5,7 +5,7 @@
 
 #include "builtin/kernels/rvv/finish.h"
 
-namespace kbench {
+namespace kbench::tiled {
 
 // A pixel's sums take four registers, or eight.
 struct NarrowLanes {
@@ -39,7 +39,8 @@ struct WideLanes {
 // Whatever makes these vectors comes before whatever uses them. The compiler would otherwise mix
 // steps of different element widths, and place an instruction right after the one that it awaits.
 [[gnu::always_inline]] inline void KeepOrder(auto&... vectors) {
-  ([](auto& vector) __attribute__((always_inline)) { asm volatile("" : "+vr"(vector)); }(vectors),
+  ([](auto& vector) __attribute__((always_inline)) { asm volatile(""
+                                                                  : "+vr"(vector)); }(vectors),
    ...);
 }
 
@@ -192,6 +193,6 @@ template <typename T, typename Entry>
   }
 }
 
-}  // namespace kbench
+}  // namespace kbench::tiled
 
 #endif  // KBENCH_BUILTIN_KERNELS_RVV_TILES_H_

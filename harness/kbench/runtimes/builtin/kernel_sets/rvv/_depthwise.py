@@ -142,4 +142,4 @@ def call(layer: Args, product: Product, scaling: Scaling, vlen: int) -> Call:
         "copies": copies,
     }
     types = layer["input"].dtype, scaling.sum_type
-    return Call("rvv/depthwise.h", f"Depthwise{shape.name}", types, args, "VectorDepthwiseArgs")
+    return Call("rvv/depthwise.h", f"Depthwise{shape.name}", types, args, "tiled::DepthwiseArgs")

@@ -137,4 +137,4 @@ def call(layer: Args, product: Product, scaling: Scaling, vlen: int) -> Call:
         "windows": Scratch(gathered + four_registers) if gathered else None,
     }
     types = dtype, scaling.sum_type
-    return Call("rvv/conv.h", f"Conv{shape.name}", types, args, "VectorConvArgs", reads_past=past)
+    return Call("rvv/conv.h", f"Conv{shape.name}", types, args, "tiled::ConvArgs", reads_past=past)
