@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import kbench
 from kbench.model.graph import Model, Quantization
 from kbench.model.reader import read_model
 from kbench.runtimes.builtin.arena import plan_arena
 from kbench.runtimes.builtin.kernel_sets.rvv.weighted import OPERATORS
 from kbench.runtimes.builtin.program import prepare
+from support import errata_of
 from support.weighted_cases import SAME, VALID, Cases
 
 CONV, DEPTHWISE, TRANSPOSED = "CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV"
@@ -110,3 +112,21 @@ def test_every_layout_matches_the_oracle(tmp_path):
 def test_gathered_windows_take_little_of_the_arena(shared, name):
     model = read_model((shared / f"{name}.tflite").read_bytes(), name)
     assert plan_arena(vectorised(model)).size <= 1.25 * plan_arena(prepare(model)).size + 8192
+
+
+@pytest.mark.slow
+def test_the_kernels_build_without_optimisation(tmp_path):
+    cases = Cases(1)
+    add_layer(cases, "int8", *LAYERS[0])
+    assert cases.run(tmp_path, kernels="rvv", target="coralnpu", opt="0").fast_operators == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "most"), [("resnet_int8", 3.0e6), ("kws_int8", 1.0e6), ("vww_int8", 3.8e6)]
+)
+def test_the_modelled_cycles_of_convolutional_models(shared, name, most):
+    model = shared / f"models/{name}.tflite"
+    result = kbench.run(model, target="coralnpu", iterations=1, kernels="rvv")
+    assert (result.outputs, errata_of(result)) == ("match", [])
+    assert result.cycles <= most

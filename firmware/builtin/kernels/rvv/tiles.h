@@ -7,6 +7,10 @@
 
 namespace kbench::tiled {
 
+// Without optimisation, Clang fails on taking part of a variable unless VLEN is known to be
+// over 32.
+inline vint8m4_t Whole(vint8m4_t rows) { return rows; }
+
 // A pixel's sums take four registers, or eight.
 struct NarrowLanes {
   static constexpr int kRowsInLoad = 4;
@@ -18,7 +22,7 @@ struct NarrowLanes {
   static vint16m2_t Signed(vuint16m2_t values) { return __riscv_vreinterpret_i16m2(values); }
   template <int kRow>
   static vint8m1_t Row(vint8m4_t rows) {
-    return __riscv_vget_i8m1(rows, kRow);
+    return __riscv_vget_i8m1(Whole(rows), kRow);
   }
 };
 
@@ -32,7 +36,7 @@ struct WideLanes {
   static vint16m4_t Signed(vuint16m4_t values) { return __riscv_vreinterpret_i16m4(values); }
   template <int kRow>
   static vint8m2_t Row(vint8m4_t rows) {
-    return __riscv_vget_i8m2(rows, kRow % kRowsInLoad);
+    return __riscv_vget_i8m2(Whole(rows), kRow % kRowsInLoad);
   }
 };
 
