@@ -40,7 +40,6 @@ struct ByTaps {
     int runs_left = runs;
     do {
       int left = length;
-#pragma GCC unroll 1
       do {
         const auto wide = __riscv_vwcvt_x(Width::Load(weights, vl), vl);
         [&](auto... values) __attribute__((always_inline)) {

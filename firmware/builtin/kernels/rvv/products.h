@@ -76,7 +76,6 @@ struct ByRows {
       do {
         const int part = __is_empty(Carry) || left < kLongestPart ? left : kLongestPart;
         const T* const end = windows[0] + part;
-#pragma GCC unroll 1
         do {
           add_two.template operator()<0>();
           add_two.template operator()<2>();
