@@ -61,15 +61,20 @@ def errata_of(result):
     return [note for note in result.notes if note.startswith("On the real ")]
 
 
-def assert_vectors_match_too(subgraphs, tmp_path, inputs):
+def assert_vectors_match_too(subgraphs, tmp_path, inputs, vlens=(128, 256), **given):
     """The same with the reference kernels, and with any vector ones at two vector lengths."""
-    result = assert_matches_oracle(subgraphs, tmp_path, inputs)
-    if any(op.op in kernel_set("rvv").operators for op in result.ops):
-        for vlen, target in ((128, "coralnpu"), (256, "iss")):
-            options = {"kernels": "rvv", "isa": f"rv32im_zve32x_zvl{vlen}b", "target": target}
-            fast = assert_matches_oracle(subgraphs, tmp_path, inputs, **options)
+    result = assert_matches_oracle(subgraphs, tmp_path, inputs, **given)
+    covered = [op for op in subgraphs[0].operators if op.type in kernel_set("rvv").operators]
+    quantised = [op for op in covered if any(tensor.quantization for tensor in op.outputs)]
+    quantised = [op for op in quantised if op.type != "PRELU"]  # which is fast only in floats
+    if covered:
+        for vlen in vlens:
+            # The first has a scalar float unit, and the second a vector one too.
+            unit, target = ("zve32x", "coralnpu") if vlen == 128 else ("zve32f", "iss")
+            options = {"kernels": "rvv", "isa": f"rv32imf_{unit}_zvl{vlen}b", "target": target}
+            fast = assert_matches_oracle(subgraphs, tmp_path, inputs, **given, **options)
             assert errata_of(fast) == []
-            assert fast.fast_operators > len(fast.ops) / 4
+            assert fast.fast_operators >= len(quantised) / 2
     return result
 
 
