@@ -10,7 +10,6 @@ from types import ModuleType
 
 from kbench.model.graph import Operator
 from kbench.runtimes.builtin.call import Call, Unsupported
-from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.ops import modules
 from kbench.runtimes.builtin.selection import KernelSet
 from kbench.target.spec import Target
