@@ -104,11 +104,11 @@ def test_a_model_from_googles_compressor_matches_the_oracle(tmp_path):
 
 
 @pytest.mark.slow
-def test_fast_kernels_decline_int4(tmp_path):
+def test_vector_kernels_take_int4(tmp_path):
     cases = Cases(4)
     add_int4_layers(cases)
     result = cases.run(tmp_path, kernels="rvv", target="coralnpu")
-    assert result.fast_operators == 0
+    assert result.fast_operators == len(result.ops)
 
 
 @pytest.mark.slow
