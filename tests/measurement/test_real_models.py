@@ -22,11 +22,11 @@ def test_matches_the_oracle_and_predicts_tflm(shared, name):
         rows = [row for row in csv.DictReader(stream) if row["model"] == f"{name}.tflite"]
     total, *counts = (int(row["instructions"]) for row in rows)
     assert [op.op for op in result.ops] == [row["op"] for row in rows[1:]]
-    if total > 1_000_000:
-        assert result.cycles == pytest.approx(total, rel=0.15)
-        for op, count in zip(result.ops, counts, strict=True):
-            if count > 0.05 * total:
-                assert op.cycles == pytest.approx(count, rel=0.25), op
+    if total > 100_000:
+        assert result.cycles == pytest.approx(total, rel=0.05 if total > 1_000_000 else 0.1)
+    for op, count in zip(result.ops, counts, strict=True):
+        if count > 10_000:
+            assert op.cycles == pytest.approx(count, rel=0.15), op
 
 
 @pytest.mark.parametrize("name", REFUSED)

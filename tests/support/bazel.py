@@ -38,6 +38,7 @@ class Bazel:
         root = f"--output_user_root={tool.path.parents[1] / 'share/bazel'}"
         self._command = [real, root] if real.exists() else [tool.path]
         self._command += ["--nohome_rc", "--nosystem_rc", "--max_idle_secs=120"]
+        self._command += ["--host_jvm_args=-XX:TieredStopAtLevel=1"]  # it lives for only minutes
         self._command += [f"--output_base={folder / 'output'}"]
         self.workspace = folder / "workspace"
         write_files(self.workspace, {"MODULE.bazel": ""})

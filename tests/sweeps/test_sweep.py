@@ -178,7 +178,8 @@ def test_a_worker_gets_its_files_from_the_client(dense, monkeypatch):
         [row] = collector.collect(runs, Path("out"), None, cluster.scheduler_address)
     here = kbench.run(dense, target="mine.toml", input="in.bin")
     assert row.result, row.failure
-    assert replace(row.result, log=None, build_id=None) == replace(here, log=None, build_id=None)
+    local = {"log": None, "build_id": None, "provenance": None}  # a sweep adds the model's path
+    assert replace(row.result, **local) == replace(here, **local)
     assert row.result.setup.run_key == here.setup.run_key
 
 
