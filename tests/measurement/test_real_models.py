@@ -7,18 +7,20 @@ import pytest
 import kbench
 from support import REAL_MODELS, assert_refused, cli
 
+FIELD = ("dtln_float", "mobilenet_keras", "people_flow", "rnnoise", "speaker_id")
 REFUSED = {
     "refused/kws_hybrid": ["hybrid model"],
     "refused/person_detect_vela": ["ethos-u", "operator 0"],
 }
 
 
-@pytest.mark.parametrize("name", [name for name in REAL_MODELS if name not in REFUSED])
+@pytest.mark.parametrize("name", [*(name for name in REAL_MODELS if name not in REFUSED), *FIELD])
 @pytest.mark.slow
 def test_matches_the_oracle_and_predicts_tflm(shared, name):
-    result = kbench.run(shared / "models" / f"{name}.tflite", profile=True)
+    folder, baselines = ("field", "field") if name in FIELD else ("models", "baselines")
+    result = kbench.run(shared / folder / f"{name}.tflite", profile=True)
     assert result.outputs == "match", result.outputs_reason
-    with (shared / "baselines/tflm-rv32im.csv").open() as stream:
+    with (shared / baselines / "tflm-rv32im.csv").open() as stream:
         rows = [row for row in csv.DictReader(stream) if row["model"] == f"{name}.tflite"]
     total, *counts = (int(row["instructions"]) for row in rows)
     assert [op.op for op in result.ops] == [row["op"] for row in rows[1:]]
