@@ -19,9 +19,8 @@ void Prelu(const BinaryArgs& args) {
   Combine<T>(args.operands, [](T x, T slope) { return x >= 0 ? x : x * slope; });
 }
 
-// A call for each element, as in TFLM.
 template <typename T>
-[[gnu::noinline]] T Leak(const QuantizedPreluArgs& args, T stored, int8_t slope) {
+inline T Leak(const QuantizedPreluArgs& args, T stored, int8_t slope) {
   const int32_t x = stored + args.offsets.left;
   const int32_t value = x < 0 ? RescaleSigned(x * (slope + args.offsets.right), args.leak_factor)
                               : RescaleSigned(x, args.factor);

@@ -7,6 +7,10 @@ from kbench.model.graph import Array, Model, Operator, Tensor
 
 MAX_RANK = 6  # kMaxRank in firmware/builtin/tensor.h
 
+# For a kernel that calls a tiny function for each element. zig keeps a frame pointer, which TFLM's
+# builds do not, and which would be most of that call.
+NO_FRAME_POINTER = ("-fomit-frame-pointer",)
+
 C_TYPES = {
     "bool": "bool",
     "float32": "float",
@@ -89,6 +93,7 @@ class Call:
     before: tuple["Call", ...] = ()
     oddity: str = ""  # why no kernel set may replace it, as a whole phrase
     unpacked: "Call | None" = None  # for int4 weights: the same with them as int8 constants
+    flags: tuple[str, ...] = ()  # for the compiler, on this kernel alone
 
     @property
     def steps(self) -> tuple["Call", ...]:

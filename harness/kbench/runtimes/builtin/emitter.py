@@ -92,7 +92,7 @@ def render(
     units = (
         Unit("model.cc", is_shared=False),
         Unit("firmware/builtin/graph.cc"),
-        *map(Unit, sorted(kernels)),
+        *(Unit(path, kernels[path].flags) for path in sorted(kernels)),
         *user_units(user_files),
     )
     return RuntimeSources(

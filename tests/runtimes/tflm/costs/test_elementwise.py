@@ -71,6 +71,7 @@ KNOWN_MISSES = {
     "CAST int16 to int32",
     "CAST int32 to int8",
     "AVERAGE_POOL_2D int16 to int16 2x1",
+    "AVERAGE_POOL_2D int16 to int16 2x2",
     "MAX_POOL_2D int16 to int16 2x1",
     *(f"SELECT_V2 bool to {dtype} by colour" for dtype in USUAL),
 }

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kbench.model.graph import Model, Operator, Quantization, Tensor
-from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.call import NO_FRAME_POINTER, Call
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.ops._broadcast import (
     binary_tensors,
@@ -75,7 +75,9 @@ def prepare_squared_difference(op: Operator, _model: Model) -> Call:
     types = (output.dtype,)
     if output.dtype not in _HEADROOM:
         plain = {"operands": operands(left, right, output)}
-        return Call("binary.h", "SquaredDifference", types, plain, struct="BinaryArgs")
+        return Call(
+            "binary.h", "SquaredDifference", types, plain, "BinaryArgs", flags=NO_FRAME_POINTER
+        )
     require_symmetric_int16(left, right, output)
     headroom = _HEADROOM_TO_SQUARE[output.dtype]
     common, factors = common_scaling(left, right)

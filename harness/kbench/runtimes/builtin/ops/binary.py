@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from kbench.model.graph import Model, Operator
-from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.call import NO_FRAME_POINTER, Call
 from kbench.runtimes.builtin.checks import require, require_type, required_input
 from kbench.runtimes.builtin.ops._broadcast import binary_tensors, loops, operands
 from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES, kernel_name
@@ -16,7 +16,9 @@ _ORDERED = (*ACTIVATION_TYPES, "int32", "int64")
 def prepare(header: str, dtypes: Sequence[str], op: Operator, _model: Model) -> Call:
     left, right, output = binary_tensors(op, dtypes)
     args = {"operands": operands(left, right, output)}
-    return Call(header, kernel_name(op), (output.dtype,), args, struct="BinaryArgs")
+    return Call(
+        header, kernel_name(op), (output.dtype,), args, "BinaryArgs", flags=NO_FRAME_POINTER
+    )
 
 
 def prepare_select(op: Operator, _model: Model) -> Call:
