@@ -136,6 +136,7 @@ DESCRIPTIONS = {
         "cycles": "Its count, with that of its children: the median of any samples, rounded down.",
         "samples": "Its count in each of several profiled inferences.",
         "macs": "Its multiply-accumulates, with those of its children. Absent where not known.",
+        "name": "Its layer, as the model's author named it. Absent if no name is known.",
         "live_bytes": "The bytes of the main graph's tensors that are alive during it.",
         "inputs": "The tensors that it reads.",
         "outputs": "The tensors that it writes.",

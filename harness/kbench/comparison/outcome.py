@@ -137,6 +137,7 @@ def _comparison(comparison: Comparison) -> dict[str, object]:
         "operators": [
             {
                 "op": row.op,
+                "name": row.latest.name,
                 "status": row.status,
                 "base_index": row.base.index if row.base else None,
                 "new_index": row.new.index if row.new else None,

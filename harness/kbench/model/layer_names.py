@@ -36,7 +36,8 @@ _UNAUTHORED = _any_of(
     serving_default.* Identity.* (in|out)puts? out result tensor const(ant)? Placeholder Variable
     var val args? weights? filters? bias(es)? mean_\d+_f signal_.* .*_(int8|dequantized|quantized)
     add(v2|mm)? sub mul div matmul linear gemm conv(olution)?([123]d)? depthwise biasadd relu6?
-    sigmoid tanh cat concat stack unstack view flatten permute (max|avg)_?pool(2d)?""",
+    sigmoid tanh cat concat stack unstack view flatten permute (max|avg)_?pool(2d)?
+    split reshape squeeze transpose (real|truncate)div truediv clip_by_value""",
     re.IGNORECASE,
 )
 _PARAMETER = re.compile(r"[._]weights?$")
@@ -53,9 +54,9 @@ def layer_name(operator_type: str, output: str, weights: str = "") -> str:
         # The output is named first for what was fused last, and may list other layers' nodes too.
         own = _paths(weights)
         paths = [
-            *_ending(own, _PRODUCT),
-            *_ending(paths, _BIAS),
-            *reversed(_ending(paths, _PRODUCT)),
+            *_through(own, _PRODUCT),
+            *_through(paths, _BIAS),
+            *reversed(_through(paths, _PRODUCT)),
             *paths,
             *own,
         ]
@@ -73,8 +74,8 @@ def _paths(name: str) -> list[str]:
     return [path for path in name.split(";") if 0 < len(path) <= _LONGEST_PATH]
 
 
-def _ending(paths: list[str], node: re.Pattern[str]) -> list[str]:
-    return [path for path in paths if node.fullmatch(path.rpartition("/")[2])]
+def _through(paths: list[str], node: re.Pattern[str]) -> list[str]:
+    return [path for path in paths if any(map(node.fullmatch, path.split("/")[1:]))]
 
 
 def _authored(path: str, operator_type: str) -> str:
@@ -90,7 +91,8 @@ def _authored(path: str, operator_type: str) -> str:
     root = scopes[0]
     named = [scope for scope in scopes if scope and not _PLUMBING.fullmatch(scope)]
     has_root = len(named) > 1 or any(scope.startswith("tf") for scope in scopes[1:])
-    if has_root or _UNNAMED_MODEL.fullmatch(root):
+    is_variable = operator_type == "VAR_HANDLE"  # whose path does not begin with the model
+    if (has_root and not is_variable) or _UNNAMED_MODEL.fullmatch(root):
         named = [scope for scope in named if scope != root]
     while len(named) > 1 and _DEFAULT_LAYER.fullmatch(named[-1]):
         if _UNNAMED_MODEL.fullmatch(named[-2]):

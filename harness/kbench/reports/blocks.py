@@ -12,6 +12,9 @@ class Column(NamedTuple):
     numeric: bool = True
 
 
+LAYER = Column("Layer", False)  # the last of a table, for the names that authors gave
+
+
 class Cell(NamedTuple):
     text: str
     value: float | None = None  # what a numeric column sorts by
@@ -45,6 +48,14 @@ def text_grid(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns
 
 def figure(value: float | None, wording: Callable[[float], str] = count) -> Cell:
     return Cell("") if value is None else Cell(wording(value), value)
+
+
+def with_layers(grid: Grid, names: Sequence[str]) -> Grid:
+    """With a last column of its rows' layers, if any of them has a name."""
+    if not any(names):
+        return grid
+    rows = [[*row, Cell(printable(name))] for row, name in zip(grid.rows, names, strict=True)]
+    return Grid([*grid.columns, LAYER], rows)
 
 
 def filled(columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Grid:

@@ -6,7 +6,7 @@ from kbench.base.text import count, plural
 from kbench.comparison.outcome import Outcome, Pair
 from kbench.comparison.record import Change, Comparison, OperatorChange, TypeChange
 from kbench.comparison.wording import growth
-from kbench.reports.blocks import Block, Cell, Column, Grid, Heading, text_grid
+from kbench.reports.blocks import Block, Cell, Column, Grid, Heading, text_grid, with_layers
 from kbench.reports.numbers import signed
 from kbench.reports.summary import measure_sentence
 
@@ -166,7 +166,9 @@ def _counts(comparison: Comparison) -> Iterator[Block]:
                 (_label(row), *_cells(row.change, comparison.same_measure))
                 for row in changed[:MOST_ROWS]
             ]
-            yield text_grid((title(noun.capitalize()), *columns), cells)
+            grid = text_grid((title(noun.capitalize()), *columns), cells)
+            layers = [row.latest.name for row in changed if isinstance(row, OperatorChange)]
+            yield with_layers(grid, layers[:MOST_ROWS])
         hidden = []
         if unchanged := len(rows) - len(changed):
             hidden.append(f"{plural(unchanged, noun)} with no change")

@@ -9,7 +9,7 @@ from kbench.comparison.expectation import OUTLIER_FACTOR, Ratios
 from kbench.comparison.limits import TRIVIAL_SHARE
 from kbench.comparison.record import Change
 from kbench.reports import numbers
-from kbench.reports.blocks import Block, Heading, text_grid
+from kbench.reports.blocks import Block, Heading, text_grid, with_layers
 from kbench.reports.comparison_layout import Row
 
 
@@ -29,7 +29,9 @@ def expectation_blocks(ratios: Ratios) -> Iterator[Block]:
     yield Heading(f"{unit.capitalize()}, against {ratios.name}")
     if operators := sorted(comparison.operators, key=lambda row: row.latest.index):
         rows = [(f"{row.latest.index} {row.op}", *cells(row.change)) for row in operators]
-        yield text_grid(("Operator", *columns), rows)
+        yield with_layers(
+            text_grid(("Operator", *columns), rows), [r.latest.name for r in operators]
+        )
     types = sorted(comparison.types, key=lambda row: -(row.change.new or 0))
     total = "Total", *cells(comparison.total)[:-1], ""
     yield text_grid(

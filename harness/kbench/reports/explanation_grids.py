@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kbench.base.text import printable
 from kbench.reports import numbers, timeline
-from kbench.reports.blocks import Cell, Column, Grid, figure, filled
+from kbench.reports.blocks import Cell, Column, Grid, figure, filled, with_layers
 from kbench.result.explanation import Explanation
 from kbench.result.record import Result
 
@@ -54,6 +54,10 @@ class Explained(NamedTuple):
         return [Cell(self.piece.number, self.position), name]
 
 
+def _with_layers(grid: Grid, operators: Iterable[Explained]) -> Grid:
+    return with_layers(grid, [each.piece.op.name for each in operators])
+
+
 def explained_operators(result: Result) -> list[Explained]:
     pieces = enumerate(timeline.slices(result))
     return [Explained(at, piece, why) for at, piece in pieces if (why := piece.op.explanation)]
@@ -79,7 +83,8 @@ def stall_grid(operators: Sequence[Explained], wording: Callable[[float], str]) 
         ]
         for each in operators
     ]
-    return filled([*_HEAD, *map(Column, ("Instr", "CPI", "Busy", *headings.values()))], rows)
+    grid = filled([*_HEAD, *map(Column, ("Instr", "CPI", "Busy", *headings.values()))], rows)
+    return _with_layers(grid, operators)
 
 
 def unit_grid(operators: Sequence[Explained]) -> Grid | None:
@@ -103,7 +108,8 @@ def unit_grid(operators: Sequence[Explained]) -> Grid | None:
         if each.why.events
     ]
     columns = map(Column, ("Data hits", "L1 code hits", "Conv", "Depthwise"))
-    return filled([*_HEAD, *columns], rows) if rows else None
+    counted = [each for each in operators if each.why.events]
+    return _with_layers(filled([*_HEAD, *columns], rows), counted) if rows else None
 
 
 def mix_grid(operators: Sequence[Explained]) -> Grid:
@@ -111,7 +117,8 @@ def mix_grid(operators: Sequence[Explained]) -> Grid:
         counts = (sum(why.mix.get(kind, 0) for kind in kinds) for kinds in _MIX.values())
         return (_part(count, why.instructions) for count in counts)
 
-    return filled([*_HEAD, *map(Column, _MIX)], [[*e.head, *cells(e.why)] for e in operators])
+    grid = filled([*_HEAD, *map(Column, _MIX)], [[*e.head, *cells(e.why)] for e in operators])
+    return _with_layers(grid, operators)
 
 
 def traffic_grid(operators: Sequence[Explained]) -> Grid:
@@ -120,7 +127,8 @@ def traffic_grid(operators: Sequence[Explained]) -> Grid:
         for each in operators
         for region, moved in each.why.traffic.items()
     ]
-    return Grid([*_HEAD, Column("Region", False), Column("Read"), Column("Written")], rows)
+    grid = Grid([*_HEAD, Column("Region", False), Column("Read"), Column("Written")], rows)
+    return _with_layers(grid, [each for each in operators for _ in each.why.traffic])
 
 
 def lines_of(why: Explanation) -> dict[str, int]:
@@ -139,6 +147,7 @@ def place_grid(
 ) -> Grid:
     """Functions or lines, the costliest first."""
     found = [(each, *place) for each in operators for place in places(each.why).items()]
+    found.sort(key=lambda place: -place[2])
     rows = [
         [
             *each.head,
@@ -146,7 +155,8 @@ def place_grid(
             figure(cycles),
             _part(cycles, each.why.cycles, "share"),
         ]
-        for each, name, cycles in sorted(found, key=lambda place: -place[2])
+        for each, name, cycles in found
     ]
     counts = Column(measure.capitalize()), Column("Of the operator")
-    return Grid([*_HEAD, Column(title, False), *counts], rows)
+    grid = Grid([*_HEAD, Column(title, False), *counts], rows)
+    return _with_layers(grid, [each for each, _, _ in found])

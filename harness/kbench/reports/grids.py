@@ -5,7 +5,7 @@ import math
 from kbench.base.text import printable
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.reports import numbers, timeline
-from kbench.reports.blocks import Cell, Column, Grid, figure, filled
+from kbench.reports.blocks import LAYER, Cell, Column, Grid, figure, filled
 from kbench.result.frames import regions_text, shapes, tensor_name
 from kbench.result.record import Result
 from kbench.result.type_totals import costliest_types
@@ -57,6 +57,7 @@ def operator_grid(result: Result) -> Grid:
             Cell(printable(piece.op.declined or "")),
             Cell(printable(regions_text(piece.op.weights_in))),
             Cell(printable(tensor_name(piece.op)), style="name"),
+            Cell(printable(piece.op.name)),
         ]
         for position, piece in enumerate(timeline.slices(result))
     ]
@@ -68,5 +69,6 @@ def operator_grid(result: Result) -> Grid:
         Column("Declined" if result.kernel_stack else "Fell back", False),
         Column("Weights", False),
         Column("Output tensor", False),
+        LAYER,
     ]
     return filled([*head, *_cost_columns(result), *tail], rows)

@@ -43,6 +43,8 @@ class _Operator(Protocol):
     @property
     def op(self) -> str: ...
     @property
+    def name(self) -> str: ...
+    @property
     def cycles(self) -> int: ...
     @property
     def macs(self) -> int | None: ...
@@ -72,7 +74,7 @@ class _Profile(Protocol):
 
 
 def tensor_name(op: _Operator) -> str:
-    """An operator has no name of its own, so it goes by its first output's."""
+    """Of its first output, whole, as the converter wrote it."""
     return op.outputs[0].name if op.outputs else ""
 
 
@@ -127,4 +129,5 @@ def operator_frame(result: _Profile) -> "pandas.DataFrame":
         measure=result.measure,
     )
     regions = [" ".join(op.weights_in) for op in result.ops]
-    return frame.assign(weights_in=regions) if any(regions) else frame
+    frame = frame.assign(weights_in=regions) if any(regions) else frame
+    return frame.assign(layer=pandas.Series([op.name for op in result.ops], dtype="str"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from kbench.base import storage
 from kbench.base.destinations import RESULT, Destination, write_product
@@ -13,6 +13,7 @@ from kbench.base.files import PathLike, read_limited
 from kbench.base.measures import Measure
 from kbench.base.text import count, plural
 from kbench.config.kinds import REFERENCE_KERNELS
+from kbench.model.layer_names import layer_name
 from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, OperatorWeights, Repacking
 from kbench.result.explanation import Count, Explanation
 from kbench.result.provenance import Provenance
@@ -61,9 +62,21 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     entries: Count | None = None  # of a region: how often it was entered
     explanation: Explanation | None = None
     children: tuple["Op", ...] = ()
+    name: str = ""  # its layer's, as the model's author gave it
+
+    def __post_init__(self) -> None:
+        # Here, so that results which were stored without names have them too.
+        if self.outputs and not self.name:
+            weights = "".join(tensor.name for tensor in self.inputs[1:2] if tensor.constant)
+            structs.force_setattr(self, "name", layer_name(self.op, self.outputs[0].name, weights))
 
     def __repr__(self) -> str:
         return f"<Op {self.index} {self.op}: {self.cycles:,}>"
+
+    @property
+    def label(self) -> str:
+        """Its type, and then its layer's name if it has one."""
+        return f"{self.op} {self.name}" if self.name else self.op
 
     def walk(self, depth: int = 0) -> Iterator[tuple[int, "Op"]]:
         """This operator and all below it, each with its depth."""

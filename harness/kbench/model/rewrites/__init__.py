@@ -15,13 +15,19 @@ class Rewrite:
 
 def rewrites(model: Model, lanes: int) -> Iterator[Rewrite]:
     """Each that changes something. `lanes` is the vector's width in bytes, or 1 without vectors."""
-    from kbench.model.rewrites import editing, precision  # they load numpy
+    # These load numpy.
+    from kbench.model.rewrites import channels, conversions, editing, pads, precision
 
     if not editing.is_writable(model):
         return
     edits = {
         "int8": lambda: precision.quantized(model.subgraphs, "int8"),
         "16x8": lambda: precision.quantized(model.subgraphs, "int16"),
+        "channels-up": lambda: channels.rounded(model.subgraphs, lanes, is_up=True),
+        "channels-down": lambda: channels.rounded(model.subgraphs, lanes, is_up=False),
+        "conversions": lambda: conversions.without_inner_conversions(model.subgraphs),
+        "integer-io": lambda: conversions.without_outer_conversions(model.subgraphs),
+        "pads": lambda: pads.without_pads(model.subgraphs),
     }
     for name, make in edits.items():
         if edit := make():

@@ -23,12 +23,11 @@ from kbench.model.rewrites.round_trips import CONVERSIONS, conversion, without_r
 _LSTM = "UNIDIRECTIONAL_SEQUENCE_LSTM"
 # The axis of the weights that has a scale for each channel.
 _CHANNEL_AXES = {"CONV_2D": 0, "DEPTHWISE_CONV_2D": 3, "TRANSPOSE_CONV": 0, "FULLY_CONNECTED": None}
-_EITHER = sharing.KEEPS_SCALE | sharing.RESCALES | {_LSTM}
-_KERNELS = {
+_EITHER = sharing.KEEPS_SCALE | sharing.RESCALES | {_LSTM, "RELU6"}
+KERNELS = {
     "int8": _EITHER | {*sharing.FIXED_OUTPUTS["int8"], "ARG_MAX", "ARG_MIN", "ELU", "SVDF"},
     "int16": _EITHER | {*sharing.FIXED_OUTPUTS["int16"]},
 }
-_LACKING: dict[str, set[str]] = {"int8": set(), "int16": set()}
 _WORDS = {"int8": "int8", "int16": "16x8 (int16 activations, int8 weights)"}
 _RELU, _RELU6 = 1, 3  # in the schema's ActivationFunctionType
 _LSTM_WEIGHTS, _LSTM_BIASES, _LSTM_HIDDEN, _LSTM_CELL = range(1, 9), range(12, 16), 18, 19
@@ -54,7 +53,7 @@ def float_operators(graphs: Graphs) -> Iterator[Operator]:
 
 
 def can_convert(op: Operator, dtype: str) -> bool:
-    if op.is_custom or op.type not in (_KERNELS[dtype] - _LACKING[dtype]) | {"RELU6"}:
+    if op.is_custom or op.type not in KERNELS[dtype]:
         return False
     if any(tensor.compression for tensor in operands(op)):
         return False
@@ -153,7 +152,7 @@ class _Converter:
             return _svdf(op)
         if op.type in _CHANNEL_AXES:
             return _weighted(op)
-        if op.type in ("ADD", "SUB") and self._dtype == "int16":
+        if op.options.get("pot_scale_int16"):  # which asks for scales that are powers of two
             op = replace(op, options={**op.options, "pot_scale_int16": False})
         inputs = (self._constant(old, t) if t and t.dtype == "float32" else t for t in op.inputs)
         return replace(op, inputs=tuple(inputs))
@@ -194,7 +193,7 @@ def _lstm(op: Operator) -> Operator:
 
 def _svdf(op: Operator) -> Operator:
     data, features, times, bias, state = op.inputs
-    assert data and features and times and state  # noqa: PT018
+    assert data and features and times and state
     features, times = constants.symmetric(features), constants.symmetric(times, "int16")
     # TFLM sums the products of two int16 in 32 bits, so the state uses half of its bits.
     state = replace(state, dtype="int16", quantization=constants.spanning(4 * REACH, "int8"))

@@ -8,7 +8,8 @@ from kbench.result.record import Result
 
 def format_csv(results: Mapping[str, Result]) -> str:
     rows = [row for label, result in results.items() for row in _rows(label, result)]
-    columns = list(dict.fromkeys(column for row in rows for column in row))
+    found = dict.fromkeys(column for row in rows for column in row)
+    columns = sorted(found, key=lambda column: column == "layer")  # scripts count the others
     return csv_text([columns, *([row.get(column) for column in columns] for row in rows)])
 
 

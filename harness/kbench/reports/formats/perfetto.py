@@ -76,4 +76,5 @@ def _events(label: str, result: Result) -> Iterator[_Event]:
             macs=op.macs,
             shapes=" -> ".join(filter(None, shapes(op))),
             output=tensor_name(op),
+            layer=op.name,
         )

@@ -54,7 +54,7 @@ def chart_sections(result: Result) -> Iterator[Section]:
 def _hover(piece: Slice, result: Result) -> str:
     op = piece.op
     return chart_text(
-        f"#{piece.number} {shortened(op.op, NAME_LENGTH)}",
+        f"#{piece.number} {shortened(op.label, NAME_LENGTH)}",
         f"{op.cycles:,} {result.measure} {grids.share(op.cycles, result)}",
         f"{numbers.ratio(op.cycles / op.macs)} {result.measure} per MAC" if op.macs else "",
         " → ".join(filter(None, shapes(op))),
@@ -230,7 +230,7 @@ def _live_bytes(result: Result) -> Iterator[Section]:
         "name": f"peak: {peak:,} bytes",
         "x": [peak_op.index],
         "y": [peak],
-        "hovertext": [chart_text(f"#{peak_op.index} {peak_op.op}", f"{peak:,} bytes alive")],
+        "hovertext": [chart_text(f"#{peak_op.index} {peak_op.label}", f"{peak:,} bytes alive")],
         "marker": {"color": "var(--text)", "size": 9},
     }
     peak_name = shortened(peak_op.op, NAME_LENGTH)

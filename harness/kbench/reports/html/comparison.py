@@ -7,7 +7,7 @@ from kbench.base.text import count, printable
 from kbench.comparison.record import Change, Comparison, OperatorChange
 from kbench.comparison.wording import growth
 from kbench.reports import numbers, summary
-from kbench.reports.blocks import Cell, Column, Grid, figure, filled
+from kbench.reports.blocks import LAYER, Cell, Column, Grid, figure, filled
 from kbench.reports.html.parts import Headline, Page, Section, axis, chart, chart_text, label_axis
 from kbench.reports.html.result import fact_sections, output_warnings, outputs_headline
 from kbench.result.frames import shapes, tensor_name
@@ -95,7 +95,9 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
 
 
 def _name(row: OperatorChange) -> str:
-    return f"#{row.latest.index} {row.op}" + ("" if row.status == "kept" else f" ({row.status})")
+    return f"#{row.latest.index} {row.latest.label}" + (
+        "" if row.status == "kept" else f" ({row.status})"
+    )
 
 
 def _bars(
@@ -153,11 +155,12 @@ def _operator_grid(comparison: Comparison) -> Grid:
             *_cells(row.change, comparison.same_measure),
             Cell(_remark(row)),
             Cell(printable(tensor_name(row.latest)), style="name"),
+            Cell(printable(row.latest.name)),
         ]
         for row in comparison.operators
     ]
     head = [Column("BASE #"), Column("NEW #"), Column("Operator", False), Column("Shapes", False)]
-    tail = [Column("Remark", False), Column("Output tensor", False)]
+    tail = [Column("Remark", False), Column("Output tensor", False), LAYER]
     return filled([*head, *_count_columns(comparison), *tail], rows)
 
 

@@ -54,7 +54,7 @@ def _flame_graph(result: Result, operators: Sequence[Explained]) -> Section:
     totals: Counter[tuple[str, ...]] = Counter()
     colours = {}
     for each in operators:
-        name = f"#{each.piece.number} {each.piece.op.op}"
+        name = f"#{each.piece.number} {each.piece.op.label}"
         colours[name] = by_type.get(each.piece.op.op, OTHER_COLOUR)
         for stack in each.why.stacks:
             path = (root, name, *stack.functions)

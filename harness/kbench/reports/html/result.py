@@ -44,7 +44,7 @@ def _headlines(result: Result) -> Iterator[Headline]:
     if result.ops:
         hottest = max(result.ops, key=lambda op: op.cycles)
         kind, number = ("type", "") if result.ops_are_types else ("operator", f"#{hottest.index} ")
-        where = f"of the {result.measure}, in {number}{shortened(hottest.op, _HEADLINE_LENGTH)}"
+        where = f"of the {result.measure}, in {number}{shortened(hottest.label, _HEADLINE_LENGTH)}"
         yield Headline(f"Hottest {kind}", grids.share(hottest.cycles, result), where)
     if macs := total_macs(result.ops):
         unit = f"{result.measure} per MAC, over {numbers.brief(macs)} MACs"

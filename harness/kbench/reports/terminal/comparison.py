@@ -7,6 +7,7 @@ from kbench.base.text import printable
 from kbench.comparison.outcome import Outcome
 from kbench.reports import comparison_layout as layout
 from kbench.reports.blocks import Block, Grid, Heading
+from kbench.reports.terminal.layers import named_table, without_layers
 from kbench.reports.terminal.table import Overflow, fit, hanging_lines
 
 _WIDTH = 80  # whatever the terminal, since the same text goes to files and to CI's logs
@@ -32,5 +33,6 @@ def format_blocks(blocks: Iterable[Block]) -> str:
 
 
 def _table(grid: Grid) -> Iterator[str]:
-    placed = fit(grid, _WIDTH, gap=2, overflow=Overflow.WRAP, min_text_width=_MIN_TEXT_WIDTH)
-    return (line.plain for line in placed.table(grid))
+    rest, layers = without_layers(grid)
+    placed = fit(rest, _WIDTH, gap=2, overflow=Overflow.WRAP, min_text_width=_MIN_TEXT_WIDTH)
+    return (line.plain for line in named_table(placed, rest, layers))

@@ -11,6 +11,7 @@ from kbench.base.text import printable
 from kbench.reports import explanation_grids, grids, numbers
 from kbench.reports.blocks import Grid
 from kbench.reports.explanation_grids import Explained
+from kbench.reports.terminal.layers import named_table, without_layers
 from kbench.reports.terminal.table import Overflow, fit
 from kbench.result.record import Result
 
@@ -42,17 +43,18 @@ def explanation_lines(result: Result, width: int) -> Iterator[Text]:
 
 
 def _table(title: str, grid: Grid, width: int) -> Iterator[Text]:
+    grid, layers = without_layers(grid)
     layout = fit(grid, width, gap=1, overflow=Overflow.ABOVE)
     if layout.spare >= len(layout.slots):  # there is room for one more space in each gap
         layout = replace(layout, gap=2)
-    yield from (Text(), Text(title, "bold"), *layout.table(grid))
+    yield from (Text(), Text(title, "bold"), *named_table(layout, grid, layers))
 
 
 def _details(each: Explained, result: Result, width: int) -> Iterator[Text]:
     op, why = each.piece.op, each.why
     share = grids.share(op.cycles, result)
     yield Text()
-    title = f"#{each.piece.number} {printable(op.op)}: {share} of the inference"
+    title = f"#{each.piece.number} {printable(op.label)}: {share} of the inference"
     yield Text(textwrap.fill(title, width), "bold")
     traffic = [
         ("", f"{region}: {moved.read:,} bytes read, {moved.written:,} written")

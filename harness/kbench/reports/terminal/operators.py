@@ -10,6 +10,7 @@ from rich.text import Text
 from kbench.base.text import count, plural, printable
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.reports import grids, numbers
+from kbench.reports.terminal.layers import LayerNames
 from kbench.reports.terminal.table import Layout, Overflow, Slot
 from kbench.result.frames import check_counts, regions_text, shapes
 from kbench.result.record import Op, Result
@@ -33,6 +34,7 @@ class _Row:
     kernel: str = ""
     remark: str = ""
     notes: str = ""
+    layer: str = ""
 
 
 def operator_lines(result: Result, width: int, ascii_only: bool) -> Iterator[Text]:
@@ -68,6 +70,7 @@ def _operator_row(op: Op, depth: int, ascii_only: bool) -> _Row:
         kernel=_kernel_mark(op.kernel or ""),
         remark=_remark(op),
         notes=_notes(op),
+        layer=printable(op.name),
     )
 
 
@@ -104,6 +107,7 @@ class _Tables:
         wanted = {"Spread": any(op.samples for op in result.ops), "Kernel": result.has_fast_path}
         self._instead_of_bars = [title for title, is_wanted in wanted.items() if is_wanted]
         self._layout = self._fit(rows, width)
+        self._named = LayerNames.beside(self._layout, [row.layer for row in rows])
 
     def _fit(self, rows: Sequence[_Row], width: int) -> Layout:
         """Names, and then shapes, get the room that the figures leave."""
@@ -130,7 +134,7 @@ class _Tables:
         if self._has_macs:
             titles += ["MACs", "/MAC"]
         yield Text()
-        yield from self._layout.row(titles, "bold")
+        yield from self._named.titles(titles, [row.layer for row in rows])
         largest = max(row.cycles for row in rows)
         for row in rows:
             yield from self.row(row, largest, "" if row.key else "dim")
@@ -143,7 +147,7 @@ class _Tables:
             cells += [numbers.brief(row.macs), numbers.ratio(row.cycles / row.macs)]
         elif self._has_macs:
             cells += ["", ""]
-        yield from self._layout.row(cells, style)
+        yield from self._named.row(cells, row.layer, style)
         indent = self._layout.indent
         if row.kernel and self._result.kernels is None:  # a library's function, too long for a cell
             function = f"in {printable(row.kernel)}"
