@@ -29,6 +29,9 @@ TORCH = "torchvision.models.resnet.ResNet/torch.nn.modules.container.Sequential_
         (CONV, "MobilenetV1/MobilenetV1/Conv2d_0/Relu6", "", "Conv2d_0"),
         (DENSE, "add_1", "final_fc_weights/read/transpose", "final_fc"),
         ("SOFTMAX", "labels_softmax", "", "labels_softmax"),
+        (CONV, "block2/expand/Relu", "", "block2/expand"),
+        # With no converter, as in the bundled models
+        (CONV, "stage1/unit1/conv1", "stage1/unit1/conv1/weights", "stage1/unit1/conv1"),
         # ONNX and PyTorch
         (CONV, "/features/features.0/conv/Conv_output_0", "", "features.0.conv"),
         (DENSE, "1422", "classifier.weight", "classifier"),

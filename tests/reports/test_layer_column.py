@@ -5,10 +5,10 @@ import io
 import json
 
 import pytest
-from msgspec import structs
 
 import kbench
-from kbench.result.record import Op, TensorInfo
+from kbench.reports.terminal.comparison import format_table
+from kbench.result.record import TensorInfo
 from support.made_results import made
 
 LONG = "encoder/" + "a_very_long_name_" * 6
@@ -16,14 +16,14 @@ LONG = "encoder/" + "a_very_long_name_" * 6
 
 def layer(name, cycles):
     output = TensorInfo(f"sequential/{name}/Relu;sequential/{name}/BiasAdd", "int8", (1, 8))
-    return Op(index=0, op="FULLY_CONNECTED", cycles=cycles, macs=64, outputs=(output,))
+    return {"op": "FULLY_CONNECTED", "cycles": cycles, "macs": 64, "outputs": (output,)}
 
 
 @pytest.fixture
 def saved(tmp_path):
     def save(name="head", cycles=900, **fields):
         path = tmp_path / f"{cycles}.json"
-        made(structs.replace(layer(name, cycles), **fields)).save(path)
+        made(layer(name, cycles) | fields).save(path)
         return path
 
     return save
@@ -65,7 +65,6 @@ def test_the_terminal_keeps_its_columns_and_its_width(saved):
 
 @pytest.mark.parametrize("name", ["head", LONG])
 def test_a_comparison_names_the_layer(saved, name):
-    from kbench.reports.terminal.comparison import format_table
 
     text = format_table(kbench.compare(saved(name), saved(name, 1000)))
     assert name in "".join(text.split())

@@ -26,6 +26,8 @@ _PLUMBING = _any_of(
     tf\..* tf_op_layer_.* jit\(.*\) jax2tf_.*"""
 )
 _UNNAMED_MODEL = _any_of("model sequential functional")
+# A path begins with the model's name, unless it begins with one of a series of parts.
+_PART = re.compile(r"(block|stage|layer|unit|group|level|down|up|encoder|decoder|conv|fc)_?\d+")
 # What Keras calls a layer that was given no name. It is kept where there is nothing better.
 _DEFAULT_LAYER = _any_of(
     r"(depthwise_|separable_)?conv[123]d(_transpose)? dense (lstm|gru|simple_rnn)_cell sequential"
@@ -49,6 +51,8 @@ _TORCH_MODULE = re.compile(r"(?:\w+\.)+_?[A-Z][A-Za-z0-9]*(?:_(\w+))?")
 
 def layer_name(operator_type: str, output: str, weights: str = "") -> str:
     """From the names of an operator's first output and, if it has any, of its weights."""
+    if output and weights == f"{output}/weights":  # no converter's: the output bears the name
+        return output
     paths = _paths(output)
     if facts_of(operator_type).weights:
         # The output is named first for what was fused last, and may list other layers' nodes too.
@@ -92,7 +96,9 @@ def _authored(path: str, operator_type: str) -> str:
     named = [scope for scope in scopes if scope and not _PLUMBING.fullmatch(scope)]
     has_root = len(named) > 1 or any(scope.startswith("tf") for scope in scopes[1:])
     is_variable = operator_type == "VAR_HANDLE"  # whose path does not begin with the model
-    if (has_root and not is_variable) or _UNNAMED_MODEL.fullmatch(root):
+    if (has_root and not is_variable and not _PART.fullmatch(root)) or _UNNAMED_MODEL.fullmatch(
+        root
+    ):
         named = [scope for scope in named if scope != root]
     while len(named) > 1 and _DEFAULT_LAYER.fullmatch(named[-1]):
         if _UNNAMED_MODEL.fullmatch(named[-2]):

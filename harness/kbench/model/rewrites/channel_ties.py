@@ -51,7 +51,7 @@ def _can_change(op: Operator) -> bool:
     if op.type in sharing.VARIABLE_ACCESS:
         return True
     data = op.input(op.facts.data)
-    if not data or len(op.outputs) != 1:
+    if not data or len(op.outputs) != 1 or not {data, *op.outputs} <= {*sharing.values_of(op)}:
         return False
     are_parameters_known = all(t in constants for t in op.inputs if t and t is not data)
     before, after = channels(data), channels(op.outputs[0])
@@ -69,7 +69,14 @@ def _can_change(op: Operator) -> bool:
     if op.type in _REDUCTIONS and are_parameters_known and (axes := op.input(1)):
         return not {-1, len(data.shape) - 1} & set(axes.values().ravel().tolist())
     if op.type == "STRIDED_SLICE":
-        masks = (op.options.get(f"{kind}_mask") for kind in ("ellipsis", "new_axis"))
-        has_every_axis = all(t and t.shape == (len(data.shape),) for t in op.inputs[1:])
-        return are_parameters_known and has_every_axis and not any(masks)
+        return are_parameters_known and _takes_last_axis_whole(op, len(data.shape))
     return op.type in _BY_SHAPE
+
+
+def _takes_last_axis_whole(op: Operator, rank: int) -> bool:
+    steps = op.input(3)
+    if not (rank and steps and all(t and t.shape == (rank,) for t in op.inputs[1:])):
+        return False
+    moves_axes = op.options.get("ellipsis_mask") or op.options.get("new_axis_mask")
+    is_shrunk = op.options.get("shrink_axis_mask", 0) >> (rank - 1)
+    return not (moves_axes or is_shrunk) and int(steps.values()[-1]) == 1

@@ -1,6 +1,5 @@
 """Conversions that a neighbour, or the model's caller, could absorb."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
@@ -84,8 +83,10 @@ def _conversions(graphs: Graphs) -> int:
 def _makers_of_converted(graph: Subgraph, left: set[str]) -> Iterator[Operator]:
     made_by = makers(graph)
     for op in graph.operators:
-        if op.type in CONVERSIONS and op.outputs[0].name not in left and op.inputs[0] in made_by:
-            yield made_by[op.inputs[0]]
+        if op.type in CONVERSIONS and op.outputs[0].name not in left:
+            maker = made_by.get(op.inputs[0]) if op.inputs[0] else None
+            if maker and maker.type not in sharing.MOVERS:
+                yield maker
 
 
 def _float_detours(graphs: Graphs, dtype: str) -> list[Operator]:
@@ -133,8 +134,8 @@ def _without_rescaling(graphs: Graphs) -> Graphs:
 
 
 def _is_rescaling(op: Operator) -> bool:
-    types = Counter(tensor.dtype for tensor in operands(op) if tensor.quantization)
-    return op.type == "QUANTIZE" and list(types.values()) == [2]
+    types = [tensor.dtype for tensor in operands(op) if tensor.quantization]
+    return op.type == "QUANTIZE" and len(types) == 2 and types[0] == types[1]
 
 
 def _settled(graph: Subgraph, changed: set[Tensor]) -> Subgraph:

@@ -29,7 +29,8 @@ def magnitudes(graphs: Graphs) -> Callable[[Tensor], float]:
         if tensor.dtype == "float32" and is_plain_constant(tensor):
             return _root_mean_square(tensor)
         if tensor.quantization and tensor.dtype in ("int8", "uint8", "int16"):
-            return abs(tensor.quantization.scales[0]) * 2 ** (tensor.dtype.count("16") * 8 + 5)
+            steps = 2.0 ** (np.iinfo(tensor.dtype).bits - 1)
+            return abs(tensor.quantization.scales[0]) * steps / REACH
         return _INPUT
 
     for op in operators(graphs):
@@ -59,7 +60,9 @@ def _output(op: Operator, of: Callable[[Tensor], float]) -> float:
     elif op.type in KEEPS_SCALE:
         size = max(sizes)
     elif op.type == "MUL":
-        size = math.prod(sizes)
+        # The product of two that vary has the long tails of a square.
+        do_both_vary = not any(tensor and tensor.data for tensor in op.inputs)
+        size = math.prod(sizes) * (math.sqrt(3) if do_both_vary else 1)
     elif op.type == "SQUARED_DIFFERENCE":
         size = math.hypot(*sizes) ** 2
     elif op.type == "SUM" and (terms := op.input(0)):

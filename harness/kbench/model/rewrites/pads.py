@@ -29,7 +29,7 @@ def _absorbed(graph: Subgraph, layers: list[Operator]) -> Subgraph:
     made_by, edited = makers(graph), []
     for op in graph.operators:
         padded = op.input(0) if op.type in _WINDOWED else None
-        if padded in made_by and (source := _unpadded(made_by[padded], op)):
+        if padded and padded in made_by and (source := _unpadded(made_by[padded], op)):
             layers.append(op)
             options = {**op.options, "padding": _SAME}
             edited.append(replace(op, inputs=(source, *op.inputs[1:]), options=options))

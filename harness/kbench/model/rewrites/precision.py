@@ -24,9 +24,15 @@ _LSTM = "UNIDIRECTIONAL_SEQUENCE_LSTM"
 # The axis of the weights that has a scale for each channel.
 _CHANNEL_AXES = {"CONV_2D": 0, "DEPTHWISE_CONV_2D": 3, "TRANSPOSE_CONV": 0, "FULLY_CONNECTED": None}
 _EITHER = sharing.KEEPS_SCALE | sharing.RESCALES | {_LSTM, "RELU6"}
+_ONLY_INT8 = {
+    *("BATCH_TO_SPACE_ND", "DEPTH_TO_SPACE", "GATHER", "GATHER_ND", "HARD_SWISH", "MIRROR_PAD"),
+    *("PRELU", "REDUCE_MAX", "REDUCE_MIN", "RESIZE_BILINEAR", "SPACE_TO_BATCH_ND"),
+    "SPACE_TO_DEPTH",
+}
+# The operators that TFLM has for each type.
 KERNELS = {
     "int8": _EITHER | {*sharing.FIXED_OUTPUTS["int8"], "ARG_MAX", "ARG_MIN", "ELU", "SVDF"},
-    "int16": _EITHER | {*sharing.FIXED_OUTPUTS["int16"]},
+    "int16": (_EITHER - _ONLY_INT8) | {*sharing.FIXED_OUTPUTS["int16"]},
 }
 _WORDS = {"int8": "int8", "int16": "16x8 (int16 activations, int8 weights)"}
 _RELU, _RELU6 = 1, 3  # in the schema's ActivationFunctionType
@@ -192,8 +198,9 @@ def _lstm(op: Operator) -> Operator:
 
 
 def _svdf(op: Operator) -> Operator:
-    data, features, times, bias, state = op.inputs
-    assert data and features and times and state
+    data, features, times, bias, state = map(op.input, range(5))
+    if not (features and times and state):
+        return op
     features, times = constants.symmetric(features), constants.symmetric(times, "int16")
     # TFLM sums the products of two int16 in 32 bits, so the state uses half of its bits.
     state = replace(state, dtype="int16", quantization=constants.spanning(4 * REACH, "int8"))
