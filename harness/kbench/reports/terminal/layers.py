@@ -25,17 +25,18 @@ class LayerNames:
         return cls(layout, widened if widened.spare >= 0 else None)
 
     def titles(self, cells: Sequence[str], names: Sequence[str]) -> Iterator[Text]:
-        return self.row(cells, LAYER.title if self.widened and any(names) else "", "bold")
+        return self.row(cells, LAYER.title if any(names) else "", "bold")
 
     def row(self, cells: Sequence[str], name: str, style: str = "") -> Iterator[Text]:
         if self.widened:
-            yield from self.widened.row([*cells, name], style)
-            return
-        yield from self.layout.row(cells, style)
-        # A first column of figures is narrow, and one of text is not.
-        indent = self.layout.indent if self.layout.slots[0].numeric else "  "
-        for part in chop_cells(name and f"layer {name}", self.layout.page_width - len(indent)):
-            if part:
+            return self.widened.row([*cells, name], style)
+        return self.layout.row(cells, style)
+
+    def below(self, name: str) -> Iterator[Text]:
+        if name and not self.widened:
+            # A first column of figures is narrow, and one of text is not.
+            indent = self.layout.indent if self.layout.slots[0].numeric else "  "
+            for part in chop_cells(f"layer {name}", self.layout.page_width - len(indent)):
                 yield Text(indent + part, "dim")
 
 
@@ -54,3 +55,4 @@ def named_table(layout: Layout, grid: Grid, names: Sequence[str]) -> Iterator[Te
     yield from placed.titles(titles, names)
     for cells, name in zip(rows, names, strict=True):
         yield from placed.row(cells, name)
+        yield from placed.below(name)

@@ -157,6 +157,7 @@ class _Tables:
             yield Text(indent + part, "yellow")
         for part in textwrap.wrap(row.notes, MIN_WIDTH - len(indent)):
             yield Text(indent + part, "dim")
+        yield from self._named.below(row.layer)
 
     def _bar(self, row: _Row, largest: float) -> str:
         if not self._instead_of_bars:
