@@ -1,6 +1,6 @@
 """Copies of a model that may cost less. They keep its layers, and say nothing of its accuracy."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from kbench.model.graph import Model
@@ -20,7 +20,7 @@ def rewrites(model: Model, lanes: int) -> Iterator[Rewrite]:
 
     if not editing.is_writable(model):
         return
-    edits = {
+    edits: dict[str, Callable[[], editing.Edit | None]] = {
         "int8": lambda: precision.quantized(model.subgraphs, "int8"),
         "16x8": lambda: precision.quantized(model.subgraphs, "int16"),
         "channels-up": lambda: channels.rounded(model.subgraphs, lanes, is_up=True),

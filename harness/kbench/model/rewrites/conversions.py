@@ -44,9 +44,9 @@ def without_outer_conversions(graphs: Graphs) -> Edit | None:
     read_by, made_by = readers(main), makers(main)
     entries: dict[Tensor, Operator] = {}
     for tensor in main.inputs:
-        first, *others = read_by.get(tensor) or [None]
-        if first and not others and tensor not in main.outputs and _changes_type(first, tensor):
-            entries[tensor] = first
+        found = read_by.get(tensor, [])
+        if len(found) == 1 and tensor not in main.outputs and _changes_type(found[0], tensor):
+            entries[tensor] = found[0]
     exits = {
         tensor: op.inputs[0]
         for tensor in main.outputs

@@ -63,6 +63,8 @@ def can_convert(op: Operator, dtype: str) -> bool:
         return False
     if any(tensor.compression for tensor in operands(op)):
         return False
+    if op.type not in (_LSTM, "SVDF") and any(tensor.is_variable for tensor in operands(op)):
+        return False
     if not op.facts.weights or op.type == "BATCH_MATMUL":
         return any(t.data is None for t in sharing.values_of(op)) or op.type == "ASSIGN_VARIABLE"
     data = op.input(op.facts.data)
