@@ -125,6 +125,12 @@ DESCRIPTIONS = {
         "op": "Its type.",
         "regions": "The bytes of its weights in each region.",
     },
+    "FloorBasis": {
+        "macs": "The multiply-accumulates that must be done, so none on padding.",
+        "bytes": "The bytes that must be read or written.",
+        "macs_per_cycle": "The core's ceiling for their types; 0 if there are no MACs.",
+        "bytes_per_cycle": "The ceiling for those bytes, where they lie.",
+    },
     "Op": {
         "kernel": "On the builtin runtime: reference, a set, or the user's file.",
         "declined": "Why a faster kernel did not take it.",
@@ -137,6 +143,10 @@ DESCRIPTIONS = {
         "samples": "Its count in each of several profiled inferences.",
         "macs": "Its multiply-accumulates, with those of its children. Absent where not known.",
         "live_bytes": "The bytes of the main graph's tensors that are alive during it.",
+        "floor_cycles": "The least that the core's multipliers and memory allow any kernel, with "
+        "those of its children. Only with a timing model.",
+        "floor_bound": "Which of the two sets that floor. Absent for a caller, or a floor of 0.",
+        "floor_basis": "What that floor was worked out from.",
         "inputs": "The tensors that it reads.",
         "outputs": "The tensors that it writes.",
         "explanation": "Where its count went. Only with --explain.",

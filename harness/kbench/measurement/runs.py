@@ -31,6 +31,7 @@ from kbench.model.strides import stops
 from kbench.profile.attribution import TraceMismatch, explained
 from kbench.profile.workers import with_workers
 from kbench.result.assembly import GraphMismatch, assemble, operators_of
+from kbench.result.floors import with_floors
 from kbench.result.kernels import kernel_use, share_outside
 from kbench.result.provenance import stamp
 from kbench.result.record import Op, Result
@@ -185,7 +186,7 @@ def _result(done: Execution, choice: Choice) -> Result:
     sections = done.elf.section_sizes()
     return assemble(
         done.readout,
-        use.ops,
+        with_floors(use.ops, done.model, manifest.target, manifest.placement, capture.timing),
         [*choice.notes, *capture.notes, *warnings, *_notes(done), *notes_on_ops],
         measure=measure,
         outputs=verdict.outputs,

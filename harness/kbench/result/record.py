@@ -43,6 +43,15 @@ class Decline(Struct, frozen=True):
     is_promised: bool = True  # so that it fails --require-kernels
 
 
+class FloorBasis(Struct, frozen=True, kw_only=True):
+    """The work that an operator cannot be spared, and the most of it that fits in a cycle."""
+
+    macs: Count
+    bytes: Count
+    macs_per_cycle: Annotated[float, Meta(ge=0)]
+    bytes_per_cycle: Annotated[float, Meta(ge=0)]
+
+
 class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One operator of the profiled inference. `cycles` includes its `children`."""
 
@@ -52,6 +61,9 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     samples: tuple[Count, ...] = ()  # its count in each of several profiled inferences
     macs: Count | None = None
     live_bytes: Count | None = None  # of the tensors that are alive during it
+    floor_cycles: Count | None = None  # the least that the core's multipliers and memory allow
+    floor_bound: Literal["arithmetic", "memory"] | None = None
+    floor_basis: FloorBasis | None = None
     inputs: tuple[TensorInfo, ...] = ()
     outputs: tuple[TensorInfo, ...] = ()
     kernel: str | None = None  # the builtin runtime's set or file, or a library's function

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from kbench.target.ceilings import Ceilings, CoralNpuCeilings, KelvinCeilings
+
 
 @dataclass(frozen=True, kw_only=True)
 class Core:
@@ -21,6 +23,7 @@ class Core:
     errata: Mapping[str, str] = field(default_factory=dict)
     divides_low: bool = False  # whether a float quotient or root can be one step low
     has_data_cache: bool = False
+    ceilings: type[Ceilings] | None = None  # without them, its operators get no floor
 
 
 CORES = {
@@ -28,6 +31,7 @@ CORES = {
     "coralnpu": Core(
         title="Coral NPU",
         timing="coralnpu",
+        ceilings=CoralNpuCeilings,
         bus="the AXI bus",
         has_itcm=True,
         lacks=("a", "zaamo", "zalrsc", "c", "zca", "zcf"),
@@ -49,6 +53,7 @@ CORES = {
         has_data_cache=True,
         title="Kelvin",
         timing="kelvin",
+        ceilings=KelvinCeilings,
         needs_flushes=True,
         has_log_instructions=True,
         uncached_alias=1 << 31,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kbench.reports import grids, summary, timeline
+from kbench.reports import floor_grid, grids, summary, timeline
 from kbench.reports.blocks import Block, Heading, text_grid
 from kbench.reports.formats.markdown import format_document
 from kbench.result.record import Result
@@ -28,3 +28,5 @@ def _blocks(label: str, result: Result) -> Iterator[Block]:
         yield from (Heading("Operators"), grids.operator_grid(result))
         if any(op.children for op in result.ops):
             yield grids.NESTING
+    if ranked := floor_grid.ranked(result):
+        yield from (Heading(floor_grid.TITLE), floor_grid.grid(ranked), floor_grid.caption(ranked))

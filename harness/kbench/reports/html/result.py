@@ -7,6 +7,7 @@ from kbench.reports import arenas, grids, numbers, summary, timeline
 from kbench.reports.html.charts import chart_sections
 from kbench.reports.html.explanation import explanation_sections
 from kbench.reports.html.parts import Headline, Page, Section, shortened
+from kbench.reports.html.roofline import floor_sections
 from kbench.result.record import Result
 from kbench.result.type_totals import total_macs
 
@@ -70,6 +71,7 @@ def _sections(result: Result) -> Iterator[Section]:
     elif result.ops:
         caption = grids.NESTING if any(op.children for op in result.ops) else ""
         yield Section("operators", "Operators", caption, grid=grids.operator_grid(result))
+    yield from floor_sections(result)
     yield from explanation_sections(result)
     yield from fact_sections(result)
 

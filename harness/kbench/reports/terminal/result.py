@@ -10,6 +10,7 @@ from rich.text import Text
 from kbench.base.text import printable
 from kbench.reports import summary
 from kbench.reports.terminal.explanation import explanation_lines
+from kbench.reports.terminal.floors import floor_lines
 from kbench.reports.terminal.operators import MIN_WIDTH, operator_lines
 from kbench.result.record import Result
 
@@ -28,6 +29,7 @@ def print_result(result: Result, console: Console) -> None:
     lines = [Text(printable(summary.title(result)), "bold")]
     if result.ops:
         lines += operator_lines(result, width, console.options.ascii_only)
+        lines += floor_lines(result, width)
         lines += explanation_lines(result, width)
     lines += [Text(), *_facts(result, width), Text()]
     for sentence in (summary.measure_sentence(result), *result.notes, *_pointers(result)):
