@@ -11,7 +11,7 @@ from kbench import Op
 from kbench.sweeps.rows import Row
 from kbench.sweeps.sweep import write_outputs
 from support import dense_graph, missing, save_model
-from support.reports import HOSTILE, made_up, nested, with_hostile_explanation
+from support.reports import HOSTILE, made_up, nested, with_floors, with_hostile_explanation
 
 pytestmark = pytest.mark.slow
 
@@ -163,3 +163,12 @@ def test_a_point_of_a_sweep_names_its_run_and_opens_its_report(page, tmp_path):
     assert page.locator("body :is(img, b), svg a").count() == 0
     points.first.click(force=True)
     expect(page).to_have_url((tmp_path / "sweep/reports/a.html").as_uri())
+
+
+def test_the_roofline_has_each_operator_with_macs_under_its_roof(show):
+    page = show(with_floors())
+    expect(page.locator("#roofline .point")).to_have_count(4)
+    roof, limits, dots = page.locator("#roofline .js-plotly-plot").evaluate("plot => plot.data")
+    assert (roof["x"][1], roof["y"][1]) == (2, 32)
+    assert (dots["x"], dots["y"], limits["y"]) == ([1500 / 1600, 28.8], [2.5, 28.8], [15, 32])
+    expect(page.locator("#floors tbody tr").first).to_contain_text("#1 FULLY_CONNECTED")

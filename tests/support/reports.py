@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from kbench import Op, Result
 from kbench.result.explanation import Explanation, Line, Stack, Traffic
+from kbench.result.record import FloorBasis
 
 HOSTILE = "=1</script><img src=x onerror=alert(1)><a href=\"//x\">a</a><b>'b'</b>|%{x}"
 
@@ -38,3 +39,17 @@ def nested(**fields):
         Op(index=2, op="CONV_2D", cycles=90),
     ]
     return made_up(ops, **fields)
+
+
+def with_floors(conv_cycles=1000):
+    def floored(index, op, cycles, floor, bound, macs, nbytes):
+        basis = FloorBasis(macs=macs, bytes=nbytes, macs_per_cycle=32, bytes_per_cycle=16)
+        facts = {"floor_cycles": floor, "floor_bound": bound, "floor_basis": basis}
+        return Op(index=index, op=op, cycles=cycles, **facts)
+
+    ops = [
+        floored(0, "CONV_2D", conv_cycles, 900, "arithmetic", 28_800, 1000),
+        floored(1, "FULLY_CONNECTED", 600, 100, "memory", 1500, 1600),
+        Op(index=2, op="RESHAPE", cycles=90, floor_cycles=0),
+    ]
+    return made_up(ops, "modelled cycles")

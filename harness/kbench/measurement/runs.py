@@ -156,6 +156,7 @@ def _measure(image: Image, choice: Choice) -> Result:
         verdict = with_element(done.verdict, image, judge_alone)
         done = replace(done, verdict=with_operators_alone(verdict, image, done.model, judge_alone))
     result = _result(replace(done, verdict=hold_to_golden(done)), choice)
+    result = with_floors(result, done.model, image.manifest.target, image.manifest.placement)
     result.save(done.capture.log.with_name("result.json"))
     return result
 
@@ -186,7 +187,7 @@ def _result(done: Execution, choice: Choice) -> Result:
     sections = done.elf.section_sizes()
     return assemble(
         done.readout,
-        with_floors(use.ops, done.model, manifest.target, manifest.placement, capture.timing),
+        use.ops,
         [*choice.notes, *capture.notes, *warnings, *_notes(done), *notes_on_ops],
         measure=measure,
         outputs=verdict.outputs,

@@ -63,7 +63,6 @@ def caption(operators: Sequence[Floored]) -> str:
     text += f", {numbers.percent(floor / cycles)} of the operators' count." if cycles else "."
     if under := [f"#{each.number}" for each in operators if each.above < 0]:
         text += (
-            f" Under the floor: {', '.join(under)}. Such a kernel leaves products out, "
-            "or keeps its own copy of the weights in faster memory."
+            f" Under the floor, so leaving out work that the shapes call for: {', '.join(under)}."
         )
     return text

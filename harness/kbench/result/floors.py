@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.least_work import least_work
-from kbench.result.record import FloorBasis, Op
+from kbench.result.record import FloorBasis, Op, Result
 from kbench.target.ceilings import Ceilings, Memory
 from kbench.target.placement import Placement
 from kbench.target.spec import Target
@@ -29,19 +29,25 @@ def ceilings_of(target: Target, timing: Mapping[str, int]) -> Ceilings | None:
     )
 
 
-def with_floors(
-    ops: tuple[Op, ...],
-    model: Model,
-    target: Target,
-    placement: Placement,
-    timing: Mapping[str, int],
-) -> tuple[Op, ...]:
-    if not (ceilings := ceilings_of(target, timing)):
-        return ops
-    memories = {
-        region.name: Memory(region.name, region.tightly_coupled) for region in target.memory
-    }
-    return _Floors(model, ceilings, memories, placement).of_rows(ops, model.main.operators)
+def with_floors(result: Result, model: Model, target: Target, placement: Placement) -> Result:
+    if not (ceilings := ceilings_of(target, result.timing)):
+        return result
+    memories = {each.name: Memory(each.name, each.tightly_coupled) for each in target.memory}
+    is_library = result.kernels is None
+    room = _room_for_copies(result, is_library)
+    floors = _Floors(model, ceilings, memories, placement, room, is_library)
+    return replace(result, ops=floors.of_rows(result.ops, model.main.operators))
+
+
+def _room_for_copies(result: Result, is_library: bool) -> Counter[str]:
+    """The image's bytes in each region where a kernel might keep its own copy of weights."""
+    room: Counter[str] = Counter()
+    for use in result.memory:
+        room[use.name] = sum(use.sections.get(name, 0) for name in (".data", ".bss", ".rodata"))
+        if is_library:  # its kernels can keep part of the arena too
+            tensors = max((op.live_bytes or 0 for op in result.ops), default=0)
+            room[use.name] += max(0, use.sections.get(".arena", 0) - tensors)
+    return room
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,8 @@ class _Floors:
     ceilings: Ceilings
     memories: Mapping[str, Memory]
     placement: Placement
+    room_for_copies: Counter[str]  # kbench's own kernels make none
+    is_library: bool
 
     def of_rows(self, ops: Sequence[Op], operators: Sequence[Operator]) -> tuple[Op, ...]:
         """A row that two subgraphs could have made gets the lower floor, and a region none."""
@@ -75,7 +83,7 @@ class _Floors:
             total = sum(child.floor_cycles or 0 for child in children)
             return replace(op, floor_cycles=total, children=children)
         work, arena = least_work(operator), self.memories[self.placement.arena]
-        reads = self._weights(work.read_bytes(of_constants=True), op.weights_in)
+        reads = self._weights(work.read_bytes(of_constants=True), op)
         reads[arena] += work.read_bytes(of_constants=False)
         if not (nbytes := reads.total() + work.written_bytes):
             return replace(op, floor_cycles=0)
@@ -92,13 +100,17 @@ class _Floors:
             ),
         )
 
-    def _weights(self, nbytes: int, spread: Mapping[str, int]) -> Counter[Memory]:
-        """Of weights that lie in several regions, those that are needed may be the fastest."""
+    def _weights(self, nbytes: int, op: Op) -> Counter[Memory]:
+        """Of the places where its weights may lie, the fastest are taken first."""
         homes = [share.region for share in self.placement.shares] or [self.placement.weights]
+        fastest = min(homes, key=self._slowness)
+        room = Counter(op.weights_in or {fastest: nbytes})
+        room[fastest] += max(0, nbytes - room.total())
+        if self.is_library or op.kernel is None or op.kernel.endswith(".cc"):
+            room += self.room_for_copies
         found: Counter[Memory] = Counter()
-        for name, held in sorted(spread.items(), key=lambda each: self._slowness(each[0])):
-            found[self.memories[name]] = min(held, nbytes - found.total())
-        found[self.memories[min(homes, key=self._slowness)]] += nbytes - found.total()
+        for name in sorted(room, key=self._slowness):
+            found[self.memories[name]] = min(room[name], nbytes - found.total())
         return found
 
     def _slowness(self, region: str) -> float:

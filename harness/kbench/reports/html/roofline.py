@@ -43,8 +43,8 @@ def floor_sections(result: Result) -> Iterator[Section]:
 
 def _roofline(points: Sequence[Point], colours: dict[str, str]) -> Section:
     caption = (
-        "Each dot is an operator with MACs, larger for more cycles above its floor. The dash over "
-        "it is its own limit. The line is the core's: memory on the slope, multipliers on the flat."
+        "A dot is an operator with MACs, larger for more cycles above its floor. The dash over it "
+        "is its own limit. The line is the core's: memory on the slope, multipliers on the flat."
     )
     if len(points) > _MOST_POINTS:
         points = points[:_MOST_POINTS]
