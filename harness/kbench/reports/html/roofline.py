@@ -44,7 +44,8 @@ def floor_sections(result: Result) -> Iterator[Section]:
 def _roofline(points: Sequence[Point], colours: dict[str, str]) -> Section:
     caption = (
         "A dot is an operator with MACs, larger for more cycles above its floor. The dash over it "
-        "is its own limit. The line is the core's: memory on the slope, multipliers on the flat."
+        "is its own limit. Each type of data has a line: its multipliers on the flat, and on the "
+        "slope the best rate of memory that any of these operators has."
     )
     if len(points) > _MOST_POINTS:
         points = points[:_MOST_POINTS]
