@@ -31,6 +31,7 @@ from kbench.model.strides import stops
 from kbench.profile.attribution import TraceMismatch, explained
 from kbench.profile.workers import with_workers
 from kbench.result.assembly import GraphMismatch, assemble, operators_of
+from kbench.result.floors import with_floors
 from kbench.result.kernels import kernel_use, share_outside
 from kbench.result.provenance import stamp
 from kbench.result.record import Op, Result
@@ -155,6 +156,7 @@ def _measure(image: Image, choice: Choice) -> Result:
         verdict = with_element(done.verdict, image, judge_alone)
         done = replace(done, verdict=with_operators_alone(verdict, image, done.model, judge_alone))
     result = _result(replace(done, verdict=hold_to_golden(done)), choice)
+    result = with_floors(result, done.model, image.manifest.target, image.manifest.placement)
     result.save(done.capture.log.with_name("result.json"))
     return result
 
