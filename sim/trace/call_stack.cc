@@ -29,11 +29,18 @@ void CallStack::JumpTo(uint32_t address, Time now) {
 void CallStack::Enter(uint32_t function, Time now) {
   Charge(now);
   const uint32_t parent = function_ == kCalling ? node_ : nodes_[node_].parent;
+  uint32_t from =
+      tells_calls_apart_ && frames_.size() ? frames_[frames_.size() - 1].return_address : 0;
+  // Recursion from two places would double the tree at each level.
+  for (uint32_t outer = parent; from && outer; outer = nodes_[outer].parent) {
+    if (nodes_[outer].function == function) from = 0;
+  }
   node_ = nodes_[parent].first_child;
-  while (node_ && nodes_[node_].function != function) node_ = nodes_[node_].next_sibling;
+  while (node_ && (nodes_[node_].function != function || nodes_[node_].return_address != from))
+    node_ = nodes_[node_].next_sibling;
   if (!node_) {
     node_ = nodes_.size();
-    nodes_.Push({function, parent, 0, nodes_[parent].first_child, 0});
+    nodes_.Push({function, parent, 0, nodes_[parent].first_child, 0, from});
     nodes_[parent].first_child = node_;
   }
   function_ = function;
@@ -41,6 +48,13 @@ void CallStack::Enter(uint32_t function, Time now) {
 
 void CallStack::WritePath(FILE* file, uint32_t node) const {
   for (; node; node = nodes_[node].parent) fprintf(file, " %" PRIu32, nodes_[node].function);
+}
+
+void CallStack::WriteCalls(FILE* file, uint32_t node) const {
+  fputs("path", file);
+  for (; node; node = nodes_[node].parent)
+    fprintf(file, " %" PRIu32 " %" PRIu32, nodes_[node].function, nodes_[node].return_address);
+  fputc('\n', file);
 }
 
 void CallStack::Flush(FILE* file, Time now) {

@@ -12,7 +12,13 @@ constexpr uint32_t kNoFunction = 1;
 
 class CallStack {
  public:
-  CallStack() { nodes_.Push({kNoFunction, 0, 0, 0, 0}); }
+  // With `tells_calls_apart`, each call instruction has its own place in the tree.
+  explicit CallStack(bool tells_calls_apart) : tells_calls_apart_(tells_calls_apart) {
+    nodes_.Push({kNoFunction, 0, 0, 0, 0, 0});
+  }
+
+  uint32_t node() const { return node_; }
+  void WriteCalls(FILE* file, uint32_t node) const;  // a `path` line
 
   bool IsIn(uint32_t function) const { return function_ == function; }
   uint32_t caller() const { return nodes_[nodes_[node_].parent].function; }
@@ -32,6 +38,7 @@ class CallStack {
   struct Node {
     uint32_t function, parent, first_child, next_sibling;  // node 0 is the root, and means none
     Time cycles;
+    uint32_t return_address;  // or 0, if it stands for any call
   };
   struct Frame {
     uint32_t return_address, node;
@@ -41,6 +48,7 @@ class CallStack {
   void Charge(Time now);
   void WritePath(FILE* file, uint32_t node) const;
 
+  const bool tells_calls_apart_;
   List<Node> nodes_;
   List<Frame> frames_;
   List<uint32_t> charged_;

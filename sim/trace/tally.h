@@ -17,6 +17,9 @@ struct Tally {
   uint64_t count;
   uint32_t function, size;
   Step* steps;
+  // The last `count` runs were at this node of the call tree. Earlier ones are in the tracer's
+  // list.
+  uint32_t node = 0, first_share = 0;
 };
 
 #endif  // KBENCH_SIM_TRACE_TALLY_H_

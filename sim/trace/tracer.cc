@@ -44,15 +44,57 @@ Tracer::Site& Tracer::SiteAt(uint32_t pc) {
   return site;
 }
 
-void Tracer::Add(const Tally::Step& step, uint64_t count) {
+void Tracer::AddShare(List<Share>& shares, uint32_t& first, Share share) {
+  for (uint32_t at = first; at; at = shares[at - 1].next) {
+    if (shares[at - 1].node != share.node) continue;
+    shares[at - 1].count += share.count;
+    return;
+  }
+  share.next = first;
+  shares.Push(share);
+  first = shares.size();
+}
+
+void Tracer::Add(const Tally::Step& step, uint64_t count, uint32_t node) {
   Site& site = SiteAt(step.pc);
   if (!site.is_touched) touched_.Push(step.pc);
   site.is_touched = true;
   site.cycles += count * step.cycles;
+  site.executions += count;
   mix_[KindOf(*step.in)] += count;
   if (!step.cycles) return;
   busy_ += count;
   stalls_[step.stall] += count * (step.cycles - 1);
+  if (is_brief_) return;
+  AddShare(places_, site.first_place, {node, 0, step.pc, count * step.cycles});
+  if (step.cycles == 1) return;
+  if (!site.stalls) site.stalls = static_cast<Time*>(calloc(stall_count_, sizeof(Time)));
+  if (!site.stalls) abort();
+  site.stalls[step.stall] += count * (step.cycles - 1);
+}
+
+void Tracer::WriteInstruction(uint32_t pc, Site& site) {
+  fprintf(file_, "ran %" PRIu32 " %" PRIu64 "\n", pc, site.executions);
+  for (int i = 0; site.stalls && i < stall_count_; ++i) {
+    if (!site.stalls[i]) continue;
+    fprintf(file_, "stall:%s %" PRIu32 " %" PRIu64 "\n", stall_names_[i], pc, site.stalls[i]);
+    site.stalls[i] = 0;
+  }
+  site.executions = site.first_place = 0;
+}
+
+void Tracer::WritePlaces() {
+  if (!places_.size()) return;
+  qsort(&places_[0], places_.size(), sizeof(Share), [](const void* a, const void* b) {
+    const Share &x = *static_cast<const Share*>(a), &y = *static_cast<const Share*>(b);
+    return x.node != y.node ? (x.node < y.node ? -1 : 1) : (x.pc > y.pc) - (x.pc < y.pc);
+  });
+  for (uint32_t i = 0; i < places_.size(); ++i) {
+    const Share& place = places_[i];
+    if (!i || place.node != places_[i - 1].node) stack_.WriteCalls(file_, place.node);
+    fprintf(file_, "at %" PRIu32 " %" PRIu64 "\n", place.pc, place.count);
+  }
+  places_.Truncate(0);
 }
 
 void Tracer::Saw(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart,
@@ -64,7 +106,7 @@ void Tracer::Saw(const Instruction& in, uint32_t pc, const Effect& effect, const
   }
   const uint32_t function = SiteAt(pc).function;
   if (!stack_.IsIn(function)) stack_.Enter(function, last_);
-  Add({&in, pc, stall, now - last_}, 1);
+  Add({&in, pc, stall, now - last_}, 1, stack_.node());
   last_ = now;
   Finished(in, pc, effect, hart, now);
 }
@@ -79,13 +121,23 @@ Tally* Tracer::NewTally(Arena& arena, uint32_t pc, uint32_t size) {
 void Tracer::Notice(Tally& tally, Time before) {
   if (tally.count == 1) counted_.Push(&tally);
   if (!stack_.IsIn(tally.function)) stack_.Enter(tally.function, before);
+  if (tally.node != stack_.node() && tally.count > 1 && !is_brief_) {
+    AddShare(runs_, tally.first_share, {tally.node, 0, 0, tally.count - 1});
+    tally.count = 1;
+  }
+  tally.node = stack_.node();
 }
 
 void Tracer::MultiplyOut() {
   for (Tally* tally : counted_) {
-    for (uint32_t i = 0; i < tally->size; ++i) Add(tally->steps[i], tally->count);
-    tally->count = 0;
+    AddShare(runs_, tally->first_share, {tally->node, 0, 0, tally->count});
+    for (uint32_t at = tally->first_share; at; at = runs_[at - 1].next) {
+      const Share& runs = runs_[at - 1];
+      for (uint32_t i = 0; i < tally->size; ++i) Add(tally->steps[i], runs.count, runs.node);
+    }
+    tally->count = tally->first_share = 0;
   }
+  runs_.Truncate(0);
   counted_.Truncate(0);
 }
 
@@ -140,8 +192,10 @@ void Tracer::Cut(Time now) {
     Site& site = SiteAt(pc);
     site.is_touched = false;
     if (!is_brief_) number("pc", pc, site.cycles);
+    if (!is_brief_) WriteInstruction(pc, site);
   }
   touched_.Truncate(0);
+  WritePlaces();
   stack_.Flush(file_, now);
   for (int i = 0; i < kKinds; ++i) name("mix", kKindNames[i], mix_[i]);
   name("spent", "busy", busy_);

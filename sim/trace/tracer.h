@@ -2,6 +2,10 @@
 // that the program times is exactly a run of these intervals. Each is written as these lines:
 //
 //   pc ADDRESS CYCLES
+//   ran ADDRESS EXECUTIONS
+//   stall:CAUSE ADDRESS CYCLES
+//   path FUNCTION RETURN...     the innermost first, each with the address that it returns to, or 0
+//   at ADDRESS CYCLES           under the last path
 //   stack CYCLES FUNCTION...    the innermost first
 //   mix KIND INSTRUCTIONS
 //   spent CAUSE CYCLES          busy, or one of the core's stalls
@@ -27,7 +31,8 @@ class Tracer {
         file_(job.trace),
         is_brief_(job.is_brief),
         stall_names_(stall_names),
-        stall_count_(kCount) {
+        stall_count_(kCount),
+        stack_(!job.is_brief) {
     static_assert(kCount <= kMaxStalls);
   }
 
@@ -54,7 +59,8 @@ class Tracer {
   // A block has run. `before` is the time of the instruction before it.
   [[gnu::always_inline]] void Count(Tally* tally, Time before) {
     if (!tally) return;
-    if (!tally->count++ || !stack_.IsIn(tally->function)) [[unlikely]]
+    if (!tally->count++ || !stack_.IsIn(tally->function) || tally->node != stack_.node())
+        [[unlikely]]
       Notice(*tally, before);
   }
 
@@ -89,6 +95,14 @@ class Tracer {
     uint64_t cycles;
     uint32_t function;
     bool is_known, is_touched;
+    uint64_t executions = 0;
+    Time* stalls = nullptr;  // by cause, once it has waited
+    uint32_t first_place = 0;
+  };
+  // Part of a tally's runs, or of an instruction's cycles, that lay at one node of the call tree.
+  struct Share {
+    uint32_t node, next, pc;  // `next` counts from 1
+    uint64_t count;
   };
   struct Event {
     const char* name;
@@ -104,7 +118,10 @@ class Tracer {
   void Saw(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart, Time now,
            int stall);
   void Notice(Tally& tally, Time before);
-  void Add(const Tally::Step& step, uint64_t count);
+  static void AddShare(List<Share>& shares, uint32_t& first, Share share);
+  void Add(const Tally::Step& step, uint64_t count, uint32_t node);
+  void WriteInstruction(uint32_t pc, Site& site);
+  void WritePlaces();
   void Cut(Time now);
 
   const List<Span>& functions_;
@@ -119,6 +136,7 @@ class Tracer {
   CallStack stack_;
   List<uint32_t> touched_;
   List<Tally*> counted_;
+  List<Share> runs_, places_;
   List<Event> events_;
   Site** const pages_ = static_cast<Site**>(calloc(1 << (32 - kPageBits), sizeof(Site*)));
 };

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.constants import SH_FLAGS
@@ -139,7 +139,17 @@ class Elf:
             for address in addresses
         ]
 
-    def source_lines(self, addresses: Iterable[int]) -> dict[int, SourceLine]:
+    @property
+    def path(self) -> Path:
+        return self._path
+
+    @cached_property
+    def dwarf(self) -> Any:
+        """pyelftools' view of the debug information, or None."""
         if not self._file.has_section(".debug_info"):
-            return {}
-        return source_lines(self._file.get_dwarf_info(relocate_dwarf_sections=False), addresses)
+            return None
+        return self._file.get_dwarf_info(relocate_dwarf_sections=False)
+
+    def source_lines(self, addresses: Iterable[int]) -> dict[int, SourceLine]:
+        starts = {symbol.address for symbol in self._symbols if symbol.is_function}
+        return source_lines(self.dwarf, addresses, starts) if self.dwarf else {}

@@ -2,63 +2,99 @@
 
 import posixpath
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 from elftools.common.exceptions import DWARFError, ELFError
 from elftools.dwarf.ranges import BaseAddressEntry
 
 SourceLine = tuple[str, int]
+_Row = tuple[int, int, SourceLine]  # with the start and end of its code
 
 _FIXED_ADVANCE_PC = 9  # pyelftools makes a row of it, which DWARF does not
+DAMAGE = (DWARFError, ELFError, LookupError)  # a unit with any counts as having no information
 
 
-def source_lines(dwarf: Any, addresses: Iterable[int]) -> dict[int, SourceLine]:
-    """Of those addresses that have one. Only the units that hold any are read, to save time."""
+def source_lines(
+    dwarf: Any, addresses: Iterable[int], function_starts: Container[int] = ()
+) -> dict[int, SourceLine]:
+    """Of those addresses that have one. Code that was merged from several has the nearest."""
     wanted = sorted(addresses)
     found: dict[int, SourceLine] = {}
-    for unit in dwarf.iter_CUs():
-        try:
-            if any(_between(wanted, *span) for span in _spans(dwarf, unit)):
-                for start, end, line in _rows(dwarf.line_program_for_CU(unit)):
-                    found.update(dict.fromkeys(_between(wanted, start, end), line))
-        except (DWARFError, ELFError, LookupError):  # its code then counts as having no lines
-            continue
+    for unit, held in units_holding(dwarf, wanted):
+        with suppress(*DAMAGE):
+            for rows in _sequences(dwarf.line_program_for_CU(unit)):
+                for start, end, line in _filled(rows, function_starts):
+                    found.update(dict.fromkeys(between(held, start, end), line))
     return found
 
 
-def _between(addresses: Sequence[int], start: int, end: int) -> Sequence[int]:
+def units_holding(dwarf: Any, addresses: Sequence[int]) -> Iterator[tuple[Any, list[int]]]:
+    """Each with those of the sorted addresses that it holds. Reading the others would be slow."""
+    for unit in dwarf.iter_CUs():
+        with suppress(*DAMAGE):
+            ranges = spans(dwarf, unit.get_top_DIE())
+            if held := sorted({pc for span in ranges for pc in between(addresses, *span)}):
+                yield unit, held
+
+
+def between(addresses: Sequence[int], start: int, end: int) -> Sequence[int]:
     return addresses[bisect_left(addresses, start) : bisect_left(addresses, end)]
 
 
-def _spans(dwarf: Any, unit: Any) -> Iterator[tuple[int, int]]:
-    attributes = unit.get_top_DIE().attributes
-    base = attributes["DW_AT_low_pc"].value if "DW_AT_low_pc" in attributes else 0
-    if high := attributes.get("DW_AT_high_pc"):
-        yield base, high.value if high.form.startswith("DW_FORM_addr") else base + high.value
+def spans(dwarf: Any, entry: Any) -> Iterator[tuple[int, int]]:
+    """The code of a unit, a function or an inlined call."""
+    attributes = entry.attributes
+    if (low := attributes.get("DW_AT_low_pc")) and (high := attributes.get("DW_AT_high_pc")):
+        yield low.value, high.value + (0 if high.form.startswith("DW_FORM_addr") else low.value)
     elif ranges := attributes.get("DW_AT_ranges"):
-        for entry in dwarf.range_lists().get_range_list_at_offset(ranges.value, unit):
-            if isinstance(entry, BaseAddressEntry):
-                base = entry.base_address
+        low = entry.cu.get_top_DIE().attributes.get("DW_AT_low_pc")
+        base = low.value if low else 0
+        for item in dwarf.range_lists().get_range_list_at_offset(ranges.value, entry.cu):
+            if isinstance(item, BaseAddressEntry):
+                base = item.base_address
             else:
-                origin = 0 if entry.is_absolute else base
-                yield origin + entry.begin_offset, origin + entry.end_offset
+                origin = 0 if item.is_absolute else base
+                yield origin + item.begin_offset, origin + item.end_offset
 
 
-def _rows(program: Any) -> Iterator[tuple[int, int, SourceLine]]:
+def _sequences(program: Any) -> Iterator[list[_Row]]:
+    """The rows of each unbroken run of code. Line 0 stands for none."""
     if program is None:
         return
     files = _files(program.header)
+    rows: list[_Row] = []
     last, is_discarded = None, False
     for entry in program.get_entries():
         if (row := entry.state) is None or entry.command == _FIXED_ADVANCE_PC:
             continue
         if last is None:
             # The linker moves what it discards to address 0, where it would cover real code.
-            is_discarded = row.address == 0
-        elif last.line and not is_discarded:
-            yield last.address, row.address, (files[last.file], last.line)
+            rows, is_discarded = [], row.address == 0
+        elif last.address < row.address:
+            rows.append((last.address, row.address, (files[last.file], last.line)))
         last = None if row.end_sequence else row
+        if row.end_sequence and not is_discarded:
+            yield rows
+
+
+def _filled(rows: Sequence[_Row], function_starts: Container[int]) -> Iterator[_Row]:
+    """A gap is shared between the lines on either side, if they are of the same function."""
+    runs = [list(run) for _, run in groupby(rows, key=lambda row: not row[2][1])]
+    for at, run in enumerate(runs):
+        (start, _, (_, number)), end = run[0], run[-1][1]
+        if number:
+            yield from run
+            continue
+        before = runs[at - 1][-1][2] if at and start not in function_starts else None
+        after = runs[at + 1][0][2] if at + 1 < len(runs) and end not in function_starts else None
+        middle = (start + end) // 2 if before and after else end if before else start
+        if before:
+            yield start, middle, before
+        if after:
+            yield middle, end, after
 
 
 def _files(header: Any) -> dict[int, str]:

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from kbench.builder.elf import Elf
 from kbench.builder.symbol_names import readable
+from kbench.profile.inlining import code_addresses, inlined_functions, stacks_with_inlined
+from kbench.profile.listings import Listings
 from kbench.profile.trace import TracedEvent
 from kbench.result.explanation import Explanation, Line, Stack, Traffic
 from kbench.result.record import Op
@@ -69,12 +71,16 @@ class _Describer:
     ) -> None:
         self._is_timed = is_timed
         self._regions = dict(enumerate(region.name for region in target.memory))
-        self._lines = elf.source_lines({pc for event in events for pc in event.tallies["pc"]})
+        executed = {pc for event in events for pc in event.tallies["ran"]}
+        self._lines = elf.source_lines(executed)
         self._name = function_namer(elf)
+        places = {place for event in events for place in event.tallies["at"]}
+        self._inlined = inlined_functions(elf, code_addresses(places))
+        self._listings = Listings(elf, target, self._lines, self._name)
 
     def describe(self, event: TracedEvent) -> Explanation:
         tallies = event.tallies
-        if not event.cycles == tallies["pc"].total() == tallies["stack"].total():
+        if not event.cycles == tallies["pc"].total() == tallies["at"].total():
             raise TraceMismatch("its own sums differ")
         stalls = dict(tallies["spent"].most_common())
         busy = stalls.pop("busy", 0)
@@ -94,9 +100,10 @@ class _Describer:
                 self._regions.get(region, "(console)"): Traffic(read[region], written[region])
                 for region in sorted(read.keys() | written.keys())
             },
-            stacks=named_stacks(tallies["stack"], self._name),
+            stacks=stacks_with_inlined(tallies["at"], self._name, self._inlined),
             lines=tuple(Line(*line, lines[line]) for line in hottest),
             cycles_without_line=event.cycles - lines.total(),
+            loops=self._listings.hot_loops(tallies),
         )
 
 

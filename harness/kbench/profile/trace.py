@@ -69,6 +69,7 @@ def read_trace(folder: Path, elf: Elf) -> Trace:
 def _intervals(lines: Iterable[str]) -> Iterator[tuple[Tallies, int | None]]:
     """Each with the function whose reading of the clock ended it."""
     tallies, last, last_caller, last_calls = _no_tallies(), _no_tallies(), None, None
+    path: tuple[int, ...] = ()
     for line in lines:
         key, first, *rest = line.split()
         if key == "cut":
@@ -76,7 +77,11 @@ def _intervals(lines: Iterable[str]) -> Iterator[tuple[Tallies, int | None]]:
             yield last, None if rest == last_calls else last_caller
             tallies, last, last_caller, last_calls = _no_tallies(), tallies, int(first), rest
         elif key == "stack":
-            tallies[key][tuple(map(int, reversed(rest)))] = int(first)
+            tallies[key][tuple(map(int, reversed(rest)))] += int(first)
+        elif key == "path":  # from the outermost: a return address, and the function called there
+            path = tuple(map(int, [*reversed(rest), first]))
+        elif key == "at":
+            tallies[key][path, int(first)] = int(rest[0])
         else:
             tallies[key][int(first) if first.isdigit() else first] = int(rest[0])
     yield last, last_caller

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kbench.base.text import printable
 from kbench.reports import numbers, timeline
 from kbench.reports.blocks import Cell, Column, Grid, figure, filled
+from kbench.reports.stall_causes import CAUSES, heading
 from kbench.result.explanation import Explanation
 from kbench.result.record import Result
 
@@ -15,20 +16,6 @@ UNITS_CAPTION = (
     "into L0 that L1 had. Conv and Depthwise are the cycles in which each engine multiplied."
 )
 
-# Short headings, in their order. Any other cause that a core names is headed by its name.
-_STALLS = {
-    "load_store": "Ld/st",
-    "dependency": "Dep",
-    "branch": "Branch",
-    "divide": "Div",
-    "fetch": "Fetch",
-    "instruction_miss": "I-miss",
-    "data_miss": "D-miss",
-    "vector": "Vector",
-    "simd_queue": "SIMD",
-    "engine": "Engine",
-    "other": "Other",
-}
 _MIX = {
     "ALU": ("alu",),
     "Mul": ("multiply",),
@@ -67,8 +54,8 @@ def _part(count: int | None, whole: int, style: str = "") -> Cell:
 
 def stall_grid(operators: Sequence[Explained], wording: Callable[[float], str]) -> Grid:
     """`wording` is for the number of instructions."""
-    causes = dict.fromkeys([*_STALLS, *(cause for e in operators for cause in e.why.stalls)])
-    headings = {cause: _STALLS.get(cause, printable(cause).capitalize()) for cause in causes}
+    causes = dict.fromkeys([*CAUSES, *(cause for e in operators for cause in e.why.stalls)])
+    headings = {cause: heading(cause) for cause in causes}
     rows = [
         [
             *each.head,

@@ -1,4 +1,4 @@
-"""Assembler macros for Kelvin's instructions, which no released assembler knows.
+"""Assembler macros and disassembly for Kelvin's instructions, which no released assembler knows.
 
 They are made from the simulator's table, and have upstream's own mnemonics: `vld.b.p.x v0, a0`.
 """
@@ -36,6 +36,7 @@ _STRIPMINED = 1 << 5
 # An operand is its register file, and the bit at which its field begins.
 _VD, _VS1, _VS2, _VS3 = (("v", bit) for bit in (6, 14, 20, 26))
 _XD, _XS1, _XS2 = (("x", bit) for bit in (7, 15, 20))
+_FIELD_MASKS = {"v": 63, "x": 31}
 Operands = tuple[tuple[str, int], ...]
 # Each form's spelling, low two bits and operands.
 _FORMS: dict[str, tuple[str, int, Operands]] = {
@@ -121,6 +122,28 @@ def _operation(word: int) -> int:
 def is_simd(word: int) -> bool:
     """Whether it is one of the SIMD operations, `getvl` or `getmaxvl`."""
     return word & 0xF000707F == 0x10000077 or _operation(word) in _operations()
+
+
+@cache
+def _decodings() -> dict[int, dict[int, Encoding]]:
+    """By the bits that are not operands, and then by their value. Fewer operands come first."""
+    tables: dict[int, dict[int, Encoding]] = {}
+    for encoding in sorted(encodings(), key=lambda encoding: len(encoding[2])):
+        _, word, operands = encoding
+        mask = ~sum(_FIELD_MASKS[file] << bit for file, bit in operands)
+        tables.setdefault(mask, {}).setdefault(word, encoding)
+    return tables
+
+
+def disassembled(word: int) -> str | None:
+    """As the macros spell it, if it is one of Kelvin's own instructions."""
+    for mask, table in _decodings().items():
+        if found := table.get(word & mask):
+            name, _, operands = found
+            fields = ((file, word >> bit & _FIELD_MASKS[file]) for file, bit in operands)
+            registers = (f"v{n}" if file == "v" else _SCALAR_NAMES[n] for file, n in fields)
+            return f"{name} {', '.join(registers)}".rstrip()
+    return None
 
 
 def _assembly() -> Iterator[str]:

@@ -31,8 +31,8 @@ class Pipeline {
     --row_left_;
     Time time = open_;
     if constexpr (kBlames) {
-      stall_ = is_queue_full_ ? Stall::kLoadStore : Stall::kNone;
-      is_queue_full_ = false;
+      stall_ = queue_stall_;
+      queue_stall_ = Stall::kNone;
     }
     WaitFor(time, row_entered_ + 1, fetch_stall_);
     WaitFor(time, ready_[in.source_slots[0]], Blame(in.source_slots[0]));
@@ -136,13 +136,14 @@ class Pipeline {
   [[gnu::always_inline]] Time Access(const ::Access& access, uint32_t afterwards) {
     const uint32_t cycles = load_store_.Cycles(access);
     const Time start = load_store_.Serve(now_ + 1, cycles + afterwards);
-    NoteQueue();
+    NoteQueue(Stall::kLoadStoreBusy);
     return start + cycles;
   }
 
   // While the load/store queue is full, nothing at all dispatches.
-  [[gnu::always_inline]] void NoteQueue() {
-    if constexpr (kBlames) is_queue_full_ = load_store_.has_room() > Later(open_, now_ + 1);
+  [[gnu::always_inline]] void NoteQueue([[maybe_unused]] Stall cause) {
+    if constexpr (kBlames)
+      queue_stall_ = load_store_.has_room() > Later(open_, now_ + 1) ? cause : Stall::kNone;
     open_ = Later(open_, load_store_.has_room());
   }
 
@@ -155,7 +156,7 @@ class Pipeline {
   }
 
   [[gnu::always_inline]] void Store(const Decoded&, const ::Access& access) {
-    Retire(Access(access, p_.load_store_store) + p_.load_store_store + 1, Stall::kLoadStore);
+    Retire(Access(access, p_.load_store_store) + p_.load_store_store + 1, Stall::kLoadStoreBusy);
   }
 
   [[gnu::always_inline]] void Jump(const Decoded& in, const Region& code, Time time, bool flushes) {
@@ -170,7 +171,9 @@ class Pipeline {
 
   void Divide(const Decoded& in, Time time, uint32_t dividend) {
     LeadGroup(time);
-    WaitFor(time, divider_free_, Stall::kDivide);
+    // The divider is free a cycle after its result, which does not make a chain a busy unit.
+    const bool is_chained = time > now_ + 1 && stall_ == Stall::kDivide;
+    WaitFor(time, divider_free_, is_chained ? Stall::kDivide : Stall::kDividerBusy);
     Dispatch(time);
     const uint32_t bits = 32 - static_cast<uint32_t>(__builtin_clz(dividend | 1));
     const Time ready = time + p_.latency_divide + (bits > 31 ? 31 : bits);
@@ -180,7 +183,7 @@ class Pipeline {
 
   // It waits for an idle load/store unit and passes through it. Nothing is fetched again (fence_i).
   void FenceI(Time time) {
-    WaitFor(time, load_store_.idle_from(), Stall::kLoadStore);
+    WaitFor(time, load_store_.idle_from(), Stall::kLoadStoreBusy);
     DispatchAlone(time);
     Retire(load_store_.Serve(time + 1, 1), Stall::kLoadStore);
   }
@@ -195,10 +198,15 @@ class Pipeline {
   void Float(const Decoded& in, Time time, uint32_t latency, Stall blame) {
     WaitFor(time, ready_[in.source_slots[2]], Blame(in.source_slots[2]));
     WaitForNamesake(in, time);
-    WaitFor(time, float_free_, float_user_);
+    // If an operand comes just as the unit is free, independent work would be no faster.
+    if constexpr (kBlames) {
+      const bool is_chained = time > now_ + 1 && stall_ == Stall::kDivide;
+      if (float_free_ >= time && !is_chained) stall_ = float_user_;
+    }
+    time = Later(time, float_free_);
     DispatchAlone(time);
     float_free_ = time + latency + 1;
-    float_user_ = blame;
+    float_user_ = blame == Stall::kDivide ? Stall::kDividerBusy : Stall::kFloatBusy;
     if (in.result_slot < kFloatSlots)
       return Finish(in, time + latency + p_.latency_float_to_integer, blame);
     FinishFloat(in, time + latency, blame);
@@ -208,7 +216,8 @@ class Pipeline {
     const VectorWord word = {in.word};
     const uint8_t namesake = WaitForNamesake(in, time);
     if (word.has_float_scalar()) LeadGroup(time);  // it goes alone (v_vfmacc_vf_e32m1)
-    WaitFor(time, vector_.Accepts(word, time), Stall::kVector);
+    WaitFor(time, vector_.HasRoom(), vector_.cause());
+    WaitFor(time, vector_.Accepts(word, time), Stall::kVectorBusy);
     Dispatch(time);
     if (word.has_float_scalar()) EndGroup();
     ready_[namesake] = time + 1;  // nor may the rest of its group use that register
@@ -217,8 +226,8 @@ class Pipeline {
     Time done = vector_.Issue(word, work, time, load_store_);
     if (in.result_slot == kNoResult) done = vector_completions_.FirstHeard(pc, time, done);
     if (in.result.file == RegisterFile::kFloat) return FinishFloat(in, done, Stall::kVector);
-    Finish(in, done, word.is_memory() ? Stall::kLoadStore : Stall::kVector);
-    NoteQueue();
+    Finish(in, done, in.result_slot == kNoResult ? vector_.cause() : Stall::kVector);
+    NoteQueue(vector_.cause());
   }
 
   // Its rows are taken to come in one run, at its end. Over the bus they leave fetch its turns.
@@ -281,9 +290,9 @@ class Pipeline {
   Time retired_ = 0;
   Releases retirements_;
 
-  Stall stall_ = Stall::kNone, fetch_stall_ = Stall::kFetch, float_user_ = Stall::kDependency;
-  Stall slowest_in_flight_ = Stall::kDependency;
-  bool was_redirected_ = false, is_queue_full_ = false;
+  Stall stall_ = Stall::kNone, fetch_stall_ = Stall::kFetch, float_user_ = Stall::kFloatBusy;
+  Stall slowest_in_flight_ = Stall::kDependency, queue_stall_ = Stall::kNone;
+  bool was_redirected_ = false;
   Stall producer_[kSlots] = {};
 };
 

@@ -26,7 +26,7 @@ void Pipeline<kBlames>::VisitState(StateVisitor& state) {
   state.Floored(divider_free_, now_);
   state.Floored(float_free_, now_);
   load_store_.VisitState(state);
-  vector_.VisitState(state);
+  vector_.VisitState(state, kBlames);
   vector_completions_.VisitState(state);
 
   state.Floored(retired_, now_);
@@ -41,7 +41,7 @@ void Pipeline<kBlames>::VisitState(StateVisitor& state) {
     state.ValueIf(retired_ > now_, slowest_in_flight_);
     state.ValueIf(row_left_, fetch_stall_);
     state.Value(was_redirected_);
-    state.Value(is_queue_full_);
+    state.Value(queue_stall_);
     state.Excuse(producer_);
     state.Excuse(stall_);
   } else {
@@ -70,7 +70,7 @@ void LoadStoreUnit::VisitState(StateVisitor& state) {
 }
 
 // An instruction is decoded after now at the earliest, so the later stages have now as their floor.
-void VectorUnit::VisitState(StateVisitor& state) {
+void VectorUnit::VisitState(StateVisitor& state, bool blames) {
   const Time now = state.now();
   state.Floored(handed_over_, now - 2);
   state.ValueIf(handed_over_ == now, is_configuration_unsettled_);
@@ -98,6 +98,14 @@ void VectorUnit::VisitState(StateVisitor& state) {
 
   state.Floored(retired_, floor);
   retirements_.VisitState(state, Larger(p_.vector_reorder_buffer, p_.vector_retire_width), floor);
+
+  if (blames) {
+    state.ValueIf(dispatched_ > now, cause_);
+    for (int v = 0; v < 32; ++v) state.ValueIf(ready_[v] > dispatched_, producer_[v]);
+  }
+  state.Excuse(cause_);
+  state.Excuse(producer_);
+  state.Excuse(has_awaited_source_);
 }
 
 // FirstHeard looks no further back than the first entry by which all was done.

@@ -36,7 +36,7 @@ VectorUnit::VectorUnit(const Parameters& parameters)
       handshakes_{1, p_.vector_narrow_station} {}
 
 Time VectorUnit::Accepts(VectorWord word, Time earliest) const {
-  const Time time = Later(earliest, decodes_.Back(p_.vector_command_queue) + 1);
+  const Time time = Later(earliest, HasRoom());
   // The configuration cannot be read in the cycle after any vector instruction was handed over.
   const bool is_unsettled =
       time == handed_over_ ? is_configuration_unsettled_ : time == handed_over_ + 1;
@@ -56,7 +56,10 @@ Time VectorUnit::Issue(VectorWord word, const VectorWork& work, Time time,
   const Time decoded = Later(time + p_.vector_to_decode, Later(has_room, has_turn));
   decodes_.Push(decoded);
   Time earliest = decoded + p_.vector_to_dispatch;
-  if (word.is_masked()) earliest = Later(earliest, ready_[0]);
+  // One that only queues behind the last is late for the same reason.
+  if (dispatched_ <= earliest) cause_ = word.is_memory() ? Stall::kLoadStore : Stall::kVector;
+  has_awaited_source_ = false;
+  if (word.is_masked()) earliest = Await(0, earliest, 0);
   if (!word.is_memory()) Compute(word, work, earliest);
   const Time done =
       word.is_memory() ? Transfer(word, work, time + 1, earliest, load_store) : retired_;
@@ -79,13 +82,24 @@ Time VectorUnit::Issue(VectorWord word, const VectorWork& work, Time time,
   return dispatched_ = time;
 }
 
+// A late source is to blame only if the unit, which could start at `unit_free`, idles for it.
+inline Time VectorUnit::Await(uint32_t source, Time earliest, Time unit_free) {
+  if (ready_[source] > Later(Later(earliest, dispatched_), unit_free)) {
+    cause_ = producer_[source];
+    has_awaited_source_ = true;
+  }
+  return Later(earliest, ready_[source]);
+}
+
 [[gnu::always_inline]] inline Time VectorUnit::DispatchPart(const Operands& operands, uint32_t part,
-                                                            Time earliest) {
+                                                            Time earliest, Time unit_free) {
   const auto& [parts, vd, vs1, vs2, writes] = operands;
-  if (vd.is_read) earliest = Later(earliest, ready_[vd.At(part)]);
-  if (vs1.is_read) earliest = Later(earliest, ready_[vs1.At(part)]);
-  if (vs2.is_read) earliest = Later(earliest, ready_[vs2.At(part)]);
-  return Dispatch(earliest, vd.is_read + vs1.is_read + vs2.is_read);
+  if (vd.is_read) earliest = Await(vd.At(part), earliest, unit_free);
+  if (vs1.is_read) earliest = Await(vs1.At(part), earliest, unit_free);
+  if (vs2.is_read) earliest = Await(vs2.At(part), earliest, unit_free);
+  const Time time = Dispatch(earliest, vd.is_read + vs1.is_read + vs2.is_read);
+  if (unit_free >= time && !has_awaited_source_) cause_ = Stall::kVectorBusy;
+  return time;
 }
 
 // Gives when the result is ready. In one unit, a quick micro-op cannot overtake a slow one.
@@ -99,7 +113,10 @@ Time VectorUnit::Issue(VectorWord word, const VectorWork& work, Time time,
 }
 
 // A reader waits for every write to its register that is under way, not only for the last.
-inline void VectorUnit::Write(uint32_t vd, Time ready) { ready_[vd] = Later(ready_[vd], ready); }
+inline void VectorUnit::Write(uint32_t vd, Time ready, Stall producer) {
+  if (ready > ready_[vd]) producer_[vd] = producer;
+  ready_[vd] = Later(ready_[vd], ready);
+}
 
 [[gnu::always_inline]] inline void VectorUnit::Retire(Time ready) {
   retired_ = Later(Later(retired_, ready), retirements_.Back(p_.vector_retire_width) + 1);
@@ -148,7 +165,7 @@ void VectorUnit::Compute(VectorWord word, const VectorWork& work, Time earliest)
       break;
     case kScalarMove:
       // A move from a scalar waits for v0, which its unused vs2 field names (v_vmv_s_x_e32m4).
-      earliest = Later(earliest, ready_[word.vs2()]);
+      earliest = Await(word.vs2(), earliest, 0);
       vs1.is_read = false;
       vs2.is_read = word.has_vs1();
       writes = !word.has_vs1();
@@ -166,7 +183,8 @@ void VectorUnit::Compute(VectorWord word, const VectorWork& work, Time earliest)
 void VectorUnit::Elementwise(const Operands& operands, Station& station, uint32_t latency,
                              Time earliest) {
   for (uint32_t part = 0; part < operands.parts; ++part) {
-    const Time dispatched = DispatchPart(operands, part, Later(earliest, station.has_room()));
+    const Time dispatched = DispatchPart(operands, part, Later(earliest, station.has_room()),
+                                         station.starts.Back(station.units));
     const Time ready = Execute(station, dispatched, latency, station.units);
     if (operands.writes) Write(operands.vd.At(part), ready);
     Retire(ready);
@@ -180,7 +198,8 @@ void VectorUnit::Compare(Operands operands, Station& station, uint32_t latency, 
   Time ready = 0;
   for (uint32_t part = 0; part < operands.parts; ++part) {
     operands.vd.is_read = part + 1 == operands.parts;
-    const Time dispatched = DispatchPart(operands, part, Later(earliest, station.has_room()));
+    const Time dispatched =
+        DispatchPart(operands, part, Later(earliest, station.has_room()), station.starts.Back(1));
     ready = Execute(station, dispatched, latency, 1);
   }
   Write(operands.vd.first, ready);
@@ -190,7 +209,8 @@ void VectorUnit::Compare(Operands operands, Station& station, uint32_t latency, 
 // Each micro-op holds the unit for `cycles`. A partial sum stays inside the unit.
 void VectorUnit::Reduce(Operands operands, uint32_t cycles, Time earliest) {
   for (uint32_t part = 0; part < operands.parts; ++part) {
-    const Time dispatched = DispatchPart(operands, part, Later(earliest, reducer_.has_room()));
+    const Time dispatched =
+        DispatchPart(operands, part, Later(earliest, reducer_.has_room()), reducer_.starts.Back(1));
     operands.vs1.is_read = false;
     const Time last_step = Later(dispatched, reducer_.starts.Back(1)) + cycles - 1;
     const Time ready = Execute(reducer_, last_step, p_.vector_latency_reduce, 1);
@@ -203,7 +223,8 @@ void VectorUnit::Reduce(Operands operands, uint32_t cycles, Time earliest) {
 // It shares the queue of the integer reductions, but is a unit of its own.
 void VectorUnit::ReduceFloats(Operands operands, const VectorWork& work, Time earliest) {
   for (uint32_t part = 0; part < operands.parts; ++part) {
-    const Time dispatched = DispatchPart(operands, part, Later(earliest, reducer_.has_room()));
+    const Time dispatched = DispatchPart(operands, part, Later(earliest, reducer_.has_room()),
+                                         Later(float_reducer_free_, 1) - 1);
     operands.vs1.is_read = false;
     const Time start = Later(Later(dispatched, reducer_.starts.Back(1)) + 1, float_reducer_free_);
     reducer_.starts.Push(start);
@@ -219,7 +240,8 @@ void VectorUnit::ReduceFloats(Operands operands, const VectorWork& work, Time ea
 void VectorUnit::Divide(const Operands& operands, const VectorWork& work, Time earliest) {
   Time& free = work.priced_parts ? divider_free_ : float_divider_free_;
   for (uint32_t part = 0; part < operands.parts; ++part) {
-    const Time dispatched = DispatchPart(operands, part, Later(earliest, divider_.has_room()));
+    const Time dispatched =
+        DispatchPart(operands, part, Later(earliest, divider_.has_room()), Later(free, 1) - 1);
     const Time start = Later(Later(dispatched, divider_.starts.Back(1)) + 1, free);
     divider_.starts.Push(start);
     free = start + (work.priced_parts ? work.part[part].cycles : p_.vector_float_divide);
@@ -235,7 +257,8 @@ void VectorUnit::Permute(Operands operands, const VectorWork& work, Time earlies
   operands.vs2.is_read = false;
   Time can_pick = retired_ + 1, gathered = 0;
   for (uint32_t part = 0; part < operands.parts; ++part) {
-    const Time dispatched = DispatchPart(operands, part, Later(earliest, reducer_.has_room()));
+    const Time dispatched =
+        DispatchPart(operands, part, Later(earliest, reducer_.has_room()), can_pick - 1);
     if (operands.vs1.shift == Group::kOneRegister) operands.vs1.is_read = false;
     const Time start = Later(dispatched + 1, can_pick);
     const Time picked = start + work.part[part].picking_cycles;
@@ -255,6 +278,7 @@ Time VectorUnit::Transfer(VectorWord word, const VectorWork& work, Time queued, 
   const bool shakes_hands = is_store || word.is_indexed() || word.is_masked();
   const uint32_t fields = word.is_whole_registers() ? 1 : word.fields();
   const Time start = load_store.Serve(queued, 0);
+  const Stall own_cause = start > queued ? Stall::kLoadStoreBusy : Stall::kLoadStore;
 
   struct {
     uint32_t number;
@@ -270,10 +294,11 @@ Time VectorUnit::Transfer(VectorWord word, const VectorWork& work, Time queued, 
       answered = Later(answered, last_row + p_.load_store_load);
     }
     answered = Later(answered, transfers_.Back(p_.vector_memory_results) + 1);
+    if (answered > parts[part].dispatched && !has_awaited_source_) cause_ = own_cause;
     const Time taken = Later(answered, parts[part].dispatched) + 1;
     transfers_.Push(taken);
     const Time ready = taken + p_.vector_memory_write_back - 1;
-    if (!is_store) Write(parts[part].number, ready);
+    if (!is_store) Write(parts[part].number, ready, own_cause);
     Retire(ready);
   };
 
@@ -289,8 +314,8 @@ Time VectorUnit::Transfer(VectorWord word, const VectorWork& work, Time queued, 
       const Group data = {number, Group::kOneRegister, is_store};
       const Group index = {word.vs2(), work.index_shift, word.is_indexed()};
       if (shakes_hands) has_room = Later(has_room, handshakes_.has_room());
-      dispatched =
-          DispatchPart({1, data, {}, index}, (within_field << work.data_shift) + piece, has_room);
+      dispatched = DispatchPart({1, data, {}, index}, (within_field << work.data_shift) + piece,
+                                has_room, 0);
       if (!shakes_hands) continue;
       met = Later(Later(dispatched, handshakes_.starts.Back(1)) + 1,
                   start + p_.vector_memory_handshake);

@@ -4,6 +4,7 @@
 #ifndef KBENCH_SIM_CORES_CORALNPU_VECTOR_UNIT_H_
 #define KBENCH_SIM_CORES_CORALNPU_VECTOR_UNIT_H_
 
+#include "cores/coralnpu/stall.h"
 #include "cores/coralnpu/timeline.h"
 #include "cores/coralnpu/vector_word.h"
 #include "cores/coralnpu/vector_work.h"
@@ -14,13 +15,18 @@ class VectorUnit {
  public:
   explicit VectorUnit(const Parameters& parameters);
 
+  Time HasRoom() const { return decodes_.Back(p_.vector_command_queue) + 1; }
+
   // The first cycle, from `earliest` on, in which the scalar core can hand `word` over.
   Time Accepts(VectorWord word, Time earliest) const;
 
   // Takes an instruction that was dispatched at `time`. Gives when the scalar core has its result.
   Time Issue(VectorWord word, const VectorWork& work, Time time, LoadStoreUnit& load_store);
 
-  void VisitState(StateVisitor& state);
+  // What held the last instruction up. The scalar core sees only a full queue or a late result.
+  Stall cause() const { return cause_; }
+
+  void VisitState(StateVisitor& state, bool blames);
 
  private:
   // Units of one kind, and the queue in front of them.
@@ -34,9 +40,10 @@ class VectorUnit {
   struct Operands;
 
   Time Dispatch(Time earliest, uint32_t reads);
-  Time DispatchPart(const Operands& operands, uint32_t part, Time earliest);
+  Time DispatchPart(const Operands& operands, uint32_t part, Time earliest, Time unit_free);
+  Time Await(uint32_t source, Time earliest, Time unit_free);
   Time Execute(Station& station, Time dispatched, uint32_t latency, uint32_t units);
-  void Write(uint32_t vd, Time ready);
+  void Write(uint32_t vd, Time ready, Stall producer = Stall::kVector);
   void Retire(Time ready);
 
   void Compute(VectorWord word, const VectorWork& work, Time earliest);
@@ -66,6 +73,9 @@ class VectorUnit {
 
   Time retired_ = 0;
   Releases retirements_;
+
+  Stall cause_ = Stall::kVector, producer_[32] = {};
+  bool has_awaited_source_ = false;  // in the instruction that is being issued
 };
 
 // The retirement buffer knows a finished vector instruction only by its address. So in a short loop

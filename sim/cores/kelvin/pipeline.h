@@ -18,12 +18,15 @@ enum Stall : uint8_t {
   kLoadStore,
   kSimdQueue,
   kEngineBusy,
+  kDividerBusy,
+  kLoadStoreBusy,
+  kSimdResult,
   kOther,
   kNoStall,
 };
-inline constexpr const char* kStallNames[kNoStall] = {"dependency",       "branch",    "divide",
-                                                      "instruction_miss", "data_miss", "load_store",
-                                                      "simd_queue",       "engine",    "other"};
+inline constexpr const char* kStallNames[kNoStall] = {
+    "dependency", "branch", "divide",       "instruction_miss", "data_miss",   "load_store",
+    "simd_queue", "engine", "divider_busy", "load_store_busy",  "simd_result", "other"};
 
 template <bool kBlames>
 class Pipeline {
@@ -44,7 +47,12 @@ class Pipeline {
     for (Stall stall; (stall = Obstacle(in)) != kNoStall;) {
       if constexpr (kBlames) {
         // The cycle of the last dispatch is busy, not a stall.
-        if (!group_size_ && ++waits[stall = Blame(in, stall)] >= waits[stall_]) stall_ = stall;
+        if (!group_size_) {
+          stall = Blame(in, stall);
+          // A loaded address takes one cycle more, which belongs to the same wait.
+          if (stall == kDependency && waits[kLoadStore]) stall = kLoadStore;
+          if (++waits[stall] >= waits[stall_]) stall_ = stall;
+        }
       }
       fetch_.EndCycle(cycle_, group_size_, code, bus_);
       BeginCycle();
@@ -106,6 +114,7 @@ class Pipeline {
     fetch_.VisitState(state);
     state.Excuse(ready_);
     state.Excuse(stall_);
+    state.Excuse(just_loaded_);
   }
 
   // Lets the SIMD work that a halt leaves behind end, if it can.
@@ -142,12 +151,14 @@ class Pipeline {
     group_size_ = 0;
     is_group_closed_ = has_multiplied_ = false;
     products_due_ >>= 1;
+    if constexpr (kBlames) just_loaded_ = kDiscard;
     requests_at_start_ = requests_.size();
     is_link_ready_ = ready_[1] < cycle_;
     const bool is_simd_first = requests_at_start_ && requests_[0].kind == Kind::kSimdAccess;
     if (!simd_.is_idle() && simd_.Tick(cycle_, is_simd_first ? &data_ : nullptr, bus_)) {
       requests_.Pop();
     } else if (requests_at_start_ && !is_simd_first && Serve(requests_[0])) {
+      if constexpr (kBlames) just_loaded_ = requests_[0].written;
       ready_[requests_.Pop().written] = cycle_ + 1;
     }
     if (cycle_ >= quotient_due_ && !(products_due_ & 1)) [[unlikely]] {
@@ -187,7 +198,7 @@ class Pipeline {
     if (in.must_lead && group_size_) return kOther;
     switch (in.kind) {
       case Kind::kMultiply: return has_multiplied_ ? kOther : kNoStall;
-      case Kind::kDivide: return cycle_ < divider_free_ ? kDivide : kNoStall;
+      case Kind::kDivide: return cycle_ < divider_free_ ? kDividerBusy : kNoStall;
       case Kind::kFence: return simd_.HasIssuedAll(cycle_) ? kNoStall : kSimdQueue;
       case Kind::kSimd:
       case Kind::kGetVl: return simd_.is_full() ? kSimdQueue : kNoStall;
@@ -197,8 +208,9 @@ class Pipeline {
       case Kind::kLoad:
       case Kind::kStore:
       case Kind::kFlush:
-        return requests_at_start_ + 4 > parameters_.load_store_entries + group_size_ ? kLoadStore
-                                                                                     : kNoStall;
+        return requests_at_start_ + 4 > parameters_.load_store_entries + group_size_
+                   ? kLoadStoreBusy
+                   : kNoStall;
       default: return kNoStall;
     }
   }
@@ -207,14 +219,18 @@ class Pipeline {
   Stall Blame(const Decoded& in, Stall stall) {
     if (stall == kDependency) {
       for (const uint8_t number : in.awaited) {
-        if (ready_[number] != kUnknown) continue;
+        if (ready_[number] != kUnknown && number != just_loaded_) continue;
         stall = quotient_due_ != kUnknown && number == quotient_register_ ? kDivide : kLoadStore;
       }
     }
-    if (stall != kLoadStore && stall != kSimdQueue) return stall;
+    if (stall != kLoadStore && stall != kLoadStoreBusy && stall != kSimdQueue) return stall;
     if (simd_.RanEngine(cycle_)) return kEngineBusy;
     if (data_.is_waiting()) return kDataMiss;
-    return requests_.size() && requests_[0].kind == Kind::kSimdAccess ? kSimdQueue : stall;
+    const bool is_simd_first = requests_.size() && requests_[0].kind == Kind::kSimdAccess;
+    if (stall != kSimdQueue && !is_simd_first) return stall;
+    if (simd_.UsedCache(cycle_)) return kLoadStoreBusy;
+    if (simd_.AwaitedResult(cycle_)) return kSimdResult;
+    return stall == kSimdQueue || simd_.RanAlu(cycle_) ? kSimdQueue : kLoadStoreBusy;
   }
 
   [[gnu::always_inline]] void Start(const Decoded& in, uint32_t pc, const Effect& effect,
@@ -281,7 +297,7 @@ class Pipeline {
   Stall stall_ = kOther;
   uint32_t products_due_ = 0;  // a bit for each cycle from this one on
   Time quotient_due_ = kUnknown, divider_free_ = 0, slow_request_end_ = 0;
-  uint8_t quotient_register_ = kDiscard;
+  uint8_t quotient_register_ = kDiscard, just_loaded_ = kDiscard;
   Queue<Request> requests_;
   Bus bus_;
   FetchUnit fetch_;

@@ -30,7 +30,7 @@ bool SimdPipeline::Tick(Time now, DataCache* cache, Bus& bus) {
   uint32_t room[kUnits];
   for (uint32_t u = 0; u < kUnits; ++u) room[u] = unit_entries_[u] - unit_queues_[u].size();
   RunUnits(now);
-  const RegisterSet claimed = window_size_ ? Issue(held, room) : 0;
+  const RegisterSet claimed = window_size_ ? Issue(held, room, now) : 0;
   while (window_size_ < kWindow && queue_.size() && queue_[0]->arrival < now) {
     window_[window_size_++] = queue_.Pop();
   }
@@ -39,6 +39,7 @@ bool SimdPipeline::Tick(Time now, DataCache* cache, Bus& bus) {
   if (cache && accesses_.size() && accesses_[0].earliest <= now) {
     const WaitingAccess& access = accesses_[0];
     if (cache->Access(access.step.address, access.step.length, access.is_store, now, bus)) {
+      cache_used_ = now;
       freed_[(now + 2) % 4] |= access.step.writes;
       has_ended = accesses_.Pop().is_last;
     }
@@ -87,11 +88,15 @@ void SimdPipeline::RunUnits(Time now) {
       convolution_steps += work->op == SimdOp::kAconv;
       depthwise_steps += is_depthwise;
       if (u == kEngine || is_depthwise) engine_ran_ = now;
+      if (u < kAccessUnit) alu_ran_ = now;
       if (is_last) {
         if (work->takes_both_alus) running_[kSecondAlu] = nullptr;
         running_[u] = nullptr;
         spare_[spare_count_++] = work;
       }
+    } else if (work &&
+               (u == kEngine || work->steps[work->next_step].reads & pending_[0] & ~work->writes)) {
+      awaited_ = now;
     }
   }
   for (uint32_t u = 0; u < kUnits; ++u) {
@@ -100,12 +105,16 @@ void SimdPipeline::RunUnits(Time now) {
 }
 
 // Gives the registers that the issued instructions will write.
-RegisterSet SimdPipeline::Issue(RegisterSet held, const uint32_t* room) {
+RegisterSet SimdPipeline::Issue(RegisterSet held, const uint32_t* room, Time now) {
   RegisterSet unwritable = pending_[0] | held, unreadable = 0, claimed = 0;
   uint32_t ready = 0, asked[kUnits] = {};
   for (uint32_t alu = next_alu_; ready < window_size_; ++ready) {
     const SimdWork& work = *window_[ready];
-    if (work.writes & unwritable || work.reads() & unreadable) break;
+    if (work.writes & unwritable || work.reads() & unreadable) {
+      const uint32_t unit = work.unit == kFirstAlu ? alu % 2 : uint32_t{work.unit};
+      if (!running_[unit] && !asked[unit]) awaited_ = now;
+      break;
+    }
     unwritable |= work.reads() | work.writes;
     unreadable |= work.writes;
     if (work.takes_both_alus) {

@@ -23,6 +23,10 @@ class SimdPipeline {
   bool is_full() const { return is_full_; }
   bool HasIssuedAll(Time now) const { return now >= all_issued_; }
   bool RanEngine(Time now) const { return engine_ran_ == now; }
+  bool RanAlu(Time now) const { return alu_ran_ == now; }
+  bool UsedCache(Time now) const { return cache_used_ == now; }
+  // Whether a unit stood idle because the work that it would do next was waiting for a register.
+  bool AwaitedResult(Time now) const { return awaited_ == now; }
   const SimdWork* in_engine() const { return running_[kEngine]; }
 
   static constexpr uint32_t kNowhere = 1;
@@ -41,7 +45,7 @@ class SimdPipeline {
   RegisterSet HeldRegisters();
   void RunUnits(Time now);
   bool MayStep(Unit unit, const SimdWork& work);
-  RegisterSet Issue(RegisterSet held, const uint32_t* room);
+  RegisterSet Issue(RegisterSet held, const uint32_t* room, Time now);
 
   const uint32_t queue_entries_, unit_entries_[kUnits];
   Queue<SimdWork*> queue_, unit_queues_[kUnits];
@@ -51,7 +55,7 @@ class SimdPipeline {
   RegisterSet pending_[3] = {};  // writes: in this cycle, and in the two before
   RegisterSet freed_[4] = {};    // at the end of a cycle, by its low bits
   bool is_idle_ = true, is_full_ = false;
-  Time all_issued_ = 0, engine_ran_ = 0;
+  Time all_issued_ = 0, engine_ran_ = 0, alu_ran_ = 0, cache_used_ = 0, awaited_ = 0;
   uint32_t spare_count_ = kPool;
   SimdWork* spare_[kPool];
   SimdWork pool_[kPool];

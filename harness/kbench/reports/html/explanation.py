@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from kbench.base.text import count
 from kbench.builder.symbol_names import unqualified
 from kbench.reports import explanation_grids as tables
-from kbench.reports import grids
+from kbench.reports import grids, loop_grids
 from kbench.reports.explanation_grids import Explained
 from kbench.reports.html.charts import OTHER_COLOUR, type_colours
 from kbench.reports.html.parts import LABEL_LENGTH, Section, chart, chart_text, shortened
+from kbench.reports.stall_causes import CAUSES
 from kbench.result.record import Result
 
 _FINEST = 2000  # no screen shows a smaller part of the whole
@@ -18,8 +19,7 @@ _BOX_LENGTH = 48  # Plotly hides a label that does not fit its box
 _SIGNATURE_LENGTH = 120  # in hover text, which has to show a template's arguments
 _STALLS = (
     "Shares of each operator's cycles. A cycle is busy if an instruction dispatched in it. "
-    "Otherwise the next one waited for a load or store, an earlier result (Dep), a branch, "
-    "a divide, the fetch, a cache miss, the vector unit or an engine. "
+    "Otherwise the next one waited, for a result, a busy unit or its own fetch. "
     "CPI is cycles per instruction."
 )
 
@@ -31,7 +31,9 @@ def explanation_sections(result: Result) -> Iterator[Section]:
     yield _flame_graph(result, [each for each in operators if not each.piece.depth])
     if operators[0].why.busy is not None:
         stalls = tables.stall_grid(operators, count)
-        yield Section("stalls", "Where the cycles went", _STALLS, grid=stalls)
+        met = {cause for each in operators for cause in each.why.stalls}
+        key = [(c.heading, f"{c.meaning}. Try {c.cure}.") for k, c in CAUSES.items() if k in met]
+        yield Section("stalls", "Where the cycles went", _STALLS, grid=stalls, facts=key)
     if units := tables.unit_grid(operators):
         yield Section("units", "Caches and engines", tables.UNITS_CAPTION, grid=units)
     caption = "Shares of each operator's instructions. Branch includes jumps."
@@ -41,10 +43,14 @@ def explanation_sections(result: Result) -> Iterator[Section]:
     yield Section("functions", "Hottest functions", caption, grid=functions)
     caption = (
         "Each operator's costliest lines. A stall counts on the line that waited. "
-        "Code has no source line if it was built without -g, or merged from several."
+        "Code has no source line if it was built without -g."
     )
     lines = tables.place_grid(operators, "Line", tables.lines_of, result.measure)
     yield Section("lines", "Hottest source lines", caption, grid=lines)
+    if loops := loop_grids.summary_grid(operators, result.measure):
+        yield Section("loops", "Hottest loops", loop_grids.SUMMARY_CAPTION, grid=loops)
+        code = loop_grids.instruction_grid(operators, result.measure)
+        yield Section("instructions", "Their instructions", loop_grids.CAPTION, grid=code)
     caption = "Bytes that loads and stores moved. Fetching instructions is not included."
     yield Section("traffic", "Memory traffic", caption, grid=tables.traffic_grid(operators))
 
@@ -93,7 +99,7 @@ def _flame_graph(result: Result, operators: Sequence[Explained]) -> Section:
         },
     }
     caption = (
-        "Each operator, the costliest first, and above it its call stacks. "
+        "Each operator, the costliest first, and above it its call stacks, with inlined functions. "
         "Click a box to zoom in, and the lowest box to zoom out."
     )
     if len(paths) < len(totals):

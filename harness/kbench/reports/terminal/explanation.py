@@ -8,15 +8,17 @@ from itertools import islice
 from rich.text import Text
 
 from kbench.base.text import printable
-from kbench.reports import explanation_grids, grids, numbers
+from kbench.reports import explanation_grids, grids, numbers, stall_causes
 from kbench.reports.blocks import Grid
 from kbench.reports.explanation_grids import Explained
+from kbench.reports.terminal.loops import loop_lines
 from kbench.reports.terminal.table import Overflow, fit
 from kbench.result.record import Result
 
 _MOST_ROWS = 20  # a table fits on a screen
-_DETAILED = 3  # each takes a dozen lines
+_DETAILED = 3  # each can take a screen
 _MOST_PLACES = 4  # functions or lines of one operator; the HTML report has the rest
+_MOST_CAUSES = 2
 _LEAST_SHARE = 0.01  # a cheaper place is not worth tuning
 _LABEL_WIDTH = len("  Functions ")  # the longest label
 
@@ -58,9 +60,12 @@ def _details(each: Explained, result: Result, width: int) -> Iterator[Text]:
         ("", f"{region}: {moved.read:,} bytes read, {moved.written:,} written")
         for region, moved in why.traffic.items()
     ]
+    largest = sorted(why.stalls.items(), key=lambda pair: -pair[1])
+    stalls = {stall_causes.advice(cause): cycles for cause, cycles in largest}
     parts = {
         "Functions": _hottest(why.functions, why.cycles),
         "Lines": _hottest(explanation_grids.lines_of(why), why.cycles),
+        "Stalls": _hottest(stalls, why.cycles)[:_MOST_CAUSES],
         "Memory": traffic,
     }
     for label, entries in parts.items():
@@ -70,6 +75,8 @@ def _details(each: Explained, result: Result, width: int) -> Iterator[Text]:
                 head += f"{part:>{numbers.FIGURE_WIDTH}} "
             wrapped = textwrap.wrap(printable(text), width - len(head), break_on_hyphens=False)
             yield Text(head + f"\n{' ' * len(head)}".join(wrapped))
+    for loop in why.loops[:1]:
+        yield from loop_lines(loop, why.cycles, result.measure, width)
 
 
 def _hottest(places: Mapping[str, int], whole: int) -> list[tuple[str, str]]:

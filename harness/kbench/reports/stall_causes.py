@@ -1,0 +1,50 @@
+"""What each cause of a stall is called, what it means, and what may help."""
+
+from typing import NamedTuple
+
+from kbench.base.text import printable
+
+
+class Cause(NamedTuple):
+    heading: str
+    meaning: str
+    cure: str
+
+
+# In the order of the columns.
+CAUSES = {
+    "load_store": Cause("Load", "Waiting for a load's result", "loading earlier, or faster memory"),
+    "load_store_busy": Cause(
+        "LSU", "The load/store unit is busy", "fewer and wider accesses, or faster memory"
+    ),
+    "dependency": Cause("Dep", "Waiting for an arithmetic result", "independent accumulators"),
+    "float_busy": Cause(
+        "FPU", "The float unit is busy", "fewer float instructions, vectors or integers"
+    ),
+    "branch": Cause("Branch", "Fetching after a branch or jump", "unrolling"),
+    "divide": Cause("Div", "Waiting for a quotient or root", "multiplying or shifting"),
+    "divider_busy": Cause("DivU", "The divider is busy", "multiplying or shifting"),
+    "fetch": Cause("Fetch", "Waiting for instructions", "putting the code in ITCM"),
+    "instruction_miss": Cause("I-miss", "Waiting for instructions", "a smaller loop"),
+    "data_miss": Cause("D-miss", "Waiting for the data cache to fill", "reusing data sooner"),
+    "vector": Cause(
+        "Vec",
+        "Waiting for a vector result",
+        "independent accumulators, longer register groups, or fewer moves to scalar registers",
+    ),
+    "vector_busy": Cause("VecU", "A vector unit is busy", "fewer vector operations"),
+    "simd_result": Cause("SIMD", "Waiting for a SIMD register", "independent registers"),
+    "simd_queue": Cause("SIMDU", "The SIMD units are busy", "fewer SIMD operations"),
+    "engine": Cause("Engine", "A convolution engine is busy", "filling all of its lanes"),
+}
+
+
+def heading(cause: str) -> str:
+    """Any other cause that a core names is headed by its name."""
+    return CAUSES[cause].heading if cause in CAUSES else printable(cause).capitalize()
+
+
+def advice(cause: str) -> str:
+    if not (known := CAUSES.get(cause)):
+        return heading(cause)
+    return f"{known.meaning} ({known.heading}): try {known.cure}"
