@@ -64,7 +64,7 @@ def test_counts_are_unchanged_and_add_up(nesting):
     assert result.ops[0].children  # with no warm-up, CALL_ONCE calls its subgraph
     for op in every_op(result):
         assert_adds_up(op)
-    *callers, kernel = result.ops[1].explanation.stacks[0].functions
+    *callers, kernel = result.ops[1].explanation.stacks[0].called
     # The rendered function between the last two has left by a tail call.
     assert callers == ["kbench::Run", "kbench::RunNode"]
     assert "Relu" in kernel

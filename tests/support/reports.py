@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from kbench import Op, Result
-from kbench.result.explanation import Explanation, Line, Stack, Traffic
+from kbench.result.explanation import Explanation, Instruction, Line, Loop, Stack, Traffic
 
 HOSTILE = "=1</script><img src=x onerror=alert(1)><a href=\"//x\">a</a><b>'b'</b>|%{x}"
 
@@ -16,6 +16,10 @@ def made_up(ops=(), measure="ticks", **fields):
 def with_hostile_explanation(result):
     """One operator with every name hostile, and every column of --explain filled."""
     causes = ("load_store", "dependency", "branch", "divide", "fetch", "vector")
+    code = Instruction(address=0, text=HOSTILE, executions=1, cycles=700, file=HOSTILE, line=1)
+    loop = Loop(
+        function=HOSTILE, cycles=700, instructions=(code,), source={f"{HOSTILE}:1": HOSTILE}
+    )
     kinds = ("alu", "multiply", "divide", "load", "store", "jump", "float", "vector", "system")
     why = Explanation(
         cycles=700,
@@ -26,6 +30,7 @@ def with_hostile_explanation(result):
         traffic={HOSTILE: Traffic(1, 2)},
         stacks=(Stack((HOSTILE,), 700),),
         lines=(Line(HOSTILE, 1, 700),),
+        loops=(loop,),
     )
     return replace(result, ops=(Op(index=0, op=HOSTILE, cycles=700, explanation=why),))
 

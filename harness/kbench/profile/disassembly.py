@@ -8,6 +8,7 @@ from kbench.runtimes import kelvin_mnemonics
 from kbench.target.spec import Target
 
 _EXTENSIONS = ("A", "C", "FD", "V", "ZBA", "ZBB", "ZBC", "ZBS")
+_CUSTOM_OPCODES = (0x0B, 0x2B, 0x5B, 0x7B)  # which Capstone takes for some vendor's instructions
 _HEXADECIMAL = re.compile(r"0x[0-9a-f]+")
 _BRANCH = re.compile(r"b(eq|ne|lt|ge|gt|le)[uz]?")
 
@@ -57,7 +58,7 @@ class Disassembler:
             mnemonic, _, operands = own.partition(" ")
             return Code(mnemonic, _split(operands), length)
         for _, size, mnemonic, operands in self._capstone.disasm_lite(data[:length], address, 1):
-            if size != length:
+            if size != length or word & 0x7F in _CUSTOM_OPCODES:
                 break
             # Capstone writes all that is above 9 in hexadecimal, even the 32 of `e32`.
             if mnemonic not in ("j", "jal", "lui", "auipc") and not _BRANCH.fullmatch(mnemonic):

@@ -16,8 +16,9 @@ from kbench.reports.terminal.table import Overflow, fit
 from kbench.result.record import Result
 
 _MOST_ROWS = 20  # a table fits on a screen
-_DETAILED = 3  # each can take a screen
+_DETAILED = 3  # each takes a dozen lines
 _MOST_PLACES = 4  # functions or lines of one operator; the HTML report has the rest
+_HEAD_COLUMNS = 2  # an operator's number and name
 _MOST_CAUSES = 2
 _LEAST_SHARE = 0.01  # a cheaper place is not worth tuning
 _LABEL_WIDTH = len("  Functions ")  # the longest label
@@ -39,18 +40,29 @@ def explanation_lines(result: Result, width: int) -> Iterator[Text]:
     if is_cut:
         rest = f"The {_MOST_ROWS} costliest of {len(operators):,} operators. "
         yield Text(f"{rest}--json and the HTML report have all.", "dim")
-    for each in costliest[:_DETAILED]:
+    yield from _details(costliest[0], result, width, in_full=True)
+    for each in costliest[1:_DETAILED]:
         yield from _details(each, result, width)
 
 
 def _table(title: str, grid: Grid, width: int) -> Iterator[Text]:
     layout = fit(grid, width, gap=1, overflow=Overflow.ABOVE)
+    if layout.spare < 0 and (size := len(grid.columns)) > _HEAD_COLUMNS + 1:
+        middle = (size + _HEAD_COLUMNS) // 2
+        yield from _table(title, _columns(grid, _HEAD_COLUMNS, middle), width)
+        yield from _table("Continued", _columns(grid, middle, size), width)
+        return
     if layout.spare >= len(layout.slots):  # there is room for one more space in each gap
         layout = replace(layout, gap=2)
     yield from (Text(), Text(title, "bold"), *layout.table(grid))
 
 
-def _details(each: Explained, result: Result, width: int) -> Iterator[Text]:
+def _columns(grid: Grid, start: int, end: int) -> Grid:
+    kept = [*range(_HEAD_COLUMNS), *range(start, end)]
+    return Grid([grid.columns[at] for at in kept], [[row[at] for at in kept] for row in grid.rows])
+
+
+def _details(each: Explained, result: Result, width: int, in_full: bool = False) -> Iterator[Text]:
     op, why = each.piece.op, each.why
     share = grids.share(op.cycles, result)
     yield Text()
@@ -65,7 +77,7 @@ def _details(each: Explained, result: Result, width: int) -> Iterator[Text]:
     parts = {
         "Functions": _hottest(why.functions, why.cycles),
         "Lines": _hottest(explanation_grids.lines_of(why), why.cycles),
-        "Stalls": _hottest(stalls, why.cycles)[:_MOST_CAUSES],
+        "Stalls": _hottest(stalls, why.cycles)[:_MOST_CAUSES] if in_full else [],
         "Memory": traffic,
     }
     for label, entries in parts.items():
@@ -75,8 +87,8 @@ def _details(each: Explained, result: Result, width: int) -> Iterator[Text]:
                 head += f"{part:>{numbers.FIGURE_WIDTH}} "
             wrapped = textwrap.wrap(printable(text), width - len(head), break_on_hyphens=False)
             yield Text(head + f"\n{' ' * len(head)}".join(wrapped))
-    for loop in why.loops[:1]:
-        yield from loop_lines(loop, why.cycles, result.measure, width)
+    if in_full and why.loops:
+        yield from loop_lines(why.loops[0], why.cycles, result.measure, width)
 
 
 def _hottest(places: Mapping[str, int], whole: int) -> list[tuple[str, str]]:
