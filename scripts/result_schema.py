@@ -15,8 +15,12 @@ from kbench.result.setup import Setup
 DESCRIPTIONS = {
     "Result": {
         "format_version": "A file from a newer version is refused.",
-        "measure": "What was counted. It is the unit of every count in the file.",
-        "cycles": "One inference: the median of iterations, or else a log's total or sum of ops.",
+        "measure": "What was counted. It is the unit of every count in the file, but see "
+        "program.log_measure.",
+        "cycles": "One inference: the median of iterations, or else a log's total or sum of ops. "
+        "From kbench sim, all that was counted of the program.",
+        "program": "Only from kbench sim: the program, and the part of it that was counted.",
+        "explanation": "Where a whole program's count went. Only from kbench sim --explain.",
         "iterations": "The count of each timed inference.",
         "ops": "The operators of one inference, in order. Summing them counts nothing twice.",
         "ops_are_types": "Each of ops is the sum for a type of operator, not one operator.",
@@ -156,7 +160,27 @@ DESCRIPTIONS = {
         "traffic": "What loads and stores moved, by memory region.",
         "stacks": "Every call stack, the costliest first. They add up to cycles.",
         "lines": "The ten costliest source lines.",
+        "call_graph": "Its functions as they were linked, for --format callgrind.",
         "cycles_without_line": "The count in code that has no source line.",
+    },
+    "CallGraph": {
+        "places": "The function, file, line and count of each line. They add up to cycles.",
+        "calls": "The caller, callee, number of calls and their count with all that they called. "
+        "An outermost function's caller is null.",
+    },
+    "Program": {
+        "name": "Its file's name.",
+        "sha256": "The hash of its file.",
+        "start": "What --from named.",
+        "until": "What --until named.",
+        "stop": "Why it stopped. After a timeout the counts are only part of the whole.",
+        "pc": "The address at which it stopped.",
+        "function": "The function in which it stopped.",
+        "instructions": "The instructions that were counted.",
+        "status": "What it reported through tohost.",
+        "words": "What each --print gave.",
+        "log_cycles": "One inference, by the profile that it printed.",
+        "log_measure": "The unit of log_cycles and of ops: measure, or else its own ticks.",
     },
     "Traffic": {"read": "In bytes.", "written": "In bytes."},
     "Stack": {
@@ -198,6 +222,7 @@ DESCRIPTIONS = {
 
 
 # These have pages of their own, so that a new key of theirs changes nothing here.
+ROWS = ("Place", "Call")  # arrays, which CallGraph describes
 OPAQUE = {
     "Target": "The keys of a target file.",
     "Options": "The options of kbench build.",
@@ -212,6 +237,7 @@ def main() -> None:
     for name, definition in schema["$defs"].items():
         for key, entry in definition["properties"].items():
             entry["description"] = DESCRIPTIONS[name][key]
+    schema["$defs"] |= {name: definitions[name] for name in ROWS}
     schema["$defs"] |= {n: {"type": "object", "description": text} for n, text in OPAQUE.items()}
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "kbench result"}
     print(json.dumps(head | schema, indent=2))

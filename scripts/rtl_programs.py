@@ -82,7 +82,7 @@ def profiled(name: str, target: str, timing: Sequence[str]) -> dict[str, int]:
     """The cycles in an image's log, by the number of each row, and by `iteration`."""
     machine = FOLDER / target if target.endswith(".toml") else target
     with tempfile.TemporaryFile() as console:
-        simulate(program("operators", name), machine, timing=timing, console=console)
+        simulate(program("operators", name), machine, timing=timing, console=console.write)
         console.seek(0)
         found = re.findall(
             r"(?m)^(?:kbench: )?(\d+|iteration)(?:,\w+,| )(\d+)", console.read().decode()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from kbench.api.parse import parse
     from kbench.api.report import report
     from kbench.api.run import run
+    from kbench.api.sim import sim
     from kbench.api.sweep import sweep
     from kbench.builder.image import Image
     from kbench.comparison.outcome import Outcome
@@ -38,6 +39,7 @@ __all__ = [
     "parse",
     "report",
     "run",
+    "sim",
     "sweep",
 ]
 
@@ -54,6 +56,7 @@ _HOMES = {
     "parse": "api.parse",
     "report": "api.report",
     "run": "api.run",
+    "sim": "api.sim",
     "sweep": "api.sweep",
 }
 

@@ -153,7 +153,7 @@ class BlockTimer {
     block.pc = pc;
     for (bool has_ended = false; !has_ended && block.size < Block::kMaxInstructions;) {
       const Decoded* in = cache_.At(pc, core_);
-      if (!in || in->op == Op::kFenceI || watcher_.WakesAt(pc)) break;
+      if (!in || in->op == Op::kFenceI || in->is_watched || watcher_.WakesAt(pc)) break;
       if (!block.size) block.code = &cache_.region();
       if (block.code != &cache_.region() || !watcher_.IsOneFunction(block.pc, pc)) break;
       const bool fetches = Fetches(block, *in, pc), accesses = AccessBytes(in->op);

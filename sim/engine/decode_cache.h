@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "engine/job.h"
 #include "engine/list.h"
 #include "engine/memory.h"
 #include "isa/decode.h"
@@ -11,7 +12,8 @@
 template <typename Decoded>
 class DecodeCache {
  public:
-  DecodeCache(Memory& memory, const Isa& isa) : memory_(memory), shift_(isa.zca ? 1 : 2) {}
+  explicit DecodeCache(Job& job)
+      : job_(job), memory_(job.memory), shift_(job.hart.isa.zca ? 1 : 2) {}
 
   // Null if no instruction can be fetched from there. It stays in place until Forget.
   [[gnu::always_inline]] const Decoded* At(uint32_t pc, auto& core) {
@@ -72,10 +74,12 @@ class DecodeCache {
     const Decoded decoded = core.Decode(*page_.region, pc);
     if (!page_.region->Holds(pc, decoded.length)) return false;
     entry = decoded;
+    entry.is_watched = job_.bounds.Watches(pc, job_.hart, memory_);
     filled_.Push(&entry);
     return true;
   }
 
+  Job& job_;
   Memory& memory_;
   const uint32_t shift_;
   Page page_ = {};

@@ -112,6 +112,16 @@ void ReadLine(const char* key, Job& job) {
   } else if (is("dump")) {
     Require(job.dump_count < kMaxDumps, "there are too many dumps");
     job.dumps[job.dump_count++] = ReadSpan(job.memory, 4, 0);
+  } else if (is("from")) {
+    job.bounds.from = Number();
+  } else if (is("until")) {
+    job.bounds.until = Number();
+  } else if (is("idle")) {
+    job.bounds.stops_when_idle = true;
+  } else if (is("timeout")) {
+    job.timeout_milliseconds = Number();
+  } else if (is("whole")) {
+    job.is_whole = true;
   } else if (is("trace")) {
     job.trace_from = Number();
     const char* path = Word();
@@ -169,9 +179,10 @@ void CopyLog(Job& job, uint32_t& copied) {
 }
 
 void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
-  const char* const kStops[] = {"none",        "mpause",  "tohost",         "ebreak",
-                                "ecall",       "illegal", "fetch-fault",    "load-fault",
-                                "store-fault", "refused", "stack-overflow", "stray-write"};
+  const char* const kStops[] = {
+      "none",        "mpause",     "tohost",      "ebreak",  "ecall",          "illegal",
+      "fetch-fault", "load-fault", "store-fault", "refused", "stack-overflow", "stray-write",
+      "until",       "wfi",        "loop",        "poll",    "timeout"};
   const Hart& hart = job.hart;
   Require(!job.trace || !(ferror(job.trace) || fclose(job.trace)), "cannot write the trace");
   FILE* file = fopen(path, "w");
@@ -186,6 +197,10 @@ void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
     WriteWords(file, "tohost", region->At(hart.tohost), 1);
   }
   if (job.stack_end) fprintf(file, "stack %" PRIu32 "\n", job.stack_end - hart.lowest_sp);
+  if (const Bounds& bounds = job.bounds; bounds.has_begun) {
+    fprintf(file, "skipped %" PRIu64 " %" PRIu64 "\n", bounds.skipped_instructions,
+            bounds.skipped_cycles);
+  }
   if (stop == Stop::kRefused) fprintf(file, "reason %s\n", hart.refusal);
   for (const Erratum& erratum : hart.errata) {
     fprintf(file, "erratum %s %" PRIu32 "\n", erratum.name, erratum.pc);

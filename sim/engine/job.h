@@ -16,8 +16,13 @@
 //   mark ADDRESS SIZE                     a function whose calls to read mcycle the outcome gives
 //   stack START END                       the run stops if the stack pointer goes below START
 //   guard ADDRESS WORDS PAINT             see RunGuarded in engine/simulate.h
+//   from ADDRESS                          the outcome says what had run when the pc first got there
+//   until ADDRESS                         the run stops when the pc gets there, after `from`
+//   idle                                  and at wfi, and at a loop that changes nothing
+//   timeout MILLISECONDS                  and soon after this much of the host's time
 //   trace ADDRESS FILE                    from when the pc first gets there; see trace/tracer.h
 //   brief                                 the trace has no `pc` lines, which are most of it
+//   whole                                 the trace is cut only at `from` and at the stop
 //   function ADDRESS SIZE                 for the trace; where they overlap, the last one counts
 //   loop NAME                             `blocks`, the default, or `plain`, which is the reference
 //   audit                                 the block loop checks its core; see engine/audit.h
@@ -26,12 +31,14 @@
 // The outcome is a file of the same form: stop, pc, address, instructions, cycles, x, f, v and a
 // line for each erratum, each mark and each dump. After a stop by tohost, one gives that word,
 // and after a refusal, one gives the reason. With a stack, `stack` gives the most bytes of it that
-// the stack pointer took.
+// the stack pointer took. Once `from` is reached, `skipped` gives the instructions and the cycles
+// before it.
 #ifndef KBENCH_SIM_ENGINE_JOB_H_
 #define KBENCH_SIM_ENGINE_JOB_H_
 
 #include <stdio.h>
 
+#include "engine/bounds.h"
 #include "engine/list.h"
 #include "engine/parameters.h"
 #include "isa/hart.h"
@@ -47,6 +54,8 @@ struct Job {
   Memory memory;
   const char* core = nullptr;
   List<GivenParameter> parameters;
+  Bounds bounds;
+  uint32_t timeout_milliseconds = 0;
   Span log = {}, guard = {};
   uint32_t guard_paint = 0, stack_end = 0;
   Span dumps[kMaxDumps] = {};
@@ -54,7 +63,7 @@ struct Job {
   FILE* trace = nullptr;
   uint32_t trace_from = 0;
   List<Span> functions;
-  bool is_brief = false, is_plain = false, is_audited = false;
+  bool is_brief = false, is_whole = false, is_plain = false, is_audited = false;
   uint32_t memo_bytes = 128 << 20;
 };
 

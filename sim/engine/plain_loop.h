@@ -33,7 +33,12 @@ template <Core C, typename Watcher>
 class PlainLoop {
  public:
   PlainLoop(Job& job, C& core, DecodeCache<typename C::Decoded>& cache, Watcher& watcher)
-      : hart_(job.hart), memory_(job.memory), core_(core), cache_(cache), watcher_(watcher) {}
+      : hart_(job.hart),
+        memory_(job.memory),
+        bounds_(job.bounds),
+        core_(core),
+        cache_(cache),
+        watcher_(watcher) {}
 
   // Runs until a stop, or for `count` instructions. After a stop, hart.pc is that instruction's.
   [[gnu::noinline]] Stop Run(uint32_t count) {
@@ -52,6 +57,9 @@ class PlainLoop {
       return Stop::kFetchFault;
     }
     const typename C::Decoded& in = *found;
+    if (in.is_watched) [[unlikely]] {
+      if (const Stop stop = Arrive(pc); stop != Stop::kNone) return stop;
+    }
     const Region& code = cache_.region();
     Effect effect = {};
     if constexpr (SignsFetches<C>) effect.fetch_signature = core_.SignFetch(in, code, pc);
@@ -87,8 +95,20 @@ class PlainLoop {
     return Stop::kNone;
   }
 
+  [[gnu::noinline]] Stop Arrive(uint32_t pc) {
+    const Stop stop = bounds_.StopAt(pc, hart_, memory_);
+    if (bounds_.BeginsAt(pc)) {
+      bounds_.has_begun = true;
+      bounds_.skipped_instructions = hart_.retired;
+      bounds_.skipped_cycles = hart_.retired ? core_.now() + 1 : 0;
+      watcher_.EndPart(core_.now());
+    }
+    return stop;
+  }
+
   Hart& hart_;
   Memory& memory_;
+  Bounds& bounds_;
   C& core_;
   DecodeCache<typename C::Decoded>& cache_;
   Watcher& watcher_;

@@ -2,15 +2,29 @@
 #ifndef KBENCH_SIM_ENGINE_SIMULATE_H_
 #define KBENCH_SIM_ENGINE_SIMULATE_H_
 
+#include <time.h>
+
 #include "engine/block_loop.h"
 #include "engine/core.h"
 #include "engine/plain_loop.h"
 #include "trace/tracer.h"
 
+inline int64_t HostMilliseconds() {
+  timespec now;
+  timespec_get(&now, TIME_UTC);
+  return int64_t{now.tv_sec} * 1000 + now.tv_nsec / 1000000;
+}
+
 Stop RunToStop(Job& job, auto loop) {
   constexpr uint32_t kSlice = 1 << 20;  // instructions between looks at the log
   Stop stop = Stop::kNone;
-  for (uint32_t copied = 0; stop == Stop::kNone; CopyLog(job, copied)) stop = loop.Run(kSlice);
+  const int64_t deadline = HostMilliseconds() + job.timeout_milliseconds;
+  for (uint32_t copied = 0; stop == Stop::kNone; CopyLog(job, copied)) {
+    stop = loop.Run(kSlice);
+    if (stop == Stop::kNone && job.timeout_milliseconds && HostMilliseconds() > deadline) {
+      stop = Stop::kTimeout;
+    }
+  }
   return stop;
 }
 
@@ -39,6 +53,15 @@ Stop RunGuarded(Job& job, auto loop) {
 }
 
 template <Core C, typename Watcher>
+Stop RunOn(Job& job, C& core, DecodeCache<typename C::Decoded>& cache, Watcher& watcher) {
+  if (job.guard.size) return RunGuarded(job, PlainLoop<C, Watcher>(job, core, cache, watcher));
+  if constexpr (Memoises<C>) {
+    if (!job.is_plain) return RunToStop(job, BlockLoop<C, Watcher>(job, core, cache, watcher));
+  }
+  return RunToStop(job, PlainLoop<C, Watcher>(job, core, cache, watcher));
+}
+
+template <Core C, typename Watcher>
 Ending SimulateWith(Job& job, Watcher& watcher) {
   static_assert(Memoises<C> || !requires { &C::VisitState; }, "a signing hook is missing");
   static_assert(!Memoises<C> || Settles<C> || !(Checks<C> || CountsEvents<C>),
@@ -48,16 +71,10 @@ Ending SimulateWith(Job& job, Watcher& watcher) {
     core.CountEvents(
         [&](const char* name, const uint64_t& counter) { watcher.Watch(name, counter); });
   }
-  DecodeCache<typename C::Decoded> cache(job.memory, job.hart.isa);
-  if (job.guard.size) {
-    return {RunGuarded(job, PlainLoop<C, Watcher>(job, core, cache, watcher)), core.now() + 1};
-  }
-  if constexpr (Memoises<C>) {
-    if (!job.is_plain) {
-      return {RunToStop(job, BlockLoop<C, Watcher>(job, core, cache, watcher)), core.now() + 1};
-    }
-  }
-  return {RunToStop(job, PlainLoop<C, Watcher>(job, core, cache, watcher)), core.now() + 1};
+  DecodeCache<typename C::Decoded> cache(job);
+  const Stop stop = RunOn(job, core, cache, watcher);
+  watcher.EndPart(core.now());
+  return {stop, core.now() + 1};
 }
 
 template <Core Untraced, Core Traced = Untraced>

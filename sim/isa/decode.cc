@@ -31,8 +31,8 @@ Instruction Make(const Fields& f, Op op, OpClass op_class, int32_t immediate, Op
                  Operand first = kAbsent, Operand second = kAbsent, Operand third = kAbsent) {
   const uint8_t rd = f.rd || result.file == RegisterFile::kFloat ? f.rd : kDiscard;
   result.role = Role::kResult;
-  return {op,    op_class,  sizeof(f.word), rd,     f.rs1,
-          f.rs2, immediate, f.word,         result, {first, second, third}};
+  return {op,     op_class, sizeof(f.word),        rd, f.rs1, f.rs2, false, immediate,
+          f.word, result,   {first, second, third}};
 }
 
 Op RegisterOp(const Fields& f, const Isa& isa) {

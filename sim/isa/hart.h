@@ -25,6 +25,11 @@ enum class Stop : uint8_t {
   kRefused,  // for the reason in Hart::refusal
   kStackOverflow,
   kStrayWrite,
+  kUntil,
+  kWfi,
+  kLoop,  // one that changes nothing
+  kPoll,  // the same, but that it waits for memory to change
+  kTimeout,
 };
 
 struct Access {

@@ -45,6 +45,7 @@ struct Instruction {
   OpClass op_class;
   uint8_t length;        // in bytes; 2 if it is compressed, and `word` is then what it stands for
   uint8_t rd, rs1, rs2;  // the word's fields, for execution, even if unused; rd may be kDiscard
+  bool is_watched;       // the decode cache sets it; see engine/bounds.h
   int32_t immediate;
   uint32_t word;  // CSR, float, vector and custom instructions are executed from this
 

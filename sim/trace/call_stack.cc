@@ -2,16 +2,20 @@
 
 #include <inttypes.h>
 
+void CallStack::Touch() {
+  if (!nodes_[node_].cycles && !nodes_[node_].entries) touched_.Push(node_);
+}
+
 void CallStack::Charge(Time now) {
   if (now == since_) return;
-  if (!nodes_[node_].cycles) charged_.Push(node_);
+  Touch();
   nodes_[node_].cycles += now - since_;
   since_ = now;
 }
 
 void CallStack::Call(uint32_t return_address, Time now) {
   Charge(now);
-  frames_.Push({return_address, node_});
+  if (frames_.size() < kMaxFrames) frames_.Push({return_address, node_});
   function_ = kCalling;
   ++calls_;
 }
@@ -28,28 +32,33 @@ void CallStack::JumpTo(uint32_t address, Time now) {
 
 void CallStack::Enter(uint32_t function, Time now) {
   Charge(now);
-  const uint32_t parent = function_ == kCalling ? node_ : nodes_[node_].parent;
+  const bool descends = function_ == kCalling && nodes_[node_].depth < kMaxDepth;
+  const uint32_t parent = descends ? node_ : nodes_[node_].parent;
   node_ = nodes_[parent].first_child;
   while (node_ && nodes_[node_].function != function) node_ = nodes_[node_].next_sibling;
   if (!node_) {
     node_ = nodes_.size();
-    nodes_.Push({function, parent, 0, nodes_[parent].first_child, 0});
+    nodes_.Push({function, parent, 0, nodes_[parent].first_child, nodes_[parent].depth + 1, 0, 0});
     nodes_[parent].first_child = node_;
   }
   function_ = function;
+  Touch();
+  ++nodes_[node_].entries;
 }
 
-void CallStack::WritePath(FILE* file, uint32_t node) const {
+void CallStack::Write(FILE* file, const char* key, uint64_t count, uint32_t node) const {
+  if (!count) return;
+  fprintf(file, "%s %" PRIu64, key, count);
   for (; node; node = nodes_[node].parent) fprintf(file, " %" PRIu32, nodes_[node].function);
+  fputc('\n', file);
 }
 
-void CallStack::Flush(FILE* file, Time now) {
+void CallStack::Flush(FILE* file, Time now, bool with_calls) {
   Charge(now);
-  for (const uint32_t node : charged_) {
-    fprintf(file, "stack %" PRIu64, nodes_[node].cycles);
-    WritePath(file, node);
-    fputc('\n', file);
-    nodes_[node].cycles = 0;
+  for (const uint32_t node : touched_) {
+    Write(file, "stack", nodes_[node].cycles, node);
+    if (with_calls) Write(file, "calls", nodes_[node].entries, node);
+    nodes_[node].cycles = nodes_[node].entries = 0;
   }
-  charged_.Truncate(0);
+  touched_.Truncate(0);
 }

@@ -12,7 +12,7 @@ constexpr uint32_t kNoFunction = 1;
 
 class CallStack {
  public:
-  CallStack() { nodes_.Push({kNoFunction, 0, 0, 0, 0}); }
+  CallStack() { nodes_.Push({kNoFunction, 0, 0, 0, 0, 0, 0}); }
 
   bool IsIn(uint32_t function) const { return function_ == function; }
   uint32_t caller() const { return nodes_[nodes_[node_].parent].function; }
@@ -24,26 +24,33 @@ class CallStack {
   void Enter(uint32_t function, Time now);  // without a Call, it takes the place of the last one
 
   // Writes a `stack` line for each place that has run since the last time.
-  void Flush(FILE* file, Time now);
+  void Flush(FILE* file, Time now, bool with_calls);
 
   void Start(Time now) { since_ = now; }
 
  private:
   struct Node {
     uint32_t function, parent, first_child, next_sibling;  // node 0 is the root, and means none
+    uint32_t depth;
     Time cycles;
+    uint64_t entries;
   };
   struct Frame {
     uint32_t return_address, node;
   };
   static constexpr uint32_t kCalling = 3;  // no function either
 
+  // A deeper function takes its caller's place, so that calls which never return cannot make the
+  // tree, and the time to write it, grow without bound.
+  static constexpr uint32_t kMaxDepth = 256, kMaxFrames = 1 << 20;
+
+  void Touch();
   void Charge(Time now);
-  void WritePath(FILE* file, uint32_t node) const;
+  void Write(FILE* file, const char* key, uint64_t count, uint32_t node) const;
 
   List<Node> nodes_;
   List<Frame> frames_;
-  List<uint32_t> charged_;
+  List<uint32_t> touched_;
   uint32_t node_ = 0, function_ = kCalling;
   uint64_t calls_ = 0;
   Time since_ = 0;

@@ -59,8 +59,8 @@ void Tracer::Saw(const Instruction& in, uint32_t pc, const Effect& effect, const
                  Time now, int stall) {
   if (!is_awake_) {
     is_awake_ = true;
-    stack_.Start(last_ = now);
-    memset(bytes_, 0, sizeof(bytes_));  // Move does not ask whether it is awake
+    stack_.Start(last_ = is_whole_ ? ~Time{0} : now);  // the cycle before cycle 0
+    memset(bytes_, 0, sizeof(bytes_));                 // Move does not ask whether it is awake
   }
   const uint32_t function = SiteAt(pc).function;
   if (!stack_.IsIn(function)) stack_.Enter(function, last_);
@@ -113,7 +113,7 @@ void Tracer::Finished(const Instruction& in, uint32_t pc, const Effect& effect, 
       if (access.length) Move(hart.vector_effect.is_store, access);
     }
   } else if (in.op == Op::kCsr) {
-    if (in.word >> 20 == kMcycle) Cut(now);
+    if (in.word >> 20 == kMcycle && !is_whole_) Cut(now);
   } else if (in.op == Op::kJal || in.op == Op::kJalr) {
     Jumped(in, pc, effect.next_pc, now);
   } else if (effect.access.region) {
@@ -142,7 +142,7 @@ void Tracer::Cut(Time now) {
     if (!is_brief_) number("pc", pc, site.cycles);
   }
   touched_.Truncate(0);
-  stack_.Flush(file_, now);
+  stack_.Flush(file_, now, !is_brief_);
   for (int i = 0; i < kKinds; ++i) name("mix", kKindNames[i], mix_[i]);
   name("spent", "busy", busy_);
   for (int i = 0; i < stall_count_; ++i) name("spent", stall_names_[i], stalls_[i]);

@@ -3,11 +3,15 @@
 //
 //   pc ADDRESS CYCLES
 //   stack CYCLES FUNCTION...    the innermost first
+//   calls COUNT FUNCTION...     how often that stack was entered, unless the trace is brief
 //   mix KIND INSTRUCTIONS
 //   spent CAUSE CYCLES          busy, or one of the core's stalls
 //   event NAME COUNT            one of the core's own counters
 //   read REGION BYTES           and `written`; regions count from 0, and the UART is kMaxRegions
 //   cut CALLER CALLS            ends it: who called the reading function, and the calls so far
+//
+// A whole trace is not cut at mcycle. Its last interval is from the job's `from`, or from reset, to
+// the stop.
 //
 // A cycle is busy if an instruction dispatched in it. It belongs to the first that did, as do the
 // idle cycles before it.
@@ -26,6 +30,7 @@ class Tracer {
         first_pc_(job.trace_from),
         file_(job.trace),
         is_brief_(job.is_brief),
+        is_whole_(job.is_whole),
         stall_names_(stall_names),
         stall_count_(kCount) {
     static_assert(kCount <= kMaxStalls);
@@ -71,6 +76,10 @@ class Tracer {
   void Reach(Time now) { last_ = now; }
   void MultiplyOut();
 
+  void EndPart(Time now) {
+    if (is_whole_ && is_awake_) Cut(now);
+  }
+
  private:
   enum Kind : uint8_t {
     kAlu,
@@ -110,7 +119,7 @@ class Tracer {
   const List<Span>& functions_;
   const uint32_t first_pc_;
   FILE* const file_;
-  const bool is_brief_;
+  const bool is_brief_, is_whole_;
   const char* const* const stall_names_;
   const int stall_count_;
   bool is_awake_ = false;
@@ -137,6 +146,7 @@ struct NoTracer {
   void Finished(const Instruction&, uint32_t, const Effect&, const Hart&, Time) {}
   void Reach(Time) {}
   void MultiplyOut() {}
+  void EndPart(Time) {}
 };
 
 #endif  // KBENCH_SIM_TRACE_TRACER_H_

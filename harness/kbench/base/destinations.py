@@ -32,9 +32,11 @@ REPORT = Product(
             r'\A\s*\{(?=\s*"format_version")(?s:.*)"pairs":',
             r'\A\{"traceEvents":\[\{"pid"',
             r"\Aresult,index,op,",
+            r"\A# callgrind format\s+version: 1\s+creator: kbench",
+            r"\A(instructions|modelled_cycles)(_until_timeout)?;.* \d+\r?\n",
             r'<testsuites name="kbench"',
             r"· kbench</title>",
-            r"(?m:^(\| )?(Inference|Steady state)[ |]+[\d,.]+ "
+            r"(?m:^(\| )?(Inference|Steady state|Total|Until the timeout)[ |]+[\d,.]+ "
             r"(instructions|modelled cycles|cycles|ticks))",
             r"(?m:^(#+ )?The gate (passed|failed)|\(NEW\)\r?$|  BASE +NEW |\| BASE \| NEW \|)",
         )

@@ -22,6 +22,7 @@ _MAX_ELF_BYTES = 2**30
 # Elf32_Sym: its name's offset, value, size, binding and type, and section.
 SYMBOL_ENTRY = struct.Struct("<IIIBxH")
 _STT_FUNC = 2
+_NO_SECTION = (0, 0xFFF1)  # undefined, and absolute
 
 
 class Symbol(NamedTuple):
@@ -29,6 +30,7 @@ class Symbol(NamedTuple):
     address: int
     size: int
     is_function: bool
+    is_place: bool = True  # as opposed to a file's name or a constant
 
 
 class Elf:
@@ -119,11 +121,12 @@ class Elf:
             if isinstance(section, SymbolTableSection):
                 names, table = section.stringtable.data(), section.data()
                 whole = table[: len(table) - len(table) % SYMBOL_ENTRY.size]
-                for start, address, size, info, _ in SYMBOL_ENTRY.iter_unpack(whole):
+                for start, address, size, info, home in SYMBOL_ENTRY.iter_unpack(whole):
                     if names.startswith(b".L", start):  # nine in ten, and only for the linker
                         continue
                     name = names[start : names.find(b"\0", start)].decode(errors="replace")
-                    found.append(Symbol(name, address, size, info & 0xF == _STT_FUNC))
+                    is_function, is_place = info & 0xF == _STT_FUNC, home not in _NO_SECTION
+                    found.append(Symbol(name, address, size, is_function, is_place))
         return found
 
     def symbol(self, name: str) -> Symbol:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from kbench.comparison.demands import Demands
 
 
-def deliver(result: "Result", json_path: str | None) -> None:
+def deliver(result: "Result", json_path: str | None, to_stderr: bool = False) -> None:
     end_progress()
     if json_path == "-":
         click.echo(result.to_json().encode(), nl=False)
@@ -30,7 +30,7 @@ def deliver(result: "Result", json_path: str | None) -> None:
         if json_path:
             result.save(json_path)
     finally:  # a bad path must not cost the user the numbers
-        print_result(result, Console())
+        print_result(result, Console(stderr=to_stderr))
 
 
 def deliver_judged(result: "Result", demands: "Demands", json_path: str | None) -> int:

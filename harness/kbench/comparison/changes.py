@@ -9,6 +9,7 @@ from kbench.comparison.record import (
     TFLM_ARENAS,
     Change,
     Comparison,
+    FunctionChange,
     MemoryChange,
     OperatorChange,
     TypeChange,
@@ -26,11 +27,11 @@ def compare_results(base: Result, new: Result) -> Comparison:
     scale = new.cycles / base.cycles if base.cycles and not same_measure else 1
     is_noisy = same_measure and new.measure not in _EXACT_MEASURES
 
-    def largest_first(row: TypeChange | OperatorChange) -> float:
+    def largest_first(row: TypeChange | OperatorChange | FunctionChange) -> float:
         # Across measures, this is how far a row is from the ratio of the totals.
         return -abs((row.change.new or 0) - (row.change.base or 0) * scale)
 
-    has_types = bool(base.ops and new.ops)
+    has_types = bool(base.ops and new.ops) and not any(map(_has_other_ticks, (base, new)))
     has_operators = has_types and not (base.ops_are_types or new.ops_are_types)
     alignment = align(base.ops, new.ops, scale) if has_operators else None
     operators = _operators(base.ops, new.ops, alignment, is_noisy) if alignment else ()
@@ -48,7 +49,19 @@ def compare_results(base: Result, new: Result) -> Comparison:
         memory=tuple(_memory(base, new)),
         outputs=outputs,
         notes=(*told, *_notes(base, new, alignment)),
+        functions=tuple(sorted(_functions(base, new), key=largest_first)),
     )
+
+
+def _has_other_ticks(result: Result) -> bool:
+    return result.inference.measure != result.measure
+
+
+def _functions(base: Result, new: Result) -> Iterator[FunctionChange]:
+    if base.explanation and new.explanation:
+        before, after = base.explanation.functions, new.explanation.functions
+        for name in after | before:
+            yield FunctionChange(name, Change(before.get(name), after.get(name)))
 
 
 def _operators(
@@ -109,6 +122,8 @@ def _notes(base: Result, new: Result, alignment: Alignment | None) -> Iterator[s
     for side, result in (("BASE", base), ("NEW", new)):
         if result.ops_are_types and base.ops and new.ops:
             yield f"{side} has only a sum for each type, so single operators are not compared."
+        if _has_other_ticks(result):
+            yield f"The operators of {side} are not in the total's unit, so they are not compared."
         if result.outputs == "mismatch":
             yield f"{side} computed wrong outputs: {result.outputs_reason or 'no reason is given'}."
     if base.outputs == "match" and new.outputs == "unchecked":

@@ -65,18 +65,27 @@ def _settings(result: Result) -> dict[str, str | None]:
         "kernels": result.kernels or (result.runtime and "the library's"),
         # A log with no rows may still come from a firmware that profiles.
         "profile": "on" if result.ops else "off" if result.runner else None,
-        "total": "whole inference" if result.iterations or result.remainder else "sum of the rows",
+        "total": _total(result),
         "compiler": result.compiler,
         "weights in": regions.get(".weights"),
         "arena in": regions.get(".arena"),
     }
 
 
+def _total(result: Result) -> str:
+    if result.program:
+        return result.program.span
+    return "whole inference" if result.iterations or result.remainder else "sum of the rows"
+
+
 def _contents(base: Result, new: Result) -> Iterator[SetupDifference]:
     """Files are the same if their hashes are, whatever they are called."""
     models = [(r.model.name, r.model.sha256) if r.model else (None, None) for r in (base, new)]
     inputs = [(r.input.source, r.input.sha256) if r.input else (None, None) for r in (base, new)]
-    for name, sides in (("model", models), ("input", inputs)):
+    programs = [
+        (r.program.name, r.program.sha256) if r.program else (None, None) for r in (base, new)
+    ]
+    for name, sides in (("model", models), ("program", programs), ("input", inputs)):
         if sides[0][1] != sides[1][1]:
             texts = (sha and f"{label} ({sha[:HASH_DIGITS]})" for label, sha in sides)
             yield SetupDifference(name, *texts)

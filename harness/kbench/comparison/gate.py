@@ -12,7 +12,7 @@ from kbench.comparison.limits import Limits
 from kbench.comparison.outputs import outputs_digest
 from kbench.comparison.policy import Acceptance
 from kbench.comparison.record import Change, Comparison
-from kbench.comparison.soundness import require_undoubted
+from kbench.comparison.soundness import require_finished, require_same_span, require_undoubted
 from kbench.comparison.wording import movement, operator_name
 from kbench.result.record import Result
 from kbench.target.placement import CODE_SECTIONS
@@ -57,6 +57,7 @@ def check(
         checks += excused([_same_outputs(comparison)], meant)
     if limits.limits_growth and all(found.status != "failed" for found in checks):
         require_undoubted(new, "cannot gate NEW")
+        require_same_span(base, new)
     return tuple(checks)
 
 
@@ -95,6 +96,13 @@ def check_outputs(new: Result) -> tuple[Check, ...]:
 
 
 def _require_like_results(comparison: Comparison) -> None:
+    require_finished(comparison.base, "cannot gate against BASE")
+    require_finished(comparison.new, "cannot gate NEW")
+    if (comparison.base.program is None) != (comparison.new.program is None):
+        raise InputError(
+            "cannot gate a whole program against one inference; "
+            "measure both the same way, or leave out the limits"
+        )
     for item in comparison.setup:
         if item.name in ("measure", "runtime") and item.is_known:
             has_ticks = "ticks" in (item.base, item.new)
@@ -152,7 +160,14 @@ def _operators(comparison: Comparison, limit: Fraction, trivial: Fraction) -> It
                 f"--fail-op-above cannot be checked, since {side} has no single operators; "
                 "measure it with --profile, or leave the option out"
             )
-    floor = trivial * Fraction(min(comparison.base.cycles, comparison.new.cycles))
+        if result.inference.measure != result.measure:
+            raise InputError(
+                f"--fail-op-above cannot be checked, since the operators of {side} are in ticks; "
+                "have the firmware's profiler read mcycle, or leave the option out"
+            )
+    floor = trivial * Fraction(
+        min(comparison.base.inference.cycles, comparison.new.inference.cycles)
+    )
     present = [row for row in comparison.operators if row.new]
     gated = [row for row in present if max(row.change.base or 0, row.latest.cycles) >= floor]
     if not gated:

@@ -144,6 +144,7 @@ def _comparison(comparison: Comparison) -> dict[str, object]:
             }
             for row in comparison.operators
         ],
+        "functions": [{"name": row.name, **_figures(row.change)} for row in comparison.functions],
         "memory": [{"name": row.name, **_figures(row.change)} for row in comparison.memory],
         "outputs": comparison.outputs,
         "notes": comparison.notes,

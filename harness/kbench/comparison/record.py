@@ -63,6 +63,11 @@ class OperatorChange(Struct, frozen=True):
         return found
 
 
+class FunctionChange(Struct, frozen=True):
+    name: str
+    change: Change  # in its own code
+
+
 # The row of the arena that TFLM needs, by how that was found.
 TFLM_ARENAS = {source: f"TFLM arena, {source}" for source in ("measured", "predicted")}
 
@@ -95,6 +100,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     memory: tuple[MemoryChange, ...]
     outputs: OutputChange
     notes: tuple[str, ...]
+    functions: tuple[FunctionChange, ...] = ()  # where both sides explain a whole program
 
     @property
     def same_measure(self) -> bool:

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from kbench.builder.elf import Elf
 from kbench.builder.symbol_names import readable
-from kbench.profile.trace import TracedEvent
+from kbench.profile.call_graph import call_graph
+from kbench.profile.trace import TracedEvent, function_spans
 from kbench.result.explanation import Explanation, Line, Stack, Traffic
 from kbench.result.record import Op
 from kbench.target.spec import Target
@@ -45,6 +46,18 @@ def explained(
     return tuple(_explained(ops, inferences, _Describer(elf, target, events, is_timed))), notes
 
 
+def explained_whole(
+    event: TracedEvent, cycles: int, elf: Elf, target: Target
+) -> tuple[Explanation, list[str]]:
+    """Of a whole program, which the simulator counted as `cycles`."""
+    if event.cycles != cycles:
+        raise TraceMismatch(f"it has {event.cycles:,}, not {cycles:,}")
+    is_timed = target.timing is not None
+    return _Describer(elf, target, [event], is_timed).describe(event), [] if is_timed else [
+        _UNTIMED
+    ]
+
+
 def _explained(
     ops: Sequence[Op], inferences: Sequence[Sequence[TracedEvent]], describer: "_Describer"
 ) -> Iterator[Op]:
@@ -71,6 +84,7 @@ class _Describer:
         self._regions = dict(enumerate(region.name for region in target.memory))
         self._lines = elf.source_lines({pc for event in events for pc in event.tallies["pc"]})
         self._name = function_namer(elf)
+        self._functions = function_spans(elf)
 
     def describe(self, event: TracedEvent) -> Explanation:
         tallies = event.tallies
@@ -97,6 +111,7 @@ class _Describer:
             stacks=named_stacks(tallies["stack"], self._name),
             lines=tuple(Line(*line, lines[line]) for line in hottest),
             cycles_without_line=event.cycles - lines.total(),
+            call_graph=call_graph(tallies, self._functions, self._name, self._lines),
         )
 
 

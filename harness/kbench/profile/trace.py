@@ -36,13 +36,16 @@ class Trace:
     functions: frozenset[int]  # the address of each that ran while it was traced
 
 
+def function_spans(elf: Elf) -> list[tuple[int, int]]:
+    return sorted({(s.address, s.size) for s in elf.symbols() if s.is_function and s.size})
+
+
 def job_lines(elf: Elf, from_reset: bool = False, is_brief: bool = False) -> list[str]:
     """A brief trace has call stacks, but not the count of each instruction."""
-    functions = sorted({(s.address, s.size) for s in elf.symbols() if s.is_function and s.size})
     return [
         f"trace {elf.entry if from_reset else elf.symbol(_BEGIN).address} {_FILE}",
         *(["brief"] if is_brief else []),
-        *(f"function {address} {size}" for address, size in functions),
+        *(f"function {address} {size}" for address, size in function_spans(elf)),
     ]
 
 
@@ -66,6 +69,13 @@ def read_trace(folder: Path, elf: Elf) -> Trace:
     return Trace(whole.children, frozenset(functions))
 
 
+def read_whole(folder: Path) -> TracedEvent:
+    """What a job with the key `whole` counted."""
+    with (folder / _FILE).open() as lines:
+        *_, (tallies, _) = _intervals(lines)
+    return TracedEvent(tallies)
+
+
 def _intervals(lines: Iterable[str]) -> Iterator[tuple[Tallies, int | None]]:
     """Each with the function whose reading of the clock ended it."""
     tallies, last, last_caller, last_calls = _no_tallies(), _no_tallies(), None, None
@@ -75,7 +85,7 @@ def _intervals(lines: Iterable[str]) -> Iterator[tuple[Tallies, int | None]]:
             # When the low word wraps, one call reads the clock twice and keeps the second.
             yield last, None if rest == last_calls else last_caller
             tallies, last, last_caller, last_calls = _no_tallies(), tallies, int(first), rest
-        elif key == "stack":
+        elif key in ("stack", "calls"):
             tallies[key][tuple(map(int, reversed(rest)))] = int(first)
         else:
             tallies[key][int(first) if first.isdigit() else first] = int(rest[0])

@@ -14,6 +14,7 @@ from kbench.config.kinds import check_choice
 from kbench.reports.formats.csv_rows import format_csv
 from kbench.reports.formats.markdown_result import format_markdown
 from kbench.reports.formats.perfetto import format_trace
+from kbench.reports.formats.stacks import format_callgrind, format_folded
 from kbench.reports.html.comparison import comparison_page
 from kbench.reports.html.parts import format_page
 from kbench.reports.html.result import result_page
@@ -53,6 +54,8 @@ _FORMATS: dict[str, Callable[[Mapping[str, Result]], str]] = {
     "csv": format_csv,
     "markdown": _markdown,
     "perfetto": format_trace,
+    "callgrind": format_callgrind,
+    "folded": format_folded,
 }
 _ENDINGS = {
     ".txt": "table",
@@ -61,6 +64,8 @@ _ENDINGS = {
     ".csv": "csv",
     ".md": "markdown",
     ".json": "perfetto",
+    ".callgrind": "callgrind",
+    ".folded": "folded",
 }
 
 
@@ -83,6 +88,8 @@ def write_report(
 def _format_for(path: Path | None) -> str:
     if path is None:
         return "table"
+    if path.name.startswith("callgrind.out"):  # the name that KCachegrind looks for
+        return "callgrind"
     if path.suffix.lower() not in _ENDINGS:
         raise InputError(
             f"the name {path} does not tell the format; give --format, "
@@ -102,5 +109,5 @@ def _labels(results: Sequence[Result | PathLike]) -> list[str]:
 
 def _label(given: Result | PathLike, brief: bool) -> str:
     if isinstance(given, Result):
-        return given.model.name if given.model else "result"
+        return given.name or "result"
     return printable(Path(given).name if brief else str(given))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from kbench.base.text import count, plural
 from kbench.comparison.outcome import Outcome, Pair
-from kbench.comparison.record import Change, Comparison, OperatorChange, TypeChange
+from kbench.comparison.record import Change, Comparison, FunctionChange, OperatorChange, TypeChange
 from kbench.comparison.wording import growth
 from kbench.reports.blocks import Block, Cell, Column, Grid, Heading, text_grid
 from kbench.reports.numbers import signed
@@ -19,6 +19,7 @@ _VERDICTS = {
 }
 
 Row = tuple[str, ...]
+_Part = TypeChange | OperatorChange | FunctionChange
 
 
 def verdict_blocks(outcome: Outcome) -> Iterator[Block]:
@@ -122,6 +123,8 @@ def _setup(comparison: Comparison) -> Iterator[Block]:
         setups = comparison.base.setup, comparison.new.setup
         if all(setup and setup.kbench for setup in setups):
             yield "The set-up is the same."
+        elif comparison.base.program and comparison.new.program:
+            yield "The program and the set-up are the same."
         else:
             yield "No difference is known in the set-up, but an older kbench recorded less of it."
     else:
@@ -148,16 +151,16 @@ def _counts(comparison: Comparison) -> Iterator[Block]:
     def title(subject: str) -> str:
         return f"{subject} ({new.measure})" if comparison.same_measure else subject
 
-    yield text_grid(
-        (title("Total"), *columns), [("Inference", *_cells(total, comparison.same_measure))]
-    )
+    whole = " / ".join(dict.fromkeys("Program" if r.program else "Inference" for r in (base, new)))
+    yield text_grid((title("Total"), *columns), [(whole, *_cells(total, comparison.same_measure))])
     if total.p_value is not None:
         finding = "may be noise" if total.is_noise else "is significant"
         sizes = f"{len(base.iterations):,} and {len(new.iterations):,} samples"
         yield f"The change {finding}: p = {total.p_value:.2g}, from {sizes}."
-    tables: list[tuple[str, Sequence[TypeChange | OperatorChange]]] = [
+    tables: list[tuple[str, Sequence[_Part]]] = [
         ("type", comparison.types),
         ("operator", comparison.operators),
+        ("function", comparison.functions),
     ]
     for noun, rows in tables:
         changed = [row for row in rows if not comparison.same_measure or _differs(row)]
@@ -179,11 +182,13 @@ def _counts(comparison: Comparison) -> Iterator[Block]:
             yield f"Not shown: {', and '.join(hidden)}."
 
 
-def _differs(row: TypeChange | OperatorChange) -> bool:
+def _differs(row: _Part) -> bool:
     return row.change.base != row.change.new or bool(_remarks(row))
 
 
-def _remarks(row: TypeChange | OperatorChange) -> list[str]:
+def _remarks(row: _Part) -> list[str]:
+    if isinstance(row, FunctionChange):
+        return []
     if isinstance(row, TypeChange):
         counts = row.base_count, row.new_count
         is_recounted = None not in counts and row.base_count != row.new_count
@@ -192,7 +197,9 @@ def _remarks(row: TypeChange | OperatorChange) -> list[str]:
     return [*remarks, "noise"] if row.change.is_noise else remarks
 
 
-def _label(row: TypeChange | OperatorChange) -> str:
+def _label(row: _Part) -> str:
+    if isinstance(row, FunctionChange):
+        return row.name
     name, remarks = row.op, _remarks(row)
     if isinstance(row, OperatorChange):
         name = f"{row.latest.index} {name}"

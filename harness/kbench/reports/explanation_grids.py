@@ -7,7 +7,7 @@ from kbench.base.text import printable
 from kbench.reports import numbers, timeline
 from kbench.reports.blocks import Cell, Column, Grid, figure, filled
 from kbench.result.explanation import Explanation
-from kbench.result.record import Result
+from kbench.result.record import Op, Result
 
 NO_LINE = "(no source line)"
 UNITS_CAPTION = (
@@ -55,6 +55,10 @@ class Explained(NamedTuple):
 
 
 def explained_operators(result: Result) -> list[Explained]:
+    """A whole program stands in the place of its operators."""
+    if why := result.explanation:
+        whole = Op(index=0, op=result.name or "Program", cycles=why.cycles)
+        return [Explained(0, timeline.Slice(whole, (), 0, why.cycles), why)]
     pieces = enumerate(timeline.slices(result))
     return [Explained(at, piece, why) for at, piece in pieces if (why := piece.op.explanation)]
 

@@ -22,7 +22,7 @@ _TIME_ASSUMES = {
 
 
 def title(result: Result) -> str:
-    name = result.model.name if result.model else "Profile"
+    name = result.name or "Profile"
     where = f" on {result.target}" if result.target else ""
     kernels = f", {result.kernels} kernels" if result.kernels else ""
     return name + where + (f" ({result.runtime} runtime{kernels})" if result.runtime else "")
@@ -46,7 +46,8 @@ def facts(result: Result) -> list[tuple[str, str]]:
         ("Model", result.model.description if result.model else None),
         ("Set-up", counted(result.setup_cycles)),
         ("First inference", counted(result.first_cycles)),
-        ("Inference" if result.warmup in (None, 0) else "Steady state", counted(result.cycles)),
+        (total_label(result), counted(result.cycles)),
+        *_program_facts(result),
         ("Time", _time(result)),
         ("Samples", _samples(result)),
         ("Fast path", _fast_path(result)),
@@ -66,6 +67,23 @@ def facts(result: Result) -> list[tuple[str, str]]:
         lines.append(("Labels", shown(result.provenance.labels)))
     lines += [*value_lines(result), ("Outputs", outputs_sentence(result)), ("Log", result.log)]
     return [(label, str(text)) for label, text in lines if text]
+
+
+def total_label(result: Result) -> str:
+    if result.program:
+        return "Until the timeout" if result.program.stop == "timeout" else "Total"
+    return "Inference" if result.warmup in (None, 0) else "Steady state"
+
+
+def _program_facts(result: Result) -> list[tuple[str, str | None]]:
+    if not (program := result.program):
+        return []
+    logged = f"{count(program.log_cycles or 0)} {program.log_measure}, by the program's own log"
+    return [
+        ("Counted", program.span),
+        ("Instructions", None if result.measure == "instructions" else count(program.instructions)),
+        ("One inference", program.log_measure and logged),
+    ]
 
 
 def outputs_sentence(result: Result) -> str:

@@ -16,13 +16,13 @@ NO_OPERATORS = "This result has no operators. Run with --profile to time each of
 @dataclass(frozen=True)
 class Slice:
     op: Op
-    path: tuple[int, ...]  # the indices of its callers, then its own
+    path: tuple[int, ...]  # the indices of its callers, then its own; a whole program has none
     start: int
     end: int
 
     @property
     def depth(self) -> int:
-        return len(self.path) - 1
+        return max(0, len(self.path) - 1)
 
     @property
     def number(self) -> str:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from kbench.result.call_graph import CallGraph
+
 Count = Annotated[int, Meta(ge=0)]
 
 
@@ -37,6 +39,7 @@ class Explanation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     stacks: tuple[Stack, ...] = ()
     lines: tuple[Line, ...] = ()
     cycles_without_line: Count = 0
+    call_graph: CallGraph | None = None
 
     @property
     def cycles_per_instruction(self) -> float | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from kbench.base import storage
 from kbench.base.destinations import RESULT, Destination, write_product
@@ -15,6 +16,7 @@ from kbench.base.text import count, plural
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, OperatorWeights, Repacking
 from kbench.result.explanation import Count, Explanation
+from kbench.result.program import Program
 from kbench.result.provenance import Provenance
 from kbench.result.setup import Setup
 from kbench.target.placement import RegionUse
@@ -197,13 +199,29 @@ class Result(Struct, frozen=True, kw_only=True):
     provenance: Provenance | None = None
     shortfalls: tuple[str, ...] = ()
     expectation: Expectation | None = None
+    program: Program | None = None  # of `kbench sim`, whose `cycles` are the whole program's
+    explanation: Explanation | None = None
 
     def __repr__(self) -> str:
-        subject = " on ".join(filter(None, [self.model.name if self.model else None, self.target]))
+        subject = " on ".join(filter(None, [self.name, self.target]))
         return (
             f"<Result of {subject or 'a log'}: {count(self.cycles)} {self.measure}, "
             f"{plural(len(self.ops), 'operator')}, outputs {self.outputs}>"
         )
+
+    @property
+    def name(self) -> str | None:
+        """Of the model or the program."""
+        subject = self.model or self.program
+        return subject.name if subject else None
+
+    @property
+    def inference(self) -> "Result":
+        """What `ops` are the parts of: this, or the profile that a whole program printed."""
+        program = self.program
+        if not (program and program.log_measure and self.ops):
+            return self
+        return replace(self, cycles=program.log_cycles or 0, measure=program.log_measure)
 
     @property
     def failures(self) -> tuple[str, ...]:
@@ -245,7 +263,7 @@ class Result(Struct, frozen=True, kw_only=True):
         """One row for each of `ops`, so that the `cycles` column counts nothing twice."""
         from kbench.result.frames import operator_frame
 
-        return operator_frame(self)
+        return operator_frame(self.inference)
 
     def to_json(self) -> str:
         return storage.to_json(self)

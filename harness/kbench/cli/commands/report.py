@@ -8,11 +8,12 @@ import kbench
 @click.option(
     "--format",
     metavar="F",
-    help="table, html, csv, markdown or perfetto.  [default: by the ending of -o, or table]",
+    help="table, html, csv, markdown, perfetto, callgrind or folded.  "
+    "[default: by the ending of -o, or table]",
 )
 @click.option("-o", "--output", metavar="FILE", default="-", help="[default: standard output]")
 def report(results: tuple[str, ...], format: str | None, output: str) -> None:
-    """Show result files as a table, HTML, CSV, Markdown or a trace.
+    """Show result files as a table, HTML, CSV, Markdown, a trace or call stacks.
 
     Given two results, the HTML shows their difference.
     """

@@ -2,46 +2,75 @@ import sys
 
 import click
 
-from kbench.cli.options import table_options
+from kbench.base.errors import InputError, RunError
+from kbench.cli.options import json_option, table_options
+from kbench.cli.output import complain, deliver
 from kbench.cli.status import end_progress
 
 
 @click.command()
 @click.argument("elf")
 @click.option("--target", metavar="T", required=True, help="A bundled name or a TOML file.")
+@click.option("--explain", is_flag=True, help="Show its stalls, functions, lines and hot loops.")
+@click.option("--from", "start", metavar="SYMBOL", help="Count from when it first gets there.")
+@click.option("--until", metavar="SYMBOL", help="Stop when it gets there.")
 @click.option(
     "--print",
     "symbols",
     metavar="SYMBOL[:WORDS]",
     multiple=True,
-    help="Print it, or an address, at the halt.",
+    help="Print it, or an address, at the stop.",
 )
 @table_options(["isa", "timing"])
 @click.option(
     "--timeout", type=float, metavar="S", help="Seconds before it is stopped.  [default: 120]"
 )
+@json_option
 def sim(
     elf: str,
     target: str,
+    explain: bool,
+    start: str | None,
+    until: str | None,
     isa: str | None,
     symbols: tuple[str, ...],
     timing: tuple[str, ...],
     timeout: float | None,
+    json_path: str | None,
 ) -> int:
     """Run any program on the cycle simulator.
 
+    It stops at a halt, at wfi or at an endless loop.
     With --print, stdout has one line of decimal words for each symbol and nothing else.
-    It exits 1 if the program reports a failure through tohost.
+    It exits 1 if the program reports a failure through tohost, and 3 after a timeout.
     """
-    from kbench.measurement.simulation import simulate
+    from kbench.base.destinations import RESULT, Destination, check_destinations
+    from kbench.measurement.simulation import Request, run_request
 
-    console = (sys.stderr if symbols else sys.stdout).fileno()
-    done = simulate(elf, target, symbols, timing, timeout, console, isa)
+    if symbols and json_path == "-":
+        raise InputError("--print and --json - both need all of stdout; give --json a file")
+    inputs = {"the program": [elf], "the target": [target]}
+    check_destinations([Destination("--json", json_path, RESULT)], inputs)
+    request = Request(elf, target, symbols, timing, timeout, isa, start, until, explain)
+    stream = (sys.stderr if symbols or json_path == "-" else sys.stdout).buffer
+
+    def console(text: bytes) -> None:
+        end_progress()
+        stream.write(text)
+        stream.flush()
+
+    if explain or json_path:
+        from kbench.measurement.firmware import measure_program
+
+        done, result = measure_program(request, console)
+        deliver(result, json_path, to_stderr=bool(symbols))
+        failures = result.failures
+    else:
+        done = run_request(request, console)
+        failures = done.failures
     end_progress()
     for words in done.outcome.dumps:
         click.echo(" ".join(map(str, words)))
-    timed = "" if done.measure == "instructions" else f" in {done.outcome.cycles:,} {done.measure}"
-    click.echo(f"Halted after {done.outcome.instructions:,} instructions{timed}.", err=True)
-    if done.status:
-        click.echo(f"error: the program reported failure, with status {done.status}", err=True)
-    return 1 if done.status else 0
+    click.echo(done.sentence, err=True)
+    status = complain(failures)
+    return RunError.exit_status if done.stop == "timeout" else status

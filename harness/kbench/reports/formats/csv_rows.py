@@ -16,7 +16,7 @@ def _rows(label: str, result: Result) -> Iterator[dict[str, object]]:
     frame = result.to_dataframe()
     # A result with no operators must not vanish from a file of several.
     whole: dict[Hashable, object] = {
-        "kind": "inference",
+        "kind": "program" if result.program else "inference",
         "cycles": result.cycles,
         "measure": result.measure,
     }
@@ -24,7 +24,7 @@ def _rows(label: str, result: Result) -> Iterator[dict[str, object]]:
         yield {
             "result": label,
             **{column: record.get(column) for column in frame.columns},
-            "model": result.model.name if result.model else None,
+            "model": result.name,
             "target": result.target,
             "runner": result.runner,
             "runtime": result.runtime,

@@ -19,12 +19,12 @@ def _blocks(label: str, result: Result) -> Iterator[Block]:
     facts = [("Result", label), *summary.facts(result)]
     yield text_grid(("Figure", "Value"), facts, text_columns=2)
     if result.ops:
-        yield from (Heading("By type"), grids.type_grid(result))
-    else:
+        yield from (Heading("By type"), grids.type_grid(result.inference))
+    elif not result.program:
         yield timeline.NO_OPERATORS
     if result.ops_are_types:
         yield timeline.ONLY_TYPES
     elif result.ops:
-        yield from (Heading("Operators"), grids.operator_grid(result))
+        yield from (Heading("Operators"), grids.operator_grid(result.inference))
         if any(op.children for op in result.ops):
             yield grids.NESTING

@@ -16,7 +16,7 @@ def format_trace(results: Mapping[str, Result]) -> str:
     events = [
         {"pid": process, **event}
         for process, (label, result) in enumerate(results.items(), 1)
-        for event in _events(label, result)
+        for event in _events(label, result.inference)
     ]
     return json.dumps({"traceEvents": events}, separators=(",", ":")) + "\n"
 
@@ -48,9 +48,10 @@ def _events(label: str, result: Result) -> Iterator[_Event]:
         }
 
     yield name("process", 0, ": ".join(dict.fromkeys([label, summary.title(result)])))
-    yield name("thread", _INFERENCE_TRACK, f"Inference ({_scale(result)})")
+    whole = "Program" if result.program and not result.ops else "Inference"
+    yield name("thread", _INFERENCE_TRACK, f"{whole} ({_scale(result)})")
     yield span(
-        "Inference",
+        whole,
         _INFERENCE_TRACK,
         0,
         result.cycles,

@@ -81,6 +81,13 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
             for row in comparison.types
         ]
         yield Section("type-table", "Types of operator", grid=filled(columns, rows))
+    if comparison.functions:
+        columns = [Column("Function", False), *_count_columns(comparison)]
+        rows = [
+            [Cell(printable(row.name), style="code"), *_cells(row.change, comparison.same_measure)]
+            for row in comparison.functions
+        ]
+        yield Section("function-table", "Functions", grid=filled(columns, rows))
     if comparison.memory:
         columns = [Column("Part", False), *_change_columns("bytes")]
         # A size that one side does not record has not changed by its whole amount.

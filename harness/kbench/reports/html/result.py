@@ -17,10 +17,10 @@ _OUTPUT_TONES = {"match": "good", "mismatch": "bad", "unchecked": "doubt"}
 def result_page(result: Result) -> Page:
     notes = list(result.notes)
     if not result.ops:
-        notes.append(timeline.NO_OPERATORS)
+        notes += [] if result.program else [timeline.NO_OPERATORS]
     elif result.ops_are_types:
         notes.append(timeline.ONLY_TYPES)
-    elif not any(op.outputs for op in result.ops):
+    elif not (result.program or any(op.outputs for op in result.ops)):
         notes.append("Shapes, MACs and live tensors need the model: give --model to kbench parse.")
     if result.model and result.model.description:
         notes.insert(0, result.model.description)
@@ -40,7 +40,12 @@ def output_warnings(result: Result, prefix: str = "") -> Iterator[str]:
 
 
 def _headlines(result: Result) -> Iterator[Headline]:
-    yield Headline("One inference", count(result.cycles), result.measure)
+    if result.program:
+        unit = f"{result.measure}, {result.program.span}"
+        yield Headline(summary.total_label(result), count(result.cycles), unit)
+    result = result.inference
+    if result.ops or not result.program:
+        yield Headline("One inference", count(result.cycles), result.measure)
     if result.ops:
         hottest = max(result.ops, key=lambda op: op.cycles)
         kind, number = ("type", "") if result.ops_are_types else ("operator", f"#{hottest.index} ")
@@ -64,12 +69,12 @@ def outputs_headline(result: Result, label: str) -> Headline:
 
 def _sections(result: Result) -> Iterator[Section]:
     if result.ops:
-        yield from chart_sections(result)
+        yield from chart_sections(result.inference)
     if result.ops_are_types and result.ops:
-        yield Section("operators", "Types of operator", grid=grids.type_grid(result))
+        yield Section("operators", "Types of operator", grid=grids.type_grid(result.inference))
     elif result.ops:
         caption = grids.NESTING if any(op.children for op in result.ops) else ""
-        yield Section("operators", "Operators", caption, grid=grids.operator_grid(result))
+        yield Section("operators", "Operators", caption, grid=grids.operator_grid(result.inference))
     yield from explanation_sections(result)
     yield from fact_sections(result)
 
@@ -80,6 +85,7 @@ def fact_sections(result: Result, side: str = "") -> Iterator[Section]:
     set_up = {
         "Model": result.model and result.model.name,
         "Model SHA-256": result.model and result.model.sha256,
+        "Program SHA-256": result.program and result.program.sha256,
         "Input": result.input and result.input.source,
         "Measure": result.measure,
         "Target": result.target,

@@ -27,8 +27,8 @@ def print_result(result: Result, console: Console) -> None:
     width = max(console.width, MIN_WIDTH)
     lines = [Text(printable(summary.title(result)), "bold")]
     if result.ops:
-        lines += operator_lines(result, width, console.options.ascii_only)
-        lines += explanation_lines(result, width)
+        lines += operator_lines(result.inference, width, console.options.ascii_only)
+    lines += explanation_lines(result, width)
     lines += [Text(), *_facts(result, width), Text()]
     for sentence in (summary.measure_sentence(result), *result.notes, *_pointers(result)):
         lines += [Text(line, "dim") for line in textwrap.wrap(printable(sentence), width)]

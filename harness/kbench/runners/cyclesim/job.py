@@ -44,6 +44,7 @@ class Outcome:
     tohost: int = 0  # the word that stopped the program, if one did
     reason: str = ""  # why the core refused to go on, if it did
     stack: int | None = None  # the most bytes that the stack pointer took, if the job has a stack
+    skipped: tuple[int, ...] | None = None  # the instructions and cycles before the job's `from`
 
     def fault(self, elf: Elf, target: Target) -> str | None:
         """What stopped the program, unless it halted."""
@@ -166,6 +167,5 @@ def read_outcome(folder: Path) -> Outcome | None:
     [tohost] = found.get("tohost", [0])
     reason = "".join(" ".join(line[1:]) for line in lines if line[0] == "reason")
     stack = found["stack"][0] if "stack" in found else None
-    return Outcome(
-        stop[1], pc, address, count, cycles, registers, dumps, marks, errata, tohost, reason, stack
-    )
+    ending = errata, tohost, reason, stack, found.get("skipped")
+    return Outcome(stop[1], pc, address, count, cycles, registers, dumps, marks, *ending)
