@@ -1,5 +1,5 @@
 // A firmware that owes nothing to kbench. ENDING is how it ends, and TURNS how slow it is.
-#include <stdint.h>
+typedef __UINT32_TYPE__ uint32_t;
 
 volatile uint32_t result, divisor = 3, flag;
 

@@ -12,7 +12,7 @@ from kbench.log.readout import Event, Readout
 from kbench.log.session import is_session, sessions
 from kbench.model.graph import Model
 
-_UNPROVED = (
+UNPROVED = (
     "Nothing in the log proves that the table is complete: a capture that is cut short looks the "
     "same. --model would prove it."
 )
@@ -155,7 +155,7 @@ def _from_table(boot: Boot, table: Table, earlier: Table | None, model: Model | 
         raise Unusable("the table is cut short, or has lost rows; capture it again")
     if inference.is_proved_whole or (earlier and _has_same_tags(table, earlier)):
         return replace(base, may_be_cut=not inference.is_last)
-    return _noted(replace(base, may_be_cut=True), _UNPROVED)
+    return _noted(replace(base, may_be_cut=True), UNPROVED)
 
 
 def _has_same_tags(table: Table, earlier: Table) -> bool:

@@ -12,7 +12,7 @@ from kbench.base.digests import digest_of_file
 from kbench.base.errors import InputError, RunError
 from kbench.base.text import printable
 from kbench.log.lines import read_excerpt
-from kbench.log.parser import NoProfile, read_log
+from kbench.log.parser import UNPROVED, NoProfile, read_log
 from kbench.log.readout import Readout
 from kbench.measurement.simulation import Console, Request, Simulation, run_request
 from kbench.profile.attribution import TraceMismatch, explained_whole
@@ -120,7 +120,7 @@ def _with_profile(result: Result, seen: Readout, done: Simulation) -> Result:
         outputs_reason=wrong if seen.mismatches else result.outputs_reason,
         doubts=seen.doubts,
         may_be_cut=seen.may_be_cut,
-        notes=(*result.notes, *notes, *logged.notes),
+        notes=(*result.notes, *notes, *(note for note in logged.notes if note != UNPROVED)),
     )
 
 
