@@ -12,7 +12,13 @@ constexpr uint32_t kNoFunction = 1;
 
 class CallStack {
  public:
-  CallStack() { nodes_.Push({kNoFunction, 0, 0, 0, 0, 0, 0}); }
+  // With `tells_calls_apart`, each call instruction has its own place in the tree.
+  explicit CallStack(bool tells_calls_apart) : tells_calls_apart_(tells_calls_apart) {
+    nodes_.Push({kNoFunction, 0, 0, 0, 0, 0, 0, 0});
+  }
+
+  uint32_t node() const { return node_; }
+  void WriteCalls(FILE* file, uint32_t node) const;  // a `path` line
 
   bool IsIn(uint32_t function) const { return function_ == function; }
   uint32_t caller() const { return nodes_[nodes_[node_].parent].function; }
@@ -34,6 +40,7 @@ class CallStack {
     uint32_t depth;
     Time cycles;
     uint64_t entries;
+    uint32_t return_address;  // or 0, if it stands for any call
   };
   struct Frame {
     uint32_t return_address, node;
@@ -48,6 +55,7 @@ class CallStack {
   void Charge(Time now);
   void Write(FILE* file, const char* key, uint64_t count, uint32_t node) const;
 
+  const bool tells_calls_apart_;
   List<Node> nodes_;
   List<Frame> frames_;
   List<uint32_t> touched_;

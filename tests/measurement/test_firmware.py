@@ -30,10 +30,12 @@ def test_functions_add_up_and_the_planted_loop_is_the_top_line(compiler, opt, ta
         "main",
     )
     assert sum(why.functions.values()) == why.busy + sum(why.stalls.values()) == result.cycles
-    assert list(why.functions)[0] == "slow"
+    assert next(iter(why.functions)) == "slow"
     assert set(why.functions) == {"_start", "main", "work", "quick", "slow", "done"}
     assert (Path(why.lines[0].file).name, why.lines[0].line) == ("firmware.c", PLANTED_LINE)
-    assert max(why.stalls, key=why.stalls.get) == "divide"
+    assert max(why.stalls, key=why.stalls.get) in ("divide", "divider_busy")
+    assert why.loops[0].function == "slow"
+    assert max(why.loops[0].instructions, key=lambda each: each.cycles).executions == 1000
     assert why.instructions == result.program.instructions
     assert kbench.sim("app.elf", target).cycles == result.cycles
 

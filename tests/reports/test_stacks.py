@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 import kbench
-from support.firmware import firmware
+from support.firmware import PLANTED_LINE, firmware
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +35,8 @@ def test_a_firmware_in_both_formats():
     result = kbench.sim(firmware(target="iss", opt=0, SCALE=1), "iss", explain=True)
     text, own = annotated(result)
     assert own == {"PROGRAM TOTALS": result.cycles, **result.explanation.functions}
-    assert re.search(rf"{result.explanation.lines[0].cycles:,} .*// planted", text)
+    [planted] = (line for line in result.explanation.lines if line.line == PLANTED_LINE)
+    assert re.search(rf"{planted.cycles:,} .*// planted", text)
     stacks = folded(result)
     assert sum(stacks.values()) == result.cycles
     assert ("instructions", "_start", "main", "work", "slow") in stacks
@@ -46,7 +47,7 @@ def test_a_firmware_in_both_formats():
 
 
 def test_a_models_operators_in_both_formats(dense):
-    result = kbench.run(dense, target="coralnpu", explain=True)
+    result = kbench.run(dense, target="coralnpu", profile=True, explain=True)
     total = sum(op.cycles for op in result.ops)
     _, own = annotated(result, "--auto=no")
     assert own.pop("PROGRAM TOTALS") == sum(own.values()) == total

@@ -4,14 +4,15 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import takewhile
 
 from msgspec.structs import replace
 
 from kbench.builder.elf import Elf
 from kbench.builder.symbol_names import readable
 from kbench.profile.call_graph import call_graph
-from kbench.profile.trace import TracedEvent, function_spans
+from kbench.profile.inlining import code_addresses, inlined_functions, stacks_with_inlined
+from kbench.profile.listings import Listings
+from kbench.profile.trace import TracedEvent, shared_depth
 from kbench.result.explanation import Explanation, Line, Stack, Traffic
 from kbench.result.record import Op
 from kbench.target.spec import Target
@@ -53,9 +54,8 @@ def explained_whole(
     if event.cycles != cycles:
         raise TraceMismatch(f"it has {event.cycles:,}, not {cycles:,}")
     is_timed = target.timing is not None
-    return _Describer(elf, target, [event], is_timed).describe(event), [] if is_timed else [
-        _UNTIMED
-    ]
+    notes = [] if is_timed else [_UNTIMED]
+    return _Describer(elf, target, [event], is_timed).describe(event), notes
 
 
 def _explained(
@@ -82,13 +82,16 @@ class _Describer:
     ) -> None:
         self._is_timed = is_timed
         self._regions = dict(enumerate(region.name for region in target.memory))
-        self._lines = elf.source_lines({pc for event in events for pc in event.tallies["pc"]})
+        executed = {pc for event in events for pc in event.tallies["ran"]}
+        self._lines = elf.source_lines(executed)
         self._name = function_namer(elf)
-        self._functions = function_spans(elf)
+        places = {place for event in events for place in event.tallies["at"]}
+        self._inlined = inlined_functions(elf, code_addresses(places))
+        self._listings = Listings(elf, target, self._lines, self._name)
 
     def describe(self, event: TracedEvent) -> Explanation:
         tallies = event.tallies
-        if not event.cycles == tallies["pc"].total() == tallies["stack"].total():
+        if not event.cycles == tallies["pc"].total() == tallies["at"].total():
             raise TraceMismatch("its own sums differ")
         stalls = dict(tallies["spent"].most_common())
         busy = stalls.pop("busy", 0)
@@ -108,10 +111,11 @@ class _Describer:
                 self._regions.get(region, "(console)"): Traffic(read[region], written[region])
                 for region in sorted(read.keys() | written.keys())
             },
-            stacks=named_stacks(tallies["stack"], self._name),
+            stacks=stacks_with_inlined(tallies["at"], self._name, self._inlined),
             lines=tuple(Line(*line, lines[line]) for line in hottest),
             cycles_without_line=event.cycles - lines.total(),
-            call_graph=call_graph(tallies, self._functions, self._name, self._lines),
+            loops=self._listings.hot_loops(tallies),
+            call_graph=call_graph(tallies, self._name, self._lines),
         )
 
 
@@ -126,8 +130,7 @@ def named_stacks(
     traced: Mapping[tuple[int, ...], int], name: Callable[[int], str]
 ) -> tuple[Stack, ...]:
     """They start at the innermost function that was there all the while."""
-    shared = takewhile(lambda level: len(set(level)) == 1, zip(*traced, strict=False))
-    outer = max(0, len(list(shared)) - 1)
+    outer = shared_depth(traced)
     named: Counter[tuple[str, ...]] = Counter()
     for addresses, cycles in traced.items():
         named[tuple(map(name, addresses[outer:]))] += cycles

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -36,16 +37,19 @@ class Trace:
     functions: frozenset[int]  # the address of each that ran while it was traced
 
 
-def function_spans(elf: Elf) -> list[tuple[int, int]]:
-    return sorted({(s.address, s.size) for s in elf.symbols() if s.is_function and s.size})
+def shared_depth(stacks: Iterable[tuple[int, ...]]) -> int:
+    """How many frames lie outside the innermost function that was there all the while."""
+    shared = takewhile(lambda level: len(set(level)) == 1, zip(*stacks, strict=False))
+    return max(0, len(list(shared)) - 1)
 
 
 def job_lines(elf: Elf, from_reset: bool = False, is_brief: bool = False) -> list[str]:
     """A brief trace has call stacks, but not the count of each instruction."""
+    functions = sorted({(s.address, s.size) for s in elf.symbols() if s.is_function and s.size})
     return [
         f"trace {elf.entry if from_reset else elf.symbol(_BEGIN).address} {_FILE}",
         *(["brief"] if is_brief else []),
-        *(f"function {address} {size}" for address, size in function_spans(elf)),
+        *(f"function {address} {size}" for address, size in functions),
     ]
 
 
@@ -79,6 +83,7 @@ def read_whole(folder: Path) -> TracedEvent:
 def _intervals(lines: Iterable[str]) -> Iterator[tuple[Tallies, int | None]]:
     """Each with the function whose reading of the clock ended it."""
     tallies, last, last_caller, last_calls = _no_tallies(), _no_tallies(), None, None
+    path: tuple[int, ...] = ()
     for line in lines:
         key, first, *rest = line.split()
         if key == "cut":
@@ -86,7 +91,11 @@ def _intervals(lines: Iterable[str]) -> Iterator[tuple[Tallies, int | None]]:
             yield last, None if rest == last_calls else last_caller
             tallies, last, last_caller, last_calls = _no_tallies(), tallies, int(first), rest
         elif key in ("stack", "calls"):
-            tallies[key][tuple(map(int, reversed(rest)))] = int(first)
+            tallies[key][tuple(map(int, reversed(rest)))] += int(first)
+        elif key == "path":  # from the outermost: a return address, and the function called there
+            path = tuple(map(int, [*reversed(rest), first]))
+        elif key == "at":
+            tallies[key][path, int(first)] = int(rest[0])
         else:
             tallies[key][int(first) if first.isdigit() else first] = int(rest[0])
     yield last, last_caller

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kbench.base.text import printable
 from kbench.reports import numbers, timeline
 from kbench.reports.blocks import Cell, Column, Grid, figure, filled
+from kbench.reports.stall_causes import CAUSES, heading
 from kbench.result.explanation import Explanation
 from kbench.result.record import Op, Result
 
@@ -15,20 +16,6 @@ UNITS_CAPTION = (
     "into L0 that L1 had. Conv and Depthwise are the cycles in which each engine multiplied."
 )
 
-# Short headings, in their order. Any other cause that a core names is headed by its name.
-_STALLS = {
-    "load_store": "Ld/st",
-    "dependency": "Dep",
-    "branch": "Branch",
-    "divide": "Div",
-    "fetch": "Fetch",
-    "instruction_miss": "I-miss",
-    "data_miss": "D-miss",
-    "vector": "Vector",
-    "simd_queue": "SIMD",
-    "engine": "Engine",
-    "other": "Other",
-}
 _MIX = {
     "ALU": ("alu",),
     "Mul": ("multiply",),
@@ -50,6 +37,8 @@ class Explained(NamedTuple):
 
     @property
     def head(self) -> list[Cell]:
+        if not self.piece.path:  # a whole program needs no such columns
+            return [Cell(""), Cell("")]
         name = Cell(printable(self.piece.op.op), style="nested" if self.piece.depth else "")
         return [Cell(self.piece.number, self.position), name]
 
@@ -63,6 +52,10 @@ def explained_operators(result: Result) -> list[Explained]:
     return [Explained(at, piece, why) for at, piece in pieces if (why := piece.op.explanation)]
 
 
+def share_title(operators: Sequence[Explained]) -> str:
+    return "Of the operator" if all(each.piece.path for each in operators) else "Of the program"
+
+
 def _part(count: int | None, whole: int, style: str = "") -> Cell:
     if not (count and whole):
         return Cell("")
@@ -71,8 +64,8 @@ def _part(count: int | None, whole: int, style: str = "") -> Cell:
 
 def stall_grid(operators: Sequence[Explained], wording: Callable[[float], str]) -> Grid:
     """`wording` is for the number of instructions."""
-    causes = dict.fromkeys([*_STALLS, *(cause for e in operators for cause in e.why.stalls)])
-    headings = {cause: _STALLS.get(cause, printable(cause).capitalize()) for cause in causes}
+    causes = dict.fromkeys([*CAUSES, *(cause for e in operators for cause in e.why.stalls)])
+    headings = {cause: heading(cause) for cause in causes}
     rows = [
         [
             *each.head,
@@ -124,7 +117,7 @@ def traffic_grid(operators: Sequence[Explained]) -> Grid:
         for each in operators
         for region, moved in each.why.traffic.items()
     ]
-    return Grid([*_HEAD, Column("Region", False), Column("Read"), Column("Written")], rows)
+    return filled([*_HEAD, Column("Region", False), Column("Read"), Column("Written")], rows)
 
 
 def lines_of(why: Explanation) -> dict[str, int]:
@@ -152,5 +145,5 @@ def place_grid(
         ]
         for each, name, cycles in sorted(found, key=lambda place: -place[2])
     ]
-    counts = Column(measure.capitalize()), Column("Of the operator")
-    return Grid([*_HEAD, Column(title, False), *counts], rows)
+    counts = Column(measure.capitalize()), Column(share_title(operators))
+    return filled([*_HEAD, Column(title, False), *counts], rows)
