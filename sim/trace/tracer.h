@@ -7,11 +7,15 @@
 //   path FUNCTION RETURN...     the innermost first, each with the address that it returns to, or 0
 //   at ADDRESS CYCLES           under the last path
 //   stack CYCLES FUNCTION...    the innermost first
+//   calls COUNT FUNCTION...     how often that stack was entered, unless the trace is brief
 //   mix KIND INSTRUCTIONS
 //   spent CAUSE CYCLES          busy, or one of the core's stalls
 //   event NAME COUNT            one of the core's own counters
 //   read REGION BYTES           and `written`; regions count from 0, and the UART is kMaxRegions
 //   cut CALLER CALLS            ends it: who called the reading function, and the calls so far
+//
+// A whole trace is not cut at mcycle. Its last interval is from the job's `from`, or from reset, to
+// the stop.
 //
 // A cycle is busy if an instruction dispatched in it. It belongs to the first that did, as do the
 // idle cycles before it.
@@ -30,6 +34,7 @@ class Tracer {
         first_pc_(job.trace_from),
         file_(job.trace),
         is_brief_(job.is_brief),
+        is_whole_(job.is_whole),
         stall_names_(stall_names),
         stall_count_(kCount),
         stack_(!job.is_brief) {
@@ -76,6 +81,10 @@ class Tracer {
   // Both come before the next Saw, and MultiplyOut before any tally is dropped.
   void Reach(Time now) { last_ = now; }
   void MultiplyOut();
+
+  void EndPart(Time now) {
+    if (is_whole_ && is_awake_) Cut(now);
+  }
 
  private:
   enum Kind : uint8_t {
@@ -127,7 +136,7 @@ class Tracer {
   const List<Span>& functions_;
   const uint32_t first_pc_;
   FILE* const file_;
-  const bool is_brief_;
+  const bool is_brief_, is_whole_;
   const char* const* const stall_names_;
   const int stall_count_;
   bool is_awake_ = false;
@@ -155,6 +164,7 @@ struct NoTracer {
   void Finished(const Instruction&, uint32_t, const Effect&, const Hart&, Time) {}
   void Reach(Time) {}
   void MultiplyOut() {}
+  void EndPart(Time) {}
 };
 
 #endif  // KBENCH_SIM_TRACE_TRACER_H_

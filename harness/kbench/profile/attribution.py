@@ -4,15 +4,15 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import takewhile
 
 from msgspec.structs import replace
 
 from kbench.builder.elf import Elf
 from kbench.builder.symbol_names import readable
+from kbench.profile.call_graph import call_graph
 from kbench.profile.inlining import code_addresses, inlined_functions, stacks_with_inlined
 from kbench.profile.listings import Listings
-from kbench.profile.trace import TracedEvent
+from kbench.profile.trace import TracedEvent, shared_depth
 from kbench.result.explanation import Explanation, Line, Stack, Traffic
 from kbench.result.record import Op
 from kbench.target.spec import Target
@@ -45,6 +45,17 @@ def explained(
     if inference_count > 1:
         notes.append(_ONE_INFERENCE + ("." if inference_count % 2 else ", or the next below it."))
     return tuple(_explained(ops, inferences, _Describer(elf, target, events, is_timed))), notes
+
+
+def explained_whole(
+    event: TracedEvent, cycles: int, elf: Elf, target: Target
+) -> tuple[Explanation, list[str]]:
+    """Of a whole program, which the simulator counted as `cycles`."""
+    if event.cycles != cycles:
+        raise TraceMismatch(f"it has {event.cycles:,}, not {cycles:,}")
+    is_timed = target.timing is not None
+    notes = [] if is_timed else [_UNTIMED]
+    return _Describer(elf, target, [event], is_timed).describe(event), notes
 
 
 def _explained(
@@ -104,6 +115,7 @@ class _Describer:
             lines=tuple(Line(*line, lines[line]) for line in hottest),
             cycles_without_line=event.cycles - lines.total(),
             loops=self._listings.hot_loops(tallies),
+            call_graph=call_graph(tallies, self._name, self._lines),
         )
 
 
@@ -118,8 +130,7 @@ def named_stacks(
     traced: Mapping[tuple[int, ...], int], name: Callable[[int], str]
 ) -> tuple[Stack, ...]:
     """They start at the innermost function that was there all the while."""
-    shared = takewhile(lambda level: len(set(level)) == 1, zip(*traced, strict=False))
-    outer = max(0, len(list(shared)) - 1)
+    outer = shared_depth(traced)
     named: Counter[tuple[str, ...]] = Counter()
     for addresses, cycles in traced.items():
         named[tuple(map(name, addresses[outer:]))] += cycles

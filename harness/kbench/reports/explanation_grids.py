@@ -8,7 +8,7 @@ from kbench.reports import numbers, timeline
 from kbench.reports.blocks import Cell, Column, Grid, figure, filled
 from kbench.reports.stall_causes import CAUSES, heading
 from kbench.result.explanation import Explanation
-from kbench.result.record import Result
+from kbench.result.record import Op, Result
 
 NO_LINE = "(no source line)"
 UNITS_CAPTION = (
@@ -37,13 +37,23 @@ class Explained(NamedTuple):
 
     @property
     def head(self) -> list[Cell]:
+        if not self.piece.path:  # a whole program needs no such columns
+            return [Cell(""), Cell("")]
         name = Cell(printable(self.piece.op.op), style="nested" if self.piece.depth else "")
         return [Cell(self.piece.number, self.position), name]
 
 
 def explained_operators(result: Result) -> list[Explained]:
+    """A whole program stands in the place of its operators."""
+    if why := result.explanation:
+        whole = Op(index=0, op=result.name or "Program", cycles=why.cycles)
+        return [Explained(0, timeline.Slice(whole, (), 0, why.cycles), why)]
     pieces = enumerate(timeline.slices(result))
     return [Explained(at, piece, why) for at, piece in pieces if (why := piece.op.explanation)]
+
+
+def share_title(operators: Sequence[Explained]) -> str:
+    return "Of the operator" if all(each.piece.path for each in operators) else "Of the program"
 
 
 def _part(count: int | None, whole: int, style: str = "") -> Cell:
@@ -107,7 +117,7 @@ def traffic_grid(operators: Sequence[Explained]) -> Grid:
         for each in operators
         for region, moved in each.why.traffic.items()
     ]
-    return Grid([*_HEAD, Column("Region", False), Column("Read"), Column("Written")], rows)
+    return filled([*_HEAD, Column("Region", False), Column("Read"), Column("Written")], rows)
 
 
 def lines_of(why: Explanation) -> dict[str, int]:
@@ -135,5 +145,5 @@ def place_grid(
         ]
         for each, name, cycles in sorted(found, key=lambda place: -place[2])
     ]
-    counts = Column(measure.capitalize()), Column("Of the operator")
-    return Grid([*_HEAD, Column(title, False), *counts], rows)
+    counts = Column(measure.capitalize()), Column(share_title(operators))
+    return filled([*_HEAD, Column(title, False), *counts], rows)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from kbench.base.text import printable
 from kbench.reports import numbers
 from kbench.reports.blocks import Cell, Column, Grid, figure, filled
-from kbench.reports.explanation_grids import Explained
+from kbench.reports.explanation_grids import Explained, share_title
 from kbench.reports.stall_causes import heading
 from kbench.result.explanation import Instruction, Loop
 
@@ -37,7 +37,7 @@ def causes(instruction: Instruction) -> list[tuple[str, int]]:
 
 def _named_loops(operators: Sequence[Explained]) -> Iterator[tuple[str, Explained, Loop]]:
     found = [
-        (f"#{each.piece.number}.{number}", each, loop)
+        (f"#{each.piece.number}.{number}" if each.piece.path else f"#{number}", each, loop)
         for each in operators
         for number, loop in enumerate(each.why.loops, 1)
     ]
@@ -60,7 +60,8 @@ def summary_grid(operators: Sequence[Explained], measure: str) -> Grid | None:
         for name, each, loop in _named_loops(operators)
     ]
     words = (Column(title, False) for title in ("Loop", "Operator", "Function"))
-    counts = measure.capitalize(), "Of the operator", "Passes", "Each", "Instructions", "Not listed"
+    whole = share_title(operators)
+    counts = measure.capitalize(), whole, "Passes", "Each", "Instructions", "Not listed"
     return filled([*words, *map(Column, counts)], rows) if rows else None
 
 

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from kbench.result.call_graph import CallGraph
+
 Count = Annotated[int, Meta(ge=0)]
 
 
@@ -69,6 +71,7 @@ class Explanation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lines: tuple[Line, ...] = ()
     cycles_without_line: Count = 0
     loops: tuple[Loop, ...] = ()
+    call_graph: CallGraph | None = None
 
     @property
     def cycles_per_instruction(self) -> float | None:

@@ -18,7 +18,7 @@ _MOST_LEVELS = 12  # at once; a click shows those above
 _BOX_LENGTH = 48  # Plotly hides a label that does not fit its box
 _SIGNATURE_LENGTH = 120  # in hover text, which has to show a template's arguments
 _STALLS = (
-    "Shares of each operator's cycles. A cycle is busy if an instruction dispatched in it. "
+    "Shares of {whose} cycles. A cycle is busy if an instruction dispatched in it. "
     "Otherwise the next one waited, for a result, a busy unit or its own fetch. "
     "CPI is cycles per instruction."
 )
@@ -28,21 +28,24 @@ def explanation_sections(result: Result) -> Iterator[Section]:
     operators = tables.explained_operators(result)
     if not operators:
         return
+    whose = "the program's" if result.program else "each operator's"
     yield _flame_graph(result, [each for each in operators if not each.piece.depth])
     if operators[0].why.busy is not None:
         stalls = tables.stall_grid(operators, count)
         met = {cause for each in operators for cause in each.why.stalls}
         key = [(c.heading, f"{c.meaning}. Try {c.cure}.") for k, c in CAUSES.items() if k in met]
-        yield Section("stalls", "Where the cycles went", _STALLS, grid=stalls, facts=key)
+        yield Section(
+            "stalls", "Where the cycles went", _STALLS.format(whose=whose), grid=stalls, facts=key
+        )
     if units := tables.unit_grid(operators):
         yield Section("units", "Caches and engines", tables.UNITS_CAPTION, grid=units)
-    caption = "Shares of each operator's instructions. Branch includes jumps."
+    caption = f"Shares of {whose} instructions. Branch includes jumps."
     yield Section("mix", "Instruction mix", caption, grid=tables.mix_grid(operators))
     caption = "The count in each function's own code, with what was inlined into it."
     functions = tables.place_grid(operators, "Function", lambda why: why.functions, result.measure)
     yield Section("functions", "Hottest functions", caption, grid=functions)
     caption = (
-        "Each operator's costliest lines. A stall counts on the line that waited. "
+        f"{whose.capitalize()} costliest lines. A stall counts on the line that waited. "
         "Code has no source line if it was built without -g."
     )
     lines = tables.place_grid(operators, "Line", tables.lines_of, result.measure)
@@ -56,11 +59,11 @@ def explanation_sections(result: Result) -> Iterator[Section]:
 
 
 def _flame_graph(result: Result, operators: Sequence[Explained]) -> Section:
-    root, by_type = "All operators", type_colours(result)
+    root, by_type = "Total" if result.program else "All operators", type_colours(result)
     totals: Counter[tuple[str, ...]] = Counter()
     colours = {}
     for each in operators:
-        name = f"#{each.piece.number} {each.piece.op.op}"
+        name = f"#{each.piece.number} {each.piece.op.op}".removeprefix("# ")
         colours[name] = by_type.get(each.piece.op.op, OTHER_COLOUR)
         for stack in each.why.stacks:
             path = (root, name, *stack.functions)
@@ -99,7 +102,8 @@ def _flame_graph(result: Result, operators: Sequence[Explained]) -> Section:
         },
     }
     caption = (
-        "Each operator, the costliest first, and above it its call stacks, with inlined functions. "
+        f"{'The program' if result.program else 'Each operator, the costliest first'}, "
+        "and above it its call stacks, with inlined functions. "
         "Click a box to zoom in, and the lowest box to zoom out."
     )
     if len(paths) < len(totals):

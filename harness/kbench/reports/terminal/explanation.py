@@ -67,6 +67,8 @@ def _details(each: Explained, result: Result, width: int, in_full: bool = False)
     share = grids.share(op.cycles, result)
     yield Text()
     title = f"#{each.piece.number} {printable(op.op)}: {share} of the inference"
+    if result.program:
+        title = printable(f"The program, {result.program.span}")
     yield Text(textwrap.fill(title, width), "bold")
     traffic = [
         ("", f"{region}: {moved.read:,} bytes read, {moved.written:,} written")
@@ -74,10 +76,11 @@ def _details(each: Explained, result: Result, width: int, in_full: bool = False)
     ]
     largest = sorted(why.stalls.items(), key=lambda pair: -pair[1])
     stalls = {stall_causes.advice(cause): cycles for cause, cycles in largest}
+    most = _MOST_ROWS if result.program else _MOST_PLACES
     parts = {
-        "Functions": _hottest(why.functions, why.cycles),
-        "Lines": _hottest(explanation_grids.lines_of(why), why.cycles),
-        "Stalls": _hottest(stalls, why.cycles)[:_MOST_CAUSES] if in_full else [],
+        "Functions": _hottest(why.functions, why.cycles, most),
+        "Lines": _hottest(explanation_grids.lines_of(why), why.cycles, most),
+        "Stalls": _hottest(stalls, why.cycles, _MOST_CAUSES if in_full else 0),
         "Memory": traffic,
     }
     for label, entries in parts.items():
@@ -91,9 +94,9 @@ def _details(each: Explained, result: Result, width: int, in_full: bool = False)
         yield from loop_lines(why.loops[0], why.cycles, result.measure, width)
 
 
-def _hottest(places: Mapping[str, int], whole: int) -> list[tuple[str, str]]:
+def _hottest(places: Mapping[str, int], whole: int, most: int) -> list[tuple[str, str]]:
     return [
         (numbers.percent(cycles / whole), name)
-        for name, cycles in islice(places.items(), _MOST_PLACES)
+        for name, cycles in islice(places.items(), most)
         if cycles >= _LEAST_SHARE * whole > 0
     ]
