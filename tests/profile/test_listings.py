@@ -114,16 +114,17 @@ int _start(int x, int y) { return outer(x, y) + 1; }
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", [4, 5])
+@pytest.mark.parametrize(("version", "address"), [(4, 0x100), (5, 0x100), (5, 0)])
 @pytest.mark.parametrize("compiler", ["clang", "riscv64-unknown-elf-gcc"])
-def test_what_each_compiler_says_of_an_instruction(compiler, version):
+def test_what_each_compiler_says_of_an_instruction(compiler, version, address):
     command = [zig_path(), "clang", "--target=riscv32"] if compiler == "clang" else [compiler]
     if not shutil.which(command[0]):
         pytest.skip(f"needs {compiler}")
     source = Path("a.c")
     source.write_text(SOURCE)
     flags = f"-march=rv32imc -mabi=ilp32 -O2 -gdwarf-{version} -ffunction-sections -c a.c"
-    for step in ([*command, *flags.split()], [zig_path(), "ld.lld", "--gc-sections", "a.o"]):
+    link = f"ld.lld --gc-sections --image-base=0 -Ttext={address:x} a.o"
+    for step in ([*command, *flags.split()], [zig_path(), *link.split()]):
         subprocess.run(step, env={**os.environ, **zig_environment()}, check=True)
     elf = Elf(Path("a.out"))
     pc, disassembler = elf.entry, Disassembler(elf, load_target("iss"))

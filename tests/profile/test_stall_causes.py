@@ -25,7 +25,7 @@ SCALAR = [
 ]
 E32 = "vsetvli t2, zero, e32, m{}, ta, ma; ".format
 LOOPS = {
-    ".toml": [
+    "coralnpu": [
         *SCALAR,
         ("load_store_busy", "sw zero, 0(t1); " * 16),
         ("float_busy", each("fmadd.s f{0}, f16, f17, f{0}", range(16))),
@@ -60,9 +60,11 @@ def test_a_busy_unit_is_told_from_a_wait_for_a_result(dense, target, monkeypatch
         f"li t0, {passes}; 1: {body}; addi t0, t0, -1; bnez t0, 1b"
         for passes, (_, body) in planted.items()
     )
-    start, clobbered = "addi t1, sp, -256; andi t1, t1, -32", each('"t{}"', range(5))
-    work = f'asm volatile("{start}; {code}" ::: {clobbered.replace(";", ",")});'
-    image = kbench.build(dense, target=target, profile=True, warmup=0)
+    clobbered = '"t0", "t1", "t2", "t3", "t4"'
+    work = f'alignas(32) static char data[128]; asm volatile("mv t1, %0; {code}"'
+    work += f' :: "r"(data) : {clobbered});'
+    isa = {"isa": "rv32imf_zve32f_zicsr_zifencei_zbb"} if target == "coralnpu" else {}
+    image = kbench.build(dense, target=target, **isa, profile=True, warmup=0)
     rebuild(image, GRAPH, CALL, f"{CALL}  {work}\n")
     why = kbench.run(image, explain=True).ops[0].explanation
 

@@ -154,5 +154,8 @@ class Elf:
         return self._file.get_dwarf_info(relocate_dwarf_sections=False)
 
     def source_lines(self, addresses: Iterable[int]) -> dict[int, SourceLine]:
-        starts = {symbol.address for symbol in self._symbols if symbol.is_function}
-        return source_lines(self.dwarf, addresses, starts) if self.dwarf else {}
+        return source_lines(self.dwarf, addresses, self.function_sizes()) if self.dwarf else {}
+
+    def function_sizes(self) -> dict[int, int]:
+        """By address."""
+        return {s.address: s.size for s in self._symbols if s.is_function and s.size}

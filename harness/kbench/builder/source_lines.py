@@ -2,7 +2,7 @@
 
 import posixpath
 from bisect import bisect_left
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import Any
@@ -18,17 +18,31 @@ DAMAGE = (DWARFError, ELFError, LookupError)  # a unit with any counts as having
 
 
 def source_lines(
-    dwarf: Any, addresses: Iterable[int], function_starts: Container[int] = ()
+    dwarf: Any, addresses: Iterable[int], functions: Mapping[int, int]
 ) -> dict[int, SourceLine]:
-    """Of those addresses that have one. Code that was merged from several has the nearest."""
+    """Of those addresses that have one. Code that was merged from several has the nearest.
+
+    `functions` has the size of each, by its address.
+    """
     wanted = sorted(addresses)
     found: dict[int, SourceLine] = {}
     for unit, held in units_holding(dwarf, wanted):
         with suppress(*DAMAGE):
             for rows in _sequences(dwarf.line_program_for_CU(unit)):
-                for start, end, line in _filled(rows, function_starts):
-                    found.update(dict.fromkeys(between(held, start, end), line))
+                if not _is_discarded(rows, functions):
+                    for start, end, line in _filled(rows, functions):
+                        found.update(dict.fromkeys(between(held, start, end), line))
     return found
+
+
+def _is_discarded(rows: Sequence[_Row], functions: Mapping[int, int]) -> bool:
+    """The linker moves what it discards to address 0. Real code there fits its symbols."""
+    if rows[0][0]:
+        return False
+    end, starts = rows[-1][1], {start for start, _, _ in rows}
+    covered = [start for start in functions if start < end]
+    ends = {start + functions[start] for start in covered}
+    return not (0 in covered and end == max(ends) and starts.issuperset(covered))
 
 
 def units_holding(dwarf: Any, addresses: Sequence[int]) -> Iterator[tuple[Any, list[int]]]:
@@ -66,17 +80,16 @@ def _sequences(program: Any) -> Iterator[list[_Row]]:
         return
     files = _files(program.header)
     rows: list[_Row] = []
-    last, is_discarded = None, False
+    last = None
     for entry in program.get_entries():
         if (row := entry.state) is None or entry.command == _FIXED_ADVANCE_PC:
             continue
         if last is None:
-            # The linker moves what it discards to address 0, where it would cover real code.
-            rows, is_discarded = [], row.address == 0
+            rows = []
         elif last.address < row.address:
             rows.append((last.address, row.address, (files[last.file], last.line)))
         last = None if row.end_sequence else row
-        if row.end_sequence and not is_discarded:
+        if row.end_sequence and rows:
             yield rows
 
 

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import takewhile
 from typing import Any
 
 from kbench.builder.elf import Elf
 from kbench.builder.source_lines import DAMAGE, between, spans, units_holding
 from kbench.builder.symbol_names import readable
+from kbench.profile.trace import shared_depth
 from kbench.result.explanation import Stack
 
 # From the outermost, each call's return address, or 0, and its function; then an instruction.
@@ -34,34 +34,29 @@ def _addresses(place: Place) -> list[int]:
 def inlined_functions(elf: Elf, addresses: Iterable[int]) -> dict[int, list[str]]:
     """The outermost first, for those addresses that lie in any."""
     found: defaultdict[int, list[str]] = defaultdict(list)
-    starts = {symbol.address for symbol in elf.symbols() if symbol.is_function}
+    unread = elf.function_sizes()
     for unit, held in units_holding(elf.dwarf, sorted(addresses)) if elf.dwarf else ():
         with suppress(*DAMAGE):
-            for entry, inside in _inlined_calls(elf.dwarf, unit, held, starts):
+            for entry, inside in _inlined_calls(elf.dwarf, unit, held, unread):
                 name = _name(entry)
                 for address in inside:
                     found[address].append(name)
-            # Units that share a template's one copy each describe it.
-            starts -= {start for start, _ in _functions(elf.dwarf, unit)}
     return dict(found)
 
 
-def _functions(dwarf: Any, unit: Any) -> Iterator[tuple[int, int]]:
-    for entry in unit.iter_DIEs():
-        if entry.tag == "DW_TAG_subprogram":
-            yield from spans(dwarf, entry)
-
-
 def _inlined_calls(
-    dwarf: Any, unit: Any, addresses: Sequence[int], starts: set[int]
+    dwarf: Any, unit: Any, addresses: Sequence[int], unread: dict[int, int]
 ) -> Iterator[tuple[Any, set[int]]]:
-    """In the order of the file, in which a call comes before those inside it."""
-    is_linked = False
+    """Each before those inside it. Several units may describe one function, which is read once."""
+    is_wanted = False
     for entry in unit.iter_DIEs():
         if entry.tag == "DW_TAG_subprogram" and (code := list(spans(dwarf, entry))):
             # The linker moves what it discards to address 0, where it would cover real code.
-            is_linked = any(start and start in starts for start, _ in code)
-        elif entry.tag == _INLINED and is_linked:
+            start, end = code[0]
+            is_wanted = start in unread and (start > 0 or end == unread[0])
+            if is_wanted:
+                del unread[start]
+        elif entry.tag == _INLINED and is_wanted:
             inside = {pc for span in spans(dwarf, entry) for pc in between(addresses, *span)}
             if inside:
                 yield entry, inside
@@ -89,9 +84,7 @@ def stacks_with_inlined(
     places: Mapping[Place, int], name: Callable[[int], str], inlined: Mapping[int, Sequence[str]]
 ) -> tuple[Stack, ...]:
     """They start at the innermost called function that was there all the while."""
-    paths = {path[1::2] for path, _ in places}
-    shared = takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False))
-    outer = max(0, len(list(shared)) - 1)
+    outer = shared_depth({path[1::2] for path, _ in places})
     stacks: Counter[tuple[tuple[str, ...], tuple[int, ...]]] = Counter()
     for place, cycles in places.items():
         names: list[str] = []

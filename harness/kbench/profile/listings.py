@@ -36,7 +36,7 @@ class Listings:
         self._disassembler = Disassembler(elf, target)
         self._lines, self._name = lines, name
         self._source = SourceText(elf, lines)
-        self._sizes = {s.address: s.size for s in elf.symbols() if s.is_function and s.size}
+        self._sizes = elf.function_sizes()
         self._starts = sorted(self._sizes)
 
     def hot_loops(self, tallies: Tallies) -> tuple[Loop, ...]:
