@@ -159,7 +159,7 @@ def test_the_terminal_holds_200_operators_and_any_name(tmp_path):
     print_result(with_hostile_explanation(replace(kbench.load("r.json"), log=None)), console)
     for text in (done.stdout, console.file.getvalue()):
         added = text[text.index("Where the cycles went") : text.index("Set-up")].splitlines()
-        assert len(added) < 100
+        assert len(added) < 150  # with one loop's disassembly
         assert max(map(len, added)) <= 80
 
 
