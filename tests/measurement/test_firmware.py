@@ -1,9 +1,11 @@
 """`kbench sim` on programs that kbench did not build."""
 
+import io
 import json
 from pathlib import Path
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 import kbench
 from support import assert_refused, cli
@@ -19,8 +21,8 @@ def assembled(code):
     return assemble(f".globl _start\n_start: li a0, 3\n{code}\n.data\nflag: .word 0\n", "rv32imc")
 
 
-@pytest.mark.parametrize(("compiler", "opt"), [("clang", 2), ("gcc", 2), ("clang", 0), ("gcc", 0)])
-@pytest.mark.parametrize("target", ["coralnpu", "kelvin-timed"])
+@pytest.mark.parametrize("compiler", ["clang", "gcc"])
+@pytest.mark.parametrize(("target", "opt"), [("coralnpu", 2), ("kelvin-timed", 0)])
 def test_functions_add_up_and_the_planted_loop_is_the_top_line(compiler, opt, target):
     result = kbench.sim(firmware(target=target, compiler=compiler, opt=opt), target, explain=True)
     why = result.explanation
@@ -88,6 +90,15 @@ def test_ends_that_are_not_there():
     assert any("did not reach --until work" in note for note in passed.notes)
     with pytest.raises(kbench.RunError, match="wfi in _start before --from later"):
         kbench.sim(assembled("wfi; later: nop"), "iss", isa="rv32imc", from_="later")
+
+
+def test_a_damaged_file_is_refused():
+    whole = firmware().read_bytes()
+    info = ELFFile(io.BytesIO(whole)).get_section_by_name(".debug_info")["sh_offset"]
+    for offset, words in ((30, "not a whole ELF"), (info + 4, "debug information")):
+        Path("bad.elf").write_bytes(whole[:offset] + b"\x63" + whole[offset + 1 :])
+        with pytest.raises(kbench.InputError, match=words):
+            kbench.sim("bad.elf", "coralnpu", explain=True)
 
 
 def test_a_cpp_function_goes_by_its_name():

@@ -39,6 +39,7 @@ class Elf:
         try:
             self._file = ELFFile(io.BytesIO(read_limited(path, "image", _MAX_ELF_BYTES)))
             self._sections = list(self._file.iter_sections())
+            self._loaded = list(self._file.iter_segments("PT_LOAD"))
         except ELFError as error:
             raise InputError(f"{path} is not a whole ELF file; build it again") from error
 
@@ -52,7 +53,7 @@ class Elf:
 
     def segments(self) -> list[tuple[int, bytes]]:
         """What a loader must write, and where."""
-        loaded = (s for s in self._file.iter_segments("PT_LOAD") if s["p_filesz"])
+        loaded = (s for s in self._loaded if s["p_filesz"])
         return [(segment["p_paddr"], segment.data()) for segment in loaded]
 
     def section_sizes(self) -> dict[str, int]:
@@ -98,7 +99,7 @@ class Elf:
             for section in self._sections
             if section["sh_flags"] & SH_FLAGS.SHF_ALLOC
         ]
-        ranges += [(s["p_paddr"], s["p_filesz"]) for s in self._file.iter_segments("PT_LOAD")]
+        ranges += [(s["p_paddr"], s["p_filesz"]) for s in self._loaded]
         return [(start, start + size) for start, size in ranges if size]
 
     def flat_image(self, region: Region) -> bytes:
@@ -115,6 +116,9 @@ class Elf:
 
     @cached_property
     def _symbols(self) -> list[Symbol]:
+        return self._read_symbols()
+
+    def _read_symbols(self) -> list[Symbol]:
         """Unpacked here, since pyelftools takes half a second over an image's local labels."""
         found = []
         for section in self._sections:

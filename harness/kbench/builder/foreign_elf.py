@@ -3,12 +3,14 @@
 import difflib
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property
 
 from elftools.elf.constants import SH_FLAGS
 
 from kbench.base.errors import InputError
 from kbench.builder.elf import Elf, Symbol
+from kbench.builder.source_lines import DAMAGE, SourceLine
 from kbench.builder.symbol_names import readable, unqualified
 
 _CHOICES_NAMED = 4
@@ -28,9 +30,8 @@ class ForeignElf(Elf):
         found = (s for s in self._sections if s["sh_flags"] & SH_FLAGS.SHF_EXECINSTR)
         return [range(s["sh_addr"], s["sh_addr"] + s["sh_size"]) for s in found]
 
-    @cached_property
-    def _symbols(self) -> list[Symbol]:
-        named = [s for s in Elf._symbols.func(self) if s.name[:1] not in "$."]
+    def _read_symbols(self) -> list[Symbol]:
+        named = [s for s in super()._read_symbols() if s.name[:1] not in "$."]
         sized = [range(s.address, s.address + s.size) for s in named if s.is_function and s.size]
         starts = sorted({s.address for s in named if s.is_place} | {c.stop for c in self._code})
 
@@ -43,6 +44,15 @@ class ForeignElf(Elf):
             return symbol._replace(size=end - address, is_function=True)
 
         return [completed(symbol) for symbol in named]
+
+    def source_lines(self, addresses: Iterable[int]) -> dict[int, SourceLine]:
+        try:
+            return super().source_lines(addresses)
+        except DAMAGE as error:
+            raise InputError(
+                f"the debug information of {self.path} cannot be read; "
+                "link it again without -gz, or remove it with strip --strip-debug"
+            ) from error
 
     def _is_code(self, address: int) -> bool:
         return any(address in code for code in self._code)

@@ -14,7 +14,8 @@ SourceLine = tuple[str, int]
 _Row = tuple[int, int, SourceLine]  # with the start and end of its code
 
 _FIXED_ADVANCE_PC = 9  # pyelftools makes a row of it, which DWARF does not
-DAMAGE = (DWARFError, ELFError, LookupError)  # a unit with any counts as having no information
+# What pyelftools raises. A unit with any counts as having no information.
+DAMAGE = (DWARFError, ELFError, LookupError, AssertionError, AttributeError, TypeError)
 
 
 def source_lines(
