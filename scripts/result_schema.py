@@ -151,8 +151,9 @@ DESCRIPTIONS = {
         "instructions": "The instructions that it executed.",
         "busy": "The cycles in which an instruction dispatched. Absent without a timing model.",
         "stalls": "The other cycles, by cause: load_store, dependency, branch, divide, fetch, "
-        "vector; on Kelvin, instruction_miss, data_miss, simd_queue, engine. With busy they add "
-        "up to cycles.",
+        "vector, load_store_busy, divider_busy, float_busy, vector_busy; on Kelvin, "
+        "instruction_miss, data_miss, simd_result, simd_queue, engine. With busy they add up to "
+        "cycles.",
         "mix": "The instructions, by kind: alu, multiply, divide, load, store, branch, jump, "
         "float, vector, system.",
         "events": "What Kelvin counts: data_accesses, data_misses, instruction_fills, "
@@ -161,6 +162,7 @@ DESCRIPTIONS = {
         "stacks": "Every call stack, the costliest first. They add up to cycles.",
         "lines": "The ten costliest source lines.",
         "call_graph": "Its functions as they were linked, for --format callgrind.",
+        "loops": "The costliest loop, and up to three more that have at least 5% of the count.",
         "cycles_without_line": "The count in code that has no source line.",
     },
     "CallGraph": {
@@ -186,6 +188,25 @@ DESCRIPTIONS = {
     "Stack": {
         "functions": "The outermost first.",
         "cycles": "The count in the last function's own code.",
+        "inlined": "The positions in functions, from 0, of those that the compiler inlined.",
+    },
+    "Loop": {
+        "function": "The function that holds it.",
+        "cycles": "Its count, without the loops inside it and the functions that it calls.",
+        "passes": "How often its start was reached. Absent for code in no loop of its function.",
+        "instructions": "Those that ran, by address; of a long loop, the costliest 200.",
+        "omitted": "How many more ran.",
+        "source": "The text of each FILE:LINE that could be read.",
+    },
+    "Instruction": {
+        "address": "Where it lies.",
+        "text": "Its disassembly.",
+        "executions": "How often it ran.",
+        "cycles": "Its stalls, and the cycles in which it was the first to dispatch.",
+        "stalls": "The idle cycles before it, by cause.",
+        "file": "The path of its source file.",
+        "line": "Its line, or the nearest if the compiler gave it none.",
+        "spill": "Whether it stores a register in the stack frame, or reloads one.",
     },
     "Line": {
         "file": "Its path, as the compiler was given it.",
