@@ -1,6 +1,7 @@
 """`kbench run --profile --explain`."""
 
 import io
+import json
 
 import numpy as np
 import pytest
@@ -68,7 +69,7 @@ def test_counts_are_unchanged_and_add_up(nesting):
     # The rendered function between the last two has left by a tail call.
     assert callers == ["kbench::Run", "kbench::RunNode"]
     assert "Relu" in kernel
-    assert "explanation" not in plain.to_json()
+    assert all("explanation" not in op for op in json.loads(plain.to_json())["ops"])
     result.save("result.json")
     assert kbench.load("result.json") == result
 
