@@ -2,12 +2,20 @@
 // that the program times is exactly a run of these intervals. Each is written as these lines:
 //
 //   pc ADDRESS CYCLES
+//   ran ADDRESS EXECUTIONS
+//   stall:CAUSE ADDRESS CYCLES
+//   path FUNCTION RETURN...     the innermost first, each with the address that it returns to, or 0
+//   at ADDRESS CYCLES           under the last path
 //   stack CYCLES FUNCTION...    the innermost first
+//   calls COUNT FUNCTION...     how often that stack was entered, unless the trace is brief
 //   mix KIND INSTRUCTIONS
 //   spent CAUSE CYCLES          busy, or one of the core's stalls
 //   event NAME COUNT            one of the core's own counters
 //   read REGION BYTES           and `written`; regions count from 0, and the UART is kMaxRegions
 //   cut CALLER CALLS            ends it: who called the reading function, and the calls so far
+//
+// A whole trace is not cut at mcycle. Its last interval is from the job's `from`, or from reset, to
+// the stop.
 //
 // A cycle is busy if an instruction dispatched in it. It belongs to the first that did, as do the
 // idle cycles before it.
@@ -26,8 +34,10 @@ class Tracer {
         first_pc_(job.trace_from),
         file_(job.trace),
         is_brief_(job.is_brief),
+        is_whole_(job.is_whole),
         stall_names_(stall_names),
-        stall_count_(kCount) {
+        stall_count_(kCount),
+        stack_(!job.is_brief) {
     static_assert(kCount <= kMaxStalls);
   }
 
@@ -54,7 +64,8 @@ class Tracer {
   // A block has run. `before` is the time of the instruction before it.
   [[gnu::always_inline]] void Count(Tally* tally, Time before) {
     if (!tally) return;
-    if (!tally->count++ || !stack_.IsIn(tally->function)) [[unlikely]]
+    if (!tally->count++ || !stack_.IsIn(tally->function) || tally->node != stack_.node())
+        [[unlikely]]
       Notice(*tally, before);
   }
 
@@ -70,6 +81,10 @@ class Tracer {
   // Both come before the next Saw, and MultiplyOut before any tally is dropped.
   void Reach(Time now) { last_ = now; }
   void MultiplyOut();
+
+  void EndPart(Time now) {
+    if (is_whole_ && is_awake_) Cut(now);
+  }
 
  private:
   enum Kind : uint8_t {
@@ -89,6 +104,14 @@ class Tracer {
     uint64_t cycles;
     uint32_t function;
     bool is_known, is_touched;
+    uint64_t executions = 0;
+    Time* stalls = nullptr;  // by cause, once it has waited
+    uint32_t first_place = 0;
+  };
+  // Part of a tally's runs, or of an instruction's cycles, that lay at one node of the call tree.
+  struct Share {
+    uint32_t node, next, pc;  // `next` counts from 1
+    uint64_t count;
   };
   struct Event {
     const char* name;
@@ -104,13 +127,16 @@ class Tracer {
   void Saw(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart, Time now,
            int stall);
   void Notice(Tally& tally, Time before);
-  void Add(const Tally::Step& step, uint64_t count);
+  static void AddShare(List<Share>& shares, uint32_t& first, Share share);
+  void Add(const Tally::Step& step, uint64_t count, uint32_t node);
+  void WriteInstruction(uint32_t pc, Site& site);
+  void WritePlaces();
   void Cut(Time now);
 
   const List<Span>& functions_;
   const uint32_t first_pc_;
   FILE* const file_;
-  const bool is_brief_;
+  const bool is_brief_, is_whole_;
   const char* const* const stall_names_;
   const int stall_count_;
   bool is_awake_ = false;
@@ -119,6 +145,7 @@ class Tracer {
   CallStack stack_;
   List<uint32_t> touched_;
   List<Tally*> counted_;
+  List<Share> runs_, places_;
   List<Event> events_;
   Site** const pages_ = static_cast<Site**>(calloc(1 << (32 - kPageBits), sizeof(Site*)));
 };
@@ -137,6 +164,7 @@ struct NoTracer {
   void Finished(const Instruction&, uint32_t, const Effect&, const Hart&, Time) {}
   void Reach(Time) {}
   void MultiplyOut() {}
+  void EndPart(Time) {}
 };
 
 #endif  // KBENCH_SIM_TRACE_TRACER_H_

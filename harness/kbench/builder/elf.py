@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.constants import SH_FLAGS
@@ -22,6 +22,7 @@ _MAX_ELF_BYTES = 2**30
 # Elf32_Sym: its name's offset, value, size, binding and type, and section.
 SYMBOL_ENTRY = struct.Struct("<IIIBxH")
 _STT_FUNC = 2
+_NO_SECTION = (0, 0xFFF1)  # undefined, and absolute
 
 
 class Symbol(NamedTuple):
@@ -29,6 +30,7 @@ class Symbol(NamedTuple):
     address: int
     size: int
     is_function: bool
+    is_place: bool = True  # as opposed to a file's name or a constant
 
 
 class Elf:
@@ -37,6 +39,7 @@ class Elf:
         try:
             self._file = ELFFile(io.BytesIO(read_limited(path, "image", _MAX_ELF_BYTES)))
             self._sections = list(self._file.iter_sections())
+            self._loaded = list(self._file.iter_segments("PT_LOAD"))
         except ELFError as error:
             raise InputError(f"{path} is not a whole ELF file; build it again") from error
 
@@ -50,7 +53,7 @@ class Elf:
 
     def segments(self) -> list[tuple[int, bytes]]:
         """What a loader must write, and where."""
-        loaded = (s for s in self._file.iter_segments("PT_LOAD") if s["p_filesz"])
+        loaded = (s for s in self._loaded if s["p_filesz"])
         return [(segment["p_paddr"], segment.data()) for segment in loaded]
 
     def section_sizes(self) -> dict[str, int]:
@@ -96,7 +99,7 @@ class Elf:
             for section in self._sections
             if section["sh_flags"] & SH_FLAGS.SHF_ALLOC
         ]
-        ranges += [(s["p_paddr"], s["p_filesz"]) for s in self._file.iter_segments("PT_LOAD")]
+        ranges += [(s["p_paddr"], s["p_filesz"]) for s in self._loaded]
         return [(start, start + size) for start, size in ranges if size]
 
     def flat_image(self, region: Region) -> bytes:
@@ -113,17 +116,21 @@ class Elf:
 
     @cached_property
     def _symbols(self) -> list[Symbol]:
+        return self._read_symbols()
+
+    def _read_symbols(self) -> list[Symbol]:
         """Unpacked here, since pyelftools takes half a second over an image's local labels."""
         found = []
         for section in self._sections:
             if isinstance(section, SymbolTableSection):
                 names, table = section.stringtable.data(), section.data()
                 whole = table[: len(table) - len(table) % SYMBOL_ENTRY.size]
-                for start, address, size, info, _ in SYMBOL_ENTRY.iter_unpack(whole):
+                for start, address, size, info, home in SYMBOL_ENTRY.iter_unpack(whole):
                     if names.startswith(b".L", start):  # nine in ten, and only for the linker
                         continue
                     name = names[start : names.find(b"\0", start)].decode(errors="replace")
-                    found.append(Symbol(name, address, size, info & 0xF == _STT_FUNC))
+                    is_function, is_place = info & 0xF == _STT_FUNC, home not in _NO_SECTION
+                    found.append(Symbol(name, address, size, is_function, is_place))
         return found
 
     def symbol(self, name: str) -> Symbol:
@@ -139,7 +146,20 @@ class Elf:
             for address in addresses
         ]
 
-    def source_lines(self, addresses: Iterable[int]) -> dict[int, SourceLine]:
+    @property
+    def path(self) -> Path:
+        return self._path
+
+    @cached_property
+    def dwarf(self) -> Any:
+        """pyelftools' view of the debug information, or None."""
         if not self._file.has_section(".debug_info"):
-            return {}
-        return source_lines(self._file.get_dwarf_info(relocate_dwarf_sections=False), addresses)
+            return None
+        return self._file.get_dwarf_info(relocate_dwarf_sections=False)
+
+    def source_lines(self, addresses: Iterable[int]) -> dict[int, SourceLine]:
+        return source_lines(self.dwarf, addresses, self.function_sizes()) if self.dwarf else {}
+
+    def function_sizes(self) -> dict[int, int]:
+        """By address."""
+        return {s.address: s.size for s in self._symbols if s.is_function and s.size}
