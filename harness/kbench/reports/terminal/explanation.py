@@ -1,7 +1,7 @@
 """What --explain adds to a result in the terminal."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence, Mapping
 from dataclasses import replace
 from itertools import islice
 
@@ -47,12 +47,15 @@ def explanation_lines(result: Result, width: int) -> Iterator[Text]:
 
 
 def _table(title: str, grid: Grid, width: int) -> Iterator[Text]:
-    grid, layers = without_layers(grid)
+    yield from _parts(title, *without_layers(grid), width)
+
+
+def _parts(title: str, grid: Grid, layers: Sequence[str], width: int) -> Iterator[Text]:
     layout = fit(grid, width, gap=1, overflow=Overflow.ABOVE)
     if layout.spare < 0 and (size := len(grid.columns)) > _HEAD_COLUMNS + 1:
         middle = (size + _HEAD_COLUMNS) // 2
-        yield from _table(title, _columns(grid, _HEAD_COLUMNS, middle), width)
-        yield from _table("Continued", _columns(grid, middle, size), width)
+        yield from _parts(title, _columns(grid, _HEAD_COLUMNS, middle), layers, width)
+        yield from _parts("Continued", _columns(grid, middle, size), [""] * len(layers), width)
         return
     if layout.spare >= len(layout.slots):  # there is room for one more space in each gap
         layout = replace(layout, gap=2)

@@ -108,10 +108,11 @@ def call(layer: Args, product: Product, scaling: Scaling, vlen: int) -> Call:
     lanes, (*_, width, depth) = ONE_PIXEL.lanes(vlen), product.input_shape
     shape, abreast = min(
         itertools.product(_TAP_CYCLES, _counts_abreast(layer, product, lanes)),
-        key=lambda layout: _cycles(product, *layout, vlen),
+        key=lambda layout: _cycles(product, layout[0], layout[1], vlen),
     )
     [filters] = filters_of(product).transpose(3, 1, 2, 0)
-    rows, columns, copies = *filters.shape[:2], filters.shape[2] // depth
+    rows, columns, outputs = filters.shape
+    copies = outputs // depth
     weights, tables, passes = Pool(), Pool(), []
     for copy in range(copies):
         channels = np.tile(np.arange(depth) * copies + copy, abreast)

@@ -35,7 +35,7 @@ class Scaling:
 
     def table(self, channels: Array, lanes: int, offsets: Array | int = 0) -> Array:
         """The words of `Scaling` for those channels, with `offsets` added to their biases."""
-        biases = self.biases[channels] + offsets
+        biases: Array = self.biases[channels] + offsets
         rows = [biases.astype("<i4"), self.multipliers[channels].astype("<i4")]
         if self.sum_type == "int64":
             rows.append((biases >> 32).astype("<i4"))
