@@ -1,7 +1,7 @@
 """What --explain adds to a result in the terminal."""
 
 import textwrap
-from collections.abc import Iterator, Sequence, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
