@@ -10,6 +10,8 @@ from kbench.base.errors import BuildError, InputError, KbenchError, RunError
 from kbench.version import __version__
 
 if TYPE_CHECKING:
+    from kbench.advice.record import Advice
+    from kbench.api.advise import advise
     from kbench.api.build import build
     from kbench.api.compare import compare
     from kbench.api.parse import parse
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from kbench.sweeps.sweep import Sweep
 
 __all__ = [
+    "Advice",
     "BuildError",
     "Image",
     "InputError",
@@ -32,6 +35,7 @@ __all__ = [
     "RunError",
     "Sweep",
     "__version__",
+    "advise",
     "build",
     "compare",
     "load",
@@ -43,11 +47,13 @@ __all__ = [
 
 # Loaded on first use, so that `kbench --help` does not wait for numpy.
 _HOMES = {
+    "Advice": "advice.record",
     "Image": "builder.image",
     "Op": "result.record",
     "Outcome": "comparison.outcome",
     "Result": "result.record",
     "Sweep": "sweeps.sweep",
+    "advise": "api.advise",
     "build": "api.build",
     "compare": "api.compare",
     "load": "result.record",

@@ -40,6 +40,11 @@ REPORT = Product(
         )
     ),
 )
+ADVICE = Product(
+    "piece of advice",
+    r'\A\s*\{(?=\s*"format_version")(?s:.*)"suggestions":|\A(#+ )?The verdict on |'
+    r"<title>Advice on .* · kbench</title>",
+)
 MODEL = Product("model", r"\A(?s:.{1,4})TFL3")
 
 

@@ -20,6 +20,10 @@ class InputError(KbenchError):
     exit_status = 2
 
 
+class TooBig(InputError):
+    """A model has no room in the target's memory."""
+
+
 class BuildError(KbenchError):
     """The compiler or the linker failed."""
 

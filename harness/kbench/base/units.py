@@ -18,6 +18,7 @@ _QUANTITY = re.compile(
 _MAX_LENGTH = 40
 _DECIMAL = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 _BINARY = {"": 1, "ki": 2**10, "mi": 2**20, "gi": 2**30}
+_SECONDS = {"s": Fraction(1), "ms": Fraction(1, 10**3), "us": Fraction(1, 10**6)}
 
 
 def parse_count(option: str, value: Quantity) -> int:
@@ -51,6 +52,29 @@ def parse_seconds(option: str, value: Quantity) -> float:
     return seconds
 
 
+def parse_duration(option: str, value: Quantity) -> float:
+    """In seconds. A bare 20 could be those or milliseconds."""
+    if not (seconds := _seconds(value)):
+        raise _refusal(option, value, "give a time above 0 with its unit, such as 20ms")
+    return float(seconds)
+
+
+def parse_rate(subject: str, value: str) -> Fraction:
+    """In hertz, from a frequency or a period."""
+    if seconds := _seconds(value):
+        return 1 / seconds
+    if value.strip().lower().endswith("hz") and (hertz := _amount(value, {"hz": 1, "khz": 10**3})):
+        return hertz
+    raise InputError(
+        f"{subject} is no file, and {value!r} is no rate; give one with its unit, as 50Hz or 20ms"
+    )
+
+
+def _seconds(value: Quantity) -> Fraction | None:
+    text = str(value).replace("\N{MICRO SIGN}", "u").replace("\N{GREEK SMALL LETTER MU}", "u")
+    return _amount(text, _SECONDS) if text.strip().lower().endswith("s") else None
+
+
 def parse_percent(option: str, value: Quantity) -> Fraction:
     """As an exact share, so that a change of just the limit is not above it."""
     amount = _amount(value, {"": 1, "%": 1})
@@ -70,7 +94,7 @@ def _whole(option: str, value: Quantity, units: Mapping[str, int], cure: str) ->
     return int(amount)
 
 
-def _amount(value: Quantity, units: Mapping[str, int]) -> Fraction | None:
+def _amount(value: Quantity, units: Mapping[str, int | Fraction]) -> Fraction | None:
     text = str(value).strip().lower()
     if len(text) > _MAX_LENGTH:
         return None

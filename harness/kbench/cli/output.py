@@ -13,7 +13,7 @@ from kbench.base.text import printable
 from kbench.cli.status import end_progress
 
 if TYPE_CHECKING:
-    from kbench import Outcome, Result, Sweep
+    from kbench import Advice, Outcome, Result, Sweep
     from kbench.comparison.demands import Demands
 
 
@@ -89,6 +89,20 @@ def deliver_sweep(sweep: "Sweep", form: str) -> int:
         click.echo(printable(f"Overview: {sweep.folder / 'index.html'}"))
     status = complain(sweep.failures)
     return KbenchError.exit_status if any(row.has_crashed for row in sweep.rows) else status
+
+
+def deliver_advice(advice: "Advice", form: str, json_path: str | None) -> int:
+    from kbench.advice.forms import FORMS
+    from kbench.base.destinations import ADVICE, Destination, write_product
+
+    end_progress()
+    text = advice.to_json() if json_path == "-" else FORMS[form](advice)
+    try:
+        if json_path and json_path != "-":
+            write_product(Destination("--json", json_path, ADVICE), advice.to_json())
+    finally:  # a bad path must not cost the user the numbers
+        click.echo(text.encode(errors="replace"), nl=False)
+    return complain(advice.failures)
 
 
 def complain(failures: Sequence[str]) -> int:

@@ -1,5 +1,8 @@
 """Fixed demands on one result: ceilings, and the kernels that it must have used."""
 
+from fractions import Fraction
+
+from kbench.base import progress
 from kbench.base.errors import InputError
 from kbench.base.text import count
 from kbench.config.kernel_stack import REFERENCE_KERNELS, members, names, spellings
@@ -17,6 +20,8 @@ def overruns(result: Result, gates: Gates) -> list[str]:
             f"one inference takes {count(result.cycles)} {result.measure}, "
             f"and --max-cycles is {gates.max_cycles:,}"
         )
+    if gates.deadline is not None:
+        found += _lateness(result, gates.deadline)
     if gates.max_arena is not None:
         verb, size = _arena_need(result)
         if size > gates.max_arena:
@@ -35,6 +40,24 @@ def overruns(result: Result, gates: Gates) -> list[str]:
         if (size := sum(result.sections.get(name, 0) for name in sections)) > ceiling:
             found.append(f"{subject} {size:,} bytes, and {flag} is {ceiling:,}")
     return found
+
+
+def _lateness(result: Result, deadline: float) -> list[str]:
+    stated = result.setup.target.known_clock_hz if result.setup else None
+    if not (clock := result.clock_hz or stated):
+        raise InputError("--deadline cannot be checked without a clock; add one, as --clock 200MHz")
+    allowed = Fraction(repr(deadline)) * Fraction(repr(clock))  # as typed, so that it is exact
+    assumed = ", if each takes one cycle" if result.measure == "instructions" else ""
+    if result.cycles <= allowed:
+        if assumed:
+            progress.notice(
+                "--deadline is met on the assumption that each instruction takes one cycle"
+            )
+        return []
+    return [
+        f"one inference takes {1000 * result.cycles / clock:,.6g} ms ({count(result.cycles)} "
+        f"{result.measure}{assumed}), and --deadline is {1000 * deadline:,.6g} ms"
+    ]
 
 
 def _arena_need(result: Result) -> tuple[str, int]:

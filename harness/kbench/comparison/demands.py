@@ -28,6 +28,8 @@ class Demands:
         over = (f"over budget: {overrun}" for overrun in overruns(result, self._gates))
         shortfalls = (*over, *fallbacks(result, self._gates))
         if self._gates.max_cycles is not None and not shortfalls:
-            require_whole(result)
+            require_whole(result, "--max-cycles")
+        if self._gates.deadline is not None and not shortfalls:
+            require_whole(result, "--deadline")
         expectation = ratios.record() if ratios else None
         return replace(result, shortfalls=shortfalls, expectation=expectation), ratios

@@ -9,9 +9,9 @@ def require_undoubted(result: Result, gate: str) -> None:
         raise InputError(f"{gate}, since the log's count is in doubt. {result.doubts[0]}")
 
 
-def require_whole(result: Result) -> None:
+def require_whole(result: Result, flag: str) -> None:
     """A budget has no other result beside it to show that rows are missing."""
-    gate = "--max-cycles cannot be checked"
+    gate = f"{flag} cannot be checked"
     require_undoubted(result, gate)
     if result.may_be_cut:
         raise InputError(

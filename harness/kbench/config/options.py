@@ -196,6 +196,8 @@ class Gates:
 
     max_cycles: int | None = _row(
         None, _GATES, kinds.COUNT, "N", "Exit 1 above this count: 40M.")
+    deadline: float | None = _row(
+        None, _GATES, kinds.DURATION, "TIME", "Exit 1 if it takes longer at --clock: 20ms.")
     max_arena: int | None = _row(
         None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this arena: 64KiB.")
     max_code: int | None = _row(
@@ -261,9 +263,12 @@ def chosen(*groups: object) -> dict[str, Any]:
 # What each verb takes.
 BUILD = (*names_of(Options), "output", "save")
 RUN = tuple(table())
+_NOT_ADVISED = ("profile", "repeat", "only", "explain", "label", *names_of(Gates))
+ADVISE = tuple(name for name in names_in("sweep") if name not in _NOT_ADVISED)
 PARSE = (
     "clock",
     "max_cycles",
+    "deadline",
     "max_arena",
     "max_code",
     "max_weights",

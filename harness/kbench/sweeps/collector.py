@@ -126,7 +126,9 @@ class Collector:
         if reply.result is None or reply.result.setup is None:
             log = f" (log: {self._folder.save_log(name, reply.log)})" if reply.log else ""
             self._add(name, None, f"{reply.failure}{log}")
-            self._rows[name] = dataclasses.replace(self._rows[name], has_crashed=reply.has_crashed)
+            self._rows[name] = dataclasses.replace(
+                self._rows[name], has_crashed=reply.has_crashed, refusal=reply.refusal
+            )
             return
         planned = self._resolved[name]
         # A worker has the files at other paths, and a run may have raised --max-events.

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -19,6 +19,8 @@ from kbench.result.record import Result
 
 JOB, REPLY = "job.pickle", "reply.pickle"
 _POLL_SECONDS = 0.2
+
+Refusal = Literal["too big", "bad input"]
 
 
 class Job(Struct, frozen=True):
@@ -33,6 +35,7 @@ class Reply(Struct, frozen=True):
     log: bytes = b""
     warnings: tuple[str, ...] = ()
     has_crashed: bool = False
+    refusal: Refusal | None = None
 
 
 def this_installation() -> tuple[str, dict[str, str]]:

@@ -9,12 +9,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from kbench.base import progress
-from kbench.base.errors import KbenchError
+from kbench.base.errors import InputError, KbenchError, TooBig
 from kbench.base.files import PathLike
 from kbench.config.options import RUN
 from kbench.config.settings import settle
 from kbench.measurement.runs import run_model
-from kbench.sweeps.job import JOB, REPLY, Job, Reply, this_installation
+from kbench.sweeps.job import JOB, REPLY, Job, Refusal, Reply, this_installation
 
 _MAX_LOG_BYTES = 2**26
 
@@ -27,6 +27,9 @@ def answer(job: Job, folder: Path) -> Reply:
         )
     try:
         result = run_model(job.model, settle({**job.arguments, "output": folder / "build"}, RUN))
+    except InputError as error:
+        refusal: Refusal = "too big" if isinstance(error, TooBig) else "bad input"
+        return Reply(failure=error.reason, log=_read(error.log), refusal=refusal)
     except KbenchError as error:
         return Reply(failure=error.reason, log=_read(error.log))
     return Reply(result, log=_read(result.log))

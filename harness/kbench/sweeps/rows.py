@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kbench.comparison.outcome import Pair
 from kbench.result.record import Result
+from kbench.sweeps.job import Refusal
 
 # By the name of a check that failed against the baseline.
 _STATUSES = {"present": "missing", "baseline": "not gated"}
@@ -21,6 +22,7 @@ class Row:
     budget_failures: tuple[str, ...] = ()
     pair: Pair | None = None  # with the baseline
     has_crashed: bool = False
+    refusal: Refusal | None = None
 
     @property
     def is_run(self) -> bool:

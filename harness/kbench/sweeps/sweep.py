@@ -59,12 +59,9 @@ def run_sweep(
     scheduler: str | None = None,
     baseline: PathLike | None = None,
 ) -> Sweep:
-    if jobs is not None and jobs < 1:
-        raise InputError(f"--jobs is {jobs}; give 1 or more")
-    if "" in (output, scheduler, baseline):  # an unset variable in a script
-        raise InputError("-o, --scheduler or --baseline is empty; give it a value")
-    if jobs and scheduler:
-        raise InputError("--jobs is for this machine, and Dask's workers set their own; drop it")
+    if baseline == "":
+        raise InputError("--baseline is empty; give it a value")
+    check_workers(jobs, scheduler, output)
     folder, base = Path(output or _DEFAULT_FOLDER), {}
     if baseline:
         _check_baseline(Path(baseline), folder)
@@ -92,6 +89,15 @@ def run_sweep(
     for doubt in outcome.messages("inconclusive")[:MOST_ROWS]:
         progress.warn(doubt)
     return Sweep(folder, tuple(rows), failure_lines(outcome))
+
+
+def check_workers(jobs: int | None, scheduler: str | None, output: PathLike | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs is {jobs}; give 1 or more")
+    if "" in (output, scheduler):  # an unset variable in a script
+        raise InputError("-o or --scheduler is empty; give it a value")
+    if jobs and scheduler:
+        raise InputError("--jobs is for this machine, and Dask's workers set their own; drop it")
 
 
 def _check_baseline(baseline: Path, folder: Path) -> None:

@@ -21,6 +21,10 @@ class Core:
     errata: Mapping[str, str] = field(default_factory=dict)
     divides_low: bool = False  # whether a float quotient or root can be one step low
     has_data_cache: bool = False
+    simd_bytes: int = 0  # the width of its own vector registers, where they are not RVV's
+    # The timing parameters that advice may change: each cache's size, and the memory's latency.
+    caches: Mapping[str, str] = field(default_factory=dict)
+    memory_latency: str | None = None
 
 
 CORES = {
@@ -53,6 +57,9 @@ CORES = {
         has_log_instructions=True,
         uncached_alias=1 << 31,
         has_wait_states=False,
+        simd_bytes=32,
+        caches={"data_cache.bytes": "data cache", "fetch.l0_bytes": "L0 instruction cache"},
+        memory_latency="memory.latency",
         caveat=(
             "The cycles follow one revision of Kelvin's RTL (March 2024), not silicon, and an "
             "assumed memory that answers in {timing[memory.latency]} cycles and serves only it."

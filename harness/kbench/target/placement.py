@@ -7,7 +7,7 @@ from itertools import product
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kbench.base.errors import InputError
+from kbench.base.errors import InputError, TooBig
 from kbench.config.options import Options
 from kbench.target.spec import Content, Region, Target
 from kbench.target.spreading import ALIGNMENT, Piece, Share, homes, slowness, spread
@@ -148,7 +148,7 @@ def place(
         return best
     parts = ", ".join(f"{name} {size:,}" for name, size in full.sections.items() if size)
     least = "" if ".text" in sizes else "at least "
-    raise InputError(
+    raise TooBig(
         f"the model is too big for target {target.name}: region {full.name} has "
         f"{full.size:,} bytes and is {least}{full.used - full.size:,} bytes short ({parts}); "
         f"{_cure(target, options, sizes, pieces, full.name)}"

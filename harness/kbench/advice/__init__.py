@@ -1,0 +1,1 @@
+"""`kbench advise`: whether models keep up, and what would make them cheaper, by measuring."""
