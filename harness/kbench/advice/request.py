@@ -37,6 +37,8 @@ def give_advice(
     arguments = {name: table()[name].kind.written(v) for name, v in settings.given.items()}
     if not settle({}, ["deadline"]).has("deadline"):  # a project's would need the clock
         arguments.pop("clock", None)  # so that advice at another clock makes no new run
+    if not any(map(settings.has, ("iterations", "input"))):
+        arguments["iterations"] = 1  # which halves the time of every run
     bench = Bench(Path(output or _DEFAULT_FOLDER), jobs, scheduler)
     trials = [Trial(task, task.source, arguments) for task in tasks]
     advice = find_advice(trials, settings.run.clock, bench)

@@ -47,7 +47,8 @@ def verdict_sentences(advice: Advice, verdict: Verdict) -> Iterator[str]:
     assumed = ", if each instruction takes one cycle" if advice.measure == "instructions" else ""
     if verdict.load is not None and advice.clock_hz:
         outcome = "keeps up" if verdict.keeps_up else "does not keep up"
-        yield f"At {hertz(advice.clock_hz)} the load is {load(verdict.load)}: it {outcome}{assumed}."
+        clock = hertz(advice.clock_hz)
+        yield f"At {clock} the load is {load(verdict.load)}: it {outcome}{assumed}."
     if verdict.least_clock_hz is not None:
         yield f"The least clock that keeps up is {hertz(verdict.least_clock_hz, True)}{assumed}."
     subject = "The models fit" if verdict.fits else "The models do not fit"
@@ -139,6 +140,7 @@ def notes(advice: Advice) -> Iterator[str]:
     if not advice.clock_hz and len(idle) < len(models):
         yield "Give --clock to see the load."
     if len(models) - len(idle) > 1:
+        yield "Each list starts with the change that frees the most of the core."
         yield "The load is an average: one model must be able to wait for another, or interrupt it."
     for each in advice.rejected:
         if each.is_fault:
