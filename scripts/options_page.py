@@ -3,7 +3,7 @@
 python scripts/options_page.py > docs/options.md
 """
 
-from kbench.config.options import BUILD, PARSE, Option, table
+from kbench.config.options import ADVISE, BUILD, PARSE, Option, table
 
 _INTRODUCTION = """\
 # Options
@@ -19,7 +19,11 @@ _PLACES = {"sweep": "sweep", "project": "kbench.toml", "bazel": "Bazel"}
 
 def _row(option: Option) -> str:
     flag = " ".join(filter(None, [option.short or f"--{option.flag}", option.metavar]))
-    places = [verb for verb, names in (("build", BUILD), ("parse", PARSE)) if option.name in names]
+    places = [
+        verb
+        for verb, names in (("build", BUILD), ("parse", PARSE), ("advise", ADVISE))
+        if option.name in names
+    ]
     places += [title for place, title in _PLACES.items() if place not in option.not_in]
     return f"| `{flag}` | {option.default_text or ''} | {option.help} | {', '.join(places)} |"
 
