@@ -15,8 +15,12 @@ from kbench.result.setup import Setup
 DESCRIPTIONS = {
     "Result": {
         "format_version": "A file from a newer version is refused.",
-        "measure": "What was counted. It is the unit of every count in the file.",
-        "cycles": "One inference: the median of iterations, or else a log's total or sum of ops.",
+        "measure": "What was counted. It is the unit of every count in the file, but see "
+        "program.log_measure.",
+        "cycles": "One inference: the median of iterations, or else a log's total or sum of ops. "
+        "From kbench sim, all that was counted of the program.",
+        "program": "Only from kbench sim: the program, and the part of it that was counted.",
+        "explanation": "Where a whole program's count went. Only from kbench sim --explain.",
         "iterations": "The count of each timed inference.",
         "ops": "The operators of one inference, in order. Summing them counts nothing twice.",
         "ops_are_types": "Each of ops is the sum for a type of operator, not one operator.",
@@ -125,6 +129,12 @@ DESCRIPTIONS = {
         "op": "Its type.",
         "regions": "The bytes of its weights in each region.",
     },
+    "FloorBasis": {
+        "macs": "The multiply-accumulates that must be done, so none on padding.",
+        "bytes": "The bytes that must be read or written.",
+        "macs_per_cycle": "The core's ceiling for their types; 0 if there are no MACs.",
+        "bytes_per_cycle": "The ceiling for those bytes, where they lie.",
+    },
     "Op": {
         "kernel": "On the builtin runtime: reference, a set, or the user's file.",
         "declined": "Why a faster kernel did not take it.",
@@ -138,6 +148,10 @@ DESCRIPTIONS = {
         "macs": "Its multiply-accumulates, with those of its children. Absent where not known.",
         "name": "Its layer, as the model's author named it. Absent if no name is known.",
         "live_bytes": "The bytes of the main graph's tensors that are alive during it.",
+        "floor_cycles": "The least that the core's multipliers and memory allow any kernel, with "
+        "those of its children. Only with a timing model.",
+        "floor_bound": "Which of the two sets that floor. Absent for a caller, or a floor of 0.",
+        "floor_basis": "What that floor was worked out from.",
         "inputs": "The tensors that it reads.",
         "outputs": "The tensors that it writes.",
         "explanation": "Where its count went. Only with --explain.",
@@ -148,8 +162,9 @@ DESCRIPTIONS = {
         "instructions": "The instructions that it executed.",
         "busy": "The cycles in which an instruction dispatched. Absent without a timing model.",
         "stalls": "The other cycles, by cause: load_store, dependency, branch, divide, fetch, "
-        "vector; on Kelvin, instruction_miss, data_miss, simd_queue, engine. With busy they add "
-        "up to cycles.",
+        "vector, load_store_busy, divider_busy, float_busy, vector_busy; on Kelvin, "
+        "instruction_miss, data_miss, simd_result, simd_queue, engine. With busy they add up to "
+        "cycles.",
         "mix": "The instructions, by kind: alu, multiply, divide, load, store, branch, jump, "
         "float, vector, system.",
         "events": "What Kelvin counts: data_accesses, data_misses, instruction_fills, "
@@ -157,12 +172,52 @@ DESCRIPTIONS = {
         "traffic": "What loads and stores moved, by memory region.",
         "stacks": "Every call stack, the costliest first. They add up to cycles.",
         "lines": "The ten costliest source lines.",
+        "call_graph": "Its functions as they were linked, for --format callgrind.",
+        "loops": "The costliest loop, and up to three more that have at least 5% of the count.",
         "cycles_without_line": "The count in code that has no source line.",
+    },
+    "CallGraph": {
+        "places": "The function, file, line and count of each line. They add up to cycles.",
+        "calls": "The caller, callee, number of calls and their count with all that they called. "
+        "An outermost function's caller is null.",
+    },
+    "Program": {
+        "name": "Its file's name.",
+        "sha256": "The hash of its file.",
+        "start": "What --from named.",
+        "until": "What --until named.",
+        "stop": "Why it stopped. After a timeout the counts are only part of the whole.",
+        "pc": "The address at which it stopped.",
+        "function": "The function in which it stopped.",
+        "instructions": "The instructions that were counted.",
+        "status": "What it reported through tohost.",
+        "words": "What each --print gave.",
+        "log_cycles": "One inference, by the profile that it printed.",
+        "log_measure": "The unit of log_cycles and of ops: measure, or else its own ticks.",
     },
     "Traffic": {"read": "In bytes.", "written": "In bytes."},
     "Stack": {
         "functions": "The outermost first.",
         "cycles": "The count in the last function's own code.",
+        "inlined": "The positions in functions, from 0, of those that the compiler inlined.",
+    },
+    "Loop": {
+        "function": "The function that holds it.",
+        "cycles": "Its count, without the loops inside it and the functions that it calls.",
+        "passes": "How often its start was reached. Absent for code in no loop of its function.",
+        "instructions": "Those that ran, by address; of a long loop, the costliest 200.",
+        "omitted": "How many more ran.",
+        "source": "The text of each FILE:LINE that could be read.",
+    },
+    "Instruction": {
+        "address": "Where it lies.",
+        "text": "Its disassembly.",
+        "executions": "How often it ran.",
+        "cycles": "Its stalls, and the cycles in which it was the first to dispatch.",
+        "stalls": "The idle cycles before it, by cause.",
+        "file": "The path of its source file.",
+        "line": "Its line, or the nearest if the compiler gave it none.",
+        "spill": "Whether it stores a register in the stack frame, or reloads one.",
     },
     "Line": {
         "file": "Its path, as the compiler was given it.",
@@ -199,6 +254,7 @@ DESCRIPTIONS = {
 
 
 # These have pages of their own, so that a new key of theirs changes nothing here.
+ROWS = ("Place", "Call")  # arrays, which CallGraph describes
 OPAQUE = {
     "Target": "The keys of a target file.",
     "Options": "The options of kbench build.",
@@ -213,6 +269,7 @@ def main() -> None:
     for name, definition in schema["$defs"].items():
         for key, entry in definition["properties"].items():
             entry["description"] = DESCRIPTIONS[name][key]
+    schema["$defs"] |= {name: definitions[name] for name in ROWS}
     schema["$defs"] |= {n: {"type": "object", "description": text} for n, text in OPAQUE.items()}
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "kbench result"}
     print(json.dumps(head | schema, indent=2))

@@ -1,6 +1,7 @@
 """`kbench run --profile --explain`."""
 
 import io
+import json
 
 import numpy as np
 import pytest
@@ -64,11 +65,11 @@ def test_counts_are_unchanged_and_add_up(nesting):
     assert result.ops[0].children  # with no warm-up, CALL_ONCE calls its subgraph
     for op in every_op(result):
         assert_adds_up(op)
-    *callers, kernel = result.ops[1].explanation.stacks[0].functions
+    *callers, kernel = result.ops[1].explanation.stacks[0].called
     # The rendered function between the last two has left by a tail call.
     assert callers == ["kbench::Run", "kbench::RunNode"]
     assert "Relu" in kernel
-    assert "explanation" not in plain.to_json()
+    assert all("explanation" not in op for op in json.loads(plain.to_json())["ops"])
     result.save("result.json")
     assert kbench.load("result.json") == result
 
@@ -159,7 +160,7 @@ def test_the_terminal_holds_200_operators_and_any_name(tmp_path):
     print_result(with_hostile_explanation(replace(kbench.load("r.json"), log=None)), console)
     for text in (done.stdout, console.file.getvalue()):
         added = text[text.index("Where the cycles went") : text.index("Set-up")].splitlines()
-        assert len(added) < 100
+        assert len(added) < 150  # with one loop's disassembly
         assert max(map(len, added)) <= 80
 
 

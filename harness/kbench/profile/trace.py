@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,12 @@ class Trace:
     functions: frozenset[int]  # the address of each that ran while it was traced
 
 
+def shared_depth(stacks: Iterable[tuple[int, ...]]) -> int:
+    """How many frames lie outside the innermost function that was there all the while."""
+    shared = takewhile(lambda level: len(set(level)) == 1, zip(*stacks, strict=False))
+    return max(0, len(list(shared)) - 1)
+
+
 def job_lines(elf: Elf, from_reset: bool = False, is_brief: bool = False) -> list[str]:
     """A brief trace has call stacks, but not the count of each instruction."""
     functions = sorted({(s.address, s.size) for s in elf.symbols() if s.is_function and s.size})
@@ -66,17 +73,29 @@ def read_trace(folder: Path, elf: Elf) -> Trace:
     return Trace(whole.children, frozenset(functions))
 
 
+def read_whole(folder: Path) -> TracedEvent:
+    """What a job with the key `whole` counted."""
+    with (folder / _FILE).open() as lines:
+        *_, (tallies, _) = _intervals(lines)
+    return TracedEvent(tallies)
+
+
 def _intervals(lines: Iterable[str]) -> Iterator[tuple[Tallies, int | None]]:
     """Each with the function whose reading of the clock ended it."""
     tallies, last, last_caller, last_calls = _no_tallies(), _no_tallies(), None, None
+    path: tuple[int, ...] = ()
     for line in lines:
         key, first, *rest = line.split()
         if key == "cut":
             # When the low word wraps, one call reads the clock twice and keeps the second.
             yield last, None if rest == last_calls else last_caller
             tallies, last, last_caller, last_calls = _no_tallies(), tallies, int(first), rest
-        elif key == "stack":
-            tallies[key][tuple(map(int, reversed(rest)))] = int(first)
+        elif key in ("stack", "calls"):
+            tallies[key][tuple(map(int, reversed(rest)))] += int(first)
+        elif key == "path":  # from the outermost: a return address, and the function called there
+            path = tuple(map(int, [*reversed(rest), first]))
+        elif key == "at":
+            tallies[key][path, int(first)] = int(rest[0])
         else:
             tallies[key][int(first) if first.isdigit() else first] = int(rest[0])
     yield last, last_caller

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from kbench.base.text import printable
 from kbench.reports import numbers, timeline
 from kbench.reports.blocks import Cell, Column, Grid, figure, filled, with_layers
+from kbench.reports.stall_causes import CAUSES, heading
 from kbench.result.explanation import Explanation
-from kbench.result.record import Result
+from kbench.result.record import Op, Result
 
 NO_LINE = "(no source line)"
 UNITS_CAPTION = (
@@ -15,20 +16,6 @@ UNITS_CAPTION = (
     "into L0 that L1 had. Conv and Depthwise are the cycles in which each engine multiplied."
 )
 
-# Short headings, in their order. Any other cause that a core names is headed by its name.
-_STALLS = {
-    "load_store": "Ld/st",
-    "dependency": "Dep",
-    "branch": "Branch",
-    "divide": "Div",
-    "fetch": "Fetch",
-    "instruction_miss": "I-miss",
-    "data_miss": "D-miss",
-    "vector": "Vector",
-    "simd_queue": "SIMD",
-    "engine": "Engine",
-    "other": "Other",
-}
 _MIX = {
     "ALU": ("alu",),
     "Mul": ("multiply",),
@@ -50,6 +37,8 @@ class Explained(NamedTuple):
 
     @property
     def head(self) -> list[Cell]:
+        if not self.piece.path:  # a whole program needs no such columns
+            return [Cell(""), Cell("")]
         name = Cell(printable(self.piece.op.op), style="nested" if self.piece.depth else "")
         return [Cell(self.piece.number, self.position), name]
 
@@ -59,8 +48,16 @@ def _with_layers(grid: Grid, operators: Iterable[Explained]) -> Grid:
 
 
 def explained_operators(result: Result) -> list[Explained]:
+    """A whole program stands in the place of its operators."""
+    if why := result.explanation:
+        whole = Op(index=0, op=result.name or "Program", cycles=why.cycles)
+        return [Explained(0, timeline.Slice(whole, (), 0, why.cycles), why)]
     pieces = enumerate(timeline.slices(result))
     return [Explained(at, piece, why) for at, piece in pieces if (why := piece.op.explanation)]
+
+
+def share_title(operators: Sequence[Explained]) -> str:
+    return "Of the operator" if all(each.piece.path for each in operators) else "Of the program"
 
 
 def _part(count: int | None, whole: int, style: str = "") -> Cell:
@@ -71,8 +68,8 @@ def _part(count: int | None, whole: int, style: str = "") -> Cell:
 
 def stall_grid(operators: Sequence[Explained], wording: Callable[[float], str]) -> Grid:
     """`wording` is for the number of instructions."""
-    causes = dict.fromkeys([*_STALLS, *(cause for e in operators for cause in e.why.stalls)])
-    headings = {cause: _STALLS.get(cause, printable(cause).capitalize()) for cause in causes}
+    causes = dict.fromkeys([*CAUSES, *(cause for e in operators for cause in e.why.stalls)])
+    headings = {cause: heading(cause) for cause in causes}
     rows = [
         [
             *each.head,
@@ -127,7 +124,7 @@ def traffic_grid(operators: Sequence[Explained]) -> Grid:
         for each in operators
         for region, moved in each.why.traffic.items()
     ]
-    grid = Grid([*_HEAD, Column("Region", False), Column("Read"), Column("Written")], rows)
+    grid = filled([*_HEAD, Column("Region", False), Column("Read"), Column("Written")], rows)
     return _with_layers(grid, [each for each in operators for _ in each.why.traffic])
 
 
@@ -157,6 +154,6 @@ def place_grid(
         ]
         for each, name, cycles in found
     ]
-    counts = Column(measure.capitalize()), Column("Of the operator")
-    grid = Grid([*_HEAD, Column(title, False), *counts], rows)
+    counts = Column(measure.capitalize()), Column(share_title(operators))
+    grid = filled([*_HEAD, Column(title, False), *counts], rows)
     return _with_layers(grid, [each for each, _, _ in found])

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from kbench.target.ceilings import Ceilings, CoralNpuCeilings, KelvinCeilings
+
 
 @dataclass(frozen=True, kw_only=True)
 class Core:
@@ -25,6 +27,7 @@ class Core:
     # The timing parameters that advice may change: each cache's size, and the memory's latency.
     caches: Mapping[str, str] = field(default_factory=dict)
     memory_latency: str | None = None
+    ceilings: type[Ceilings] | None = None  # without them, its operators get no floor
 
 
 CORES = {
@@ -32,6 +35,7 @@ CORES = {
     "coralnpu": Core(
         title="Coral NPU",
         timing="coralnpu",
+        ceilings=CoralNpuCeilings,
         bus="the AXI bus",
         has_itcm=True,
         lacks=("a", "zaamo", "zalrsc", "c", "zca", "zcf"),
@@ -53,6 +57,7 @@ CORES = {
         has_data_cache=True,
         title="Kelvin",
         timing="kelvin",
+        ceilings=KelvinCeilings,
         needs_flushes=True,
         has_log_instructions=True,
         uncached_alias=1 << 31,

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from kbench.base.text import count
 from kbench.builder.symbol_names import unqualified
 from kbench.reports import explanation_grids as tables
-from kbench.reports import grids
+from kbench.reports import grids, loop_grids
 from kbench.reports.explanation_grids import Explained
 from kbench.reports.html.charts import OTHER_COLOUR, type_colours
 from kbench.reports.html.parts import LABEL_LENGTH, Section, chart, chart_text, shortened
+from kbench.reports.stall_causes import CAUSES
 from kbench.result.record import Result
 
 _FINEST = 2000  # no screen shows a smaller part of the whole
@@ -17,9 +18,8 @@ _MOST_LEVELS = 12  # at once; a click shows those above
 _BOX_LENGTH = 48  # Plotly hides a label that does not fit its box
 _SIGNATURE_LENGTH = 120  # in hover text, which has to show a template's arguments
 _STALLS = (
-    "Shares of each operator's cycles. A cycle is busy if an instruction dispatched in it. "
-    "Otherwise the next one waited for a load or store, an earlier result (Dep), a branch, "
-    "a divide, the fetch, a cache miss, the vector unit or an engine. "
+    "Shares of {whose} cycles. A cycle is busy if an instruction dispatched in it. "
+    "Otherwise the next one waited, for a result, a busy unit or its own fetch. "
     "CPI is cycles per instruction."
 )
 
@@ -28,33 +28,42 @@ def explanation_sections(result: Result) -> Iterator[Section]:
     operators = tables.explained_operators(result)
     if not operators:
         return
+    whose = "the program's" if result.program else "each operator's"
     yield _flame_graph(result, [each for each in operators if not each.piece.depth])
     if operators[0].why.busy is not None:
         stalls = tables.stall_grid(operators, count)
-        yield Section("stalls", "Where the cycles went", _STALLS, grid=stalls)
+        met = {cause for each in operators for cause in each.why.stalls}
+        key = [(c.heading, f"{c.meaning}. Try {c.cure}.") for k, c in CAUSES.items() if k in met]
+        yield Section(
+            "stalls", "Where the cycles went", _STALLS.format(whose=whose), grid=stalls, facts=key
+        )
     if units := tables.unit_grid(operators):
         yield Section("units", "Caches and engines", tables.UNITS_CAPTION, grid=units)
-    caption = "Shares of each operator's instructions. Branch includes jumps."
+    caption = f"Shares of {whose} instructions. Branch includes jumps."
     yield Section("mix", "Instruction mix", caption, grid=tables.mix_grid(operators))
     caption = "The count in each function's own code, with what was inlined into it."
     functions = tables.place_grid(operators, "Function", lambda why: why.functions, result.measure)
     yield Section("functions", "Hottest functions", caption, grid=functions)
     caption = (
-        "Each operator's costliest lines. A stall counts on the line that waited. "
-        "Code has no source line if it was built without -g, or merged from several."
+        f"{whose.capitalize()} costliest lines. A stall counts on the line that waited. "
+        "Code has no source line if it was built without -g."
     )
     lines = tables.place_grid(operators, "Line", tables.lines_of, result.measure)
     yield Section("lines", "Hottest source lines", caption, grid=lines)
+    if loops := loop_grids.summary_grid(operators, result.measure):
+        yield Section("loops", "Hottest loops", loop_grids.SUMMARY_CAPTION, grid=loops)
+        code = loop_grids.instruction_grid(operators, result.measure)
+        yield Section("instructions", "Their instructions", loop_grids.CAPTION, grid=code)
     caption = "Bytes that loads and stores moved. Fetching instructions is not included."
     yield Section("traffic", "Memory traffic", caption, grid=tables.traffic_grid(operators))
 
 
 def _flame_graph(result: Result, operators: Sequence[Explained]) -> Section:
-    root, by_type = "All operators", type_colours(result)
+    root, by_type = "Total" if result.program else "All operators", type_colours(result)
     totals: Counter[tuple[str, ...]] = Counter()
     colours = {}
     for each in operators:
-        name = f"#{each.piece.number} {each.piece.op.label}"
+        name = f"#{each.piece.number} {each.piece.op.label}".removeprefix("# ")
         colours[name] = by_type.get(each.piece.op.op, OTHER_COLOUR)
         for stack in each.why.stacks:
             path = (root, name, *stack.functions)
@@ -93,7 +102,8 @@ def _flame_graph(result: Result, operators: Sequence[Explained]) -> Section:
         },
     }
     caption = (
-        "Each operator, the costliest first, and above it its call stacks. "
+        f"{'The program' if result.program else 'Each operator, the costliest first'}, "
+        "and above it its call stacks, with inlined functions. "
         "Click a box to zoom in, and the lowest box to zoom out."
     )
     if len(paths) < len(totals):

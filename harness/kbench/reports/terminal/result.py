@@ -10,6 +10,7 @@ from rich.text import Text
 from kbench.base.text import printable
 from kbench.reports import summary
 from kbench.reports.terminal.explanation import explanation_lines
+from kbench.reports.terminal.floors import floor_lines
 from kbench.reports.terminal.operators import MIN_WIDTH, operator_lines
 from kbench.result.record import Result
 
@@ -27,8 +28,9 @@ def print_result(result: Result, console: Console) -> None:
     width = max(console.width, MIN_WIDTH)
     lines = [Text(printable(summary.title(result)), "bold")]
     if result.ops:
-        lines += operator_lines(result, width, console.options.ascii_only)
-        lines += explanation_lines(result, width)
+        lines += operator_lines(result.inference, width, console.options.ascii_only)
+        lines += floor_lines(result, width)
+    lines += explanation_lines(result, width)
     lines += [Text(), *_facts(result, width), Text()]
     for sentence in (summary.measure_sentence(result), *result.notes, *_pointers(result)):
         lines += [Text(line, "dim") for line in textwrap.wrap(printable(sentence), width)]
