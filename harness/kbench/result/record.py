@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from kbench.base import storage
 from kbench.base.destinations import RESULT, Destination, write_product
@@ -82,7 +82,7 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
         # Here, so that results which were stored without names have them too.
         if self.outputs and not self.name:
             weights = "".join(tensor.name for tensor in self.inputs[1:2] if tensor.constant)
-            structs.force_setattr(self, "name", layer_name(self.op, self.outputs[0].name, weights))
+            force_setattr(self, "name", layer_name(self.op, self.outputs[0].name, weights))
 
     def __repr__(self) -> str:
         return f"<Op {self.index} {self.op}: {self.cycles:,}>"
