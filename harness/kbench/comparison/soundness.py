@@ -30,9 +30,9 @@ def require_finished(result: Result, gate: str) -> None:
         raise InputError(f"{gate}, since the program reported failure; mend it and measure again")
 
 
-def require_whole(result: Result) -> None:
+def require_whole(result: Result, flag: str) -> None:
     """A budget has no other result beside it to show that rows are missing."""
-    gate = "--max-cycles cannot be checked"
+    gate = f"{flag} cannot be checked"
     require_finished(result, gate)
     require_undoubted(result, gate)
     if result.may_be_cut:
