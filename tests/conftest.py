@@ -26,6 +26,7 @@ def pytest_runtest_protocol(item):
         for name in list(os.environ):  # no setting of the developer's may sway a test
             if name.startswith("KBENCH_") and name != "KBENCH_CACHE":
                 patch.delenv(name)
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin in each child process
         if not item.get_closest_marker("slow"):
             patch.setenv("ZIG_LIB_DIR", empty)
             patch.setenv("KBENCH_CACHE", empty)

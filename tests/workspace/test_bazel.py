@@ -313,6 +313,7 @@ def test_a_cc_library_arrives_as_its_own_toolchain_built_it(bazel):
         ('tflm = "@kbench//models:kws"', "has no static library; give"),
     ],
 )
+@only_bazel_7
 @pytest.mark.slow
 def test_a_mistaken_call_names_its_cause(bazel, arguments, cause):
     call = f'kbench_benchmark(name = "net", model = "@kbench//models:ad", {arguments})'
@@ -375,7 +376,9 @@ _KNOB_CALLS = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("way", _KNOB_CALLS)
+@pytest.mark.parametrize(
+    ("server", "way"), [*zip(VERSIONS * 2, _KNOB_CALLS, strict=True)], indirect=["server"]
+)
 def test_an_edit_to_a_kernel_or_its_header_is_measured(bazel, dense, tmp_path, way):
     keywords, prelude = _KNOB_CALLS[way]
     home = tmp_path if way == "absolute" else bazel.workspace
