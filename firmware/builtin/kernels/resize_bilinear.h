@@ -116,6 +116,27 @@ void ResizeBilinear(const ResizeBilinearArgs& args) {
   }
 }
 
+// For the kernel sets: calls `blend` for each pixel of the output, with the input's rows above and
+// below it.
+template <typename T, typename Blend>
+[[gnu::always_inline]] inline void EachResampledPixel(const ResizeBilinearArgs& args, Blend blend) {
+  const Tensor from = *args.input, to = *args.output;
+  if (to.size() == 0) return;
+  const Bilinear<T> rows(Resampling(args, 1)), columns(Resampling(args, 2));
+  const int depth = to.dims[3];
+  T* output = to.mutable_data<T>();
+  for (int n = 0; n < to.dims[0]; ++n) {
+    for (int y = 0; y < to.dims[1]; ++y) {
+      const Neighbours<int> row = rows.at(y);
+      const T* const upper = from.data<T>() + from.index(n, row.low, 0, 0);
+      const T* const lower = from.data<T>() + from.index(n, row.high, 0, 0);
+      for (int x = 0; x < to.dims[2]; ++x, output += depth) {
+        blend(upper, lower, row, columns.at(x), output, depth);
+      }
+    }
+  }
+}
+
 }  // namespace kbench
 
 #endif  // KBENCH_BUILTIN_KERNELS_RESIZE_BILINEAR_H_

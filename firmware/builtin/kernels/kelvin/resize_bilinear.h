@@ -47,27 +47,14 @@ template <int kWords, int kHalves>
 
 template <typename T>
 void KelvinResizeBilinear(const ResizeBilinearArgs& args) {
-  const Tensor from = *args.input, to = *args.output;
-  if (to.size() == 0) return;
-  const Bilinear<T> rows(Resampling(args, 1)), columns(Resampling(args, 2));
-  const int depth = to.dims[3];
-  T* output = to.mutable_data<T>();
-  for (int n = 0; n < to.dims[0]; ++n) {
-    for (int y = 0; y < to.dims[1]; ++y) {
-      const Neighbours<int> row = rows.at(y);
-      const T* const upper = from.data<T>() + from.index(n, row.low, 0, 0);
-      const T* const lower = from.data<T>() + from.index(n, row.high, 0, 0);
-      for (int x = 0; x < to.dims[2]; ++x, output += depth) {
-        const Neighbours<int> column = columns.at(x);
-        kelvin::BlendPixel(
-            upper + column.low * depth, lower + column.low * depth,
-            (column.high - column.low) * depth,
-            {row.low_weight * column.low_weight, row.low_weight * column.high_weight,
-             row.high_weight * column.low_weight, row.high_weight * column.high_weight},
-            output, depth);
-      }
-    }
-  }
+  EachResampledPixel<T>(args, [](const T* upper, const T* lower, Neighbours<int> row,
+                                 Neighbours<int> column, T* output, int depth) {
+    kelvin::BlendPixel(upper + column.low * depth, lower + column.low * depth,
+                       (column.high - column.low) * depth,
+                       {row.low_weight * column.low_weight, row.low_weight * column.high_weight,
+                        row.high_weight * column.low_weight, row.high_weight * column.high_weight},
+                       output, depth);
+  });
   kelvin::OrderMemory();
 }
 
