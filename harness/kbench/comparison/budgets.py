@@ -5,11 +5,11 @@ from fractions import Fraction
 from kbench.base import progress
 from kbench.base.errors import InputError
 from kbench.base.text import count
+from kbench.comparison.sizes import part_bytes
 from kbench.config.kernel_stack import REFERENCE_KERNELS, members, names, spellings
 from kbench.config.options import Gates
 from kbench.result.kernels import fallbacks_from
 from kbench.result.record import Result
-from kbench.target.placement import CODE_SECTIONS
 
 
 def overruns(result: Result, gates: Gates) -> list[str]:
@@ -26,19 +26,19 @@ def overruns(result: Result, gates: Gates) -> list[str]:
         verb, size = _arena_need(result)
         if size > gates.max_arena:
             found.append(f"the arena {verb} {size:,} bytes, and --max-arena is {gates.max_arena:,}")
-    for flag, ceiling, sections, subject in (
-        ("--max-code", gates.max_code, CODE_SECTIONS, "the code takes"),
-        ("--max-weights", gates.max_weights, (".weights",), "the weights take"),
+    for flag, ceiling, part, subject in (
+        ("--max-code", gates.max_code, "code", "the code takes"),
+        ("--max-weights", gates.max_weights, "weights", "the weights take"),
     ):
         if ceiling is None:
             continue
-        if not result.sections:
+        if (taken := part_bytes(result, part)) is None:
             raise InputError(
                 f"{flag} cannot be checked, since a log does not give the image's sizes; "
                 "use it with `kbench run`, or leave the option out"
             )
-        if (size := sum(result.sections.get(name, 0) for name in sections)) > ceiling:
-            found.append(f"{subject} {size:,} bytes, and {flag} is {ceiling:,}")
+        if taken > ceiling:
+            found.append(f"{subject} {taken:,} bytes, and {flag} is {ceiling:,}")
     return found
 
 

@@ -12,12 +12,10 @@ from kbench.comparison.limits import Limits
 from kbench.comparison.outputs import outputs_digest
 from kbench.comparison.policy import Acceptance
 from kbench.comparison.record import Change, Comparison
+from kbench.comparison.sizes import PARTS, part_bytes
 from kbench.comparison.soundness import require_finished, require_same_span, require_undoubted
 from kbench.comparison.wording import movement, operator_name
 from kbench.result.record import Result
-from kbench.target.placement import CODE_SECTIONS
-
-_SECTIONS = {"code": CODE_SECTIONS, "weights": (".weights",)}
 
 
 class Check(Struct, frozen=True, omit_defaults=True):
@@ -47,7 +45,7 @@ def check(
     if limits.operator is not None:
         found = _operators(comparison, limits.operator, limits.trivial)
         checks += excused(found, up_to("cycles", new.cycles))
-    for part in ("arena", *_SECTIONS):
+    for part in ("arena", *PARTS):
         if (limit := getattr(limits, part)) is not None:
             change = Change(_size("BASE", base, part), _size("NEW", new, part))
             grown = _judged(part, change, "bytes", limit, f"the {part}")
@@ -191,8 +189,7 @@ def _size(side: str, result: Result, part: str) -> int:
     if part == "arena":
         size, lack = result.arena_bytes, "the arena's use; have the firmware print it"
     else:
-        sizes = (result.sections.get(name, 0) for name in _SECTIONS[part])
-        size = sum(sizes) if result.sections else None
+        size = part_bytes(result, part)
         lack = "the sizes of its sections; measure it with `kbench run`"
     if size is None:
         raise InputError(
