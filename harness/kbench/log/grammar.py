@@ -59,7 +59,6 @@ TOTALS_HEADER = re.compile(r"(?i)Unique (?:Tag|Ops in the Graph)")
 _TOTALS_ROW = re.compile(
     rf"""(?<![\w-])(total number of ticks|{NAME})"*([,;\t]) ?("?) ?({_NUMBER}){_END}"""
 )
-TOTALS_FOOTER = "total number of ticks"
 
 BOOT = re.compile(r"\*\*\* Booting |Configured arena size|Starting simulation|\brst:0x[0-9a-f]")
 DROPPED = re.compile(r"--- \d+ messages dropped ---")

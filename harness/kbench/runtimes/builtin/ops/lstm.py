@@ -29,7 +29,7 @@ from kbench.runtimes.builtin.quantization import (
 )
 
 _INPUTS = 24
-_GATES = ("admit", "forget", "candidate", "emit")
+GATES = ("admit", "forget", "candidate", "emit")
 # The position of each group's first tensor. They come in the order of the gates.
 _INPUT_WEIGHTS, _HIDDEN_WEIGHTS, _BIASES = 1, 5, 12
 _HIDDEN, _CELL = 18, 19
@@ -68,7 +68,7 @@ def prepare(op: Operator, _model: Model) -> Call:
     require_shape(output, "output", (outer, inner, units))
     args: dict[str, object] = {"input": data, "hidden": hidden, "cell": cell, "output": output}
     args |= {"sequences": sequences, "steps": steps, "rows": rows, "depth": depth, "units": units}
-    for n, gate in enumerate(_GATES):
+    for n, gate in enumerate(GATES):
         weights, bias = required_input(op, _INPUT_WEIGHTS + n), required_input(op, _BIASES + n)
         args[gate] = {
             "of_input": _layer(data, weights, bias, (units, depth)),

@@ -4,8 +4,8 @@ from kbench.model.graph import Operator, Tensor
 from kbench.runtimes.builtin.call import Call, Packed, Scratch
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets._tables import Arguments, sigmoid_segments
+from kbench.runtimes.builtin.ops.lstm import GATES
 
-_GATES = ("admit", "forget", "candidate", "emit")
 _LSTM_BYTES_PER_LANE = 20
 _TILE_BYTES = 4096
 
@@ -32,7 +32,7 @@ def lstm(_op: Operator, reference: Call, vlen: int) -> Call:
     args = {
         **_same(given, "input", "hidden", "cell", "output"),
         **_same(given, "sequences", "steps", "rows", "depth", "units"),
-        "layers": [[_gate_layer(each, dtype) for each in given[gate].values()] for gate in _GATES],
+        "layers": [[_gate_layer(each, dtype) for each in given[gate].values()] for gate in GATES],
         **_same(given, "kept", "admitted", "emitted", "has_tanh", "is_clipped"),
         **_same(given, "cell_bounds", "cell_multiplier", "cell_shift"),
         "segments": sigmoid_segments(given["table"], 0x7FFF),
