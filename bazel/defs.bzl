@@ -20,6 +20,7 @@ def _build_options(iterations, profile, kwargs):
         arena = kwargs.get("arena_size_bytes") or kwargs.get("arena"),
         input = kwargs.get("test_data_input") or kwargs.get("input"),
         iterations = iterations,
+        mimics_upstream = True,
         profile = profile,
     )
 

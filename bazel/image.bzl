@@ -163,7 +163,7 @@ def _kernel_files(kernels):
     return native.glob([folder.removeprefix(package) + "/*"], allow_empty = True)
 
 # buildifier: disable=function-docstring-args
-def image_targets(name, benchmark, model, target, common, profile = False, iterations = 3, repeat = None, tflm = None, prints_all = False, **options):
+def image_targets(name, benchmark, model, target, common, profile = False, iterations = 3, repeat = None, tflm = None, prints_all = False, mimics_upstream = False, **options):
     """Gives `name`.elf and `name`.bin. The options are those of `kbench build`."""
     for key in options:
         if key not in OPTIONS:
@@ -188,7 +188,7 @@ def image_targets(name, benchmark, model, target, common, profile = False, itera
         "-DITERATIONS=%s" % (repeat or (1 if profile else iterations)),
         "-DPROFILE=%d" % (1 if profile else 0),
         "-DBENCHMARK_NAME=" + benchmark,
-    ] + (["--prints-all"] if prints_all else [])
+    ] + (["--prints-all"] if prints_all else []) + (["--mimics-upstream"] if mimics_upstream else [])
     _image(
         name = name,
         bin = name + ".bin",

@@ -12,6 +12,7 @@ from kbench.builder.maths import maths_units
 from kbench.builder.platform import platform_units
 from kbench.builder.simd import draining, with_mnemonics
 from kbench.builder.toolchain import EXACT_FLOATS
+from kbench.builder.upstream import UPSTREAM_LOG_BYTES, upstream_unit
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.strides import calls_per_inference
@@ -59,6 +60,7 @@ def render_benchmark(
             name=model.name,
             build_id=build_id,
             has_user_kernels=runtime.user_kernels > 0,
+            mimics_upstream=options.mimics_upstream,
             watches=watches,
             audit=audit,
             calls=calls_per_inference(model),
@@ -89,6 +91,7 @@ def render_benchmark(
         ),
         *(Unit(f"firmware/bench/{name}.cc", flags) for name, flags in _BENCH_UNITS.items()),
         *([Unit("firmware/bench/auditor.cc", _SMALL)] if audit.has_closing_inference else []),
+        *([upstream_unit(target)] if options.mimics_upstream else []),
     )
     for unit in units:
         files.update(with_includes(unit.source, files))
@@ -123,6 +126,7 @@ def _log_bytes(model: Model, options: Options, watches: int) -> int:
     profile = 24 + (64 + longest_tag) * _max_events(model, options)
     return (
         1536  # the fixed lines, and a few messages from the runtime
+        + (UPSTREAM_LOG_BYTES if options.mimics_upstream else 0)
         + 40 * options.iterations  # a line for each
         + (profile * options.iterations if options.profile else 0)
         + 8 * len(model.main.operators)  # each one's number, as the checked inference reaches it

@@ -144,6 +144,7 @@ class Options:
 
     # kbench sets these itself.
     prints_all: bool = False  # of each output, however large, to find where it differs
+    mimics_upstream: bool = False  # its log lines and markers, for the kelvin_benchmark_* macros
     name: str | None = None  # BENCHMARK_NAME, where a Bazel rule gives it; else the model's
 
     @property

@@ -46,6 +46,7 @@ def build_image(
     member_files: Sequence[str],
     outside: Path | None,
     prints_all: bool,
+    mimics_upstream: bool,
     elf: Path,
     flat: Path,
     **arguments: Any,
@@ -70,7 +71,12 @@ def build_image(
     if members:
         arguments["kernels"] = _staged_stack(members, member_files, stage / "kernels")
     plan = plan_build(model, settle(arguments, BUILD))
-    own = dataclasses.replace(plan.options, name=values["BENCHMARK_NAME"], prints_all=prints_all)
+    own = dataclasses.replace(
+        plan.options,
+        name=values["BENCHMARK_NAME"],
+        prints_all=prints_all,
+        mimics_upstream=mimics_upstream,
+    )
     plan = dataclasses.replace(plan, options=own)
     with built(plan) as image:
         shutil.copyfile(image.elf, elf)

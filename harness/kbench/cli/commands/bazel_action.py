@@ -40,6 +40,7 @@ def repository(tflm: str | None, core_sim: str | None) -> None:
 @click.option("--member-file", "member_files", multiple=True)
 @click.option("--outside", type=Path)
 @click.option("--prints-all", is_flag=True)
+@click.option("--mimics-upstream", is_flag=True)
 @click.option("--elf", type=Path)
 @click.option("--bin", "flat", type=Path)
 def build(**arguments: Any) -> None:
