@@ -47,7 +47,7 @@ class Examination:
         assert uart
         with (
             built_selftest(self.target) as image,
-            open_port(self.url, uart.baud) as port,
+            open_port(self.url, uart) as port,
             self.log.open("ab") as log,
         ):
             yield from Visit(self, image, uart, port, Line(port, log, uart.baud)).steps()

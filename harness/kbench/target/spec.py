@@ -63,6 +63,8 @@ class Console(_Table, frozen=True, kw_only=True):
     clock_hz: Hertz | None = None  # the UART's own; without it the divisor is left as it is
     stride: Literal[1, 4] = 1  # bytes from one register of an ns16550 to the next
     two_way: bool = True  # whether the board hears the host
+    dtr: bool = True  # whether the host asserts this modem line while the port is open
+    rts: bool = True
 
     @property
     def device(self) -> Uart | None:

@@ -6,7 +6,7 @@ from typing import Protocol
 from kbench.base import progress
 from kbench.boards.selftest.counter import hertz
 from kbench.boards.selftest.step import Step
-from kbench.runners.serial.port import Line
+from kbench.runners.serial.port import SETTING_ERRORS, Line
 from kbench.target.spec import Console
 
 _USUAL_RATES = (115200, 9600, 57600, 38400, 19200, 230400, 460800, 921600, 1_000_000, 2_000_000)
@@ -44,7 +44,7 @@ def find_rate(
         progress.detail(f"{rate} baud")
         try:
             port.baudrate = line.baud = rate
-        except (ValueError, OSError):  # the adapter has no such rate
+        except SETTING_ERRORS:  # the adapter has no such rate
             return False
         line.send(call)
         deadline = line.clock() + _WAIT_SECONDS + line.seconds_for(_ANSWER_BYTES)

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import re
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -12,6 +13,19 @@ from typing import IO, Protocol
 import serial
 
 from kbench.base.errors import InputError, RunError
+from kbench.runners.serial import port_locks
+from kbench.target.spec import Console
+
+if sys.platform == "win32":
+    _PORT_ERRORS: tuple[type[Exception], ...] = (OSError,)
+else:
+    import termios
+
+    _PORT_ERRORS: tuple[type[Exception], ...] = (OSError, termios.error)  # pyserial lets both out
+
+# What pyserial raises when a port does not take a setting.
+SETTING_ERRORS: tuple[type[Exception], ...] = (*_PORT_ERRORS, ValueError, NotImplementedError)
+_READ_ERRORS: tuple[type[Exception], ...] = (*_PORT_ERRORS, TypeError)  # on a closed descriptor
 
 _READ_SECONDS = 0.05
 _WRITE_SECONDS = 10
@@ -22,8 +36,9 @@ _PLAIN = bytes(range(32, 127)) + b"\r\n\t"
 _CURES = {
     errno.ENOENT: "there is no such device; check the cable, and {candidates}",
     errno.EACCES: "permission denied; run `sudo usermod -aG dialout $USER`, and log in again",
-    errno.EBUSY: "it is busy; close the program that has it open, such as minicom or screen",
-    errno.EAGAIN: "it is busy; close the program that has it open, such as another kbench",
+    errno.ENOTTY: "it is not a serial port; {candidates}",
+    errno.EISDIR: "it is a folder; {candidates}",
+    errno.EIO: "the device does not respond; unplug it, and plug it in again",
 }
 
 
@@ -60,24 +75,56 @@ def require_port(url: str | None) -> str:
 
 
 @contextlib.contextmanager
-def open_port(url: str, baud: int) -> Iterator[serial.Serial]:
+def open_port(url: str, uart: Console) -> Iterator[serial.Serial]:
+    # Before it is opened, which would change the rate and the modem lines under its holder.
+    if cause := port_locks.why_locked(url):
+        raise RunError(f"cannot open port {url}: {cause}")
     try:
         port = serial.serial_for_url(
-            url, baud, timeout=_READ_SECONDS, exclusive=True, do_not_open=True
+            url, uart.baud, timeout=_READ_SECONDS, exclusive=True, do_not_open=True
         )
+        port.dtr, port.rts = uart.dtr, uart.rts
         if not url.lower().startswith("rfc2217:"):  # which has no write timeout
             port.write_timeout = _WRITE_SECONDS
         port.open()
-    except (ValueError, KeyError, re.error) as error:
-        raise InputError(f"--port {url} is neither a device nor a pyserial URL: {error}") from error
-    except OSError as error:
-        cure = _CURES.get(error.errno or 0, "").format(candidates=candidates()) or str(error)
-        raise RunError(f"cannot open port {url}: {cure}") from error
-    try:
-        yield port
-    finally:
-        with contextlib.suppress(OSError):
-            port.close()
+    except (*SETTING_ERRORS, KeyError, re.error) as error:
+        raise _why_not_open(url, uart.baud, error) from error
+    with port_locks.locked(url):
+        try:
+            yield port
+        finally:
+            with contextlib.suppress(*_PORT_ERRORS):
+                port.close()
+
+
+def _why_not_open(url: str, baud: int, error: Exception) -> InputError | RunError:
+    number = _error_number(error)
+    if isinstance(error, _PORT_ERRORS):
+        is_of_the_rate = number == errno.EINVAL and not isinstance(error, OSError)
+    else:  # pyserial tells a bad rate from a bad URL only in words
+        is_of_the_rate = bool(re.search("baud ?rate", str(error).replace(url, "")))
+    if is_of_the_rate:
+        return InputError(
+            f"port {url} cannot run at {baud} baud; set the console's `baud` to a rate that the "
+            "adapter has, such as 115200"
+        )
+    if not isinstance(error, _PORT_ERRORS):
+        return InputError(f"--port {url} is neither a device nor a pyserial URL: {error}")
+    if number in (errno.EBUSY, errno.EAGAIN):
+        users = " or ".join(port_locks.users(url))
+        cure = f"it is busy; close {users or 'the program that has it open, such as screen'}"
+    else:
+        cure = _CURES.get(number, "").format(candidates=candidates()) or str(error)
+    return RunError(f"cannot open port {url}: {cure}")
+
+
+def _error_number(error: BaseException | None) -> int:
+    """pyserial may keep it only in the error that it was handling."""
+    while error is not None:
+        if error.args and isinstance(error.args[0], int):
+            return error.args[0]
+        error = error.__context__
+    return 0
 
 
 class Line:
@@ -112,7 +159,7 @@ class Line:
     def send(self, data: bytes) -> None:
         try:
             self._port.write(data)
-        except OSError as error:
+        except _PORT_ERRORS as error:
             raise LinkLost(str(error)) from error
 
     def next_line(self) -> str | None:
@@ -124,7 +171,7 @@ class Line:
     def _receive(self) -> None:
         try:
             data = self._port.read(max(1, self._port.in_waiting))
-        except (OSError, TypeError) as error:  # pyserial raises the latter on a closed descriptor
+        except _READ_ERRORS as error:
             raise LinkLost(str(error)) from error
         if not data:
             return
@@ -141,6 +188,6 @@ class Line:
 
 
 @contextlib.contextmanager
-def open_line(url: str, baud: int, log: Path) -> Iterator[Line]:
-    with open_port(url, baud) as port, log.open("ab") as stream:
-        yield Line(port, stream, baud)
+def open_line(url: str, uart: Console, log: Path) -> Iterator[Line]:
+    with open_port(url, uart) as port, log.open("ab") as stream:
+        yield Line(port, stream, uart.baud)

@@ -19,7 +19,7 @@ def check(target: Target, options: RunOptions) -> None:
 def run(image: Image, request: Request) -> Capture:
     target = image.manifest.target
     assert target.uart
-    with open_line(require_port(request.options.port), target.uart.baud, request.log) as line:
+    with open_line(require_port(request.options.port), target.uart, request.log) as line:
         return converse(image, line, choose_method(target, request.options.load), request)
 
 
