@@ -34,6 +34,7 @@ void kbench_relay(int run_at_once);
 enum { VERSION = 1, BLOCK = 1024, BLOCKS_PER_SUM = 32, HEAD = 10, CRC_BYTES = 4, NEWS = 0 };
 enum { SLIP_END = 0xC0, SLIP_ESCAPE = 0xDB, SLIP_ESCAPED_END = 0xDC, SLIP_ESCAPED_ESCAPE = 0xDD };
 
+static const uint32_t ranges[][2] = {KBENCH_RANGES};
 static uint8_t frame[HEAD + BLOCK + CRC_BYTES];
 static size_t frame_length; /* one more than `frame` holds, once it is too long */
 static int is_escaped;
@@ -45,7 +46,6 @@ static volatile uint8_t* core_bytes(uint32_t address) {
 }
 
 static int is_in_memory(uint32_t address, uint32_t length) {
-  static const uint32_t ranges[][2] = {KBENCH_RANGES};
   for (size_t i = 0; i < sizeof ranges / sizeof *ranges; ++i) {
     if (address < ranges[i][0] || address > ranges[i][1]) continue;
     return length == 0 || length - 1 <= ranges[i][1] - address;
@@ -116,6 +116,8 @@ void kbench_enter_image(uint32_t entry);
 static void stop_core(void) {}
 static void ask_again(void) {}
 static int follow_core(void) { return 0; }
+static int can_start_at(uint32_t entry) { return entry % 4 == 0; }
+static const uint32_t log_route[] = {KBENCH_UART};
 
 static void start_core(uint32_t entry) {
   is_line_fresh = 0;
@@ -124,15 +126,20 @@ static void start_core(uint32_t entry) {
 
 #else
 
-enum { INTR_STATE = 0, CTRL = 3 };                /* words of the control block */
-enum { FINISHED = 2, FAULTED = 4, HOLD = 2 };     /* their bits */
-enum { TOTALS_WORDS = 4, LOG_ADDRESS_WORD = 15 }; /* of the output header */
+enum { INTR_STATE = 0, CTRL = 3 };                            /* words of the control block */
+enum { FINISHED = 2, INSTRUCTION_FAULT = 4, DATA_FAULT = 8 }; /* of INTR_STATE */
+enum { FAULTED = INSTRUCTION_FAULT | DATA_FAULT };
+enum { HOLD = 2, PC_START_SHIFT = 2, PC_START_BITS = 22 }; /* of CTRL */
+enum { TOTALS_WORDS = 4, LOG_ADDRESS_WORD = 15 };          /* of the output header */
 #define STILL_RUNNING 0x0BADD00Du
 #define LOG_OVERFLOWED 0x80000000u
 
 static enum { NO_RUN, RUNNING, SENDING_THE_REST, ALL_SENT } run;
 static uint32_t ending; /* INTR_STATE, once the core has stopped */
 static uint32_t forwarded;
+static const uint32_t log_route[] = {0, KBENCH_HEADER, 0};
+
+static int can_start_at(uint32_t entry) { return entry % 4 == 0 && entry >> PC_START_BITS == 0; }
 
 static volatile uint32_t* control(void) {
   return (volatile uint32_t*)(uintptr_t)(KBENCH_CORE_CONTROL);
@@ -160,10 +167,11 @@ static void stop_core(void) {
 static void start_core(uint32_t entry) {
   volatile uint32_t* header = core_words(KBENCH_HEADER);
   for (int i = 0; i <= LOG_ADDRESS_WORD; ++i) header[i] = i ? 0 : STILL_RUNNING;
+  control()[CTRL] = entry << PC_START_SHIFT | HOLD; /* Kelvin takes its PC while it is held */
   order_accesses();
   forwarded = 0;
   run = RUNNING;
-  control()[CTRL] = entry;
+  control()[CTRL] = entry << PC_START_SHIFT;
 }
 
 static void ask_again(void) {
@@ -217,6 +225,16 @@ static void send_sums(uint8_t sequence, uint32_t address, uint32_t length) {
   end_reply();
 }
 
+static void describe_board(uint8_t sequence) {
+  begin_reply(sequence, "ok");
+  for (size_t i = 0; i < sizeof log_route / sizeof *log_route; ++i) put_value(log_route[i]);
+  for (size_t i = 0; i < sizeof ranges / sizeof *ranges; ++i) {
+    put_value(ranges[i][0]);
+    put_value(ranges[i][1]);
+  }
+  end_reply();
+}
+
 static int store(uint32_t address, const uint8_t* bytes, uint32_t length) {
   volatile uint8_t* memory = core_bytes(address);
   for (uint32_t i = 0; i < length; ++i) memory[i] = bytes[i];
@@ -235,11 +253,13 @@ static void obey(size_t payload_length) {
     begin_reply(sequence, "ok");
     put_value(VERSION);
     end_reply();
+  } else if (command == 'D') {
+    describe_board(sequence);
   } else if (command == 'S' && is_allowed && length <= (uint32_t)BLOCK * BLOCKS_PER_SUM) {
     send_sums(sequence, address, length);
   } else if (command == 'W' && is_allowed && length == payload_length) {
     reply(sequence, store(address, frame + HEAD, length) ? "ok" : "failed");
-  } else if (command == 'G' && is_allowed && address % 4 == 0) {
+  } else if (command == 'G' && is_allowed && can_start_at(address)) {
     reply(sequence, "started");
     start_core(address);
   } else {

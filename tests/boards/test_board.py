@@ -1,6 +1,7 @@
 """The board's side of the protocol, on real Renode. Each board costs seconds of start-up."""
 
 import contextlib
+import io
 import signal
 import subprocess
 import zlib
@@ -12,11 +13,15 @@ import serial
 import kbench
 from kbench.builder.elf import Elf
 from kbench.log import wire
+from kbench.runners.serial.loader import Loader, LoaderRefusal
+from kbench.runners.serial.port import Line
+from kbench.target.loader import load_target
 from support import assert_refused, cli, dense_graph, rebuild, save_model
 from support.virtual_board import board
 
 pytestmark = pytest.mark.slow
 
+SPIN, MPAUSE, EBREAK = 0x0000006F, 0x08000073, 0x00100073
 OWN_BOARD = 'base = "iss"\nrunner = "serial"\nconsole = {{address = 0x1000_0000, {}}}'
 
 
@@ -95,6 +100,31 @@ def test_each_uart_loads_reports_repeats_and_hands_back(dense, console):
         assert host.ask(wire.HELLO).values == (wire.VERSION,)
 
 
+def code(*words):
+    return b"".join(word.to_bytes(4, "little") for word in words)
+
+
+def run_code(host, address, *words):
+    assert host.ask(wire.WRITE, address, 4 * len(words), code(*words)).word == "ok"
+    assert host.ask(wire.GO, address).word == "started"
+
+
+def assert_another_targets_image_is_refused(model, target, running, host):
+    before = host.ask(wire.SUMS, 0, 32768)
+    with pytest.raises(kbench.RunError, match=f"is for target {target}, .* board prints through"):
+        kbench.run(model, target=target, port=running.port, load="serial", timeout=5)
+    assert host.ask(wire.SUMS, 0, 32768) == before
+
+
+def assert_a_reset_recovers_from_a_hang(running, host, loader):
+    t0_is_loader, clear_at_t0 = (loader & ~0xFFF) | 0x2B7, 0x0002A023
+    run_code(host, 0x10_0000, t0_is_loader, clear_at_t0, SPIN)
+    running.reset()
+    host.lines_to(" ready ")
+    host.port.write(wire.frame(wire.HELLO, 1, 0, 0))
+    assert len(host.lines_to("01 ok")) == 1  # so the image in memory was not booted
+
+
 def test_a_trapped_image_has_no_report_and_the_reset_button_boots_it_again(dense):
     image = kbench.build(dense, target="coralnpu-fpga")
     rebuild(image, "model.cc", "void Op1() { ", "void Op1() { *(volatile int*)0x300000;")
@@ -107,6 +137,8 @@ def test_a_trapped_image_has_no_report_and_the_reset_button_boots_it_again(dense
         host.port.write(wire.RESEND + wire.frame(wire.HELLO, 1, 0, 0))
         assert "begin" not in "".join(host.lines_to("01 ok"))
         assert host.ask(wire.WRITE, image.manifest.target.loader.origin, 1, b"x").word == "refused"
+        assert_another_targets_image_is_refused(dense, "fpga", running, host)
+        assert_a_reset_recovers_from_a_hang(running, host, image.manifest.target.loader.origin)
         running.process.send_signal(signal.SIGINT)
         assert running.process.wait(60) == 0
     assert not Path(running.port).exists()
@@ -139,6 +171,40 @@ def test_the_relay_forwards_live_and_stops_a_core_that_hangs(matcha, dense):
     matcha.lines_to("phase set-up")
     matcha.port.write(wire.RESEND)
     assert matcha.ask(wire.HELLO).word == "ok"
+
+
+@pytest.mark.parametrize("entry", [0x104, 0x3F_F000])
+def test_the_relay_starts_the_core_at_the_entry(matcha, entry):
+    for wrong in (0, entry >> 2 & ~3):
+        assert matcha.ask(wire.WRITE, wrong, 8, code(EBREAK, EBREAK)).word == "ok"
+    run_code(matcha, entry, MPAUSE)
+    assert wire.parse_reply(matcha.lines_to("kbench-board: ")[-1]).word == "halted"
+
+
+@pytest.mark.parametrize("access", [0x0002A303, 0x0002A023], ids=["lw t1, (t0)", "sw zero, (t0)"])
+def test_the_relay_reports_a_data_fault_though_the_core_runs_on(matcha, access):
+    traps_go_to_16, t0_is_past_memory = (0x01000293, 0x30529073), 0x004002B7
+    run_code(matcha, 0, *traps_go_to_16, t0_is_past_memory, access, SPIN)
+    assert wire.parse_reply(matcha.lines_to("kbench-board: ")[-1]).word == "fault"
+    run_code(matcha, 0, MPAUSE)  # the flag does not outlast its run
+    assert wire.parse_reply(matcha.lines_to("kbench-board: ")[-1]).word == "halted"
+
+
+def test_the_relay_tells_what_images_it_can_take(matcha):
+    loader = Loader(Line(matcha.port, io.BytesIO(), 115200))
+    fpga = load_target("fpga")
+    loader.check_suits(fpga, [(0, 0x40_0000)])
+    with pytest.raises(LoaderRefusal, match="uses memory at 0x400000"):
+        loader.check_suits(fpga, [(0, 16), (0x3F_0000, 0x40_0001)])
+    with pytest.raises(LoaderRefusal, match=r"opentitan UART at 0x40010000, but .* a relay"):
+        loader.check_suits(load_target("coralnpu-fpga"), [])
+
+
+def test_a_loader_that_cannot_tell_is_trusted(matcha, monkeypatch):
+    monkeypatch.setattr(wire, "DESCRIBE", ord("X"))  # as unknown as `D` is to an older loader
+    loader = Loader(Line(matcha.port, io.BytesIO(), 115200))
+    loader.check_suits(load_target("coralnpu-fpga"), [(0, 16)])
+    assert loader.load({0x3000: b"new"}) == (1, 1)
 
 
 def test_every_byte_value_is_stored_and_summed(matcha):

@@ -115,7 +115,7 @@ class Visit:
         try:
             has_spoken = self._start(self.image, records)
         except LoaderRefusal as error:
-            cure = "correct the target's `memory` and `loader`"
+            cure = "correct the target's `memory`, `console` and `loader`"
             yield Step("start-up", "FAILED", f"{error.cause}; {cure}")
             return
         if not has_spoken and method != "serial":

@@ -16,6 +16,7 @@ from kbench.builder.platform import uart_unit
 from kbench.builder.toolchain import CXX_FLAGS, Toolchain, find_toolchain
 from kbench.config.options import Options
 from kbench.runtimes.sources import with_includes
+from kbench.target.log_route import log_route
 from kbench.target.spec import Loader, Target
 
 _RELAY = "firmware/board/relay.c"
@@ -33,6 +34,8 @@ def relay_source(target: Target) -> bytes:
     }
     if relay:
         settings |= {"CORE_CONTROL": hex(relay.control), "HEADER": hex(target.header_address or 0)}
+    else:
+        settings["UART"] = ", ".join(map(hex, log_route(target)))
     lines = "".join(f"#define KBENCH_{name} {value}\n" for name, value in settings.items())
     source = with_includes(_RELAY, {})[_RELAY]
     return f"/* From the target file. */\n{lines}\n".encode() + source

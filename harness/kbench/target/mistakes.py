@@ -4,7 +4,7 @@ import itertools
 
 from kbench.target.spec import PLACEHOLDER, PLACEHOLDERS, UART_BYTES, Console, Target, divisor
 
-_MOST_RELAYED_BYTES = 2**24  # the control block takes a start address of 24 bits
+_MOST_RELAYED_BYTES = 2**24
 
 
 def find_mistake(target: Target) -> str | None:

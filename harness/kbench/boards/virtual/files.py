@@ -36,6 +36,7 @@ def board_files(target: Target, image: Elf | None) -> dict[str, bytes]:
         fence=fence_code(spans),
         fence_address=spare,
         loads=names,
+        loader_origin=home.origin,
         start=resident.entry,
         start_and_run=resident.symbol("kbench_start_and_run").address,
         pipes=(TO_BOARD, FROM_BOARD),

@@ -98,6 +98,11 @@ class Listener:
 
     def _why_timed_out(self, timeout: float) -> str:
         line, follower = self._line, self._follower
+        if follower.has_started and follower.session.phase is None:
+            return (
+                f"the image was started, but did not finish starting up in {timeout:g} s; reset "
+                "the board, and check the target with `kbench doctor --port`, or raise --timeout"
+            )
         if follower.has_started:
             return timeout_message(timeout)
         if follower.other_builds:

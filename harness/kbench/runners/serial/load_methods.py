@@ -50,6 +50,7 @@ def start_image(
         loader = Loader(line, follower.feed)
         progress.step("Calling the board's loader")
         loader.greet()
+        loader.check_suits(image.manifest.target, elf.occupied())
         sent, blocks = loader.load(contents)
         follower.forget()
         loader.start(elf.entry, lambda: follower.has_started)

@@ -1,11 +1,13 @@
 """The host's side of the resident loader."""
 
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from kbench.base import progress
 from kbench.log import wire
 from kbench.runners.serial.port import Line
+from kbench.target.log_route import LogRoute, log_route
+from kbench.target.spec import Target
 
 _TRIES = 8
 _PATIENCE_SECONDS = 1.0  # beyond the time on the line
@@ -40,6 +42,30 @@ class Loader:
             raise LoaderRefusal(
                 "the board's loader is of another version", "flash this kbench's own"
             )
+
+    def check_suits(self, target: Target, occupied: Iterable[tuple[int, int]]) -> None:
+        """Refuses an image that could not be heard, or that uses memory which the board lacks."""
+        try:
+            values = self._command(wire.DESCRIBE, 0, 0).values
+        except LoaderRefusal:  # by a loader that is older than the command
+            return
+        count = len(LogRoute._fields)
+        route, bounds = LogRoute(*values[:count]), values[count:]
+        cure = "build for the board's target, or put this target's loader on the board"
+        if route != log_route(target):
+            raise LoaderRefusal(
+                f"the image is for target {target.name}, which prints through "
+                f"{log_route(target)}, but the board prints through {route}",
+                cure,
+            )
+        regions = sorted(zip(bounds[::2], bounds[1::2], strict=False))
+        for start, end in sorted(occupied):
+            if (address := _first_outside(start, regions)) < end:
+                raise LoaderRefusal(
+                    f"the image is for target {target.name}, and uses memory at {address:#x}, "
+                    "which is outside the regions of the board's loader",
+                    cure,
+                )
 
     def load(self, images: Mapping[int, bytes]) -> tuple[int, int]:
         """Makes memory hold `images`, by address. Gives the blocks sent, and how many there are."""
@@ -136,6 +162,14 @@ class Loader:
     @staticmethod
     def _why_lost() -> str:
         return "the loader stopped answering; check the cable, and reset the board"
+
+
+def _first_outside(address: int, regions: Iterable[tuple[int, int]]) -> int:
+    """From `address` up. The regions are in order, each as its first and last address."""
+    for first, last in regions:
+        if first <= address <= last:
+            address = last + 1
+    return address
 
 
 def garbled(line: Line) -> str:
