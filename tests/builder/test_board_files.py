@@ -30,7 +30,7 @@ def program(name):
 
 def test_setting_a_guess_confirms_it_and_no_other():
     mine = own_target("fpga", "clock_hz = 1_000_000\nrelay.console.address = 0x5000_0000")
-    assert (mine.unconfirmed, mine.known_clock_hz) == (("relay.control",), 1_000_000)
+    assert (mine.unconfirmed, mine.known_clock_hz) == (("load.preset", "relay.control"), 1_000_000)
     assert (mine.uart.kind, mine.uart.address) == ("opentitan", 0x5000_0000)
     assert load_target("coralnpu-fpga").known_clock_hz is None
 

@@ -118,6 +118,7 @@ def test_another_images_output_is_ignored_and_mentioned(dense, terminal):
         (lambda log: b"", ["was silent", "kbench doctor"]),
         (lambda log: bytes(range(128, 256)), ["garbled at 115200 baud"]),
         (lambda log: b"kbench: start 0123456789abcdef\r\n", ["another image", "0123456789abcdef"]),
+        (lambda log: log[: log.index(b"kbench: phase")], ["did not finish starting", "reset"]),
         (lambda log: log[: log.index(b" 0 1 ") + 5], ["stopped after", "operator 1 (FULLY_CONN"]),
     ],
 )
@@ -166,6 +167,16 @@ def test_presets_ask_for_their_values_and_keep_paths_as_text(dense, monkeypatch,
     words = arguments(kbench.build(dense, target=board, output="a [exit]"))
     assert rf"load_image {tmp_path}/a\u0020\u005bexit\u005d/benchmark.elf" in words
     assert "resume 0x80000000" in words
+
+
+def test_the_opentitantool_preset_says_that_it_does_not_load_the_build(dense, monkeypatch):
+    Path("opentitantool").write_text("#!/bin/sh\n")
+    Path("opentitantool").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()), prepend=os.pathsep)
+    values = '{ conf = "c", serial = "s", flash_image = "f" }'
+    board = target_file(f'[load]\npreset = "opentitantool"\nvalues = {values}\n')
+    done = cli("run", dense, "--target", board, "--port", "loop://", "--timeout", 0.1)
+    assert (done.returncode, "does not load this build" in done.stderr) == (3, True)
 
 
 def test_a_port_that_cannot_be_used_gets_its_cure(dense, terminal):

@@ -43,8 +43,8 @@ def device():
 def start_program():
     children = []
 
-    def start(stdin=subprocess.DEVNULL):
-        children.append(subprocess.Popen(["sleep", "600"], stdin=stdin))
+    def start(stdin=subprocess.DEVNULL, stdout=None):
+        children.append(subprocess.Popen(["sleep", "600"], stdin=stdin, stdout=stdout))
         return children[-1]
 
     yield start
@@ -137,6 +137,15 @@ def test_the_holder_of_a_flock_is_named(device, start_program):
         fcntl.flock(end, fcntl.LOCK_EX)
         pid = start_program(end).pid
     assert f"busy; close sleep (process {pid})" in refusal(device)
+
+
+def test_a_program_with_no_lock_is_warned_of_but_not_the_ptys_maker(start_program, caplog):
+    master, slave = pty.openpty()
+    with open(master, "rb"), open(slave, "rb"):
+        reader, _maker = start_program(slave), start_program(slave, master)
+        with open_port(os.ttyname(slave), UART):
+            [warning] = caplog.messages
+    assert f"sleep (process {reader.pid}) also has" in warning
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,10 @@ _PRESETS = {
         *("-c", "load_image {elf_tcl}", "-c", "resume {entry}", "-c", "shutdown"),
     ),
 }
+_CAVEATS = {
+    "opentitantool": "the opentitantool preset is a guess, and does not load this build; first put "
+    "its extflash.tar in the board's external flash, or use --load serial",
+}
 
 
 def template(target: Target) -> tuple[str, ...]:
@@ -67,6 +71,9 @@ def arguments(image: Image) -> list[str]:
 
 def run_load_command(image: Image, line: Line, folder: Path, follower: Follower) -> None:
     words, log = arguments(image), folder / _LOG
+    load = image.manifest.target.load
+    if not load.arguments and (caveat := _CAVEATS.get(load.preset or "")):
+        progress.warn(caveat)
     progress.step(f"Loading with {Path(words[0]).name}")
     deadline = line.clock() + _LOAD_SECONDS
     with log.open("wb") as output, spawn(words, stdout=output) as child:

@@ -12,6 +12,7 @@ from typing import IO, Protocol
 
 import serial
 
+from kbench.base import progress
 from kbench.base.errors import InputError, RunError
 from kbench.runners.serial import port_locks
 from kbench.target.spec import Console
@@ -91,6 +92,8 @@ def open_port(url: str, uart: Console) -> Iterator[serial.Serial]:
         raise _why_not_open(url, uart.baud, error) from error
     with port_locks.locked(url):
         try:
+            for user in port_locks.users(url):  # minicom, for one, does not lock a pty
+                progress.warn(f"{user} also has {url} open, and may take the board's output")
             yield port
         finally:
             with contextlib.suppress(*_PORT_ERRORS):

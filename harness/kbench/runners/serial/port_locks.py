@@ -9,6 +9,7 @@ from pathlib import Path
 _FOLDERS = tuple(map(Path, ("/var/lock", "/run/lock", "/run/lock/lockdev", "/var/spool/uucp")))
 _PREFIX = "LCK.."
 _DEVICES, _PROCESSES = Path("/dev"), Path("/proc")
+_PTY_MAKERS = (_DEVICES / "ptmx", _DEVICES / "pts/ptmx")
 _BINARY_PID_BYTES = 4  # as old Kermits write it
 _LONGEST_LOCK = 128
 
@@ -29,9 +30,13 @@ def why_locked(url: str) -> str | None:
 
 def users(url: str) -> list[str]:
     """The other programs that have the port open, as far as the system lets us see."""
-    device = _device(url)
-    pids = sorted(int(each.name) for each in _listed(_PROCESSES, "[0-9]*"))
-    return [_program(p) for p in pids if device and p != os.getpid() and _has_open(p, device)]
+    if (device := _device(url)) is None:
+        return []
+    pids = {int(each.name) for each in _listed(_PROCESSES, "[0-9]*")} - {os.getpid()}
+    found = [pid for pid in sorted(pids) if _has_open(pid, device)]
+    if device.parent == _DEVICES / "pts":  # whose maker, as `kbench board` is, holds both its ends
+        found = [pid for pid in found if not any(_has_open(pid, each) for each in _PTY_MAKERS)]
+    return [_program(pid) for pid in found]
 
 
 @contextlib.contextmanager
