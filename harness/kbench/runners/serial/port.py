@@ -92,7 +92,7 @@ def open_port(url: str, uart: Console) -> Iterator[serial.Serial]:
         raise _why_not_open(url, uart.baud, error) from error
     with port_locks.locked(url):
         try:
-            for user in port_locks.users(url):  # minicom, for one, does not lock a pty
+            for user in port_locks.users(url):  # which took no lock
                 progress.warn(f"{user} also has {url} open, and may take the board's output")
             yield port
         finally:
