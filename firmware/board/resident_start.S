@@ -1,5 +1,6 @@
 // The ways into the resident loader, and out of it to an image.
 #include "platform/loader_key.h"
+#include "platform/trap_ramp.h"
 
   .section .text.kbench_start, "ax"
   .globl kbench_start, kbench_start_and_run
@@ -27,8 +28,7 @@ take_over:
   ret
 
 #ifdef KBENCH_SAME_CORE
-  .balign 4
-trapped:
+  trap_ramp trapped
   li a0, 1
   j 1f
 handed_back:

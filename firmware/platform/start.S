@@ -13,7 +13,7 @@ kbench_start:  // not _start, which a C library may bring
   mv s1, a1
   la sp, __stack_end
   la tp, __thread_pointer
-  la t0, trap_entry
+  la t0, kbench_trap_vector
   csrw mtvec, t0
 #if defined(__riscv_flen) || defined(__riscv_vector)
   li t0, 0x6600  // mstatus.FS and mstatus.VS: switch the float and vector units on
@@ -67,7 +67,10 @@ fill_words:
   ret
 
   .balign 4
-trap_entry:
+  .globl kbench_trap_entry
+  .weak kbench_trap_vector  // trap_vector.S has another
+kbench_trap_vector:
+kbench_trap_entry:
   csrr a0, mcause
   csrr a1, mepc
   csrr a2, mtval

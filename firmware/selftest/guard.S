@@ -1,5 +1,6 @@
 // CallGuarded(context, function, trap): a trap in function(context) fills `trap` and returns.
 // Calls do not nest.
+#include "platform/trap_ramp.h"
 
 .macro each_saved operation
   .set offset, 0
@@ -23,8 +24,7 @@ CallGuarded:
   j leave
 
 // It leaves by a jump, since mret would put Kelvin in user mode.
-  .balign 4
-caught:
+  trap_ramp caught
   lw sp, guarded_sp
   each_saved lw
   li t1, 1

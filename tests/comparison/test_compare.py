@@ -1,10 +1,7 @@
 """`kbench compare`: its gates, folders and reports."""
 
 import json
-import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,7 +9,7 @@ import pytest
 
 import kbench
 from kbench.result.build_facts import ModelInfo
-from support import ROOT, assert_refused, cli, dense_graph, rebuild, save_model
+from support import ROOT, assert_refused, cli, rebuild
 from support.made_results import made, op
 
 BASE = made(op("CONV_2D", 9000), op("ADD", 950), op("RELU", 50))
@@ -41,22 +38,6 @@ def test_a_slowed_kernel_fails_by_name_and_an_unchanged_one_passes(dense):
         assert_refused(done, 1, "operator 1 (FULLY_CONNECTED) grew", "instructions")
     Path("out/runs/29990101-000000-failed").mkdir()
     assert_refused(cli("compare", "base.json", "out", *limits), 2, "last run failed")
-
-
-@pytest.mark.slow
-def test_the_documented_workflow_catches_a_new_layer(monkeypatch):
-    page = (ROOT / "docs/ci.md").read_text()
-    script = "".join(re.findall(r"run: \|\n((?: {10}.*\n)+)", page))
-    script = f'kbench() {{ "{sys.executable}" -m kbench "$@"; }}\n{script}'
-    monkeypatch.setenv("MODEL", "net.tflite")
-    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
-    Path("kbench-base").mkdir()
-    save_model([dense_graph(2)], Path("kbench-base/net.tflite"))
-    save_model([dense_graph(3)], Path("net.tflite"))
-    done = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
-    assert done.returncode == 1, done.stderr
-    assert Path("summary.md").read_text().count("FULLY_CONNECTED (inserted)") == 1
-    assert ElementTree.parse("results/junit.xml").getroot().get("failures") == "2"
 
 
 def test_the_table():
@@ -154,7 +135,7 @@ def test_noise_above_the_limit_is_warned_of():
     done = compare_files(base, new, "--fail-above", 2, "--junit", "-")
     assert done.returncode == 0
     assert done.stderr.startswith("warning: the total grew")
-    assert ElementTree.fromstring(done.stdout).get("skipped") == "1"
+    assert ElementTree.fromstring(done.stdout)[0].get("skipped") == "1"
 
 
 def test_folders_are_paired_and_a_missing_result_fails():

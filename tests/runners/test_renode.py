@@ -66,6 +66,22 @@ def test_a_tiny_model_runs_within_the_small_maps_own_memories(shared):
     assert [use.name for use in result.memory if use.used] == ["dtcm", "itcm"]
 
 
+def test_a_misaligned_access_works_on_kelvin_and_is_one_instruction(dense):
+    # Each inference moves on by a byte, through every alignment and across the end of a page.
+    code = """
+    static char bytes[0x2000];
+    static unsigned offset = 0xFFC;
+    int word, half;
+    asm volatile("sw %3, (%2); lw %0, (%2); sh %3, (%2); lhu %1, (%2)" : "=&r"(word), "=&r"(half)
+        : "r"((((unsigned)bytes + 0xFFF) & ~0xFFF) + offset++), "r"(0x12345678) : "memory");
+    if (word != 0x12345678 || half != 0x5678) __builtin_trap();
+    """
+    image = kbench.build(dense, target="kelvin", iterations=6)
+    rebuild(image, "model.cc", SECOND_LAYER, SECOND_LAYER + code)
+    first, *others = kbench.run(image).iterations
+    assert others == [first] * 5
+
+
 def test_a_header_that_disagrees_with_the_log_is_not_a_result(dense):
     image = kbench.build(dense, target="kelvin")
     rebuild(image, "benchmark.cc", "(kTimedInferences, total)", "(kTimedInferences, total + 1)")

@@ -1,11 +1,14 @@
 """`kbench sweep`: the plan, the keys, resuming, and running here and on Dask."""
 
+import asyncio
 import dataclasses
 import os
 import shutil
+import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -13,6 +16,7 @@ from msgspec.structs import replace
 
 import kbench
 from kbench.base.errors import InputError
+from kbench.base.processes import spawn
 from kbench.base.resources import cache_folder
 from kbench.sweeps import collector, local
 from kbench.sweeps.job import Job, Reply
@@ -20,6 +24,20 @@ from kbench.sweeps.plan import Run, plan
 from kbench.sweeps.shipment import Packer
 from kbench.sweeps.suite import make_suite
 from support import ROOT, assert_refused, cli, dense_graph, save_model
+
+SCHEDULER = """
+import asyncio, logging, sys
+logging.disable()  # the first line must be the address
+sys.modules["kbench"] = None
+from distributed import Scheduler
+
+async def serve():
+    async with Scheduler(host="127.0.0.1", port=0, dashboard_address="127.0.0.1:0") as scheduler:
+        print(scheduler.address, flush=True)
+        await scheduler.finished()
+
+asyncio.run(serve())
+"""
 
 
 def runs_of(*words, **flags):
@@ -166,16 +184,25 @@ def test_the_command_measures_what_run_does_and_reports_failures(dense):
 
 
 @pytest.mark.slow
-def test_a_worker_gets_its_files_from_the_client(dense, monkeypatch):
+def test_a_worker_gets_its_files_through_a_scheduler_that_lacks_kbench(dense, monkeypatch):
     monkeypatch.setattr(collector.cache, "fetch", lambda *_: None)
     distributed = pytest.importorskip("distributed")
     Path("mine.toml").write_text("base = 'iss'")
     Path("in.bin").write_bytes(bytes(range(16)))
     runs = runs_of(dense.name, target="mine.toml", input="in.bin")
-    with distributed.LocalCluster(
-        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        [row] = collector.collect(runs, Path("out"), None, cluster.scheduler_address)
+    with (
+        spawn([sys.executable, "-c", SCHEDULER], stdout=subprocess.PIPE) as scheduler,
+        ThreadPoolExecutor() as pool,
+    ):
+        address = scheduler.stdout.readline().decode().strip()
+        collected = pool.submit(collector.collect, runs, Path("out"), None, address)
+
+        async def work():
+            local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+            async with distributed.Worker(address, nthreads=1, **local):
+                return await asyncio.wrap_future(collected)
+
+        [row] = asyncio.run(work())
     here = kbench.run(dense, target="mine.toml", input="in.bin")
     assert row.result, row.failure
     local = {"log": None, "build_id": None, "provenance": None}  # a sweep adds the model's path

@@ -119,7 +119,11 @@ def test_the_gate_gives_one_line_for_each_failure(tmp_path):
     lines = failure_lines(outcome_of(rows))
     assert [line.partition(":")[0] for line in lines] == [each.name for each in bad]
     junit = ElementTree.parse(tmp_path / "junit.xml").getroot()
-    assert (junit.get("failures"), junit.get("skipped")) == ("5", "2")
+    # The attributes that xUnit's junit-10.xsd requires, and none that it forbids.
+    assert junit.attrib.keys() == {"name", "tests", "failures", "errors"}
+    assert {frozenset(suite.attrib) for suite in junit} == {frozenset([*junit.attrib, "skipped"])}
+    assert junit.get("failures") == "5"
+    assert sum(int(suite.get("skipped")) for suite in junit) == 2
 
 
 def test_a_baseline_that_could_never_fail_is_refused(tmp_path):

@@ -12,6 +12,8 @@ import pytest
 from kbench.base.errors import RunError
 from kbench.base.processes import output_of, spawn
 from kbench.base.resources import cache_folder
+from kbench.measurement.host import survey
+from kbench.tools import search
 from kbench.tools.search import Tool, find, require
 from support import assert_refused, cli, missing, processes_mentioning, wait_until
 
@@ -155,6 +157,30 @@ def test_doctor_shows_what_is_there_and_how_to_get_the_rest(tool, new_machine):
     assert rows["Renode"].startswith("ok") and renode.version() in rows["Renode"]
     assert "`kbench install bazel`" in rows["Bazel"]
     assert "KBENCH_TFLM_LIB" in rows["TFLM library"]
+
+
+@pytest.mark.parametrize(
+    ("project", "target", "blocker"),
+    [
+        ("", None, None),
+        ("", "iss", None),
+        ('target = "coralnpu"', None, None),
+        ('runner = "cyclesim"', "kelvin", None),
+        ('runner = "spike"', None, "Spike"),
+        ('target = "kelvin"', None, "Renode"),
+        ('target = "nonesuch"', None, "Target"),
+        ('target = "zicond.toml"', None, "Spike"),  # which cyclesim cannot stand in for
+    ],
+)
+def test_without_spike_doctor_blames_only_what_a_run_would_use(
+    new_machine, monkeypatch, tmp_path, project, target, blocker
+):
+    new_machine()
+    monkeypatch.setattr(search, "package_file", lambda *_: None)  # as on Python 3.13
+    (tmp_path / "zicond.toml").write_text('base = "iss"\nisa = "rv32im_zicsr_zicond"')
+    (tmp_path / "kbench.toml").write_text(project)
+    blockers = [each.name for each in survey(target) if each.blocks_a_run]
+    assert blockers == ([blocker] if blocker else [])
 
 
 def test_doctor_fails_when_the_default_run_would(tmp_path):

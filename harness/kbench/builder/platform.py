@@ -14,7 +14,12 @@ def platform_units(target: Target, log_bytes: int) -> list[Unit]:
         f"-DKBENCH_LINGERS={int(target.lingers)}",
     )
     halt = Unit(f"{_FOLDER}/halt_{target.halt_traits.driver}.cc", flags)
-    return [START, *_console(target, log_bytes, flags), halt]
+    units = [START, *_console(target, log_bytes, flags), halt]
+    if target.core_traits.may_round_mtvec:
+        units.append(Unit(f"{_FOLDER}/trap_vector.S"))
+    if target.clear_mcountinhibit:
+        units.append(Unit(f"{_FOLDER}/start_counter.S"))
+    return units
 
 
 def uart_unit(target: Target) -> Unit:

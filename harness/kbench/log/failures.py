@@ -30,6 +30,10 @@ _NODE_FAILED = re.compile(r"Node (\S{1,80}) \(number (\d+)\w?\) failed to (prepa
 
 RAISE_STACK = "use less of it, or raise `stack_bytes` in the target file"
 WROTE_PAST_ARENA = "{writer} wrote past the end of the arena{at}; check its indices and sizes"
+STUCK_COUNTER = (
+    "mcycle did not advance; if mcountinhibit stops it, set `clear_mcountinhibit = true` in the "
+    "target, or else build the core with its counters"
+)
 
 FunctionsAt = Callable[[int, int], list[str | None]]
 

@@ -7,7 +7,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,8 @@ from kbench.base import resources, scratch
 from kbench.base.errors import KbenchError
 from kbench.builder.toolchain import Toolchain, find_compiler, package_file
 from kbench.config import project
-from kbench.config.options import RunOptions
+from kbench.config.options import Options, RunOptions, names_of
+from kbench.config.settings import settle
 from kbench.target.loader import load_target
 from kbench.target.spec import Target
 from kbench.tools.search import find
@@ -34,49 +35,84 @@ class Finding:
         return self.is_needed and bool(self.problem)
 
 
+@dataclass(frozen=True)
+class _Needs:
+    """What a target's runner asks of this host."""
+
+    findings: list[Finding]
+    zig: bool = False  # even where another toolchain builds the image
+    has_stand_in: bool = False
+
+
 def survey(target_name: str | None = None) -> list[Finding]:
     """With a target, what its runner needs takes the place of the simulators and Bazel."""
+    needs = _default_run() if target_name is None else _named_target(target_name)
     names = ("toolchain", "tflm_lib", "tflm_include")
     settings = {name: value for name in names if (value := project.default(name))}
     zig = package_file("ziglang", "zig.exe" if sys.platform == "win32" else "zig")
     ninja = shutil.which("ninja", path=sysconfig.get_path("scripts")) or shutil.which("ninja")
     return [
         Finding("Python", platform.python_version(), Path(sys.executable)),
-        _from_pip("zig", "ziglang", zig, is_needed="toolchain" not in settings),
+        _from_pip("zig", "ziglang", zig, is_needed="toolchain" not in settings or needs.zig),
         *([_compiler(settings["toolchain"])] if "toolchain" in settings else []),
         _from_pip("ninja", "ninja", Path(ninja) if ninja else None, is_needed=True),
-        *(_simulators() if target_name is None else _runner(load_target(target_name))),
+        *needs.findings,
         _from_pip("tflite-micro", "tflite-micro", package_file("tflite_micro", "__init__.py")),
         *_tflm(settings),
         _cache(),
     ]
 
 
-def _simulators() -> list[Finding]:
-    return [_tool("Spike", is_needed=True), _tool("Renode"), _tool("Bazel")]
+def _default_run() -> _Needs:
+    """Every tool; the one that `kbench run` would start, in this project, is needed."""
+    try:
+        target = load_target(project.default("target") or Options().target)
+    except KbenchError as error:
+        needs = _Needs([Finding("Target", problem=str(error), is_needed=True)])
+    else:
+        needs = _needs_of(target)
+    found = {each.name: each for each in needs.findings}
+    tools = [found.pop(name, None) or _tool(name) for name in ("Spike", "Renode", "Bazel")]
+    remarks = (each for each in found.values() if each.problem or needs.has_stand_in)
+    return replace(needs, findings=[*tools, *remarks])
 
 
-def _runner(target: Target) -> Iterator[Finding]:
+def _named_target(name: str) -> _Needs:
     from kbench.runners.catalog import RUNNERS
-    from kbench.runners.serial.load_methods import choose_method
     from kbench.runners.serial.port import candidates
 
-    runner = RUNNERS[target.runner]
-    if runner.tool:
-        yield (tool := _tool(runner.title, is_needed=True))
-        if tool.problem:
-            return
+    target = load_target(name)
+    needs = _needs_of(target)
+    if not RUNNERS[target.runner].is_board:
+        return needs
+    renode = [] if any(each.name == "Renode" for each in needs.findings) else [_tool("Renode")]
+    return replace(needs, findings=[*needs.findings, Finding("Ports", candidates()), *renode])
+
+
+def _needs_of(target: Target) -> _Needs:
+    """The runner is chosen and checked by the code that does so for a run."""
+    from kbench.runners.catalog import RUNNERS, choose_runner
+    from kbench.runners.serial.load_methods import choose_method
+
+    findings = []
     try:
+        choice = choose_runner(target, settle({}, names_of(RunOptions)))
+        runner, options = choice.runner, choice.settings.run
+        if choice.notes:
+            findings.append(_tool(RUNNERS[target.runner].title))
+        if runner.tool:
+            findings.append(_tool(runner.title, is_needed=True))
+            if findings[-1].problem:
+                return _Needs(findings)
         if runner.is_board:
-            yield Finding("Runner", f"{runner.name}, with --load {choose_method(target, None)}")
+            text = f"{runner.name}, with --load {choose_method(target, options.load)}"
         else:
-            runner.check(target, RunOptions())
-            yield Finding("Runner", runner.name)
+            runner.check(target, options)
+            text = ": ".join([runner.name, *choice.notes])
     except KbenchError as error:
-        yield Finding("Runner", problem=str(error), is_needed=True)
-    if runner.is_board:
-        yield Finding("Ports", candidates())
-        yield _tool("Renode")
+        return _Needs([*findings, Finding("Runner", problem=str(error), is_needed=True)])
+    findings.append(Finding("Runner", text))
+    return _Needs(findings, zig=runner.is_compiled_here, has_stand_in=bool(choice.notes))
 
 
 def _from_pip(name: str, package: str, file: Path | None, is_needed: bool = False) -> Finding:

@@ -28,6 +28,7 @@ class Runner:
     title: str  # as a sentence begins with it
     takes: tuple[str, ...] = ()  # the options that are its own
     tool: str | None = None  # the program that `kbench install` supplies for it
+    is_compiled_here: bool = False  # by zig, on first use
     is_repeatable: bool = False  # whether the set-up alone decides what it counts
     is_board: bool = False  # whether it counts a real clock, and loading an image is slow
     lacks_simd: bool = False  # whether it is known not to execute Kelvin's SIMD
@@ -84,6 +85,7 @@ RUNNERS = {
             module="cyclesim.runner",
             title="cyclesim",
             takes=("timing", "explain"),
+            is_compiled_here=True,
             watches_stack=True,
             is_repeatable=True,
         ),

@@ -10,7 +10,7 @@ from typing import Any
 from kbench.base import progress
 from kbench.base.errors import InputError, RunError
 from kbench.sweeps.job import Reply
-from kbench.sweeps.shipment import Shipment, unpack_and_execute
+from kbench.sweeps.shipment import Shipment
 
 _CONNECT_SECONDS = 10
 
@@ -38,6 +38,8 @@ def run_on_cluster(shipments: Mapping[str, Shipment], address: str) -> Generator
                         f"the scheduler at {address} was lost; run the sweep again to resume"
                     ) from error
                 failure = f"the worker failed: {type(error).__name__}: {error}"
+                if isinstance(error, ImportError):
+                    failure += "; install the client's version of kbench on every worker"
                 reply = Reply(failure=failure, has_crashed=True)
             yield names.pop(future), reply
             future.release()
@@ -55,13 +57,18 @@ def _distributed() -> Any:
 
 def _submit(client: Any, shipments: Mapping[str, Shipment]) -> dict[Any, str]:
     """A parcel is a task, since scattered data would die with the worker that held it."""
+
+    # A nested function travels as code and not by name, so the scheduler needs no kbench.
+    def work(job: bytes, *parcels: bytes) -> object:
+        from kbench.sweeps.shipment import unpack_and_execute
+
+        return unpack_and_execute(job, *parcels)
+
     parcels = {parcel for shipment in shipments.values() for parcel in shipment.parcels}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         sent = {parcel: client.submit(bytes, parcel, pure=False) for parcel in parcels}
     return {
-        client.submit(
-            unpack_and_execute, pickle.dumps(each.job), *map(sent.get, each.parcels), pure=False
-        ): name
+        client.submit(work, pickle.dumps(each.job), *map(sent.get, each.parcels), pure=False): name
         for name, each in shipments.items()
     }

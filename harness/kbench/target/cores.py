@@ -15,6 +15,9 @@ class Core:
     # Whether a host sees its stores only after Kelvin's `flushat` or `flushall`.
     needs_flushes: bool = False
     has_log_instructions: bool = False
+    allows_misaligned: bool = False  # loads and stores; RISC-V lets a core trap on them
+    may_round_mtvec: bool = False  # down to as much as 256 bytes, as Ibex does
+    may_have_mcountinhibit: bool = False
     uncached_alias: int = 0  # what is added to an address to go around the data cache
     has_wait_states: bool = True  # or else its model has one latency for all memory
     caveat: str | None = None  # what every modelled result must say
@@ -31,10 +34,12 @@ class Core:
 
 
 CORES = {
-    "generic": Core(),  # any core with the target's ISA
+    # Any core with the target's ISA.
+    "generic": Core(may_round_mtvec=True, may_have_mcountinhibit=True),
     "coralnpu": Core(
         title="Coral NPU",
         timing="coralnpu",
+        allows_misaligned=True,
         ceilings=CoralNpuCeilings,
         bus="the AXI bus",
         has_itcm=True,
@@ -57,6 +62,7 @@ CORES = {
         has_data_cache=True,
         title="Kelvin",
         timing="kelvin",
+        allows_misaligned=True,
         ceilings=KelvinCeilings,
         needs_flushes=True,
         has_log_instructions=True,

@@ -11,6 +11,7 @@ def find_mistake(target: Target) -> str | None:
     checks = (
         _in_memory,
         _in_isa,
+        _in_core,
         _in_console,
         _in_relay,
         _in_loader,
@@ -46,6 +47,13 @@ def _in_isa(target: Target) -> str | None:
         return "zve32f needs the f extension; write it like rv32imf_zve32f"
     if (needed := target.abi.removeprefix("ilp32")) and needed not in target.extensions:
         return f"`abi` {target.abi} needs the {needed} extension; add it to `isa`, or use ilp32"
+    return None
+
+
+def _in_core(target: Target) -> str | None:
+    core = target.core_traits
+    if target.clear_mcountinhibit and not core.may_have_mcountinhibit:
+        return f"{core.title} has no mcountinhibit; remove `clear_mcountinhibit`, or change `core`"
     return None
 
 

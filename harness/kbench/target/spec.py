@@ -134,6 +134,7 @@ class Target(_Table, frozen=True, kw_only=True):
     memory: Annotated[tuple[Region, ...], Meta(min_length=1)]  # fastest first
     core: CoreName | None = None  # inferred, if it is left out
     timing: TimingModel | None = None  # what cyclesim times it by; the core's, if it is left out
+    clear_mcountinhibit: bool = False  # for a core whose mcycle is stopped after reset
     command: Command | None = None
     relay: Relay | None = None
     loader: Loader | None = None
@@ -235,4 +236,6 @@ def divisor(target: Target) -> int | None:
     if is_guess or not (uart and uart.clock_hz and uart.device and uart.device.divisor):
         return 0
     value, rate = uart.device.divisor(uart.clock_hz, uart.baud)
-    return value if 0 < value < 2**16 and abs(rate / uart.baud - 1) <= _BAUD_TOLERANCE else None
+    least = uart.device.least_divisor_to_receive if uart.two_way else 1
+    is_close = abs(rate / uart.baud - 1) <= _BAUD_TOLERANCE
+    return value if least <= value < 2**16 and is_close else None

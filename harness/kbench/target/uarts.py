@@ -13,6 +13,7 @@ class Uart:
     status: int  # the offset of the one that the driver polls, in units of the console's stride
     idle: int  # what that reads when there is room to send and nothing has arrived
     divisor: Divisor | None = None  # None where the rate is fixed in hardware
+    least_divisor_to_receive: int = 1
     has_stride: bool = False  # whether its registers may be bytes as well as words
     renode_model: str
     renode_settings: tuple[str, ...] = ()
@@ -47,7 +48,14 @@ UARTS = {
         renode_model="OpenTitan_UART",
         renode_drops_input=True,
     ),
-    "sifive": Uart(data=0, status=4, idle=1 << 31, divisor=_counted, renode_model="SiFive_UART"),
+    "sifive": Uart(
+        data=0,
+        status=4,
+        idle=1 << 31,
+        divisor=_counted,
+        least_divisor_to_receive=16,  # it samples each bit 16 times
+        renode_model="SiFive_UART",
+    ),
     "litex": Uart(
         data=0,
         status=8,

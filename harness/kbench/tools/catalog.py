@@ -26,6 +26,7 @@ PACKAGES = {
     "bazel": Package("bazel", "7.7.1"),
     "spike": Package("spike", "0.0.5.dev20"),  # the one that pyproject.toml pins
     "buildifier": Package("buildifier", "8.5.1"),
+    "actionlint": Package("actionlint", "1.7.12"),
 }
 
 

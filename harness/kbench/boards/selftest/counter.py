@@ -19,7 +19,10 @@ def judge_counter(trapped: int, advance: int, inhibit: int, counts_instructions:
     if trapped:
         text = "reading mcycle or mcycleh traps, so nothing can be timed; use a core that has both"
     elif not advance and inhibit & _INHIBIT_CYCLES:
-        text = "mcycle is stuck, since mcountinhibit stops it; clear its bit 0 in your boot code"
+        text = (
+            "mcycle is stuck, since mcountinhibit stops it; "
+            "set `clear_mcountinhibit = true` in the target"
+        )
     elif not advance:
         text = "mcycle is stuck; build the core with its counters, and detach any debugger"
     elif counts_instructions:

@@ -11,8 +11,8 @@ from kbench.cli.status import end_progress
 def install(name: str, version: str | None, if_missing: bool) -> None:
     """Install a simulator or Bazel in kbench's cache.
 
-    NAME is renode, bazel, spike or buildifier. A tool on PATH still wins; `kbench doctor` shows
-    which is used.
+    NAME is renode, bazel, spike, buildifier or actionlint. A tool on PATH still wins;
+    `kbench doctor` shows which is used.
     """
     from kbench.tools import installer
 

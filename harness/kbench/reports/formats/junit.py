@@ -23,8 +23,10 @@ def format_junit(outcome: Outcome) -> str:
             reason = "no limit was given" if outcome.passed is None else "BASE has no such result"
             case = SubElement(suite, "testcase", classname=name, name="total")
             SubElement(case, "skipped", message=reason)
+        suite.set("skipped", str(len(suite.findall(".//skipped"))))
+    # xUnit's junit-10.xsd requires `errors` of a suite, and forbids `skipped` on the root.
     for element in (root, *root):
-        for key, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")):
+        for key, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
             element.set(key, str(len(element.findall(f".//{tag}"))))
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'

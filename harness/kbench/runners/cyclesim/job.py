@@ -65,6 +65,8 @@ def obstacle(target: Target) -> str | None:
     """Why the simulator cannot be this target."""
     if target.console.is_instructions and not target.timed_core.has_log_instructions:
         return "it has log instructions only as Kelvin"
+    if target.clear_mcountinhibit:
+        return "it has no mcountinhibit for `clear_mcountinhibit` to clear"
     known = (*EXTENSIONS, *_PARTS, *_ALWAYS, "a", "c")
     if lacked := [e for e in target.extensions if e not in known and e[:3] != "zvl"]:
         return f"it has no {', '.join(lacked)} extension"
