@@ -4,7 +4,7 @@
   .balign 4
   .type ClearMcountinhibit, @function
 ClearMcountinhibit:
-  csrw 0x320, zero
+  csrw mcountinhibit, zero
   ret
   .size ClearMcountinhibit, . - ClearMcountinhibit
 

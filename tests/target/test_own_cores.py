@@ -12,7 +12,7 @@ from kbench.base.errors import InputError, RunError
 from kbench.boards.selftest.counter import judge_counter
 from kbench.builder.toolchain import zig_environment, zig_path
 from kbench.target.loader import load_target
-from support import ROOT, cli, rebuild
+from support import ROOT, assert_refused, cli, rebuild
 from support.virtual_board import board
 
 START = "firmware/platform/start.S"
@@ -82,15 +82,22 @@ def test_the_self_test_and_the_loader_catch_traps_on_a_core_that_rounds_mtvec(
 
 @pytest.mark.slow
 def test_the_key_starts_a_counter_that_is_inhibited_after_reset(dense):
-    def run_inhibited(target):
+    def inhibited(target):
+        """Spike and Renode ignore mcountinhibit, so mscratch plays its part."""
         image = kbench.build(dense, target=target)
-        rebuild(image, START, SETS_MTVEC, f"{SETS_MTVEC}; csrwi 0x320, 5")  # Spike heeds it
-        return kbench.run(image)
+        stopped = "csrr t0, mscratch; beqz t0, 9f; li a0, 0; li a1, 0; ret; 9:"
+        source = image.folder / START
+        source.write_text(source.read_text().replace("\nReadCycles:", f"\nReadCycles: {stopped}"))
+        rebuild(image, START, SETS_MTVEC, f"{SETS_MTVEC}; csrwi mscratch, 1")
+        return image
 
-    cleared = run_inhibited(target_file('base = "iss"\nclear_mcountinhibit = true'))
-    assert cleared.iterations == kbench.run(dense).iterations
-    with pytest.raises(RunError, match="clear_mcountinhibit"):
-        run_inhibited("iss")
+    with pytest.raises(RunError, match="clear_mcountinhibit") as stuck:
+        kbench.run(inhibited("iss"))
+    assert_refused(cli("parse", stuck.value.log), 2, "clear_mcountinhibit")
+    image = inhibited(target_file('base = "iss"\nclear_mcountinhibit = true'))
+    clears = "csrw mcountinhibit, zero"
+    rebuild(image, "firmware/platform/start_counter.S", clears, f"{clears}; csrw mscratch, zero")
+    assert all(kbench.run(image).iterations)
 
 
 def test_the_doctor_names_the_key_for_an_inhibited_counter():

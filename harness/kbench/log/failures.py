@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from kbench.log.readout import Readout
 from kbench.log.session import Session, Trap
 
 # By mcause. The second item says whether mtval holds an address.
@@ -49,6 +50,11 @@ def describe_trap(trap: Trap, functions_at: FunctionsAt) -> str:
     function, caller = functions_at(trap.pc, trap.return_address - 1)
     where = f"in {function}" if function else f"after a call from {caller}" if caller else "at"
     return f"the firmware trapped: {cause}{address} {where} (pc {trap.pc:#010x})"
+
+
+def has_stuck_counter(readout: Readout) -> bool:
+    """Reading the counter takes time itself, so not even an empty model counts 0."""
+    return bool(readout.iterations) and not any(readout.iterations)
 
 
 def is_arena_too_small(messages: Iterable[str]) -> bool:

@@ -17,7 +17,12 @@ from kbench.check import oracle
 from kbench.check.steadiness import with_steadiness
 from kbench.check.verdict import Verdict, judge
 from kbench.config.options import RunOptions
-from kbench.log.failures import STUCK_COUNTER, describe_failure, is_arena_too_small
+from kbench.log.failures import (
+    STUCK_COUNTER,
+    describe_failure,
+    has_stuck_counter,
+    is_arena_too_small,
+)
 from kbench.log.follower import Follower
 from kbench.log.lines import read_lines
 from kbench.log.readout import Readout
@@ -117,7 +122,7 @@ def read_capture(capture: Capture, follower: Follower, model: Model, elf: Elf) -
         samples = session.readout.iterations
         if capture.totals not in (None, (len(samples), sum(samples))):
             raise RunError("the output header in memory disagrees with the log", capture.log)
-        if samples and not any(samples):
+        if has_stuck_counter(session.readout):
             raise RunError(STUCK_COUNTER, capture.log)
         return session.readout
     if failure is None:

@@ -72,7 +72,8 @@ def _default_run() -> _Needs:
     else:
         needs = _needs_of(target)
     found = {each.name: each for each in needs.findings}
-    tools = [found.pop(name, None) or _tool(name) for name in ("Spike", "Renode", "Bazel")]
+    names = ("Spike", "Renode", "Bazel")
+    tools = [found.pop(name) if name in found else _tool(name) for name in names]
     remarks = (each for each in found.values() if each.problem or needs.has_stand_in)
     return replace(needs, findings=[*tools, *remarks])
 
