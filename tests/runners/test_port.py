@@ -141,7 +141,7 @@ def test_the_holder_of_a_flock_is_named(device, start_program):
 
 def test_a_program_with_no_lock_is_warned_of_but_not_the_ptys_maker(start_program, caplog):
     master, slave = pty.openpty()
-    with open(master, "rb"), open(slave, "rb"):
+    with os.fdopen(master, "rb"), os.fdopen(slave, "rb"):
         reader, _maker = start_program(slave), start_program(slave, master)
         with open_port(os.ttyname(slave), UART):
             [warning] = caplog.messages

@@ -26,6 +26,7 @@ else:
 
 # What pyserial raises when a port does not take a setting.
 SETTING_ERRORS: tuple[type[Exception], ...] = (*_PORT_ERRORS, ValueError, NotImplementedError)
+_OPEN_ERRORS: tuple[type[Exception], ...] = (*SETTING_ERRORS, KeyError, re.error)  # from a URL
 _READ_ERRORS: tuple[type[Exception], ...] = (*_PORT_ERRORS, TypeError)  # on a closed descriptor
 
 _READ_SECONDS = 0.05
@@ -88,7 +89,7 @@ def open_port(url: str, uart: Console) -> Iterator[serial.Serial]:
         if not url.lower().startswith("rfc2217:"):  # which has no write timeout
             port.write_timeout = _WRITE_SECONDS
         port.open()
-    except (*SETTING_ERRORS, KeyError, re.error) as error:
+    except _OPEN_ERRORS as error:
         raise _why_not_open(url, uart.baud, error) from error
     with port_locks.locked(url):
         try:
