@@ -3,10 +3,10 @@
 load(":image.bzl", "flash_archive", "image_targets", "image_test", "test_flags")
 load(":installation.bzl", "CORE_SIM", "OPTIONS")
 load(":tflm.bzl", _kbench_tflm = "kbench_tflm")
+load(":upstream.bzl", "check_upstream_call")
 
 kbench_tflm = _kbench_tflm
 
-# Upstream ignores the keywords that it does not know, and so must we, but for these of our own.
 _COMMON_KEYWORDS = ["tags", "visibility"]
 _TEST_KEYWORDS = ["core_sim"] + [name for name, option in OPTIONS.items() if option["stage"] == "test"]
 _BUILD_KEYWORDS = ["tflm"] + [name for name, option in OPTIONS.items() if option["stage"] == "build" and name != "target"]
@@ -14,7 +14,8 @@ _BUILD_KEYWORDS = ["tflm"] + [name for name, option in OPTIONS.items() if option
 def _picked(kwargs, keys):
     return {key: kwargs[key] for key in keys if key in kwargs}
 
-def _build_options(iterations, profile, kwargs):
+def _build_options(name, target, iterations, profile, kwargs):
+    check_upstream_call(name, target, profile, kwargs, _COMMON_KEYWORDS + _TEST_KEYWORDS + _BUILD_KEYWORDS)
     return dict(
         _picked(kwargs, _BUILD_KEYWORDS),
         arena = kwargs.get("arena_size_bytes") or kwargs.get("arena"),
@@ -98,9 +99,10 @@ def kelvin_benchmark_simulator(
       hw_test_tags: More tags for N_hw.
       iss_test_size: The size of N_iss.
       iss_test_tags: More tags for N_iss.
-      **kwargs: `test_data_input`, `test_data_output`, `arena_size_bytes` and kbench's own; the
-        rest are ignored.
+      **kwargs: `test_data_input`, `test_data_output`, `arena_size_bytes` and kbench's own. One
+        that would change what is measured is refused, and the rest are ignored.
     """
+    options = _build_options(name, "kelvin", iterations, profile, kwargs)
     kwargs["expect_output"] = kwargs.get("test_data_output") or kwargs.get("expect_output")
     kbench_benchmark(
         name = name,
@@ -110,7 +112,7 @@ def kelvin_benchmark_simulator(
         hw_test_tags = hw_test_tags,
         iss_test_size = iss_test_size,
         iss_test_tags = iss_test_tags,
-        **(_build_options(iterations, profile, kwargs) | _picked(kwargs, _COMMON_KEYWORDS + _TEST_KEYWORDS))
+        **(options | _picked(kwargs, _COMMON_KEYWORDS + _TEST_KEYWORDS))
     )
 
 def _device_targets(name, model, device, options, kwargs):
@@ -136,11 +138,11 @@ def kelvin_benchmark_fpga(name, model, iterations, profile = False, **kwargs):
       **kwargs: As for `kelvin_benchmark_simulator`. `host_images` and `fpga_host_images` join
         the archive, and `fpga_target` is the label of a target file to use instead of "fpga".
     """
-    _device_targets(name, model, "fpga", _build_options(iterations, profile, kwargs), kwargs)
+    _device_targets(name, model, "fpga", _build_options(name, "fpga", iterations, profile, kwargs), kwargs)
 
 def kelvin_benchmark_asic(name, model, iterations, profile = False, **kwargs):
     """`kelvin_benchmark_fpga` for the ASIC, with `asic_host_images` and `asic_target`."""
-    _device_targets(name, model, "asic", _build_options(iterations, profile, kwargs), kwargs)
+    _device_targets(name, model, "asic", _build_options(name, "asic", iterations, profile, kwargs), kwargs)
 
 def kelvin_benchmark_devices(name, model, iterations, profile = False, **kwargs):
     """Both of those, as N_fpga and N_asic, and the filegroup N."""

@@ -7,12 +7,13 @@ _ON_THIS_MACHINE = {"no-remote-exec": "1", "no-sandbox": "1"}
 _IN_FOLDER = 'out="$PWD/bazel-out" && cd "./$1" && shift && exec "${@/#bazel-out/"$out"}"'
 
 def _run(ctx, mnemonic, words, inputs, output):
+    # Bazel 6 ignores an action's `env` when it has the default environment too.
+    exports = ["export %s='%s' && " % (key, value.replace("'", "'\\''")) for key, value in ctx.attr.environment.items()]
     ctx.actions.run_shell(
-        command = _IN_FOLDER,
+        command = "".join(exports) + _IN_FOLDER,
         arguments = [ctx.file.script.dirname] + ctx.attr.compiler + words + ["-o", output.path],
         inputs = inputs,
         outputs = [output],
-        env = ctx.attr.environment,
         use_default_shell_env = True,
         execution_requirements = _ON_THIS_MACHINE,
         mnemonic = mnemonic,

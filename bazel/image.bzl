@@ -48,7 +48,7 @@ def _image_impl(ctx):
     args.add("--output=" + folder.path)
     args.add(ctx.outputs.elf, format = "--elf=%s")
     args.add(ctx.outputs.bin, format = "--bin=%s")
-    files = ctx.files.model + ctx.files.outside
+    files = ctx.files.model + ctx.files.outside + (ctx.files._outside_links if ctx.files.outside else [])
     args.add_all(ctx.files.outside, format_each = "--outside=%s")
     for key, flag in _FILE_FLAGS.items():
         files = files + getattr(ctx.files, key + "_files")
@@ -86,6 +86,7 @@ _image = rule(
         "outside": attr.label(allow_single_file = True),
         "tflm": attr.label(aspects = [tflm_aspect]),
         "_launcher": _LAUNCHER,
+        "_outside_links": attr.label(default = Label("//:outside_links")),
     } | {
         key + "_files": (attr.label if _is_one_file(key) else attr.label_list)(allow_files = True)
         for key in _FILE_FLAGS

@@ -8,9 +8,10 @@ import pytest
 
 from kbench.base.errors import RunError
 from kbench.base.resources import cache_folder
+from kbench.tools.catalog import PACKAGES
 from kbench.tools.installer import ensure
 from support import ROOT, dense_graph, missing, save_model
-from support.bazel import VERSIONS, Bazel
+from support.bazel import Bazel
 
 
 @pytest.fixture(autouse=True)
@@ -75,9 +76,11 @@ def tool():
     return get
 
 
-@pytest.fixture(scope="module", params=VERSIONS)
-def server(request, tool, tmp_path_factory):
-    started = Bazel(tool("bazel", request.param), tmp_path_factory.mktemp("bazel"))
+@pytest.fixture(scope="session")
+def server(tool, tmp_path_factory):
+    """The default version. tests/workspace/test_versions.py has the others."""
+    version = PACKAGES["bazel"].default_version
+    started = Bazel(tool("bazel", version), tmp_path_factory.mktemp("bazel"))
     yield started
     started.shut_down()
 

@@ -24,6 +24,8 @@ def _command(ctx):
 def _kbench_repository_impl(ctx):
     labels = {"core_sim": ctx.attr.core_sim, "tflm": ctx.attr.tflm}
     options = ["--%s=%s" % (key.replace("_", "-"), label) for key, label in labels.items() if label]
+    if not hasattr(ctx, "watch"):
+        options.append("--cannot-watch")
     ctx.file("BUILD.bazel")  # makes the folder in which kbench is to write
     done = ctx.execute(_command(ctx) + ["bazel-action", "repository"] + options)
     if done.return_code:

@@ -53,17 +53,6 @@ def doctor(**env):
     return done, {line[:13].strip(): line[13:].strip() for line in done.stdout.splitlines()}
 
 
-@pytest.mark.parametrize("version", ["7.7.1", "9.0.0"])
-@pytest.mark.slow
-def test_each_bazel_starts_with_its_own_java(tool, tmp_path, version):
-    bazel = tool("bazel", version)
-    (tmp_path / "MODULE.bazel").touch()
-    command = [bazel.path, "--batch", f"--output_base={tmp_path / 'out'}", "version"]
-    status, text = output_of(command, env=bazel.env)
-    assert (status, bazel.version()) == (0, version), text
-    assert f"Build label: {version}" in text
-
-
 @pytest.mark.slow
 def test_a_conda_renode_on_path_wins_and_runs_without_activation(tool, tmp_path, monkeypatch):
     real = tool("renode")

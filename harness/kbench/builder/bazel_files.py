@@ -38,6 +38,7 @@ def bazel_files(sources: Sources, toolchain: Toolchain) -> dict[str, bytes]:
             rule,
         ),
         "MODULE.bazel": starlark.file('"""Makes this folder a workspace of its own."""'),
+        "WORKSPACE.bazel": starlark.file('"""The same as MODULE.bazel, for Bazel 6."""'),
         "folder.bzl": (resources.BAZEL / "folder.bzl").read_bytes(),
     }
 

@@ -2,13 +2,15 @@
 
 import platform
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kbench.base import resources
 from kbench.base.errors import InputError, RunError
 
 SPIKE_IN_WHEEL = ("riscv", "data", "bin", "spike")
+LAUNCHERS = "launch"  # the folder, beside a tool's `bin`, of the script that people run
 
 _VERSION = re.compile(r"[0-9][0-9A-Za-z._]{0,39}")
 _MARKER = ".installed"
@@ -19,11 +21,14 @@ MAX_QUOTED = 300  # characters of an installer's last line that go in a message
 class Package:
     name: str  # on PyPI for Spike, on conda-forge for the others
     default_version: str
+    # The variables by which it finds its runtime, and their folders in a conda environment.
+    homes: Mapping[str, str] = field(default_factory=dict)
+    runs_its_neighbours: bool = False  # by name, so their folder must be on PATH
 
 
 PACKAGES = {
-    "renode": Package("renode-cli", "1.16.1"),
-    "bazel": Package("bazel", "7.7.1"),
+    "renode": Package("renode-cli", "1.16.1", {"DOTNET_ROOT": "lib/dotnet"}),
+    "bazel": Package("bazel", "7.7.1", {"JAVA_HOME": "lib/jvm"}, runs_its_neighbours=True),
     "spike": Package("spike", "0.0.5.dev20"),  # the one that pyproject.toml pins
     "buildifier": Package("buildifier", "8.5.1"),
     "actionlint": Package("actionlint", "1.7.12"),

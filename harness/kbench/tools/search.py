@@ -68,14 +68,13 @@ def _outside_cache(name: str) -> Iterator[Tool]:
 def _tool_at(name: str, path: Path) -> Tool:
     """A program of a conda environment is given what activating that environment would set."""
     program = path.resolve()  # Bazel's launcher looks beside itself, and not through a link
-    prefix, package = program.parent.parent, catalog.package_of(name).name
-    record = next(prefix.glob(f"conda-meta/{package}-[0-9]*-*.json"), None)
+    prefix, package = program.parent.parent, catalog.package_of(name)
+    record = next(prefix.glob(f"conda-meta/{package.name}-[0-9]*-*.json"), None)
     if record is None:
         return Tool(name, path)
-    env = {}
-    if name == "renode":
-        env = {"DOTNET_ROOT": str(prefix / "lib/dotnet")}
-    elif name == "bazel":
-        search_path = os.pathsep.join([str(prefix / "bin"), *os.get_exec_path()])
-        env = {"JAVA_HOME": str(prefix / "lib/jvm"), "PATH": search_path}
+    if program.parent.name == catalog.LAUNCHERS:
+        program = (prefix / "bin" / name).resolve()
+    env = {variable: str(prefix / folder) for variable, folder in package.homes.items()}
+    if package.runs_its_neighbours:
+        env["PATH"] = os.pathsep.join([str(prefix / "bin"), *os.get_exec_path()])
     return Tool(name, program, {"CONDA_PREFIX": str(prefix), **env}, record.name.split("-")[-2])

@@ -30,7 +30,7 @@ from kbench.result.record import Result
 from kbench.runtimes.builtin.program import prepare
 from kbench.runtimes.builtin.selection import user_name
 from kbench.runtimes.user_sources import files_of
-from kbench.workspace.ledger import Ledger
+from kbench.workspace.ledger import LINKS, Ledger, link_files
 
 _MAX_HOST_IMAGE_BYTES = 2**28
 
@@ -82,7 +82,10 @@ def build_image(
         shutil.copyfile(image.elf, elf)
         shutil.copyfile(image.bin, flat)
     if outside:
-        Ledger.of_state(outside).add(_undeclared(image, plan, stage))
+        undeclared = _undeclared(image, plan, stage)
+        Ledger.of_state(outside).add(undeclared)
+        if outside.with_name(LINKS).is_dir():
+            link_files(outside.with_name(LINKS), undeclared)
     for scratch in (stage, image.folder / "obj"):
         shutil.rmtree(scratch, ignore_errors=True)
 

@@ -45,7 +45,7 @@ def write_workspace(models: Sequence[PathLike], folder: PathLike, settings: Sett
 
     loaded = ", ".join(map(starlark.literal, macros))
     files["BUILD.bazel"] = starlark.file(f'load("@kbench//:defs.bzl", {loaded})', *rules)
-    files["MODULE.bazel"] = _module(options)
+    files |= _top_files(options)
     files[LOADER.name] = LOADER.read_bytes()
     with locked(Path(folder)):
         replace_files(Path(folder), files, ())
@@ -99,13 +99,20 @@ def _plain_name(path: Path) -> str:
     return f"{slug(path.stem)}.{slug(path.suffix)}" if path.suffix else slug(path.stem)
 
 
-def _module(options: Options) -> bytes:
+def _top_files(options: Options) -> dict[str, bytes]:
     library = f"//:{_LIBRARY}" if options.tflm_lib else None
-    return starlark.file(
-        '"""Written by `kbench bazel`. Run `bazel test //...` here."""',
-        f'kbench_repository = use_repo_rule("//:{LOADER.name}", "kbench_repository")',
-        starlark.call("kbench_repository", name="kbench", python=sys.executable, tflm=library),
-    )
+    rule = f'"//:{LOADER.name}", "kbench_repository"'
+    call = starlark.call("kbench_repository", name="kbench", python=sys.executable, tflm=library)
+    return {
+        "MODULE.bazel": starlark.file(
+            '"""Written by `kbench bazel`. Run `bazel test //...` here."""',
+            f"kbench_repository = use_repo_rule({rule})",
+            call,
+        ),
+        "WORKSPACE.bazel": starlark.file(
+            '"""The same as MODULE.bazel, for Bazel 6."""', f"load({rule})", call
+        ),
+    }
 
 
 def _free_name(wanted: str, taken: Collection[str]) -> str:

@@ -2,8 +2,10 @@
 
 Bazel cannot learn an action's inputs from its compiler. So the action adds them to a ledger, the
 repository watches the ledger and every file in it, and their state is an input of the action.
+Before Bazel 7.1 a repository cannot watch, so it has a folder of links to them, which are inputs.
 """
 
+import contextlib
 import os
 import secrets
 from collections.abc import Iterable
@@ -13,6 +15,15 @@ from pathlib import Path
 from kbench.base import resources
 from kbench.base.digests import digest_of_file, digest_of_values
 from kbench.base.files import write_atomically
+
+LINKS = "links"  # beside the state
+
+
+def link_files(folder: Path, paths: Iterable[Path]) -> None:
+    """Bazel leaves out a link to an absent file, until that file is there."""
+    for path in paths:
+        with contextlib.suppress(FileExistsError):
+            (folder / digest_of_values(path)).symlink_to(path)
 
 
 @dataclass(frozen=True)

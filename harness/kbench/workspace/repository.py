@@ -8,24 +8,27 @@ from pathlib import Path
 
 from kbench.base import installation, resources, starlark
 from kbench.base.digests import digest_of_values
-from kbench.base.files import write_atomically
+from kbench.base.files import make_folder, write_atomically
 from kbench.base.resources import bundled_targets
 from kbench.config.options import Options, names_in, table
 from kbench.config.project import NO_PROJECT
 from kbench.model.source import bundled_models
-from kbench.workspace.ledger import Ledger
+from kbench.workspace.ledger import LINKS, Ledger, link_files
 
-_RULES = ("defs.bzl", "image.bzl", "tflm.bzl")
+_RULES = ("defs.bzl", "image.bzl", "tflm.bzl", "upstream.bzl")
 # Actions get no environment, and these decide which kbench and which tools are found.
 _INHERITED = ("DOTNET_ROOT", "LD_LIBRARY_PATH", "PATH", "PYTHONPATH")
 _OUTSIDE = "outside.txt"
 
 
-def write_repository(folder: Path, tflm: str | None, core_sim: str | None) -> list[Path]:
+def write_repository(
+    folder: Path, tflm: str | None, core_sim: str | None, cannot_watch: bool = False
+) -> list[Path]:
     """Gives the files on whose change Bazel must ask again."""
     ledger = Ledger.of_repository(folder)
     public = ["//visibility:public"]
     models = (starlark.call("bundled_model", name=n, visibility=public) for n in bundled_models())
+    links = starlark.Code(f'glob(["{LINKS}/*"], allow_empty = True)')
     settings = {
         "CORE_SIM": core_sim,
         "KERNEL_SETS": resources.bundled_kernel_sets(),
@@ -35,7 +38,10 @@ def write_repository(folder: Path, tflm: str | None, core_sim: str | None) -> li
     }
     files = {
         **{name: (resources.BAZEL / name).read_bytes() for name in _RULES},
-        "BUILD.bazel": starlark.file(f'exports_files(["launcher", "{_OUTSIDE}"])'),
+        "BUILD.bazel": starlark.file(
+            f'exports_files(["launcher", "{_OUTSIDE}"])',
+            starlark.call("filegroup", name="outside_links", srcs=links, visibility=public),
+        ),
         _OUTSIDE: ledger.state(),
         "installation.bzl": starlark.file(
             '"""What this kbench has, and what the workspace told kbench_repository."""',
@@ -47,6 +53,8 @@ def write_repository(folder: Path, tflm: str | None, core_sim: str | None) -> li
     for name, content in files.items():
         write_atomically(folder / name, content)
     (folder / "launcher").chmod(0o755)
+    if cannot_watch:
+        link_files(make_folder(folder / LINKS), ledger.files())
     return [*installation.own_files(), ledger.path, *ledger.files()]
 
 

@@ -37,8 +37,10 @@ def bazel(models: tuple[str, ...], output: str, **options: Any) -> None:
 
     MODEL is a .tflite, a C array or a name from `kbench models`.
     """
+    from kbench.tools.launcher import how_to_run
     from kbench.workspace.generator import write_workspace
 
     names = write_workspace(models, output, settle(options, _OPTIONS))
     end_progress()
-    click.echo(printable(f"Run `bazel test //...` in {output} to measure {', '.join(names)}."))
+    advice = how_to_run("bazel", "test //...")
+    click.echo(printable(f"{advice} in {output} to measure {', '.join(names)}."))

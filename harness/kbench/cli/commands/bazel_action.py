@@ -21,10 +21,11 @@ def bazel_action() -> None:
 @bazel_action.command()
 @click.option("--tflm")
 @click.option("--core-sim")
-def repository(tflm: str | None, core_sim: str | None) -> None:
+@click.option("--cannot-watch", is_flag=True)
+def repository(tflm: str | None, core_sim: str | None, cannot_watch: bool) -> None:
     from kbench.workspace.repository import write_repository
 
-    watched = write_repository(Path.cwd(), tflm, core_sim)
+    watched = write_repository(Path.cwd(), tflm, core_sim, cannot_watch)
     click.echo(json.dumps([str(path) for path in watched], ensure_ascii=False))
 
 

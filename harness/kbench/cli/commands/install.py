@@ -1,3 +1,5 @@
+import shlex
+
 import click
 
 from kbench.base.text import printable
@@ -15,7 +17,8 @@ def install(name: str, version: str | None, if_missing: bool) -> None:
     `kbench doctor` shows which is used.
     """
     from kbench.tools import installer
+    from kbench.tools.launcher import launcher_of
 
     tool = (installer.ensure if if_missing else installer.install)(name, version)
     end_progress()
-    click.echo(printable(f"{name} {tool.version()} is at {tool.path}"))
+    click.echo(printable(f"{name} {tool.version()} is at {shlex.quote(str(launcher_of(tool)))}"))
