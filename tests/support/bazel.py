@@ -69,8 +69,12 @@ class Bazel:
         self._command += [f"--output_base={folder / 'output'}"]
         self.workspace = folder / "workspace"
         write_files(self.workspace, {"WORKSPACE": "", "MODULE.bazel": ""})
-        if self.has_modules:
-            self._command += [f"--bazelrc={self._offline_settings()}"]
+        settings = self._offline_settings() if self.has_modules else self._no_downloads()
+        self._command += [f"--bazelrc={settings}"]
+
+    def _no_downloads(self):
+        write_files(self.folder, {"bazelrc": "common --experimental_repository_disable_download\n"})
+        return self.folder / "bazelrc"
 
     def _offline_settings(self):
         self._start("version")  # links the output base to the installed files

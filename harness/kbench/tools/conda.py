@@ -1,7 +1,9 @@
 """Installs a conda-forge package. A child does the work, since rattler cannot be interrupted."""
 
 import importlib.util
+import os
 import sys
+import time
 from pathlib import Path
 
 from kbench.base import progress, resources
@@ -10,6 +12,7 @@ from kbench.base.processes import spawn
 from kbench.tools import catalog
 
 _CHILD = Path(__file__).with_name("conda_child.py")
+_TEN_YEARS = 3650 * 24 * 3600  # seconds
 
 
 def fetch(package: str, version: str, prefix: Path) -> None:
@@ -36,3 +39,11 @@ def fetch(package: str, version: str, prefix: Path) -> None:
         raise RunError(
             f"{stage} from conda-forge failed ({cause}); check the network and the free space"
         )
+    _date_unpacked_bazel(prefix)
+
+
+def _date_unpacked_bazel(prefix: Path) -> None:
+    """Bazel 6.0.0 comes unpacked, and Bazel takes its files for corrupt unless dated far ahead."""
+    future = time.time() + _TEN_YEARS
+    for path in prefix.glob("share/bazel/install/**/*"):
+        os.utime(path, (future, future), follow_symlinks=False)
