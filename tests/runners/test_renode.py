@@ -7,12 +7,22 @@ import pytest
 
 import kbench
 from kbench.base.errors import RunError
-from support import assert_refused, cli, rebuild
+from support import assert_refused, cli, dense_graph, rebuild, save_model
 
 pytestmark = pytest.mark.slow
 
 SECOND_LAYER = "void Op1() { "
 IN_SECOND_LAYER = "operator 1 (FULLY_CONNECTED)"
+AWKWARD_LINE = "%s%d%%" + "x" * 300
+# Each inference moves on by a byte, through every alignment and across the end of a page.
+MISALIGNS = """
+static char bytes[0x2010];
+static unsigned offset = 0xFFC;
+int word, half;
+asm volatile("sw %3, (%2); lw %0, (%2); sh %3, (%2); lhu %1, (%2)" : "=&r"(word), "=&r"(half)
+    : "r"((((unsigned)bytes + 0xFFF) & ~0xFFF) + offset++), "r"(0x12345678) : "memory");
+if (word != 0x12345678 || half != 0x5678) __builtin_trap();
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -66,22 +76,6 @@ def test_a_tiny_model_runs_within_the_small_maps_own_memories(shared):
     assert [use.name for use in result.memory if use.used] == ["dtcm", "itcm"]
 
 
-def test_a_misaligned_access_works_on_kelvin_and_is_one_instruction(dense):
-    # Each inference moves on by a byte, through every alignment and across the end of a page.
-    code = """
-    static char bytes[0x2000];
-    static unsigned offset = 0xFFC;
-    int word, half;
-    asm volatile("sw %3, (%2); lw %0, (%2); sh %3, (%2); lhu %1, (%2)" : "=&r"(word), "=&r"(half)
-        : "r"((((unsigned)bytes + 0xFFF) & ~0xFFF) + offset++), "r"(0x12345678) : "memory");
-    if (word != 0x12345678 || half != 0x5678) __builtin_trap();
-    """
-    image = kbench.build(dense, target="kelvin", iterations=6)
-    rebuild(image, "model.cc", SECOND_LAYER, SECOND_LAYER + code)
-    first, *others = kbench.run(image).iterations
-    assert others == [first] * 5
-
-
 def test_a_header_that_disagrees_with_the_log_is_not_a_result(dense):
     image = kbench.build(dense, target="kelvin")
     rebuild(image, "benchmark.cc", "(kTimedInferences, total)", "(kTimedInferences, total + 1)")
@@ -115,11 +109,26 @@ def test_an_endless_loop_is_stopped_with_its_log_kept(dense, target):
     assert processes_printing_into(image.folder) == []
 
 
-def test_a_percent_sign_and_a_long_word_pass_through_kelvins_console(dense):
-    image = kbench.build(dense, target="kelvin")
-    text = "%s%d%%" + "x" * 300
-    rebuild(image, "benchmark.cc", "  Measure();", f'  log::Text("{text}\\n");\n  Measure();')
-    assert text in Path(kbench.run(image).log).read_text().splitlines()
+@pytest.fixture(scope="module")
+def awkward_run(tool, tmp_path_factory):
+    """On Kelvin, with misaligned accesses and a line that its console might mangle."""
+    tool("renode")
+    folder = tmp_path_factory.mktemp("awkward")
+    model = save_model([dense_graph()], folder / "dense.tflite")
+    image = kbench.build(model, target="kelvin", iterations=6, output=folder / "out")
+    prints = f'  log::Text("{AWKWARD_LINE}\\n");\n  Measure();'
+    rebuild(image, "benchmark.cc", "  Measure();", prints)
+    rebuild(image, "model.cc", SECOND_LAYER, SECOND_LAYER + MISALIGNS)
+    return kbench.run(image)
+
+
+def test_a_percent_sign_and_a_long_word_pass_through_kelvins_console(awkward_run):
+    assert AWKWARD_LINE in Path(awkward_run.log).read_text().splitlines()
+
+
+def test_a_misaligned_access_counts_as_an_aligned_one_does(awkward_run):
+    first, *others = awkward_run.iterations
+    assert others == [first] * 5
 
 
 def test_a_log_that_overflows_is_a_failure(dense):
