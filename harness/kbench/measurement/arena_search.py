@@ -37,6 +37,7 @@ from kbench.runtimes.catalog import runtime_of
 from kbench.runtimes.packing import aligned
 from kbench.runtimes.sources import RuntimeSources, Unit, with_includes
 from kbench.target.loader import load_target
+from kbench.target.spec import Target
 
 _STEP = 16
 _LARGEST = 2**30
@@ -115,9 +116,9 @@ def _ample_size(model: Model) -> int:
 class _Probe:
     """An image that sets up, and may invoke. Words in its file say which, and the arena's size."""
 
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: Image, core: Target) -> None:
         self._path = image.elf
-        self._command = spike.command(image, image.folder)
+        self._command = spike.command(image, image.folder, core.partial_extensions)
         self._elf = bytearray(image.elf.read_bytes())
         elf, file = Elf(image.elf), ELFFile(io.BytesIO(self._elf))
         self._offsets = [
@@ -164,7 +165,7 @@ def _probe(plan: Plan, model: Model, runtime: RuntimeSources) -> Iterator[_Probe
     folder = Path(tempfile.mkdtemp(prefix="kbench-probe-"))
     plan = dataclasses.replace(plan, target=target, options=options, output=folder)
     try:
-        yield _Probe(make_image(plan, Rendered(model, sources)))
+        yield _Probe(make_image(plan, Rendered(model, sources, stands_in_for=core)), core)
     finally:
         if not (folder / BUILD_LOG).exists():  # an error points to it
             shutil.rmtree(folder)

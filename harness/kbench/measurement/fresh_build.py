@@ -16,6 +16,7 @@ from kbench.builder.board_files import image_files, image_names, resident_files
 from kbench.builder.elf import Elf
 from kbench.builder.folder import replace_files
 from kbench.builder.image import ELF, MANIFEST, Image, Manifest
+from kbench.builder.instruction_check import refuse_lacked_instructions
 from kbench.builder.linker_script import render_linker_script, render_measuring_script
 from kbench.builder.source_code import kept_functions
 from kbench.builder.toolchain import CXX_FLAGS
@@ -25,6 +26,7 @@ from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, Operato
 from kbench.result.setup import Setup
 from kbench.runtimes.sources import Sources
 from kbench.target.placement import Placement, Precedent, budget, needs_cold_region, place_like
+from kbench.target.spec import Target
 from kbench.target.spreading import Piece, homes
 from kbench.version import __version__
 
@@ -42,6 +44,7 @@ class Rendered:
     tflm_arena_bytes: int | None = None
     tflm_arena_source: ArenaSource | None = None
     notes: tuple[str, ...] = ()
+    stands_in_for: Target | None = None  # whose instructions it may hold, if not its own target's
 
 
 def make_image(plan: Plan, rendered: Rendered) -> Image:
@@ -57,6 +60,8 @@ def make_image(plan: Plan, rendered: Rendered) -> Image:
     progress.step("Linking (a toolchain's first link also builds its libraries)")
     write_atomically(folder / _MEASURING_SCRIPT, render_measuring_script(target))
     outside.update(compilation.link(folder, sources, toolchain, _MEASURING_SCRIPT, _MEASURED))
+    if plan.options.tflm_lib:
+        _check_library(plan, rendered, Elf(folder / _MEASURED))
     has_others_code = plan.user_files or plan.options.tflm_lib
     if has_others_code and simd.contains_simd(Elf(folder / _MEASURED), target):
         sources = simd.draining(sources)
@@ -85,6 +90,13 @@ def make_image(plan: Plan, rendered: Rendered) -> Image:
     manifest = _manifest(plan, rendered, setup, placement, elf.section_sizes(), files, notes)
     write_atomically(folder / MANIFEST, storage.to_json(manifest))
     return Image(folder, manifest)
+
+
+def _check_library(plan: Plan, rendered: Rendered, elf: Elf) -> None:
+    """The user's own sources may ask the core what it has before they use it."""
+    own = _source_functions(plan, rendered.sources, elf).values()
+    exempt = {symbol for symbols in own for symbol in symbols}
+    refuse_lacked_instructions(elf, rendered.stands_in_for or plan.target, exempt)
 
 
 def _files(plan: Plan, sources: Sources) -> dict[str, bytes]:
@@ -125,9 +137,9 @@ def _operator_weights(
     )
 
 
-def _source_functions(plan: Plan, sources: Sources) -> dict[str, tuple[str, ...]]:
+def _source_functions(plan: Plan, sources: Sources, elf: Elf) -> dict[str, tuple[str, ...]]:
     units = [unit for unit in sources.units if unit.is_users and unit.source in plan.user_files]
-    return kept_functions(plan.folder, units, Elf(plan.folder / ELF)) if plan.options.source else {}
+    return kept_functions(plan.folder, units, elf) if plan.options.source else {}
 
 
 def _manifest(
@@ -160,7 +172,7 @@ def _manifest(
         placement=placement,
         notes=(*rendered.notes, *notes),
         warnings=sources.warnings,
-        source_functions=_source_functions(plan, sources),
+        source_functions=_source_functions(plan, sources, Elf(plan.folder / ELF)),
         sections=sections,
         memory=budget(plan.target, placement, sections),
         watches=sources.watches,

@@ -1,5 +1,6 @@
 """Runs an image on Spike, the reference RISC-V instruction-set simulator."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import fdt
@@ -32,10 +33,11 @@ def check(target: Target, _options: RunOptions | None = None) -> None:
     require("spike")
 
 
-def command(image: Image, folder: Path) -> list[str]:
+def command(image: Image, folder: Path, more_extensions: Sequence[str] = ()) -> list[str]:
     """Spike's command line. It is given a device tree in `folder`, and so needs no `dtc`."""
     target, tree = image.manifest.target, folder / "spike.dtb"
     isa = f"{target.isa}_zvl{target.vlen}b" if target.has_vectors else target.isa
+    isa = "_".join([isa, *more_extensions])
     source = fill("spike.dts", target=target, isa=isa).decode()
     write_atomically(tree, fdt.parse_dts(source).to_dtb(version=17))
     pages = ((r.origin // _PAGE, -(-r.end // _PAGE)) for r in target.memory)

@@ -22,6 +22,8 @@ class Core:
     has_wait_states: bool = True  # or else its model has one latency for all memory
     caveat: str | None = None  # what every modelled result must say
     lacks: tuple[str, ...] = ()  # of the extensions that cyclesim executes
+    # What it has of an extension that it lacks as a whole, and that a compiler cannot be told of.
+    extra_instructions: tuple[str, ...] = ()
     # What it does against the specification, and the cure, by the name that cyclesim gives that.
     errata: Mapping[str, str] = field(default_factory=dict)
     divides_low: bool = False  # whether a float quotient or root can be one step low
@@ -76,6 +78,7 @@ CORES = {
             "assumed memory that answers in {timing[memory.latency]} cycles and serves only it."
         ),
         lacks=("a", "zaamo", "zalrsc", "c", "zca", "zcf", "f", "zve32x", "zve32f"),
+        extra_instructions=("clz", "ctz", "cpop", "min", "minu", "max", "maxu"),
         errata={
             "stale-shuffle": (
                 "vevn, vodd and vevnodd as .vv.m can read the last three registers of their second "

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import force_setattr
 
 from kbench.target.cores import CORES, TIMING_MODELS, Core, inferred_core
+from kbench.target.encodings import extensions_of, with_implied
 from kbench.target.halts import HALTS, Halt
 from kbench.target.uarts import UARTS, Uart
 
@@ -219,6 +220,12 @@ class Target(_Table, frozen=True, kw_only=True):
     def header_address(self) -> int | None:
         """Where Kelvin's hosts look for the output header. Other hosts look up `_ret`."""
         return self.code_region.end - HEADER_BYTES if self.halt_traits.header_in == "code" else None
+
+    @property
+    def partial_extensions(self) -> list[str]:
+        """Those that `isa` lacks, and of which the core has some instructions."""
+        whole = with_implied(self.extensions)
+        return [e for e in extensions_of(self.core_traits.extra_instructions) if e not in whole]
 
     @property
     def extensions(self) -> tuple[str, ...]:

@@ -44,7 +44,8 @@ def make_library(source=PROFILING, target="riscv32-freestanding", cpu="generic_r
     Path("lib.c").write_text(f"void MicroInterpreter(void) {{}}\n{source}")
     zig, cache = package_file("ziglang", "zig"), str(resources.cache_folder("zig"))
     env = {**os.environ, "ZIG_GLOBAL_CACHE_DIR": cache, "ZIG_LOCAL_CACHE_DIR": cache}
-    compile_it = [zig, "cc", "-target", target, f"-mcpu={cpu}", "-O2", "-c", "lib.c", "-o", "lib.o"]
+    machine = ["-target", target, *f"-mcpu={cpu}".split()]
+    compile_it = [zig, "cc", *machine, "-O2", "-c", "lib.c", "-o", "lib.o"]
     subprocess.run(compile_it, check=True, env=env)
     subprocess.run([zig, "ar", "rcs", "lib.a", "lib.o"], check=True, env=env)
     return {"tflm_lib": "lib.a", "tflm_include": "tree"}
@@ -194,7 +195,7 @@ def test_custom_operators_need_the_hook_and_stay_text():
     [
         ({"target": "x86_64-linux", "cpu": "x86_64"}, "another ISA (not RISC-V)"),
         ({"target": "riscv64-freestanding", "cpu": "generic_rv64"}, "another ISA (RV64)"),
-        ({"cpu": "generic_rv32+m+c+zbb"}, "zbb"),
+        ({"cpu": "generic_rv32+m+c+zbb"}, "it uses c, zca, which"),
         ({"cpu": "generic_rv32+m+f+d"}, "another ABI (ilp32d)"),
         ({"source": ""}, "built without profiling"),
         (
@@ -218,6 +219,24 @@ def test_the_static_memory_cure_works():
     )
     with pytest.raises(kbench.InputError, match="built with TF_LITE_STATIC_MEMORY"):
         library_for(**make_library(), cflags="-UTF_LITE_STATIC_MEMORY")
+
+
+def test_static_memory_is_read_from_what_is_compiled_like_the_kernels():
+    by_bazel = "void TfLiteIntArrayCreate(void) {} void _ZN6tflite14HaveSameShapesEPK(void) {}"
+    given = make_library(PROFILING + by_bazel)
+    assert "-DTF_LITE_STATIC_MEMORY" in library_for(**given).flags
+    with pytest.raises(kbench.InputError, match="built with TF_LITE_STATIC_MEMORY"):
+        library_for(**given, cflags="-UTF_LITE_STATIC_MEMORY")
+    with pytest.raises(kbench.InputError, match="built without TF_LITE_STATIC_MEMORY"):
+        library_for(**make_library(PROFILING + by_bazel + "void _ZN6tflite12GetTemporaryEP() {}"))
+
+
+@pytest.mark.parametrize(
+    ("target", "features"), [("kelvin", "zbb"), ("coralnpu", "f+zbb+zve32f+zfbfmin+zvfbfwma")]
+)
+def test_the_makers_own_flags_are_left_for_the_link_to_judge(target, features):
+    given = make_library(cpu=f"generic_rv32+m+{features} -mabi=ilp32")
+    assert set(features.split("+")) <= library_for(**given, target=target).extensions
 
 
 def test_missing_and_damaged_parts_are_named():

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from kbench.base.templates import fill
 from kbench.builder.elf import Elf
 from kbench.runners.renode.memory_fence import Span, fence_code, mapped_spans, merged
+from kbench.target.encodings import ENCODINGS
 from kbench.target.spec import Target
 
 SCRIPT = "run.resc"
@@ -42,6 +43,7 @@ def platform(
 ) -> bytes:
     """With `relay_isa`, it has the relay's core and devices too."""
     letters, *named = target.isa.split("_")
+    named += target.partial_extensions
     embedded = re.findall(r"zve(\d+)", target.isa)
     element_bits = 64 if "v" in target.extensions else max(map(int, embedded), default=0)
     if element_bits and "v" not in target.extensions:
@@ -51,7 +53,19 @@ def platform(
         target=target,
         cpu_type="_".join([letters, *(name for name in named if not name.startswith("zvl"))]),
         element_bits=element_bits,
+        illegal=_illegal_patterns(target),
         memories=merged([*((r.origin, r.end) for r in target.memory), *more_memory], _PAGE),
         relay_isa=relay_isa,
         uart=target.uart if relay_isa or not target.relay else None,
     )
+
+
+def _illegal_patterns(target: Target) -> list[str]:
+    """Renode has only whole extensions, so it is told to trap on the part that the core lacks."""
+    return [
+        "".join(str(e.match >> n & 1) if e.mask >> n & 1 else "x" for n in range(31, -1, -1))
+        for e in ENCODINGS
+        if e.extensions[0] in target.partial_extensions
+        and e.name not in target.core_traits.extra_instructions
+        and set(e.extensions).isdisjoint(target.extensions)
+    ]

@@ -11,6 +11,7 @@ from pathlib import Path
 from kbench.base.errors import InputError
 from kbench.base.files import read_limited
 from kbench.config.options import Options
+from kbench.target.encodings import RECOGNISED, with_implied
 from kbench.target.spec import Target
 
 CUSTOM_OPERATOR_HOOK = "KbenchCustomOperator"
@@ -28,15 +29,6 @@ _THIRD_PARTY = ("", "flatbuffers/include", "gemmlowp", "ruy", "kissfft")
 
 # Atomics come with some C libraries' flags, and TFLM uses none.
 _HARMLESS = {"i", "zicsr", "zifencei", "a", "zaamo", "zalrsc"}
-_IMPLIED = {
-    "m": ("zmmul",),
-    "c": ("zca", "zcf", "zcd"),
-    "b": ("zba", "zbb", "zbs"),
-    "d": ("f",),
-    "v": ("f", "d", "zve32x", "zve32f", "zve64x", "zve64f", "zve64d"),
-    "zve32f": ("zve32x",),
-    "zve64x": ("zve32x",),
-}
 
 
 @dataclass(frozen=True)
@@ -130,7 +122,7 @@ def _defines(contents: bytes, options: Options) -> list[str]:
     """The macros that change TFLM's headers, as the library's symbols and strings show them."""
     defines = ["TF_LITE_DISABLE_X86_NEON"]
     choices = re.findall(rf"-([DU]) ?{_STATIC_MEMORY}\b", " ".join(shlex.split(options.cflags)))
-    is_static = b"TfLiteIntArrayCreate\0" not in contents
+    is_static = _has_static_memory(contents)
     if is_static != (choices[-1:] != ["U"]):
         built, cure = ("with", "drop -U") if is_static else ("without", "pass --cflags=-U")
         raise InputError(
@@ -149,6 +141,14 @@ def _defines(contents: bytes, options: Options) -> list[str]:
             )
         defines.append("TF_LITE_STRIP_ERROR_STRINGS")
     return defines
+
+
+def _has_static_memory(contents: bytes) -> bool:
+    """kernel_util.cc reads the kernels' tensors, so every build that works compiles it like them.
+    common.cc is a poorer witness: TFLM's Bazel rules compile that one without the macro."""
+    if b"_ZN6tflite14HaveSameShapesE" in contents:
+        return b"_ZN6tflite12GetTemporaryE" not in contents
+    return b"TfLiteIntArrayCreate\0" not in contents
 
 
 def _members(data: bytes) -> Iterator[bytes]:
@@ -182,7 +182,8 @@ def _check_machine(path: str, data: bytes, target: Target) -> set[str]:
             f"TFLM library {path} is not a full static archive; give libtensorflow-microlite.a"
         )
     cure = f"rebuild it with -march={target.isa} -mabi={target.abi}, or choose another target"
-    allowed = _HARMLESS.union(target.extensions, *(_IMPLIED.get(e, ()) for e in target.extensions))
+    # The recognised ones are judged after the link, by the instructions that the image holds.
+    allowed = _HARMLESS | RECOGNISED | with_implied(target.extensions)
     used: set[str] = set()
     try:
         for member in _members(data):
