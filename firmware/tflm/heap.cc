@@ -101,6 +101,13 @@ extern "C" {
   return moved;
 }
 
+// newlib's own functions, such as vsnprintf, go by these names. Its allocator would not link, since
+// it looks for the end of the image.
+[[gnu::weak]] void* _malloc_r(void*, size_t size) { return malloc(size); }
+[[gnu::weak]] void* _calloc_r(void*, size_t count, size_t size) { return calloc(count, size); }
+[[gnu::weak]] void* _realloc_r(void*, void* bytes, size_t size) { return realloc(bytes, size); }
+[[gnu::weak]] void _free_r(void*, void* bytes) { free(bytes); }
+
 }  // extern "C"
 
 // As <new> has them, which not every toolchain brings.
