@@ -32,6 +32,17 @@ void abort() {
 
 [[gnu::weak]] void __cxa_pure_virtual() { abort(); }
 
+// TFLM's Makefile switches off the features that need these, and its Bazel rules do not. With one
+// thread, a static's guard is only a flag.
+[[gnu::weak]] int __cxa_guard_acquire(char* guard) { return !*guard; }
+[[gnu::weak]] void __cxa_guard_release(char* guard) { *guard = 1; }
+[[gnu::weak]] void* __dso_handle;
+
+// Run-time type information points into these tables, but only dynamic_cast would read them.
+[[gnu::weak]] void* _ZTVN10__cxxabiv117__class_type_infoE[3];
+[[gnu::weak]] void* _ZTVN10__cxxabiv120__si_class_type_infoE[3];
+[[gnu::weak]] void* _ZTVN10__cxxabiv121__vmi_class_type_infoE[3];
+
 }  // extern "C"
 
 #if !KBENCH_HEAP_BYTES

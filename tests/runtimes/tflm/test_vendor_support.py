@@ -25,6 +25,7 @@ PRELUDE = """
 extern "C" {
 void *malloc(size_t), *calloc(size_t, size_t), *realloc(void*, size_t), free(void*);
 void* aligned_alloc(size_t, size_t);
+void *_malloc_r(void*, size_t), _free_r(void*, void*);
 }
 #define CHECK(condition) if (!(condition)) { kbench::log::Field("error", #condition); Halt(1); }
 static uintptr_t At(void* volatile bytes) { return reinterpret_cast<uintptr_t>(bytes); }
@@ -62,6 +63,8 @@ static int CodeOf(void* volatile symbol) {
     size = wanted;
   }
   for (auto& slot : slots) free(slot.bytes);
+  free(_malloc_r(nullptr, 100));  // newlib's names are for the same heap
+  _free_r(nullptr, malloc(100));
   for (int twice = 0; twice < 2; ++twice) {
     char* volatile whole = new char[KBENCH_HEAP_BYTES - 16];
     delete[] whole;
