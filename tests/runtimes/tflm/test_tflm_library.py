@@ -11,7 +11,7 @@ import pytest
 
 import kbench
 from kbench.builder.elf import Elf
-from kbench.builder.toolchain import find_toolchain
+from kbench.builder.toolchain import find_toolchain, zig_environment, zig_path
 from kbench.model.reader import read_model
 from kbench.model.writer import GraphBuilder
 from kbench.runtimes.tflm.arena.prediction import predict
@@ -274,3 +274,19 @@ def test_a_run_on_spike_needs_no_second_one_for_its_stack(caplog):
     assert "on cyclesim" not in caplog.text
     watched = kbench.run("kws", iterations=1, runner="cyclesim", **TFLM).stack_bytes
     assert 0 <= watched - painted <= 256
+
+
+def test_only_what_the_linker_keeps_of_an_archive_is_judged(dense):
+    Path("bits.c").write_text(
+        "int Least(int a, int b) { return a < b ? a : b; }\n"
+        "int Clear(int a, int b) { return a & ~b; }\n"
+    )
+    machine = ("-target", "riscv32-freestanding", "-mcpu=generic_rv32+m+zbb")
+    for words in (
+        ("cc", *machine, "-O2", "-ffunction-sections", "-c", "bits.c", "-o", "bits.o"),
+        ("ar", "rcs", "bits.a", "bits.o"),
+    ):
+        subprocess.run([zig_path(), *words], check=True, env=zig_environment())
+    build = ("build", dense, *FLAGS, "--tflm-lib", "bits.a", "--target", "kelvin")
+    assert cli(*build, "--cflags=-Wl,-u,Least").returncode == 0
+    assert_refused(cli(*build, "--cflags=-Wl,-u,Clear"), 2, "kelvin lacks: andn in Clear;")
