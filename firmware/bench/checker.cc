@@ -9,7 +9,6 @@ namespace {
 
 constexpr uint32_t kOperatorsPerLine = 16;
 constexpr uint32_t kDigestsPerLine = 6;
-constexpr uint32_t kBytesPerLine = 32;
 
 template <typename Spec>
 Digest TakeDigest(const Spec& spec) {
@@ -17,7 +16,7 @@ Digest TakeDigest(const Spec& spec) {
   return {Crc32(0, data, spec.bytes), spec.magnitude ? spec.magnitude(data, spec.bytes) : 0};
 }
 
-void PrintDigest(const Digest& digest, bool with_magnitude) {
+[[gnu::noinline]] KBENCH_LINKED_LAST void PrintDigest(const Digest& digest, bool with_magnitude) {
   log::Char(' ');
   log::Hex(digest.crc);
   if (!with_magnitude) return;
@@ -72,16 +71,25 @@ KBENCH_LINKED_LAST uint32_t Chained(uint32_t chain, const void* data, uint32_t b
 }
 
 KBENCH_LINKED_LAST void Fill(void* data, uint8_t byte, uint32_t bytes) {
-  for (uint32_t i = 0; i < bytes; ++i) static_cast<volatile uint8_t*>(data)[i] = byte;
+  using Word [[gnu::may_alias]] = uint32_t;
+  auto* at = static_cast<volatile uint8_t*>(data);
+  const volatile uint8_t* const end = at + bytes;
+  if (reinterpret_cast<uintptr_t>(at) % sizeof(Word) == 0) {
+    const volatile uint8_t* const words_end = end - bytes % sizeof(Word);
+    const Word word = byte * 0x01010101u;
+    for (; at != words_end; at += sizeof(Word)) *reinterpret_cast<volatile Word*>(at) = word;
+  }
+  for (; at != end; ++at) *at = byte;
 }
 
-void PrintOutput(const Output& output) {
+KBENCH_LINKED_LAST void PrintOutput(const Output& output) {
   log::Key("output");
   PrintDigest(TakeDigest(output), output.magnitude);
   const uint8_t* data = static_cast<const uint8_t*>(runtime::TensorData(output.tensor));
-  for (uint32_t i = 0; i < output.printed_bytes; ++i) {
-    if (i % kBytesPerLine == 0) log::Key("data ");
-    log::Hex(data[i], 2);
+  for (uint32_t i = 0; i < output.printed_bytes; i += log::kMostHexBytes) {
+    const uint32_t left = output.printed_bytes - i;
+    log::Key("data ");
+    log::HexBytes(data + i, left < log::kMostHexBytes ? left : log::kMostHexBytes);
   }
   log::EndLine();
 }

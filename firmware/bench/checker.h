@@ -3,11 +3,7 @@
 #define KBENCH_BENCH_CHECKER_H_
 
 #include "bench/runtime.h"
-
-// For what is never timed. Cycles depend on how kernels and their tables lie in the rows that a
-// core fetches, and what comes after them all cannot move them.
-#define KBENCH_LINKED_LAST [[gnu::section(".kbench_last")]]
-#define KBENCH_CONSTANT_LAST [[gnu::section(".kbench_last_constants")]]
+#include "platform/linked_last.h"
 
 namespace kbench {
 

@@ -13,6 +13,10 @@ void Decimal(uint64_t value);
 void Hex(uint32_t value, int digits = 8);
 void EndLine();
 
+// Two hexadecimal digits for each byte.
+constexpr uint32_t kMostHexBytes = 32;
+void HexBytes(const uint8_t* bytes, uint32_t count);
+
 // Starts the line `kbench: KEY`, on a fresh line if one is open.
 void Key(const char* key);
 

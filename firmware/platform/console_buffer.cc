@@ -1,5 +1,6 @@
 // No console: the log stays in memory, where a host finds it by the symbol `kbench_log`, or on
 // Kelvin through the output header.
+#include "platform/linked_last.h"
 #include "platform/output_header.h"
 #include "platform/platform.h"
 
@@ -23,15 +24,21 @@ void ConsoleInit(uint32_t, void (*)()) {
 #endif
 }
 
-// The length follows the byte, so a host may read at any time.
-void ConsoleWrite(char byte) {
-  const uint32_t length = kbench_log.length;
-  if (length >= KBENCH_LOG_BYTES) {
+// The length follows the text, so a host may read at any time.
+KBENCH_LINKED_LAST const char* ConsoleWrite(const char* text) {
+  uint32_t length = kbench_log.length;
+  char byte = *text;
+  for (; byte && length < KBENCH_LOG_BYTES; ++length) {
+    const char next = *++text;
+    kbench_log.text[length] = byte;
+    FlushAt(&kbench_log.text[length]);
+    byte = next;
+  }
+  kbench_log.length = length;
+  FlushAt(&kbench_log.length);
+  if (byte) {
     kbench_log.length = length | kOverflowed;
     Halt(1);
   }
-  kbench_log.text[length] = byte;
-  FlushAt(&kbench_log.text[length]);
-  kbench_log.length = length + 1;
-  FlushAt(&kbench_log.length);
+  return text;
 }

@@ -1,4 +1,5 @@
 // The log goes to a UART. KBENCH_LINGERS is 1 on a board that also hears the host there.
+#include "platform/linked_last.h"
 #include "platform/loader_key.h"
 #include "platform/platform.h"
 #include "platform/uart.h"
@@ -29,9 +30,12 @@ void ConsoleInit(uint32_t key, void (*loader)()) {
 }
 
 // Whatever the host sent before it could see the end of the last line is stale.
-void ConsoleWrite(char byte) {
-  if (KBENCH_LINGERS && byte == '\n') DiscardInput();
-  kbench_uart_put(static_cast<uint8_t>(byte));
+KBENCH_LINKED_LAST const char* ConsoleWrite(const char* text) {
+  for (; *text; ++text) {
+    if (KBENCH_LINGERS && *text == '\n') DiscardInput();
+    kbench_uart_put(static_cast<uint8_t>(*text));
+  }
+  return text;
 }
 
 [[gnu::noinline]] void Linger(int status) {

@@ -16,7 +16,9 @@ bool CountsInstructions();
 
 // The arguments are a0 and a1 as the image found them: see loader_key.h.
 void ConsoleInit(uint32_t key, void (*loader)());
-void ConsoleWrite(char byte);
+
+// Gives the address of the zero that ends `text`.
+const char* ConsoleWrite(const char* text);
 
 // What Halt does on a board that hears its host: it answers `?` by calling the image's
 // `ReportAgain`, if it has one and has succeeded, and hands back to the loader when a frame begins.

@@ -57,13 +57,17 @@ kbench_start:  // not _start, which a C library may bring
   call Halt
   .size kbench_start, . - kbench_start
 
-// Stores a2 in every word from a0 up to a1.
+// Stores a2 in every word from a0 up to a1, both multiples of 16.
 fill_words:
-  bgeu a0, a1, 1f
-  sw a2, 0(a0)
-  addi a0, a0, 4
-  j fill_words
+  bgeu a0, a1, 2f
 1:
+  sw a2, 0(a0)
+  sw a2, 4(a0)
+  sw a2, 8(a0)
+  sw a2, 12(a0)
+  addi a0, a0, 16
+  bltu a0, a1, 1b
+2:
   ret
 
   .balign 4

@@ -15,6 +15,7 @@ from kbench.builder.toolchain import EXACT_FLOATS
 from kbench.builder.upstream import UPSTREAM_LOG_BYTES, upstream_unit
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
+from kbench.model.partial_outputs import partial_outputs
 from kbench.model.strides import calls_per_inference
 from kbench.runtimes.sources import RuntimeSources, Sources, Unit, with_includes
 from kbench.target.placement import is_spread
@@ -35,7 +36,14 @@ _MAX_REPEATED_ROWS = 500_000
 _SMALL = ("-Os",)
 # The checker's sums must equal the oracle's, whatever the user's flags make of the kernels.
 _CHECKER = (*_SMALL, "-fno-fast-math", EXACT_FLOATS)
-_BENCH_UNITS = {"checker": _CHECKER, "crc": (), "log": _SMALL, "profiler": (), "trap": _SMALL}
+_LIGHT = ("-fomit-frame-pointer",)  # for small functions that the report calls hundreds of times
+_BENCH_UNITS = {
+    "checker": _CHECKER,
+    "crc": _LIGHT,
+    "log": (*_SMALL, *_LIGHT),
+    "profiler": (),
+    "trap": _SMALL,
+}
 
 
 def render_benchmark(
@@ -61,13 +69,16 @@ def render_benchmark(
             build_id=build_id,
             has_user_kernels=runtime.user_kernels > 0,
             mimics_upstream=options.mimics_upstream,
+            uses_vectors=runtime.uses_vectors,
             watches=watches,
             audit=audit,
             calls=calls_per_inference(model),
             frames=model.frames,
             frame_bytes=offsets[-1],
             inputs=list(zip(model.main.inputs, offsets, strict=False)),
-            outputs=[(tensor, _printed_bytes(tensor, options)) for tensor in model.main.outputs],
+            outputs=[
+                (tensor, _printed_bytes(model, tensor, options)) for tensor in model.main.outputs
+            ],
             max_events=_max_events(model, options),
         ),
         "data.S": fill(
@@ -132,7 +143,7 @@ def _log_bytes(model: Model, options: Options, watches: int) -> int:
         + 8 * len(model.main.operators)  # each one's number, as the checked inference reaches it
         + 21 * watches  # a checksum and a magnitude, in hexadecimal
         # Two digits for a byte, and the start of each line.
-        + sum(64 + 5 * _printed_bytes(tensor, options) // 2 for tensor in model.main.outputs)
+        + sum(64 + 5 * _printed_bytes(model, tensor, options) // 2 for tensor in model.main.outputs)
     )
 
 
@@ -146,10 +157,13 @@ def _watches(model: Model) -> list[tuple[Operator, Tensor]]:
     ]
 
 
-def _printed_bytes(tensor: Tensor, options: Options) -> int:
+def _printed_bytes(model: Model, tensor: Tensor, options: Options) -> int:
     if options.prints_all:
         return tensor.nbytes
     is_float = tensor.dtype.startswith(("float", "complex"))
+    # An output that is written only in part is checked by its values, and so is its flag or count.
+    if options.checksums_only and not (is_float or any(map(partial_outputs, model.main.operators))):
+        return 0
     return min(tensor.nbytes, _PRINTED_FLOAT_BYTES if is_float else _PRINTED_INTEGER_BYTES)
 
 

@@ -1,5 +1,6 @@
 """A built folder and its manifest, which together are all that a run needs."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -11,6 +12,7 @@ from kbench.base.digests import digest
 from kbench.base.errors import InputError
 from kbench.base.files import read_limited
 from kbench.config.options import Options
+from kbench.model.source import ModelLike, bundled_models
 from kbench.result.build_facts import (
     ArenaSource,
     InputInfo,
@@ -95,6 +97,15 @@ class Image:
             return digest((self.folder / name).read_bytes()) == self.manifest.files.get(name)
         except OSError:
             return False
+
+
+def built_folder(model: ModelLike | Image) -> Path | None:
+    """A bundled model's name wins over a folder that has it too."""
+    if isinstance(model, Image):
+        return model.folder
+    if not isinstance(model, str | os.PathLike) or model in bundled_models():
+        return None
+    return Path(model) if Path(model).is_dir() else None
 
 
 def open_image(folder: Path) -> Image:

@@ -59,8 +59,10 @@ def difference(
     if not wrong.size:
         if is_float and (is_whole or is_close(got.digest, want.digest, tensor)):
             return None
-        text = f"its checksum is wrong, though its first {actual.size:,} elements agree"
-        return Difference(text + _unseen(tolerance), has_element=False)
+        agreeing = f", though its first {actual.size:,} elements agree" if actual.size else ""
+        return Difference(
+            f"its checksum is wrong{agreeing}" + _unseen(tolerance), has_element=False
+        )
 
     at, deviation, is_within = wrong[0], None, False
     others = f"{wrong.size:,} of {'' if is_whole else 'the first '}{actual.size:,} differ"

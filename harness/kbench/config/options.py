@@ -95,6 +95,9 @@ class Options:
     max_events: int | None = _row(
         None, _MEASURED, kinds.whole(1, 10**8), "N", "Profile rows, for a model that loops.",
         shown_default="what is needed", is_compared=False)
+    checksums_only: bool = _row(
+        False, _MEASURED, kinds.SWITCH, "", "Print no integer outputs, to spare a slow simulator.",
+        not_in=("bazel",), is_compared=False)
 
     target: str = _row(
         "iss", _MACHINE, kinds.TARGET, "T", "A bundled name or a TOML file.", is_compared=False)
@@ -274,6 +277,7 @@ PARSE = (
     "max_code",
     "max_weights",
     "expect",
+    "tolerance",
     "label",
     "signature",
 )

@@ -60,12 +60,7 @@ class Execution:
 
 def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | None) -> Execution:
     manifest = image.manifest
-    for name in ("model.tflite", "inputs.bin"):
-        if not image.is_intact(name):
-            raise InputError(f"{image.folder / name} is missing or changed; build again")
-    elf = Elf(image.elf)
-    model = read_outline((image.folder / "model.tflite").read_bytes(), manifest.model.name)
-    model = replace(renumbered(model, manifest.only), frames=manifest.input.frames)
+    model, elf = model_of(image), Elf(image.elf)
     warmup, timed = manifest.options.warmup, manifest.options.iterations
     limit = timeout or _default_timeout(model, warmup + timed + 2)
     follower = Follower(manifest.build_id)
@@ -86,11 +81,21 @@ def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | 
         progress.step("Checking the outputs")
         schedule = oracle.Schedule.of(model, seen.warmup or 0, len(seen.iterations))
         if schedule == planned:
-            checked = _checked(image, model, seen, answer, runner, options.tolerance)
+            checked = checked_by(image, model, seen, answer, runner, options.tolerance)
         else:  # rebuilt by hand with other defines
             with oracle.consult(image, model, schedule) as second_answer:
-                checked = _checked(image, model, seen, second_answer, runner, options.tolerance)
+                checked = checked_by(image, model, seen, second_answer, runner, options.tolerance)
     return Execution(image, model, elf, capture, seen, *checked)
+
+
+def model_of(image: Image) -> Model:
+    """As the image runs it. Refused unless the folder still has what its check needs."""
+    manifest = image.manifest
+    for name in ("model.tflite", "inputs.bin"):
+        if not image.is_intact(name):
+            raise InputError(f"{image.folder / name} is missing or changed; build again")
+    model = read_outline((image.folder / "model.tflite").read_bytes(), manifest.model.name)
+    return replace(renumbered(model, manifest.only), frames=manifest.input.frames)
 
 
 def _default_timeout(model: Model, inferences: int) -> float:
@@ -148,7 +153,7 @@ def _position(session: Session, model: Model) -> str:
     return f"; phase: {session.phase}{operator}"
 
 
-def _checked(
+def checked_by(
     image: Image,
     model: Model,
     seen: Readout,

@@ -1,6 +1,5 @@
 """A whole run: an image is built if need be and executed, and what it printed becomes a result."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 from kbench.base import progress
 from kbench.base.digests import digest
 from kbench.base.errors import InputError, RunError
-from kbench.builder.image import ELF, Image, open_image
+from kbench.builder.image import ELF, Image, built_folder, open_image
 from kbench.check.notes import notes_on
 from kbench.check.oracle import oracle_version
 from kbench.check.values import output_values
@@ -26,7 +25,7 @@ from kbench.measurement.plan import plan_build, with_run
 from kbench.measurement.reference import against_reference
 from kbench.model.extraction import extract, select, with_state
 from kbench.model.outline import read_outline
-from kbench.model.source import ModelLike, ModelSource, bundled_models, find_model
+from kbench.model.source import ModelLike, ModelSource, find_model
 from kbench.model.strides import stops
 from kbench.profile.attribution import TraceMismatch, explained
 from kbench.profile.workers import with_workers
@@ -49,7 +48,7 @@ def run_model(
     model: ModelLike | Image, settings: Settings, expected: "Expected | None" = None
 ) -> Result:
     check_files(model, settings)
-    with held(_built_folder(model)):
+    with held(built_folder(model)):
         return _run_model(model, settings, expected)
 
 
@@ -91,16 +90,7 @@ def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected
 def _as_image(model: ModelLike | Image) -> Image | None:
     if isinstance(model, Image):
         return model
-    return open_image(folder) if (folder := _built_folder(model)) else None
-
-
-def _built_folder(model: ModelLike | Image) -> Path | None:
-    """A bundled model's name wins over a folder that has it too."""
-    if isinstance(model, Image):
-        return model.folder
-    if not isinstance(model, str | os.PathLike) or model in bundled_models():
-        return None
-    return Path(model) if Path(model).is_dir() else None
+    return open_image(folder) if (folder := built_folder(model)) else None
 
 
 def _check_expected(expected: "Expected", source: ModelSource, options: Options) -> None:

@@ -19,11 +19,13 @@ from kbench.config.kinds import check_choice
 from kbench.config.settings import Settings
 from kbench.log.lines import Excerpt, check_size, read_excerpt
 from kbench.log.parser import read_log
+from kbench.log.readout import Readout
+from kbench.model.graph import Model
 from kbench.model.source import ModelLike, find_model
 from kbench.result.assembly import GraphMismatch, assemble, operators_of
 from kbench.result.build_facts import ModelInfo
 from kbench.result.provenance import stamp
-from kbench.result.record import Result
+from kbench.result.record import Op, Result
 from kbench.version import __version__
 
 _LONG_LOG_BYTES = 2**24
@@ -33,12 +35,10 @@ _GZIP_START = b"\x1f\x8b\x08"
 def result_of_log(
     log: PathLike, model: ModelLike | None, measure: str | None, settings: Settings
 ) -> Result:
-    if measure is not None:
-        check_choice("measure", measure, get_args(Measure))
+    check_measure(measure)
     source = None if model is None else find_model(model)
     graph = source.read(settings.build.signature) if source else None
-    with _opened(log) as stream:
-        seen = read_log(_excerpt(stream), graph)
+    seen = readout_of_log(log, graph)
     try:
         ops = operators_of(seen, graph)
     except GraphMismatch as error:
@@ -46,12 +46,33 @@ def result_of_log(
             "the log is from another model: its rows are not the operators of "
             f"{source and (source.path or source.name)}; give the model that the firmware ran"
         ) from error
-    notes = []
-    if measure and seen.measure not in (None, measure):
-        notes.append(f"--measure says {measure}, but the log itself points to {seen.measure}.")
     info = ModelInfo(printable(seen.model_name)) if seen.model_name else None
     if source and graph:
         info = ModelInfo(graph.name, graph.sha256, source.description, graph.signature)
+    return result_of_readout(log, seen, ops, info, measure, settings)
+
+
+def check_measure(measure: str | None) -> None:
+    if measure is not None:
+        check_choice("measure", measure, get_args(Measure))
+
+
+def readout_of_log(log: PathLike, graph: Model | None) -> Readout:
+    with _opened(log) as stream:
+        return read_log(_excerpt(stream), graph)
+
+
+def result_of_readout(
+    log: PathLike,
+    seen: Readout,
+    ops: tuple[Op, ...],
+    info: ModelInfo | None,
+    measure: str | None,
+    settings: Settings,
+) -> Result:
+    notes = []
+    if measure and seen.measure not in (None, measure):
+        notes.append(f"--measure says {measure}, but the log itself points to {seen.measure}.")
     wrong = f"the firmware counted {seen.mismatches:,} bytes that differ from its reference"
     return assemble(
         seen,

@@ -13,11 +13,13 @@ from kbench.builder.elf import Elf
 from kbench.builder.image import BIN, Image
 from kbench.config.options import RunOptions
 from kbench.log.decoration import undecorated
+from kbench.log.memory_dump import LOG_SYMBOL, DumpError, text_of_dump
 from kbench.runners.capture import Capture, Request, supervise
 from kbench.target.placement import COLD
 from kbench.target.spec import PLACEHOLDER, Command, Target
 
 _RAW_LOG = "raw.log"
+_DUMP = "log.dump"
 _END_OF_REPORT = "kbench: end "
 
 
@@ -61,11 +63,6 @@ def check(target: Target, options: RunOptions) -> None:
             f"{command.preset} cannot run target {target.name}: it needs Kelvin's console and "
             "halt, and code at 0; use --target kelvin"
         )
-    if target.console.is_buffer:
-        raise InputError(
-            f"a command cannot run target {target.name}, whose log stays in memory; "
-            "use --runner renode, or give the target a console that the simulator prints"
-        )
     if not shutil.which(command.arguments[0]):
         raise RunError(
             f"the simulator {command.arguments[0]!r} is missing; put it on PATH, or give its "
@@ -86,7 +83,11 @@ def run(image: Image, request: Request) -> Capture:
         with raw.open("rb") as lines, request.log.open("wb") as log:
             log.writelines(map(undecorated, lines))
     program = command.preset or Path(words[0]).name
-    complaint = _complaint(command, request.log, None if stopped else child.returncode)
+    is_dumped = any("{log_file}" in word for word in command.arguments)
+    lost = _add_dump(image, request) if is_dumped else None
+    complaint = _complaint(command, request.log, None if stopped else child.returncode, lost)
+    if complaint and image.manifest.target.console.is_buffer and not is_dumped:
+        complaint += _cure_for_silence(request.log)
     assert command.measure
     return Capture(
         request.log,
@@ -95,6 +96,30 @@ def run(image: Image, request: Request) -> Capture:
         tools={program: shutil.which(words[0]) or words[0]},
         failure=f"{program} {complaint}" if complaint else stopped,
         notes=(command.note,) if command.note else (),
+    )
+
+
+def _add_dump(image: Image, request: Request) -> str | None:
+    """Puts the buffer's text before the simulator's own lines, or says why it cannot."""
+    try:
+        data = (request.folder / _DUMP).read_bytes()
+    except OSError:
+        return "writing {log_file}"
+    try:
+        text = text_of_dump(data, Elf(image.elf).symbol(LOG_SYMBOL).size)
+    except DumpError as error:
+        return f"a good {{log_file}} ({error})"
+    write_atomically(request.log, text + b"\n" + request.log.read_bytes())
+    return None
+
+
+def _cure_for_silence(log: Path) -> str:
+    with log.open("rb") as lines:
+        if any(b"kbench: " in line for line in lines):
+            return ""
+    return (
+        "; this target's log stays in memory, so have the command print the buffer at "
+        "{log_address}, or dump it to {log_file}"
     )
 
 
@@ -121,6 +146,14 @@ def _filled(arguments: tuple[str, ...], image: Image, folder: Path) -> list[str]
         "isa": target.isa,
         "folder": folder,
     }
+    if target.console.is_buffer:
+        log = elf.symbol(LOG_SYMBOL)
+        values |= {
+            "log_address": hex(log.address),
+            "log_size": log.size,
+            "log_end": hex(log.address + log.size),
+            "log_file": folder / _DUMP,
+        }
     return [PLACEHOLDER.sub(lambda m: str(values.get(m[1], m[0])), word) for word in arguments]
 
 
@@ -139,8 +172,11 @@ def _flat_image(target: Target, elf: Elf) -> bytes:
     return elf.flat_image(target.code_region)
 
 
-def _complaint(command: Command, log: Path, status: int | None) -> str | None:
-    """What the output shows to be wrong. `status` is None if the simulator had to be stopped."""
+def _complaint(command: Command, log: Path, status: int | None, lost: str | None) -> str | None:
+    """What the output shows to be wrong.
+
+    `status` is None if the simulator had to be stopped, and `lost` is the dump that it owes.
+    """
     has_report, has_succeeded, last = False, command.success_line is None, "it printed nothing"
     with log.open(encoding="utf-8", errors="replace") as lines:
         for line in filter(None, map(str.strip, lines)):
@@ -152,5 +188,5 @@ def _complaint(command: Command, log: Path, status: int | None) -> str | None:
             last = line
     if status is None or (has_report and has_succeeded):
         return None
-    lack = f"printing {command.success_line!r}" if has_report else "a whole report"
+    lack = f"printing {command.success_line!r}" if has_report else lost or "a whole report"
     return f"ended with status {status} and without {lack}: {printable(last[-200:])}"

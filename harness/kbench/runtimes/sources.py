@@ -44,6 +44,7 @@ class RuntimeSources:
     repacking: Repacking | None = None
     library_sha256: str | None = None
     uses_simd: bool = False  # Kelvin's, as far as is known before the link
+    uses_vectors: bool = False  # RISC-V's, so that the harness may too
     transient_bytes: int | None = None  # at the arena's start, which hold no state
     # For each operator with a user's kernel, the spans of the arena that are not its own.
     fences: tuple[tuple[int, int, int], ...] = ()

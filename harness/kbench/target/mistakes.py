@@ -2,7 +2,15 @@
 
 import itertools
 
-from kbench.target.spec import PLACEHOLDER, PLACEHOLDERS, UART_BYTES, Console, Target, divisor
+from kbench.target.spec import (
+    LOG_PLACEHOLDERS,
+    PLACEHOLDER,
+    PLACEHOLDERS,
+    UART_BYTES,
+    Console,
+    Target,
+    divisor,
+)
 
 _MOST_RELAYED_BYTES = 2**24
 
@@ -155,4 +163,9 @@ def _in_command(target: Target) -> str | None:
         if name not in PLACEHOLDERS:
             known = ", ".join(f"{{{known}}}" for known in PLACEHOLDERS)
             return f"`command.arguments` has the placeholder {{{name}}}; choose from {known}"
+        if name in LOG_PLACEHOLDERS and not target.console.is_buffer:
+            return (
+                f"`command.arguments` has {{{name}}}, and the log is not in memory; leave it out, "
+                'or set `console.kind` to "buffer"'
+            )
     return None

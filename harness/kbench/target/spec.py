@@ -17,7 +17,8 @@ UART_BYTES = 0x100  # enough for the registers of every kind
 CONTROL_BYTES = 0x10  # of the block through which a relay starts the core
 LOADER_BYTES = 0x2000  # the resident loader, with its stack
 _BAUD_TOLERANCE = 0.03  # of the rate, which is about what a receiver forgives
-PLACEHOLDERS = ("elf", "bin", "entry", "isa", "folder")
+LOG_PLACEHOLDERS = ("log_address", "log_size", "log_end", "log_file")  # for a log in memory
+PLACEHOLDERS = ("elf", "bin", "entry", "isa", "folder", *LOG_PLACEHOLDERS)
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 Address = Annotated[int, Meta(ge=0, lt=2**32)]

@@ -16,10 +16,13 @@ from kbench.config.settings import settle
 def parse(
     log: str, model: str | None, measure: str | None, json_path: str | None, **options: Any
 ) -> int:
-    """Read a console capture of TFLM's MicroProfiler."""
+    """Read a console capture of TFLM's MicroProfiler.
+
+    For the log of an image that kbench built, give --model its folder to check the outputs.
+    """
     from kbench.base.destinations import RESULT, Destination, check_destinations
     from kbench.comparison.demands import Demands
-    from kbench.result.from_log import result_of_log
+    from kbench.measurement.parsing import parse_log
 
     settings = settle(options, PARSE, inherits=False)
     expected = settings.gates.expect
@@ -30,4 +33,4 @@ def parse(
     }
     check_destinations([Destination("--json", json_path, RESULT)], inputs)
     demands = Demands(settings.gates)
-    return deliver_judged(result_of_log(log, model, measure, settings), demands, json_path)
+    return deliver_judged(parse_log(log, model, measure, settings), demands, json_path)

@@ -103,6 +103,7 @@ def render(
         choices,
         _repacking(reference, program),
         uses_simd=uses_simd,
+        uses_vectors=any(kernel_set(name).uses_vectors for name in options.kernel_sets),
         pieces=weights.pieces(program),
         transient_bytes=min((fill.offset for fill in plan.fills), default=plan.size),
         fences=tuple(fences(program, plan)),

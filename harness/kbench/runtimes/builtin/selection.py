@@ -31,6 +31,7 @@ class KernelSet:
     # What the set needs and a target lacks, with the cure; None if the target will do.
     lack: Callable[[Target], str | None] = lambda _: None
     uses_simd: bool = False  # Kelvin's, which not every runner executes
+    uses_vectors: bool = False  # RISC-V's, of at least 128 bits
     # The types of operator whose refusal fails --require-kernels. It must never grow: a model that
     # passed while the set had no kernel for a type would fail once the set declined it.
     promised: Collection[str] = ()

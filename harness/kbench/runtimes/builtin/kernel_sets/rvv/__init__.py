@@ -68,5 +68,6 @@ def _offers() -> dict[str, list[ModuleType]]:
 KERNELS = KernelSet(
     operators={kind: partial(_first_to_accept, found) for kind, found in _offers().items()},
     lack=_lack,
+    uses_vectors=True,
     promised=_PROMISED,
 )
