@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 import kbench
+from kbench.runtimes.builtin.starter import new_kernels
 from support import assert_refused, cli, missing
 
 GCC = "riscv64-unknown-elf-"
@@ -52,3 +53,11 @@ def test_bad_toolchain_options(dense):
     assert_refused(cli("build", dense, "--opt", "9"), 2, "--opt")
     assert_refused(cli("build", dense, "--cflags", "'"), 2, "quote")
     assert_refused(cli("build", dense, "--cflags=-fno-such-flag"), 3, "-fno-such-flag", "build.log")
+
+
+@pytest.mark.slow
+def test_a_need_for_newlib_points_to_the_toolchain(dense):
+    [path] = new_kernels("FULLY_CONNECTED", dense, "mine")
+    uses = 'extern "C" void __assert_func(); [[gnu::constructor]] void F() { __assert_func(); }'
+    path.write_text(path.read_text() + uses)
+    assert_refused(cli("build", dense, "--kernels", "mine"), 3, "__assert_func", "--toolchain")

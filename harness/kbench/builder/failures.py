@@ -10,6 +10,8 @@ from kbench.base.files import write_atomically
 from kbench.builder.toolchain import Toolchain
 
 _PRUNE = "run `kbench cache --prune`"
+# What newlib's and libstdc++'s headers leave in code.
+_NEEDS_GCC = re.compile(r"undefined symbol: (__assert_func|_impure_ptr|__errno\b|std::__throw_)")
 
 
 def build_failure(activity: str, log_path: Path, output: str, toolchain: Toolchain) -> BuildError:
@@ -30,6 +32,8 @@ def build_failure(activity: str, log_path: Path, output: str, toolchain: Toolcha
         said = f"{cause} (it said: {said})" if output.strip() else cause
     elif str(resources.cache_folder("zig", "o")) in said and "undefined" not in said:
         said += f"; the cache may be damaged, so {_PRUNE}"
+    elif toolchain.own_folders and _NEEDS_GCC.search(output):
+        said += "; the library seems to be built by GCC, so name that compiler with --toolchain"
     return BuildError(f"{activity} failed: {said}", log)
 
 
