@@ -21,8 +21,8 @@ kbench_start:  // not _start, which a C library may bring
 #endif
 
   la a0, __data_start
-  la a1, __data_end
-  la a2, __data_image
+  la a1, __data_copy_end
+  lw a2, __data_source
 1:
   bgeu a0, a1, 2f
   lw t0, 0(a2)

@@ -1,5 +1,5 @@
 // A UART, for images and for the programs in board/. One uart_*.cc implements it, at
-// KBENCH_UART_ADDRESS. A KBENCH_UART_DIVISOR of 0 leaves the baud rate as it is.
+// KBENCH_UART_ADDRESS. A KBENCH_UART_DIVISOR of 0 means that the UART's clock is not known.
 #ifndef KBENCH_PLATFORM_UART_H_
 #define KBENCH_PLATFORM_UART_H_
 

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from support import assert_refused, cli
+import kbench
+from support import assert_refused, cli, rebuild
 from support.virtual_board import board
+
+ITCM_CAUSE = "the core faults on a store to its ITCM"
 
 # Renode ignores mcountinhibit, so `kbench board` gets a hook that makes `csrr rd, mcycle` give 7.
 _STOPS_THE_COUNTER = """
@@ -33,6 +36,8 @@ holds = ["data"]
 name = "itcm"
 origin = 0
 size = 0x10_0000
+holds = ["code", "weights"]
+tightly_coupled = true
 
 [[memory]]
 name = "ddr"
@@ -71,6 +76,16 @@ def failures(running, base, claims="", *options):
     return {name: text for name, (verdict, text) in steps.items() if verdict == "FAILED"}
 
 
+@pytest.mark.slow
+def test_the_serial_loader_cannot_write_corals_code_and_the_default_can(coral, dense):
+    run = ("run", dense, "--target", "coralnpu-fpga", "--port", coral.port)
+    assert_refused(cli(*run, "--load", "serial"), 3, ITCM_CAUSE, "--load command")
+    assert cli(*run).returncode == 0
+    # That image was not started by the loader, which therefore no longer answers.
+    done = cli("doctor", *run[2:], "--load", "serial")
+    assert (done.returncode, ITCM_CAUSE in done.stdout) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("name", "target", "last"),
     [("coral", "coralnpu-fpga", "VLEN"), ("matcha", "fpga", "extension zifencei")],
@@ -80,7 +95,39 @@ def test_a_sound_board_passes(request, name, target, last):
     status, steps = doctor(request.getfixturevalue(name), target)
     assert (status, list(steps)[-1]) == (0, last)
     assert steps.pop("clock") == ("untested", "mcycle counts instructions, so its rate is no clock")
+    if name == "coral":
+        verdict, text = steps.pop("memory itcm")
+        assert (verdict, ITCM_CAUSE in text) == ("untested", True)
     assert {verdict for verdict, _ in steps.values()} == {"ok"}
+
+
+@pytest.mark.parametrize(
+    ("table", "megahertz"),
+    [(0x4000_1000, 50), (0x4000_2000, 30)],
+    ids=["published", "the load faults"],
+)
+@pytest.mark.slow
+def test_the_uarts_rate_is_from_the_boards_clock_table_or_else_the_guess(
+    coral, dense, table, megahertz
+):
+    Path("guess.toml").write_text(
+        'base = "coralnpu-fpga"\nunconfirmed = ["console.clock_hz"]\n'
+        f"console.clock_hz = 30_000_000\nconsole.clock_table = {table}"
+    )
+    image = kbench.build(dense, target="guess.toml")
+    tell_the_rate = "*(volatile char*)(*(volatile unsigned*)0x40010010 >> 16 | 0x70000000);"
+    rebuild(image, "model.cc", "void Op1() { ", "void Op1() { " + tell_the_rate)
+    divisor = (115200 << 20) // (megahertz * 10**6)
+    assert_refused(cli("run", image.folder, "--port", coral.port), 3, f"0x7000{divisor:04x}")
+
+
+@pytest.mark.slow
+def test_the_uart_is_silent_while_it_has_no_rate_and_a_hung_board_is_loaded_again(coral, dense):
+    image = kbench.build(dense, target="coralnpu-fpga", output="silent")
+    rebuild(image, "model.cc", "void Op1() { ", "void Op1() { *(volatile int*)0x40010010 = 3;")
+    done = cli("run", image.folder, "--port", coral.port, "--timeout", 1)
+    assert_refused(done, 3, "stopped after 1 s")
+    assert kbench.run(dense, target="coralnpu-fpga", port=coral.port).outputs == "match"
 
 
 @pytest.mark.slow

@@ -58,6 +58,7 @@ def test_only_a_confirmed_clock_sets_the_divisor(base, text, expected):
         ("iss", "loader.origin = 0x8000_0000", "out of region ram"),
         ("iss", "loader.origin = 0x1000_0000", "overlaps region loader"),
         ("iss", "console.clock_hz = 1_000_000", "`console.baud`"),
+        ("iss", "console.clock_table = 0x4000_1000", "`console.clock_table`"),
         ("coralnpu-fpga", "console.stride = 4", "`console.stride`"),
         ("coralnpu-fpga", "console.address = 0x4001_0001", "multiple of 4"),
         ("fpga", 'halt = "mpause"', '`halt = "kelvin"`'),

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -25,7 +26,7 @@ def _renode(tool):
 )
 def test_a_full_profile_comes_over_the_link(model, target):
     image = kbench.build(model, profile=True, target=target)
-    with board(target, image=image.folder) as running:
+    with board(target, image=image.folder if model == "soundstream" else None) as running:
         result = kbench.run(image, port=running.port)
     assert (result.outputs, result.runner, result.measure) == ("match", "serial", "instructions")
     assert result.clock_hz is None
@@ -36,8 +37,9 @@ def test_a_full_profile_comes_over_the_link(model, target):
             assert op.cycles == pytest.approx(expected.cycles, rel=0.005)
 
 
-@pytest.mark.parametrize("target", ["fpga", "coralnpu-fpga"])
+@pytest.mark.parametrize("target", ["fpga", "one_core.toml"])
 def test_one_board_runs_model_after_model(dense, target, tmp_path, caplog):
+    Path("one_core.toml").write_text('base = "iss"\nrunner = "serial"\nloader.origin = 0x2000_0000')
     caplog.set_level(logging.INFO, "kbench")
 
     def run(model, **options):

@@ -4,7 +4,7 @@ import contextlib
 import os
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kbench.base import progress
@@ -19,11 +19,17 @@ from kbench.boards.selftest.step import Step
 from kbench.boards.selftest.steps import follow_steps
 from kbench.builder.image import Image
 from kbench.log import wire
-from kbench.runners.serial.load_methods import choose_method, start_image
-from kbench.runners.serial.loader import Loader, LoaderError, LoaderRefusal
+from kbench.runners.serial.load_methods import (
+    Route,
+    choose_method,
+    greet,
+    settle_method,
+    start_image,
+)
+from kbench.runners.serial.loader import ItcmRefusal, Loader, LoaderError, LoaderRefusal
 from kbench.runners.serial.port import Line, LinkLost, open_port, require_port
 from kbench.target.loader import load_target
-from kbench.target.spec import Console, LoadMethod, Target
+from kbench.target.spec import Console, Target
 
 _PATIENCE_SECONDS = 30
 _MANUAL_PATIENCES = 10  # a person needs longer to load an image
@@ -38,9 +44,10 @@ class Examination:
 
     target: Target
     url: str
-    method: LoadMethod
+    method: Route
     patience: float
     log: Path
+    is_method_named: bool = True
 
     def __iter__(self) -> Iterator[Step]:
         uart = self.target.uart
@@ -62,7 +69,7 @@ def examine(
     folder = make_folder(Path("kbench-out", f"doctor-{slug(board.name)}").absolute())
     descriptor, log = tempfile.mkstemp(".log", "serial-", folder)
     os.close(descriptor)
-    return Examination(board, require_port(port), method, patience, Path(log))
+    return Examination(board, require_port(port), method, patience, Path(log), bool(load))
 
 
 @dataclass(frozen=True)
@@ -77,10 +84,15 @@ class Visit:
 
     def steps(self) -> Iterator[Step]:
         try:
-            if self.asked.method == "serial" and (rate := self._loader_rate()) != self.uart.baud:
+            asked = self.asked
+            if not asked.is_method_named:
+                asked = replace(asked, method=settle_method(asked.target, None, self.line))
+            if asked.method == "serial" and (rate := self._loader_rate()) != self.uart.baud:
                 yield baud.judge_rate(self.uart, rate)
             else:
-                yield from self._runs()
+                yield from replace(self, asked=asked)._runs()
+        except ItcmRefusal as error:
+            yield Step("start-up", "FAILED", str(error))
         except LoaderError as error:
             raise RunError(str(error), self.asked.log) from error
         except LinkLost as error:
@@ -114,6 +126,8 @@ class Visit:
             yield answers
         try:
             has_spoken = self._start(self.image, records)
+        except ItcmRefusal:
+            raise
         except LoaderRefusal as error:
             cure = "correct the target's `memory`, `console` and `loader`"
             yield Step("start-up", "FAILED", f"{error.cause}; {cure}")
@@ -157,7 +171,7 @@ class Visit:
     def _loader_rate(self) -> int:
         progress.step("Checking the console")
         try:
-            Loader(self.line).greet(_GREETINGS)
+            greet(Loader(self.line), self.asked.target, _GREETINGS)
         except LoaderRefusal:
             raise
         except LoaderError as error:

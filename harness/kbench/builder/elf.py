@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.constants import SH_FLAGS
@@ -51,16 +51,17 @@ class Elf:
     def is_rv32(self) -> bool:
         return (self._file["e_machine"], self._file.elfclass) == ("EM_RISCV", 32)
 
-    def segments(self) -> list[tuple[int, bytes]]:
-        """What a loader must write, and where."""
+    def segments(self, by: Literal["p_paddr", "p_vaddr"] = "p_paddr") -> list[tuple[int, bytes]]:
+        """What a loader must write, and where. Loaders differ in which address they go by."""
         loaded = (s for s in self._loaded if s["p_filesz"])
-        return [(segment["p_paddr"], segment.data()) for segment in loaded]
+        return [(segment[by], segment.data()) for segment in loaded]
 
     def section_sizes(self) -> dict[str, int]:
         """Weights that are spread have a section in each region, and count as one."""
         sizes: dict[str, int] = {}
         for section in self._sections:
-            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC:
+            is_marker = section.name.startswith(".data_source.")  # budgeted with .data's image
+            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC and not is_marker:
                 name = ".weights" if section.name.startswith(".weights.") else section.name
                 sizes[name] = sizes.get(name, 0) + section["sh_size"]
         return sizes

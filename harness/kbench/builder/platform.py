@@ -1,7 +1,8 @@
 """The firmware that differs from one target to the next."""
 
 from kbench.runtimes.sources import Unit
-from kbench.target.spec import Target, divisor
+from kbench.target.spec import Console, Target, divisor
+from kbench.target.uarts import CLOCK_TABLE_MAGIC, GUESSED_CLOCK_HZ
 
 _FOLDER = "firmware/platform"
 START = Unit(f"{_FOLDER}/start.S")
@@ -29,8 +30,24 @@ def uart_unit(target: Target) -> Unit:
         f"-DKBENCH_UART_ADDRESS={uart.address:#x}",
         f"-DKBENCH_UART_DIVISOR={divisor(target) or 0}",
         f"-DKBENCH_UART_STRIDE={uart.stride}",
+        *_rate_fallbacks(uart),
     )
     return Unit(f"{_FOLDER}/uart_{uart.kind}.cc", flags)
+
+
+def _rate_fallbacks(uart: Console) -> tuple[str, ...]:
+    """For a UART that would hang without a rate. A wrong one can at least be heard, and found."""
+    device = uart.device
+    if not (device and device.divisor and device.rate_register):
+        return ()
+    guess, _ = device.divisor(uart.clock_hz or GUESSED_CLOCK_HZ, uart.baud)
+    at_one_megahertz, _ = device.divisor(1_000_000, uart.baud)
+    return (
+        f"-DKBENCH_UART_GUESS={min(max(guess, 1), 0xFFFF)}",
+        f"-DKBENCH_UART_DIVISOR_AT_1_MHZ={at_one_megahertz}",
+        f"-DKBENCH_CLOCK_TABLE={uart.clock_table or 0:#x}",
+        f"-DKBENCH_CLOCK_TABLE_MAGIC={CLOCK_TABLE_MAGIC:#x}",
+    )
 
 
 def _console(target: Target, log_bytes: int, flags: tuple[str, ...]) -> list[Unit]:

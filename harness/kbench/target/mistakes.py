@@ -135,6 +135,9 @@ def _in_loader(target: Target) -> str | None:
 def _in_board(target: Target) -> str | None:
     if target.runner == "serial" and target.uart is None:
         return 'runner "serial" needs a UART; choose another `console.kind`, or add a `relay`'
+    uart = target.uart or target.console
+    if uart.clock_table and not (uart.device and uart.device.rate_register):
+        return f"a console of kind {uart.kind} reads no `{target.uart_key}.clock_table`; remove it"
     if divisor(target) is None:
         key = target.uart_key
         return f"the UART cannot make `{key}.baud` from `{key}.clock_hz`; check both"

@@ -46,6 +46,7 @@ class RegionUse(Struct, frozen=True):
         return sum(self.sections.values())
 
 
+_DATA_SOURCE_BYTES = 16  # the .data_source sections of link.ld
 _SECTIONS = {
     "code": (".text",),
     "cold": (COLD,),
@@ -233,8 +234,8 @@ def budget(target: Target, placement: Placement, sizes: Mapping[str, int]) -> tu
         for share in placement.shares:
             if share.region == region.name:
                 found[".weights"] = share.nbytes
-        if region.name == placement.code != placement.data:
-            found[".data image"] = sizes.get(".data", 0)
+        if region.name == placement.code != placement.data and ".data" in sizes:
+            found[".data image"] = sizes[".data"] + _DATA_SOURCE_BYTES
         if region.name == placement.log:
             found[".log"] = sizes.get(".log", 0)
         if region.name == header_region(target, placement):

@@ -63,6 +63,7 @@ class Console(_Table, frozen=True, kw_only=True):
     size: Annotated[int, Meta(ge=256, lt=2**30)] | None = None  # of a buffer
     baud: Annotated[int, Meta(ge=50, le=2**24)] = 115200
     clock_hz: Hertz | None = None  # the UART's own; without it the divisor is left as it is
+    clock_table: Annotated[int, Meta(gt=0, lt=2**32 - 16, multiple_of=16)] | None = None
     stride: Literal[1, 4] = 1  # bytes from one register of an ns16550 to the next
     two_way: bool = True  # whether the board hears the host
     dtr: bool = True  # whether the host asserts this modem line while the port is open

@@ -3,6 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+CLOCK_TABLE_MAGIC = 0x434C4B54  # the first word of Coral NPU's table; the next is its MHz
+CLOCK_TABLE_BYTES = 16
+GUESSED_CLOCK_HZ = 50_000_000  # of a UART whose target names none
+
 # From the UART's clock and a baud rate: its register's value, and the rate that this gives.
 Divisor = Callable[[int, int], tuple[int, float]]
 
@@ -14,6 +18,9 @@ class Uart:
     idle: int  # what that reads when there is room to send and nothing has arrived
     divisor: Divisor | None = None  # None where the rate is fixed in hardware
     least_divisor_to_receive: int = 1
+    # The offset of the word whose upper half is the divisor, if the UART stands still while that
+    # is 0, as after a reset. Its driver then falls back on a clock table, or on a guess.
+    rate_register: int | None = None
     has_stride: bool = False  # whether its registers may be bytes as well as words
     renode_model: str
     renode_settings: tuple[str, ...] = ()
@@ -45,6 +52,7 @@ UARTS = {
         status=0x14,
         idle=0x3C,
         divisor=_accumulated,
+        rate_register=0x10,
         renode_model="OpenTitan_UART",
         renode_drops_input=True,
     ),

@@ -38,6 +38,9 @@ def judge_memory(
         )
         text = f"{address:#010x} and {detail:#010x} are the same word, so {cause}"
         return Step(name, "FAILED", f"{text}; {CURE}")
+    if verdict == _TRAPS and not good_bytes and target.is_itcm(region):
+        text = "the core faults on a store to its ITCM, so --load serial cannot write code there"
+        return Step(name, "untested", text)
     if may_be_rom and not good_bytes and not {"data", "arena"} & set(region.holds):
         return Step(name, "untested", "it takes no stores, so it is either read-only or missing")
     cause = trap_cause(detail) if verdict == _TRAPS else f"wrong bits {detail:#010x}"

@@ -1,14 +1,17 @@
 """The platform, script and hooks that make Renode into a board."""
 
+import struct
+
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.builder.elf import Elf
 from kbench.builder.resident import resident_elf, resident_isa
 from kbench.runners.renode.files import SCRIPT, platform
-from kbench.runners.renode.memory_fence import Span, check_spans, fence_code, mapped_spans
+from kbench.runners.renode.memory_fence import Span, check_spans, cut_at, fence_code, mapped_spans
 from kbench.target.spec import LOADER_BYTES, Loader, Target
+from kbench.target.uarts import CLOCK_TABLE_MAGIC, GUESSED_CLOCK_HZ
 
-TO_BOARD, FROM_BOARD, RESET = "to-board", "from-board", "reset"
+TO_BOARD, FROM_BOARD, RESET, LOAD = "to-board", "from-board", "reset", "load"
 
 _SPARE_BYTES = 0x10000
 _FENCE_BYTES = 0x1000
@@ -18,7 +21,10 @@ def board_files(target: Target, image: Elf | None) -> dict[str, bytes]:
     spare = _spare_address(target)
     home = target.loader or Loader(origin=spare + _FENCE_BYTES, size=LOADER_BYTES)
     own = [(spare, spare + _FENCE_BYTES), (home.origin, home.region.end)]
-    spans = mapped_spans(target, own[:1] if target.relay else own)
+    table = _clock_table(target)
+    own += [(address, address + len(words)) for address, words in table.items()]
+    itcms = [(r.origin, r.end + -r.end % 4) for r in target.memory if target.is_itcm(r)]
+    spans = cut_at(mapped_spans(target, own[:1] if target.relay else own), itcms)
     check_spans(target, spans)
     if target.relay and any(0 < start < target.code_region.end for start, _ in target.relay_spans):
         raise InputError(
@@ -26,14 +32,14 @@ def board_files(target: Target, image: Elf | None) -> dict[str, bytes]:
             "core's own memory; move it for the rehearsal"
         )
     resident = Elf(resident_elf(target, home))
-    loads = {home.origin: resident.flat_image(home.region)}
+    loads = {home.origin: resident.flat_image(home.region), **table}
     if image:
         loads |= {region.origin: image.flat_image(region) for region in target.memory}
     names = {address: f"{address:x}.bin" for address, contents in loads.items() if contents}
     hooks = fill(
         "renode_board.py",
         target=target,
-        fence=fence_code(spans),
+        fence=fence_code(spans, itcms),
         fence_address=spare,
         loads=names,
         loader_origin=home.origin,
@@ -41,6 +47,7 @@ def board_files(target: Target, image: Elf | None) -> dict[str, bytes]:
         start_and_run=resident.symbol("kbench_start_and_run").address,
         pipes=(TO_BOARD, FROM_BOARD),
         reset_name=RESET,
+        load_name=LOAD,
     )
     return {
         "platform.repl": platform(target, own, resident_isa(target) if target.relay else None),
@@ -48,6 +55,14 @@ def board_files(target: Target, image: Elf | None) -> dict[str, bytes]:
         "hooks.py": hooks,
         **{name: loads[address] for address, name in names.items()},
     }
+
+
+def _clock_table(target: Target) -> dict[int, bytes]:
+    uart = target.uart
+    if not (uart and uart.clock_table):
+        return {}
+    megahertz = round((uart.clock_hz or GUESSED_CLOCK_HZ) / 1e6)
+    return {uart.clock_table: struct.pack("<II", CLOCK_TABLE_MAGIC, megahertz)}
 
 
 def _spare_address(target: Target) -> int:

@@ -5,7 +5,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from kbench.base import progress
 from kbench.base.errors import RunError
 from kbench.base.files import write_atomically
 from kbench.base.scratch import plain_temporary_folder
-from kbench.boards.virtual.files import FROM_BOARD, RESET, TO_BOARD, board_files
+from kbench.boards.virtual.files import FROM_BOARD, LOAD, RESET, TO_BOARD, board_files
 from kbench.builder.elf import Elf
 from kbench.log import wire
 from kbench.runners.renode import runner
@@ -30,6 +30,13 @@ class Machine:
 
     def reset(self) -> None:
         (self._folder / RESET).touch()
+
+    def load(self, segments: Mapping[int, bytes], entry: int, answer: str) -> None:
+        """Resets the board, writes its memory and starts it. `answer` precedes what it prints."""
+        for address, contents in segments.items():
+            write_atomically(self._folder / f"{LOAD}.{address}", contents)
+        lines = (str(entry), answer, " ".join(map(str, segments)), "")
+        write_atomically(self._folder / LOAD, "\n".join(lines).encode())
 
     def check_alive(self) -> None:
         if self._child.poll() is not None:

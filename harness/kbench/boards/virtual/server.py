@@ -38,7 +38,7 @@ def serve_board(
         _handling(signal.SIGINT, signal.default_int_handler),  # a script's `&` would ignore it
         _reset_button() as was_pressed,
         started(board, Elf(built.elf) if built else None) as machine,
-        open_port(machine) as port,
+        open_port(machine, board) as port,
         contextlib.suppress(KeyboardInterrupt),  # the usual way to switch it off
     ):
         announce(port.name)

@@ -10,6 +10,7 @@ from kbench.builder.elf import Elf
 from kbench.runners.cyclesim import host
 from kbench.runners.cyclesim.timing import WAIT_STATES
 from kbench.target.spec import UART_BYTES, Target
+from kbench.target.uarts import CLOCK_TABLE_BYTES
 
 EXTENSIONS = ("m", "f", "zbb", "zve32x", "zve32f")
 _PARTS = ("zmmul", "zaamo", "zalrsc", "zca", "zcf")  # of M, A and C
@@ -130,6 +131,8 @@ def _machine(target: Target, timing: Mapping[str, int]) -> Iterator[str]:
         if region.end <= (alias := target.timed_core.uncached_alias):
             yield f"alias {region.origin + alias}"
     console = target.console
+    if console.clock_table:  # an empty one, since a fault would end the run
+        yield f"region {console.clock_table} {CLOCK_TABLE_BYTES} 1 0 0"
     if console.address is not None and (uart := console.device):
         data, status = console.address + uart.data, console.address + uart.status * console.stride
         yield f"uart {console.address} {UART_BYTES} {data} {status} {uart.idle}"

@@ -3,7 +3,8 @@
 Renode by itself reads 0 from such an address and drops writes to it.
 """
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Collection, Iterable
 
 from kbench.base.errors import InputError
 from kbench.target.spec import UART_BYTES, Target
@@ -13,7 +14,7 @@ Span = tuple[int, int]  # start, end
 _MAX_SPANS = 7  # with the gaps around them they fill the 16 entries
 
 _PMPCFG0, _PMPADDR0 = 0x3A0, 0x3B0
-_LOCKED_TOP_OF_RANGE, _READ_WRITE_EXECUTE = 0x88, 0x07
+_LOCKED_TOP_OF_RANGE, _READ_WRITE_EXECUTE, _READ_EXECUTE = 0x88, 0x07, 0x05
 _T0, _T1 = 5, 6
 _JUMP_TO_T1 = _T1 << 15 | 0x67
 
@@ -44,14 +45,21 @@ def check_spans(target: Target, spans: list[Span]) -> None:
         )
 
 
-def fence_code(spans: list[Span]) -> list[int]:
+def cut_at(spans: list[Span], parts: Collection[Span]) -> list[Span]:
+    """`spans`, with each of `parts` that lies within one as a span of its own."""
+    edges = sorted({edge for span in (*spans, *parts) for edge in span})
+    pieces = itertools.pairwise(edges)
+    return [piece for piece in pieces if any(start <= piece[0] < end for start, end in spans)]
+
+
+def fence_code(spans: list[Span], read_only: Collection[Span] = ()) -> list[int]:
     """The instructions, which end in a jump to t1."""
     entries: list[tuple[int, int]] = []  # each range's top, and its rights
     reached = 0
     for start, end in spans:
         if start > reached:
             entries.append((start, 0))
-        entries.append((end, _READ_WRITE_EXECUTE))
+        entries.append((end, _READ_EXECUTE if (start, end) in read_only else _READ_WRITE_EXECUTE))
         reached = end
     if reached < 2**32:
         entries.append((2**32, 0))

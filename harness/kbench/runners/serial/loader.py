@@ -9,7 +9,7 @@ from kbench.runners.serial.port import Line
 from kbench.target.log_route import LogRoute, log_route
 from kbench.target.spec import Target
 
-_TRIES = 8
+TRIES = 8
 _PATIENCE_SECONDS = 1.0  # beyond the time on the line
 _SUM_SECONDS = 2.0  # more, since a slow core sums 32 KiB bit by bit
 _LONGEST_REPLY = 32 + 9 * wire.BLOCKS_PER_SUM
@@ -27,6 +27,24 @@ class LoaderRefusal(LoaderError):
         self.cause = cause
 
 
+class StoreRefusal(LoaderRefusal):
+    def __init__(self, address: int) -> None:
+        super().__init__(
+            f"memory at {address:#x} does not hold what is written to it",
+            "check the target's regions, or use --load command if the core cannot write there",
+        )
+        self.address = address
+
+
+class ItcmRefusal(LoaderRefusal):
+    def __init__(self, address: int) -> None:
+        super().__init__(
+            "the core faults on a store to its ITCM, so the serial loader cannot write code at "
+            f"{address:#x}",
+            "use --load command, or name no method, so that the board is loaded from outside",
+        )
+
+
 class Loader:
     def __init__(self, line: Line, overhear: Callable[[str], object] = lambda _: None) -> None:
         """`overhear` is given every line, since the loader shares them with the images."""
@@ -34,7 +52,7 @@ class Loader:
         self._overhear = overhear
         self._sequence = 0
 
-    def greet(self, tries: int = _TRIES) -> None:
+    def greet(self, tries: int = TRIES) -> None:
         reply = self._ask(wire.HELLO, tries=tries)
         if reply is None:
             raise LoaderError(self._why_no_answer())
@@ -49,23 +67,7 @@ class Loader:
             values = self._command(wire.DESCRIBE, 0, 0).values
         except LoaderRefusal:  # by a loader that is older than the command
             return
-        count = len(LogRoute._fields)
-        route, bounds = LogRoute(*values[:count]), values[count:]
-        cure = "build for the board's target, or put this target's loader on the board"
-        if route != log_route(target):
-            raise LoaderRefusal(
-                f"the image is for target {target.name}, which prints through "
-                f"{log_route(target)}, but the board prints through {route}",
-                cure,
-            )
-        regions = sorted(zip(bounds[::2], bounds[1::2], strict=False))
-        for start, end in sorted(occupied):
-            if (address := _first_outside(start, regions)) < end:
-                raise LoaderRefusal(
-                    f"the image is for target {target.name}, and uses memory at {address:#x}, "
-                    "which is outside the regions of the board's loader",
-                    cure,
-                )
+        check_description(values, target, occupied)
 
     def load(self, images: Mapping[int, bytes]) -> tuple[int, int]:
         """Makes memory hold `images`, by address. Gives the blocks sent, and how many there are."""
@@ -113,7 +115,7 @@ class Loader:
         address: int = 0,
         length: int = 0,
         payload: bytes = b"",
-        tries: int = _TRIES,
+        tries: int = TRIES,
         is_done: Callable[[], bool] = lambda: False,
     ) -> wire.Reply | None:
         self._sequence = self._sequence % 255 + 1
@@ -143,10 +145,7 @@ class Loader:
                 f"the loader may not touch {address:#x}", "build for the target that the board runs"
             )
         if reply.word == "failed":
-            raise LoaderRefusal(
-                f"memory at {address:#x} does not hold what is written to it",
-                "check the target's regions, or use --load command if the core cannot write there",
-            )
+            raise StoreRefusal(address)
         return reply
 
     def _why_no_answer(self) -> str:
@@ -162,6 +161,29 @@ class Loader:
     @staticmethod
     def _why_lost() -> str:
         return "the loader stopped answering; check the cable, and reset the board"
+
+
+def check_description(
+    values: tuple[int, ...], target: Target, occupied: Iterable[tuple[int, int]]
+) -> None:
+    """`values` are the board's way of printing, and then the bounds of its regions."""
+    count = len(LogRoute._fields)
+    route, bounds = LogRoute(*values[:count]), values[count:]
+    cure = "build for the board's target, or put this target's loader on the board"
+    if route != log_route(target):
+        raise LoaderRefusal(
+            f"the image is for target {target.name}, which prints through "
+            f"{log_route(target)}, but the board prints through {route}",
+            cure,
+        )
+    regions = sorted(zip(bounds[::2], bounds[1::2], strict=False))
+    for start, end in sorted(occupied):
+        if (address := _first_outside(start, regions)) < end:
+            raise LoaderRefusal(
+                f"the image is for target {target.name}, and uses memory at {address:#x}, "
+                "which is outside the regions of the board's loader",
+                cure,
+            )
 
 
 def _first_outside(address: int, regions: Iterable[tuple[int, int]]) -> int:

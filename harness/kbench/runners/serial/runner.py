@@ -5,10 +5,10 @@ from kbench.builder.image import Image
 from kbench.config.options import RunOptions
 from kbench.runners.capture import Capture, Request
 from kbench.runners.serial.listener import Listener
-from kbench.runners.serial.load_methods import choose_method, start_image
+from kbench.runners.serial.load_methods import choose_method, settle_method, start_image
 from kbench.runners.serial.loader import LoaderError
 from kbench.runners.serial.port import Line, LinkLost, open_line, require_port
-from kbench.target.spec import LoadMethod, Target
+from kbench.target.spec import Target
 
 
 def check(target: Target, options: RunOptions) -> None:
@@ -20,15 +20,15 @@ def run(image: Image, request: Request) -> Capture:
     target = image.manifest.target
     assert target.uart
     with open_line(require_port(request.options.port), target.uart, request.log) as line:
-        return converse(image, line, choose_method(target, request.options.load), request)
+        return converse(image, line, request.options.load, request)
 
 
-def converse(image: Image, line: Line, method: LoadMethod, request: Request) -> Capture:
+def converse(image: Image, line: Line, method: str | None, request: Request) -> Capture:
     target, follower = image.manifest.target, request.follower
     assert target.uart
     listener = Listener(line, follower, target.uart.two_way)
     try:
-        start_image(image, line, method, request.folder, follower)
+        start_image(image, line, settle_method(target, method, line), request.folder, follower)
         failure = listener.listen(request.timeout, awaits_header=target.relay is not None)
     except LoaderError as error:
         failure = str(error)
