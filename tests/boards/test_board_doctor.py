@@ -158,7 +158,8 @@ def test_a_stuck_counter_is_caught(tool, tmp_path, monkeypatch):
     with board("coralnpu-fpga") as running:
         status, steps = doctor(running, "coralnpu-fpga")
     assert (status, steps.pop("counter")[0]) == (1, "FAILED")
-    assert [name for name, (verdict, _) in steps.items() if verdict != "ok"] == ["carry", "clock"]
+    untested = [name for name, (verdict, _) in steps.items() if verdict != "ok"]
+    assert untested == ["carry", "clock", "memory itcm"]
     assert "per load" not in steps["memory dtcm"][1]
 
 
