@@ -24,6 +24,7 @@ class BlockLoop {
   BlockLoop(Job& job, C& core, DecodeCache<Decoded>& cache, Watcher& watcher)
       : hart_(job.hart),
         memory_(job.memory),
+        custom_(job.custom),
         core_(core),
         watcher_(watcher),
         plain_(job, core, cache, watcher),
@@ -160,12 +161,25 @@ class BlockLoop {
     return FinishRare(member, core_.now(), hart_.retired);
   }
 
+  // For a load or store that stopped. A device may take it, once those before it have been timed.
+  [[gnu::noinline]] Stop LeaveAtAccess(Place at, Stop stop) {
+    const Block& block = *at.node->block;
+    const bool has_fetched = at.action != block.actions && at.action[-1].index == at.action->index;
+    const uint64_t fetch_signature = has_fetched ? at.signatures % (uint64_t{1} << kBits) : 0;
+    LeaveWithin(at, stop);
+    watcher_.MultiplyOut();
+    const auto& in = static_cast<const Decoded&>(*block.members[at.action->index].in);
+    return plain_.RunOnDevice(in, *block.code, fetch_signature, stop);
+  }
+
   // What must wait until the instruction has been timed. `retired` includes it.
   [[gnu::always_inline]] Stop FinishRare(const Block::Member& member, Time now, uint64_t retired) {
     watcher_.Finished(*member.in, member.pc, effect_, hart_, now);
+    if (member.in->op == Op::kUser) [[unlikely]]
+      watcher_.Held(*member.in, member.pc, custom_.Execute(*member.in, member.pc, now));
     if (member.in->op != Op::kCsr) [[likely]]
       return Stop::kNone;
-    hart_.cycle = now;
+    hart_.cycle = now + hart_.held;
     hart_.retired = retired - 1;
     const Stop stop = ExecuteCsr(hart_, member.in->word);
     hart_.retired += stop == Stop::kNone;
@@ -189,6 +203,7 @@ class BlockLoop {
 
   Hart& hart_;
   Memory& memory_;
+  CustomHardware& custom_;
   C& core_;
   Watcher& watcher_;
   PlainLoop<C, Watcher> plain_;
@@ -285,7 +300,7 @@ template <Memoises C, typename Watcher>
 
 access_anywhere:
   if (const Stop stop = AccessAnywhere(*at.node->block, *at.action); stop != Stop::kNone) {
-    return LeaveWithin(at, stop);
+    return LeaveAtAccess(at, stop);
   }
   if (!NoteAccess(at, Access{effect_.access}, IsStore(static_cast<Op>(at.action->kind))))
     goto unrepeatable;

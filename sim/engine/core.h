@@ -47,6 +47,13 @@ concept HasCustomInstructions =
       Stop{core.Execute(in, hart, memory, effect)};
     };
 
+// The user's custom instructions and devices work on every core, with no hook. The shared decoder
+// gives such an instruction as Op::kUser, of OpClass::kAlu, with a result and two sources. Step
+// times it as if its latency were one cycle, and may treat it apart, as when its result cannot be
+// bypassed at once. The engine adds the rest of the latency, for which the whole core stands still,
+// and names that stall itself. A device's registers are as the UART's: a region on the bus, with no
+// bytes and the index kMaxRegions. See engine/custom_hardware.h.
+
 // A core may look at each vector and CSR instruction before it is executed: to stop at one that it
 // lacks, to note an erratum, or to keep for Step what the instruction is about to overwrite.
 template <typename T>
@@ -96,8 +103,8 @@ concept Memoises = Core<T> && requires(T core, StateVisitor& state, const typena
   uint64_t{core.SignAccess(effect.access, bool{/*is_store*/})};
   uint32_t{T::kSignatureBits};
 
-  // For a rare instruction: a divide, a fence, or a vector, CSR, atomic or custom one. What does
-  // not fit in the result goes into `more`. Such an instruction ends its block, so
+  // For a rare instruction: a divide, a fence, or a vector, CSR, atomic, custom or user's one.
+  // What does not fit in the result goes into `more`. Such an instruction ends its block, so
   // its Step sees its whole effect, and whatever Inspect, Execute or Sign has kept for it.
   uint64_t{core.Sign(in, effect, hart, more)};
 };

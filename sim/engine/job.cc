@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/console.h"
 #include "engine/require.h"
 
 namespace {
@@ -47,6 +48,15 @@ Span ReadSpan(Memory& memory, uint32_t unit, uint32_t extra) {
   return span;
 }
 
+Region ReadRegisters() {
+  return {.origin = Number(),
+          .size = Number(),
+          .is_on_bus = true,
+          .wait_states = 0,
+          .index = kMaxRegions,
+          .bytes = nullptr};
+}
+
 void AddExtension(const char* name, Isa& isa) {
   const struct {
     const char* name;
@@ -85,13 +95,16 @@ void ReadLine(const char* key, Job& job) {
     const uint32_t origin = Number();
     Require(job.memory.AliasLast(origin), "an alias follows no region");
   } else if (is("uart")) {
-    const Region registers = {.origin = Number(),
-                              .size = Number(),
-                              .is_on_bus = true,
-                              .wait_states = 0,
-                              .index = kMaxRegions,
-                              .bytes = nullptr};
-    job.memory.uart = {registers, Number(), Number(), Number()};
+    job.memory.uart = {ReadRegisters(), Number(), Number(), Number()};
+  } else if (is("instruction")) {
+    const uint32_t opcode = Number();
+    Require(opcode < 128 && opcode % 4 == 3, "an opcode is out of range");
+    isa.user_opcodes |= 1u << opcode / 4;
+    job.custom.units.Push({opcode, {}, Number(), KeptWord()});
+  } else if (is("device")) {
+    job.custom.units.Push({0, ReadRegisters(), Number(), KeptWord()});
+  } else if (is("patience")) {
+    job.custom.patience_milliseconds = Number();
   } else if (is("load")) {
     LoadFile(job.memory);
   } else if (is("entry")) {
@@ -172,10 +185,10 @@ void CopyLog(Job& job, uint32_t& copied) {
     memcpy(&length, buffer, 4);
     length &= ~kLogOverflowed;
     if (copied < length && length <= job.log.size) {
-      copied += static_cast<uint32_t>(fwrite(buffer + 4 + copied, 1, length - copied, stdout));
+      copied += static_cast<uint32_t>(fwrite(buffer + 4 + copied, 1, length - copied, g_console));
     }
   }
-  fflush(stdout);
+  fflush(g_console);
 }
 
 void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {

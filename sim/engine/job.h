@@ -8,6 +8,9 @@
 //   region ORIGIN SIZE IS_ON_BUS WAIT IS_ITCM
 //   alias ORIGIN                          a second address for the last region
 //   uart ORIGIN SIZE DATA STATUS IDLE     see Uart
+//   instruction OPCODE CYCLES LIBRARY     a model of the user's; see engine/custom_hardware.h
+//   device ORIGIN SIZE CYCLES LIBRARY     the same
+//   patience MILLISECONDS                 how long one call of such a model may take
 //   load ADDRESS FILE
 //   entry ADDRESS
 //   tohost ADDRESS                        a word whose being written ends the run
@@ -39,6 +42,7 @@
 #include <stdio.h>
 
 #include "engine/bounds.h"
+#include "engine/custom_hardware.h"
 #include "engine/list.h"
 #include "engine/parameters.h"
 #include "isa/hart.h"
@@ -52,6 +56,7 @@ struct Span {
 struct Job {
   Hart hart = {};
   Memory memory;
+  CustomHardware custom;
   const char* core = nullptr;
   List<GivenParameter> parameters;
   Bounds bounds;

@@ -36,6 +36,7 @@ class PlainLoop {
       : hart_(job.hart),
         memory_(job.memory),
         bounds_(job.bounds),
+        custom_(job.custom),
         core_(core),
         cache_(cache),
         watcher_(watcher) {}
@@ -45,6 +46,29 @@ class PlainLoop {
     for (; count; --count) {
       if (const Stop stop = RunOne(); stop != Stop::kNone) return stop;
     }
+    return Stop::kNone;
+  }
+
+  // Runs `in`, the load or store at hart.pc, which has been fetched and has found no memory. Gives
+  // `fault` back unless a device takes it.
+  [[gnu::noinline]] Stop RunOnDevice(const typename C::Decoded& in, const Region& code,
+                                     uint64_t fetch_signature, Stop fault) {
+    CustomUnit* const device = custom_.DeviceFor(in, fault);
+    if (!device) return fault;
+    const uint32_t pc = hart_.pc;
+    Effect effect = {};
+    effect.next_pc = pc + in.length;
+    effect.access = {hart_.fault_address, AccessBytes(in.op), &device->registers};
+    effect.fetch_signature = fetch_signature;
+    if constexpr (Memoises<C>) effect.signature = core_.SignAccess(effect.access, IsStore(in.op));
+    core_.Step(in, in.op_class, code, pc, effect, hart_.vector_effect);
+    if constexpr (Checks<C>) {
+      if (const Stop stop = core_.Check(hart_, false); stop != Stop::kNone) return stop;
+    }
+    watcher_.Saw(in, pc, effect, hart_, core_);
+    watcher_.Held(in, pc, custom_.Access(*device, in, pc, effect.access.address, core_.now()));
+    hart_.pc = effect.next_pc;
+    ++hart_.retired;
     return Stop::kNone;
   }
 
@@ -68,7 +92,7 @@ class PlainLoop {
       if constexpr (Checks<C>) {
         if (stop == Stop::kMpause && core_.Check(hart_, true) != Stop::kNone) return Stop::kRefused;
       }
-      return stop;
+      return RunOnDevice(in, code, effect.fetch_signature, stop);
     }
     if (MayLowerStack(in) && hart_.OverflowsStack()) return Stop::kStackOverflow;
     if constexpr (Memoises<C>) {
@@ -85,10 +109,12 @@ class PlainLoop {
     }
     watcher_.Saw(in, pc, effect, hart_, core_);
     if (in.op == Op::kCsr) [[unlikely]] {
-      hart_.cycle = core_.now();
+      hart_.cycle = core_.now() + hart_.held;
       if ((stop = ExecuteCsr(hart_, in.word)) != Stop::kNone) return stop;
     } else if (in.op == Op::kFenceI) [[unlikely]] {
       cache_.Forget();
+    } else if (in.op == Op::kUser) [[unlikely]] {
+      watcher_.Held(in, pc, custom_.Execute(in, pc, core_.now()));
     }
     hart_.pc = effect.next_pc;
     ++hart_.retired;
@@ -100,7 +126,7 @@ class PlainLoop {
     if (bounds_.BeginsAt(pc)) {
       bounds_.has_begun = true;
       bounds_.skipped_instructions = hart_.retired;
-      bounds_.skipped_cycles = hart_.retired ? core_.now() + 1 : 0;
+      bounds_.skipped_cycles = hart_.retired ? core_.now() + hart_.held + 1 : 0;
       watcher_.EndPart(core_.now());
     }
     return stop;
@@ -109,6 +135,7 @@ class PlainLoop {
   Hart& hart_;
   Memory& memory_;
   Bounds& bounds_;
+  CustomHardware& custom_;
   C& core_;
   DecodeCache<typename C::Decoded>& cache_;
   Watcher& watcher_;

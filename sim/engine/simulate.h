@@ -72,9 +72,11 @@ Ending SimulateWith(Job& job, Watcher& watcher) {
         [&](const char* name, const uint64_t& counter) { watcher.Watch(name, counter); });
   }
   DecodeCache<typename C::Decoded> cache(job);
+  job.custom.Load(job.hart, job.memory, job.core);
   const Stop stop = RunOn(job, core, cache, watcher);
+  job.custom.Unload();
   watcher.EndPart(core.now());
-  return {stop, core.now() + 1};
+  return {stop, core.now() + job.hart.held + 1};
 }
 
 template <Core Untraced, Core Traced = Untraced>

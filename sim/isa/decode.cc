@@ -189,6 +189,9 @@ Instruction DecodeAny(const Fields& f, const Isa& isa) {
       if (isa.zve32x) return DecodeVector(f);
       break;
   }
+  if ((f.word & 3) == 3 && isa.user_opcodes >> (f.word >> 2 & 31) & 1) {
+    return Make(f, kUser, OpClass::kAlu, 0, X(f.rd), X(f.rs1), X(f.rs2));
+  }
   return Make(f, kIllegal, OpClass::kAlu, 0, kAbsent);
 }
 

@@ -9,6 +9,7 @@ struct Isa {
   bool m, f, zbb, zve32x, zve32f;
   uint32_t vlen;
   bool zmmul, zaamo, zalrsc, zca, zcf;  // the parts of M, A and C; `m` alone has multiplies too
+  uint32_t user_opcodes;                // bit n: the opcode 4n + 3 is an Op::kUser, of the R type
 };
 
 // A word that `isa` lacks gives Op::kIllegal. Of a compressed one, only the low half is read.

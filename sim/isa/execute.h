@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "engine/console.h"
 #include "isa/hart.h"
 
 template <typename T>
@@ -35,7 +36,7 @@ template <typename T>
     memcpy(region->At(address), &value, sizeof(T));
   } else if (memory.uart.registers.Holds(address, sizeof(T))) {
     region = &memory.uart.registers;
-    if (address == memory.uart.data) putchar(static_cast<uint8_t>(value));
+    if (address == memory.uart.data) putc(static_cast<uint8_t>(value), g_console);
   } else {
     hart.fault_address = address;
     return Stop::kStoreFault;
@@ -130,7 +131,7 @@ template <Op kOp>
 #undef KBENCH_CASE
 }
 
-// Executes a scalar instruction. CSR instructions are the run loop's, since they need the time.
+// Executes a scalar instruction. The run loop does the CSR and user's ones, which need the time.
 [[gnu::always_inline]] inline Stop Execute(const Instruction& in, uint32_t pc, Hart& hart,
                                            Memory& memory, Effect& effect) {
   using enum Op;
@@ -161,7 +162,7 @@ template <Op kOp>
     case kDiv: case kDivu: case kRem: case kRemu: d = Divide(in.op, a, b, effect); break;
     case kLoadReserved: case kStoreConditional: case kAmo:
       return ExecuteAtomic(in, hart, memory, effect.access);
-    case kFence: case kFenceI: case kCsr: break;
+    case kFence: case kFenceI: case kCsr: case kUser: break;
     case kEcall: return Stop::kEcall;
     case kEbreak: return Stop::kEbreak;
     case kMpause: return Stop::kMpause;

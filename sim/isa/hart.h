@@ -79,6 +79,7 @@ struct Hart {
   // The run loop sets these before a CSR instruction. Writing a counter moves its offset.
   uint64_t cycle, retired;
   uint64_t cycle_offset, retired_offset;
+  uint64_t held;  // cycles for which custom hardware has held the core, and that now() lacks
 
   // Reads of mcycle are marked if they return into this range. Only the last few are kept.
   uint32_t marked_start, marked_size;

@@ -17,6 +17,7 @@ enum class Op : uint8_t {
   kLoadReserved, kStoreConditional, kAmo,  // the first is in the class of loads, the others stores
   kFence, kFenceI, kCsr, kEcall, kEbreak, kMpause, kFloat, kVector,
   kCustom,  // a core's own, which that core decodes and executes
+  kUser,    // one that a model of the user's executes; see engine/custom_hardware.h
 };
 
 enum class OpClass : uint8_t {

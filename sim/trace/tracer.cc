@@ -67,10 +67,25 @@ void Tracer::Add(const Tally::Step& step, uint64_t count, uint32_t node) {
   stalls_[step.stall] += count * (step.cycles - 1);
   if (is_brief_) return;
   AddShare(places_, site.first_place, {node, 0, step.pc, count * step.cycles});
-  if (step.cycles == 1) return;
+  if (step.cycles > 1) AddStall(site, step.stall, count * (step.cycles - 1));
+}
+
+void Tracer::AddStall(Site& site, int stall, Time cycles) {
   if (!site.stalls) site.stalls = static_cast<Time*>(calloc(stall_count_, sizeof(Time)));
   if (!site.stalls) abort();
-  site.stalls[step.stall] += count * (step.cycles - 1);
+  site.stalls[stall] += cycles;
+}
+
+void Tracer::Held(const Instruction& in, uint32_t pc, Time cycles) {
+  if (!is_awake_ || !cycles) return;
+  const int stall = stall_count_ - (in.op == Op::kUser ? 2 : 1);
+  Site& site = SiteAt(pc);  // which the instruction's own step touches
+  held_ += cycles;
+  site.cycles += cycles;
+  stalls_[stall] += cycles;
+  if (is_brief_) return;
+  AddShare(places_, site.first_place, {stack_.node(), 0, pc, cycles});
+  AddStall(site, stall, cycles);
 }
 
 void Tracer::WriteInstruction(uint32_t pc, Site& site) {
@@ -105,7 +120,7 @@ void Tracer::Saw(const Instruction& in, uint32_t pc, const Effect& effect, const
     memset(bytes_, 0, sizeof(bytes_));                 // Move does not ask whether it is awake
   }
   const uint32_t function = SiteAt(pc).function;
-  if (!stack_.IsIn(function)) stack_.Enter(function, last_);
+  if (!stack_.IsIn(function)) stack_.Enter(function, last_ + held_);
   Add({&in, pc, stall, now - last_}, 1, stack_.node());
   last_ = now;
   Finished(in, pc, effect, hart, now);
@@ -120,7 +135,7 @@ Tally* Tracer::NewTally(Arena& arena, uint32_t pc, uint32_t size) {
 
 void Tracer::Notice(Tally& tally, Time before) {
   if (tally.count == 1) counted_.Push(&tally);
-  if (!stack_.IsIn(tally.function)) stack_.Enter(tally.function, before);
+  if (!stack_.IsIn(tally.function)) stack_.Enter(tally.function, before + held_);
   if (tally.node != stack_.node() && tally.count > 1 && !is_brief_) {
     AddShare(runs_, tally.first_share, {tally.node, 0, 0, tally.count - 1});
     tally.count = 1;
@@ -144,9 +159,9 @@ void Tracer::MultiplyOut() {
 void Tracer::Jumped(const Instruction& in, uint32_t pc, uint32_t target, Time now) {
   if (!is_awake_) return;
   if (in.rd != kDiscard) {
-    stack_.Call(pc + in.length, now);
+    stack_.Call(pc + in.length, now + held_);
   } else if (in.op == Op::kJalr && (in.rs1 == kRa || in.rs1 == kT0)) {
-    stack_.JumpTo(target, now);
+    stack_.JumpTo(target, now + held_);
   }
 }
 
@@ -196,7 +211,7 @@ void Tracer::Cut(Time now) {
   }
   touched_.Truncate(0);
   WritePlaces();
-  stack_.Flush(file_, now, !is_brief_);
+  stack_.Flush(file_, now + held_, !is_brief_);
   for (int i = 0; i < kKinds; ++i) name("mix", kKindNames[i], mix_[i]);
   name("spent", "busy", busy_);
   for (int i = 0; i < stall_count_; ++i) name("spent", stall_names_[i], stalls_[i]);
@@ -204,6 +219,13 @@ void Tracer::Cut(Time now) {
     uint64_t count = *event.counter - event.written;
     event.written = *event.counter;
     name("event", event.name, count);
+  }
+  for (uint32_t i = 0; i < units_.size(); ++i) {
+    CustomUnit& unit = units_[i];
+    if (!unit.calls) continue;
+    fprintf(file_, "custom %" PRIu32 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", i, unit.calls,
+            unit.call_cycles, unit.work_cycles);
+    unit.calls = unit.call_cycles = unit.work_cycles = 0;
   }
   for (uint32_t region = 0; region <= kMaxRegions; ++region) {
     number("read", region, bytes_[0][region]);

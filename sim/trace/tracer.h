@@ -9,8 +9,9 @@
 //   stack CYCLES FUNCTION...    the innermost first
 //   calls COUNT FUNCTION...     how often that stack was entered, unless the trace is brief
 //   mix KIND INSTRUCTIONS
-//   spent CAUSE CYCLES          busy, or one of the core's stalls
+//   spent CAUSE CYCLES          busy, or one of the core's stalls, custom_instruction or device
 //   event NAME COUNT            one of the core's own counters
+//   custom UNIT CALLS CYCLES WORK   for a model of the user's, from 0 in the order of the job
 //   read REGION BYTES           and `written`; regions count from 0, and the UART is kMaxRegions
 //   cut CALLER CALLS            ends it: who called the reading function, and the calls so far
 //
@@ -35,10 +36,13 @@ class Tracer {
         file_(job.trace),
         is_brief_(job.is_brief),
         is_whole_(job.is_whole),
-        stall_names_(stall_names),
-        stall_count_(kCount),
+        units_(job.custom.units),
+        stall_count_(kCount + 2),
         stack_(!job.is_brief) {
-    static_assert(kCount <= kMaxStalls);
+    static_assert(kCount + 2 <= kMaxStalls);
+    memcpy(stall_names_, stall_names, sizeof(stall_names));
+    stall_names_[kCount] = "custom_instruction";
+    stall_names_[kCount + 1] = "device";
   }
 
   void Watch(const char* name, const uint64_t& counter) { events_.Push({name, &counter, 0}); }
@@ -77,6 +81,9 @@ class Tracer {
   void Jumped(const Instruction& in, uint32_t pc, uint32_t target, Time now);
   void Finished(const Instruction& in, uint32_t pc, const Effect& effect, const Hart& hart,
                 Time now);
+
+  // After Saw or Finished, for an instruction at which custom hardware held the core.
+  void Held(const Instruction& in, uint32_t pc, Time cycles);
 
   // Both come before the next Saw, and MultiplyOut before any tally is dropped.
   void Reach(Time now) { last_ = now; }
@@ -129,6 +136,7 @@ class Tracer {
   void Notice(Tally& tally, Time before);
   static void AddShare(List<Share>& shares, uint32_t& first, Share share);
   void Add(const Tally::Step& step, uint64_t count, uint32_t node);
+  void AddStall(Site& site, int stall, Time cycles);
   void WriteInstruction(uint32_t pc, Site& site);
   void WritePlaces();
   void Cut(Time now);
@@ -137,9 +145,11 @@ class Tracer {
   const uint32_t first_pc_;
   FILE* const file_;
   const bool is_brief_, is_whole_;
-  const char* const* const stall_names_;
+  const List<CustomUnit>& units_;
+  const char* stall_names_[kMaxStalls] = {};
   const int stall_count_;
   bool is_awake_ = false;
+  Time held_ = 0;  // the call stack's times include it, and the others are the core's
   Time last_ = 0, busy_ = 0, stalls_[kMaxStalls] = {};
   uint64_t mix_[kKinds] = {}, bytes_[2][kMaxRegions + 1] = {};
   CallStack stack_;
@@ -162,6 +172,7 @@ struct NoTracer {
   void Move(bool, const Access&) {}
   void Jumped(const Instruction&, uint32_t, uint32_t, Time) {}
   void Finished(const Instruction&, uint32_t, const Effect&, const Hart&, Time) {}
+  void Held(const Instruction&, uint32_t, Time) {}
   void Reach(Time) {}
   void MultiplyOut() {}
   void EndPart(Time) {}

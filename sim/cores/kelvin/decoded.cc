@@ -71,6 +71,7 @@ Decoded DecodeWord(uint32_t word, const Isa& isa) {
   own.m = isa.m;
   own.zmmul = isa.zmmul;
   own.zbb = true;
+  own.user_opcodes = isa.user_opcodes;
   Decoded in = {};
   static_cast<Instruction&>(in) = Decode(word, own);
   if (IsLackedZbb(in.op)) in.op = Op::kIllegal;

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "engine/console.h"
+
 namespace kelvin {
 
 const char* LogPort::Send(uint32_t kind, uint32_t value, Memory& memory) {
@@ -42,7 +44,7 @@ void LogPort::EndText() {
 const char* LogPort::Print(const char* format) {
   for (uint32_t used = 0; *format; ++format) {
     if (*format != '%') {
-      putchar(*format);
+      putc(*format, g_console);
       continue;
     }
     const char kind = *++format;
@@ -51,10 +53,10 @@ const char* LogPort::Print(const char* format) {
       return "a log format that does not fit its arguments, or has more than %s, %u, %d and %x";
     }
     const uint32_t number = arguments_[used++].number;
-    if (kind == 's') fputs(&texts_[number], stdout);
-    if (kind == 'u') printf("%u", number);
-    if (kind == 'd') printf("%d", static_cast<int32_t>(number));
-    if (kind == 'x') printf("%x", number);
+    if (kind == 's') fputs(&texts_[number], g_console);
+    if (kind == 'u') fprintf(g_console, "%u", number);
+    if (kind == 'd') fprintf(g_console, "%d", static_cast<int32_t>(number));
+    if (kind == 'x') fprintf(g_console, "%x", number);
   }
   arguments_.Truncate(0);
   texts_.Truncate(0);
