@@ -169,6 +169,7 @@ DESCRIPTIONS = {
         "float, vector, system.",
         "events": "What Kelvin counts: data_accesses, data_misses, instruction_fills, "
         "instruction_misses, convolution_steps, depthwise_steps.",
+        "custom": "The use of each custom instruction and device, by its model's name.",
         "traffic": "What loads and stores moved, by memory region.",
         "stacks": "Every call stack, the costliest first. They add up to cycles.",
         "lines": "The ten costliest source lines.",
@@ -194,6 +195,11 @@ DESCRIPTIONS = {
         "words": "What each --print gave.",
         "log_cycles": "One inference, by the profile that it printed.",
         "log_measure": "The unit of log_cycles and of ops: measure, or else its own ticks.",
+    },
+    "CustomUse": {
+        "calls": "An instruction's executions, or the loads and stores of a device's registers.",
+        "cycles": "The latency of those calls, as the model gave it.",
+        "work_cycles": "The work that they began, during which the core could run on.",
     },
     "Traffic": {"read": "In bytes.", "written": "In bytes."},
     "Stack": {

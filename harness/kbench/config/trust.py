@@ -8,7 +8,7 @@ from kbench.base import resources, storage
 from kbench.base.errors import InputError
 
 _RUN_PROGRAMS = ("toolchain", "cflags")  # flags can name a plug-in or a linker
-_TARGET_KEYS = ("command", "load", "instruction")
+_TARGET_KEYS = ("command", "load", "instruction", "device")
 
 
 def is_owned_by_another(path: Path) -> bool:

@@ -20,7 +20,7 @@ from kbench.result.assembly import assemble, operators_of
 from kbench.result.program import Program
 from kbench.result.provenance import stamp
 from kbench.result.record import Result
-from kbench.runners.cyclesim import host, timing
+from kbench.runners.cyclesim import custom_run, host, timing
 from kbench.version import __version__
 
 _KEPT_BYTES = 2**28  # of the console; a firmware may print for as long as it runs
@@ -61,7 +61,7 @@ def _warned(result: Result, note: str) -> Result:
 
 def _result(request: Request, done: Simulation) -> Result:
     path, outcome, target = Path(request.program), done.outcome, done.target
-    notes = [*timing.describe(target, done.timing), *done.notes]
+    notes = [*timing.describe(target, done.timing), *custom_run.describe(target), *done.notes]
     explanation = None
     if done.trace:
         try:
@@ -95,7 +95,7 @@ def _result(request: Request, done: Simulation) -> Result:
         isa=target.isa,
         runner="cyclesim",
         timing=dict(done.timing),
-        tools={"kbench": __version__, "cyclesim": host.version()},
+        tools={"kbench": __version__, "cyclesim": host.version(), **custom_run.identities(target)},
         notes=(*(f"{f[0].upper()}{f[1:]}." for f in done.failures), *notes),
         shortfalls=done.failures,
         provenance=stamp({}, {}),

@@ -108,5 +108,8 @@ def plan_build(model: ModelLike, settings: Settings) -> Plan:
 def with_run(setup: Setup, choice: Choice) -> Setup:
     runner = choice.runner
     return replace(
-        setup, run=choice.settings.run, runner=runner.name, runner_tools=tool_identity(runner.tool)
+        setup,
+        run=choice.settings.run,
+        runner=runner.name,
+        runner_tools=runner.identity(setup.target),
     )

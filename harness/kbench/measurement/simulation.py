@@ -22,6 +22,7 @@ from kbench.builder.foreign_elf import ForeignElf, address_in
 from kbench.profile import trace
 from kbench.result.program import Stop, ending_words
 from kbench.runners.capture import timeout_message
+from kbench.runners.cyclesim import custom_run
 from kbench.runners.cyclesim.errata import describe_errata
 from kbench.runners.cyclesim.job import Outcome, read_outcome, write_job
 from kbench.runners.cyclesim.runner import checked_timing
@@ -90,7 +91,8 @@ class Simulation:
     @property
     def failures(self) -> tuple[str, ...]:
         if self.stop == "timeout":
-            return (f"{timeout_message(self.request.seconds)}, so this is only part of its count",)
+            message = f"{timeout_message(self.request.seconds)}, so this is only part of its count"
+            return (message + custom_run.timeout_advice(self.target),)
         return (f"the program reported failure, with status {self.status}",) if self.status else ()
 
     @property
@@ -134,8 +136,13 @@ def run_request(request: Request, console: Console | None) -> Simulation:
     with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
         folder = Path(scratch)
         command = write_job(folder, elf, machine, parameters, dumps, [*_job_lines(request, elf)])
-        outcome = _run(command, folder, seconds, console)
-        notes = [*describe_errata(outcome.errata, elf, machine)]
+        outcome, said = _run(command, folder, seconds, console)
+        if not outcome:
+            raise RunError(
+                said or custom_run.failure(folder, machine, elf) or "the simulator ended in mid-run"
+            )
+        notes = describe_errata(outcome.errata, elf, machine)
+        notes += custom_run.printed_warnings(folder, machine)
         for note in notes:
             progress.warn(note)
         if fault := outcome.fault(elf, machine):
@@ -150,7 +157,7 @@ def run_request(request: Request, console: Console | None) -> Simulation:
 
 
 def _job_lines(request: Request, elf: ForeignElf) -> Iterator[str]:
-    yield from ("idle", _MARK_ALL)
+    yield from ("idle", _MARK_ALL, custom_run.patience_line(request.seconds))
     yield f"timeout {min(math.ceil(1000 * request.seconds), _LONGEST_MILLISECONDS)}"
     for key, place in (("from", request.start), ("until", request.until)):
         if place is not None:
@@ -193,7 +200,8 @@ def _status(tohost: int) -> int:
 
 def _run(
     command: Sequence[str | Path], folder: Path, seconds: float, console: Console | None
-) -> Outcome:
+) -> tuple[Outcome | None, str]:
+    """With what the simulator said of itself."""
     with spawn(command, stderr=subprocess.PIPE, cwd=folder) as child:
         backstop = threading.Timer(min(seconds + _GRACE_SECONDS, threading.TIMEOUT_MAX), child.kill)
         backstop.start()
@@ -207,9 +215,8 @@ def _run(
             backstop.cancel()
     if is_late:
         raise RunError(timeout_message(seconds))
-    if child.returncode == 0 and (outcome := read_outcome(folder)):
-        return outcome
-    raise RunError(said.decode(errors="replace").strip() or "the simulator ended in mid-run")
+    outcome = None if child.returncode else read_outcome(folder)
+    return outcome, said.decode(errors="replace").strip()
 
 
 def _span(request: str, elf: Elf, target: Target) -> tuple[int, int]:

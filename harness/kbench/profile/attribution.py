@@ -13,7 +13,7 @@ from kbench.profile.call_graph import call_graph
 from kbench.profile.inlining import code_addresses, inlined_functions, stacks_with_inlined
 from kbench.profile.listings import Listings
 from kbench.profile.trace import TracedEvent, shared_depth
-from kbench.result.explanation import Explanation, Line, Stack, Traffic
+from kbench.result.explanation import CustomUse, Explanation, Line, Stack, Traffic
 from kbench.result.record import Op
 from kbench.target.spec import Target
 
@@ -82,6 +82,8 @@ class _Describer:
     ) -> None:
         self._is_timed = is_timed
         self._regions = dict(enumerate(region.name for region in target.memory))
+        self._units = [unit.title for unit in target.custom_units]
+        self._registers = "(devices)" if target.device else "(console)"
         executed = {pc for event in events for pc in event.tallies["ran"]}
         self._lines = elf.source_lines(executed)
         self._name = function_namer(elf)
@@ -107,8 +109,13 @@ class _Describer:
             stalls=stalls,
             mix=dict(tallies["mix"].most_common()),
             events=dict(sorted(tallies["event"].items())),
+            custom={
+                title: CustomUse(*(tallies["custom"][number, field] for field in range(3)))
+                for number, title in enumerate(self._units)
+                if tallies["custom"][number, 0]
+            },
             traffic={
-                self._regions.get(region, "(console)"): Traffic(read[region], written[region])
+                self._regions.get(region, self._registers): Traffic(read[region], written[region])
                 for region in sorted(read.keys() | written.keys())
             },
             stacks=stacks_with_inlined(tallies["at"], self._name, self._inlined),

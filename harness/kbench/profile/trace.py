@@ -94,6 +94,9 @@ def _intervals(lines: Iterable[str]) -> Iterator[tuple[Tallies, int | None]]:
             tallies[key][tuple(map(int, reversed(rest)))] += int(first)
         elif key == "path":  # from the outermost: a return address, and the function called there
             path = tuple(map(int, [*reversed(rest), first]))
+        elif key == "custom":
+            for position, count in enumerate(rest):
+                tallies[key][int(first), position] = int(count)
         elif key == "at":
             tallies[key][path, int(first)] = int(rest[0])
         else:

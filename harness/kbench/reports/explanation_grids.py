@@ -15,6 +15,10 @@ UNITS_CAPTION = (
     "Data hits are the accesses that did not wait for memory. L1 code hits are the lines fetched "
     "into L0 that L1 had. Conv and Depthwise are the cycles in which each engine multiplied."
 )
+CUSTOM_CAPTION = (
+    "Calls are a custom instruction's executions, or the loads and stores of a device's registers. "
+    "The core spent the cycles In calls there. Work is what the hardware did while the core ran on."
+)
 
 _MIX = {
     "ALU": ("alu",),
@@ -107,6 +111,23 @@ def unit_grid(operators: Sequence[Explained]) -> Grid | None:
     columns = map(Column, ("Data hits", "L1 code hits", "Conv", "Depthwise"))
     counted = [each for each in operators if each.why.events]
     return _with_layers(filled([*_HEAD, *columns], rows), counted) if rows else None
+
+
+def custom_grid(operators: Sequence[Explained]) -> Grid | None:
+    """A target that counts instructions has only the calls."""
+    used = [(each, *pair) for each in operators for pair in each.why.custom.items()]
+    rows = [
+        [
+            *each.head,
+            Cell(printable(title)),
+            figure(use.calls),
+            figure(None if each.why.busy is None else use.cycles),
+            figure(None if each.why.busy is None else use.work_cycles or None),
+        ]
+        for each, title, use in used
+    ]
+    columns = [*_HEAD, Column("Hardware", False), *map(Column, ("Calls", "In calls", "Work"))]
+    return _with_layers(filled(columns, rows), [each for each, _, _ in used]) if rows else None
 
 
 def mix_grid(operators: Sequence[Explained]) -> Grid:

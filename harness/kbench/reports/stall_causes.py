@@ -36,6 +36,10 @@ CAUSES = {
     "simd_result": Cause("SIMD", "Waiting for a SIMD register", "independent registers"),
     "simd_queue": Cause("SIMDU", "The SIMD units are busy", "fewer SIMD operations"),
     "engine": Cause("Engine", "A convolution engine is busy", "filling all of its lanes"),
+    "custom_instruction": Cause(
+        "Custom", "Waiting for a custom instruction", "more work in each call, or a lower latency"
+    ),
+    "device": Cause("Device", "Waiting for a device", "other work while it is busy"),
 }
 
 

@@ -15,6 +15,14 @@ class Traffic(Struct, frozen=True):
     written: Count
 
 
+class CustomUse(Struct, frozen=True):
+    """Of one custom instruction or device, by what its model said."""
+
+    calls: Count
+    cycles: Count  # for which the calls took the core, with the first of each
+    work_cycles: Count  # of the work that they began, during which the core could run on
+
+
 class Stack(Struct, frozen=True, omit_defaults=True):
     functions: Annotated[tuple[str, ...], Meta(min_length=1)]
     cycles: Count
@@ -66,6 +74,7 @@ class Explanation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     stalls: dict[str, Count] = {}
     mix: dict[str, Count] = {}
     events: dict[str, Count] = {}
+    custom: dict[str, CustomUse] = {}
     traffic: dict[str, Traffic] = {}
     stacks: tuple[Stack, ...] = ()
     lines: tuple[Line, ...] = ()

@@ -18,8 +18,8 @@ _DIGITS = 6  # of a cycle; beyond them lies only the rounding of floats
 
 
 def ceilings_of(target: Target, timing: Mapping[str, int]) -> Ceilings | None:
-    """None where no timing model made the counts."""
-    if not (timing and (kind := target.timed_core.ceilings)):
+    """None where no timing model made the counts, or where custom hardware may beat the core."""
+    if target.custom_units or not (timing and (kind := target.timed_core.ceilings)):
         return None
     return kind(
         timing=timing,

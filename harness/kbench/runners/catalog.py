@@ -16,6 +16,7 @@ from kbench.config.options import RunOptions
 from kbench.config.settings import Settings
 from kbench.result.setup import HASH_DIGITS
 from kbench.runners.capture import Capture, Request
+from kbench.runners.cyclesim.custom_run import identities
 from kbench.runners.cyclesim.job import obstacle
 from kbench.target.spec import Preset, Target
 from kbench.tools.search import find
@@ -33,11 +34,24 @@ class Runner:
     is_board: bool = False  # whether it counts a real clock, and loading an image is slow
     lacks_simd: bool = False  # whether it is known not to execute Kelvin's SIMD
     watches_stack: bool = False  # whether it stops when the stack pointer leaves the stack
+    loads_models: bool = False  # whether it runs the user's models of custom hardware
+    may_have_custom_hardware: bool = False  # the real thing, which needs no model
     stand_in: str | None = None  # a runner that counts the same
 
     def check(self, target: Target, options: RunOptions) -> None:
+        if (units := target.custom_units) and not (
+            self.loads_models or self.may_have_custom_hardware
+        ):
+            raise InputError(
+                f"{self.title} cannot load {units[0].name}, the model of the target's custom "
+                f"{units[0].key}; use --runner cyclesim"
+            )
         module = importlib.import_module(f"kbench.runners.{self.module}")
         module.check(target, replace(options, runner=self.name))
+
+    def identity(self, target: Target) -> dict[str, str]:
+        """Hashes of the programs that decide what it counts, besides kbench's own."""
+        return tool_identity(self.tool) | (identities(target) if self.loads_models else {})
 
     def check_simd(self, user: str) -> None:
         """`user` is what has Kelvin's SIMD instructions."""
@@ -77,7 +91,7 @@ RUNNERS = {
             lacks_simd=True,
         ),
         *(
-            Runner(name=name, module="command", title=f"The {name}")
+            Runner(name=name, module="command", title=f"The {name}", may_have_custom_hardware=True)
             for name in ("command", *get_args(Preset))
         ),
         Runner(
@@ -87,6 +101,7 @@ RUNNERS = {
             takes=("timing", "explain"),
             is_compiled_here=True,
             watches_stack=True,
+            loads_models=True,
             is_repeatable=True,
         ),
         Runner(
@@ -95,6 +110,7 @@ RUNNERS = {
             title="The board",
             takes=("port", "load"),
             is_board=True,
+            may_have_custom_hardware=True,
         ),
     )
 }
@@ -118,7 +134,7 @@ def choose_runner(target: Target, settings: Settings) -> Choice:
     runner = RUNNERS[named or target.runner]
     notes: tuple[str, ...] = ()
     if (stand_in := runner.stand_in) and not named:
-        if options.explain:
+        if options.explain or target.custom_units:
             runner = RUNNERS[stand_in]
         elif not (find(str(runner.tool)) or obstacle(target) or target.timing):
             notes = (

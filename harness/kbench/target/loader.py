@@ -36,6 +36,7 @@ def load_target(name: PathLike) -> Target:
         if "vlen" in own:
             progress.warn(f"{where}: `isa` has zvl{promised}b, so `vlen` is taken to be {promised}")
         target = storage.convert(document | {"vlen": promised}, Target, FORMAT_VERSION, where)
+    target = target.with_models_moved(lambda each: os.path.realpath(path.resolve().parent / each))
     if mistake := find_mistake(target):
         raise InputError(f"{where}: {mistake}")
     return target

@@ -26,6 +26,8 @@ def find_mistake(target: Target) -> str | None:
         _in_board,
         _in_unconfirmed,
         _in_command,
+        _in_custom_hardware,
+        _in_devices,
     )
     return next(filter(None, (check(target) for check in checks)), None)
 
@@ -151,6 +153,49 @@ def _in_unconfirmed(target: Target) -> str | None:
             if key not in getattr(value, "__struct_fields__", ()):
                 return f"`unconfirmed` has {dotted_key!r}, which is no key here; check its spelling"
             value = getattr(value, key)
+    return None
+
+
+def _in_custom_hardware(target: Target) -> str | None:
+    for one, other in itertools.combinations(target.instruction, 2):
+        if one.opcode == other.opcode:
+            return (
+                f"two `instruction` tables have the opcode {one.opcode:#04x}; let one model tell "
+                "its instructions apart by funct3 and funct7, or use 0x0b, 0x2b, 0x5b and 0x7b"
+            )
+    for a, b in itertools.combinations(target.custom_units, 2):
+        recipes = {(unit.more_sources, unit.include, unit.defines) for unit in (a, b)}
+        if a.source == b.source and len(recipes) > 1:
+            return (
+                f"two tables share the model {a.name}; give them the same `more_sources`, "
+                "`include` and `defines`"
+            )
+    return None
+
+
+def _in_devices(target: Target) -> str | None:
+    core, console = target.timed_core, target.console
+    regions = (*target.memory, *([target.loader.region] if target.loader else []))
+    taken = [
+        (f"region {region.name}", region.origin + alias, region.size)
+        for region in regions
+        for alias in (0, core.uncached_alias)
+    ]
+    if console.address is not None:
+        taken.append(("the console", console.address, UART_BYTES))
+    for device in target.device:
+        start, end = device.origin, device.origin + device.size
+        if end > 2**32:
+            return f"device {device.name} ends past 4 GiB; check its `origin` and `size`"
+        for name, origin, size in taken:
+            if origin < end and start < origin + size:
+                return f"device {device.name} overlaps {name}; check its `origin` and `size`"
+        if start < core.uncached_alias:
+            return (
+                f"{core.title} would cache the registers of device {device.name}; "
+                f"give it an `origin` of {core.uncached_alias:#x} or more"
+            )
+        taken.append((f"device {device.name}", start, device.size))
     return None
 
 

@@ -1,12 +1,15 @@
 """The schema of a target file. docs/targets.md describes each key."""
 
 import re
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from kbench.target.cores import CORES, TIMING_MODELS, Core, inferred_core
+from kbench.target.custom_hardware import Device, Instruction, Unit
 from kbench.target.encodings import extensions_of, with_implied
 from kbench.target.halts import HALTS, Halt
 from kbench.target.uarts import UARTS, Uart
@@ -143,6 +146,8 @@ class Target(_Table, frozen=True, kw_only=True):
     loader: Loader | None = None
     load: Load = Load()
     clock_hz: Hertz | None = None  # the core's
+    instruction: tuple[Instruction, ...] = ()
+    device: tuple[Device, ...] = ()
     unconfirmed: tuple[Text, ...] = ()  # keys, such as `relay.control`, whose values are guesses
 
     def __post_init__(self) -> None:
@@ -157,6 +162,18 @@ class Target(_Table, frozen=True, kw_only=True):
     def timed_core(self) -> Core:
         """The core that cyclesim is, for this target."""
         return CORES[TIMING_MODELS[self.timing] if self.timing else "generic"]
+
+    @property
+    def custom_units(self) -> tuple[Unit, ...]:
+        return (*self.instruction, *self.device)
+
+    def with_models_moved(self, move: Callable[[str], str | Path]) -> "Target":
+        """`move` gives each path in the tables of custom hardware its new place."""
+        return replace(
+            self,
+            instruction=tuple(unit.moved(move) for unit in self.instruction),
+            device=tuple(unit.moved(move) for unit in self.device),
+        )
 
     @property
     def halt_traits(self) -> Halt:

@@ -32,6 +32,7 @@ PARTS = (
     Part("conda", "downloads of tools", "index|packages", is_indivisible=True),
     Part("zig", "the compiler's own cache", "[bhoz]|tmp", is_indivisible=True),
     Part("objects", "compiled firmware", r"[0-9a-f]{64}\.(o|elf|json)(\.seal)?"),
+    Part("custom", "builds of your models of custom hardware", r"[0-9a-f]{64}(\.so(\.seal)?)?"),
     Part("cyclesim", "builds of the cycle simulator", r"[0-9a-f]{12}-\w+-\w+"),
     Part("selftest", "self-test images for boards", r"(beacon|self-test)-[\w-]+-[0-9a-f]{6}"),
     Part("runs", "logs of runs of read-only builds", r"\d{8}-\d{6}-\w{8}"),

@@ -11,9 +11,10 @@ import pytest
 from kbench.base import resources
 from kbench.builder.elf import Elf
 from kbench.builder.toolchain import zig_environment, zig_path
-from kbench.runners.cyclesim import timing
+from kbench.runners.cyclesim import custom_run, timing
 from kbench.runners.cyclesim.job import parameter_lines, read_outcome
 from kbench.target.loader import load_target
+from support import custom_hardware
 from support.kelvin_programs import kelvin_program
 from support.looping_programs import UART, LoopGenerator
 from support.toy_cores import simulator_with_toy_cores
@@ -156,3 +157,35 @@ def test_both_loops_agree_on_kelvin(simulator, seed):
         untraced = run_alike(simulator, lines, "loop blocks", "audit\nmemo 50000")
         assert untraced.stop == "tohost"
         assert run_alike(simulator, [*lines, "trace 0 trace"], "audit") == untraced
+
+
+@pytest.mark.parametrize("core", [*CORES, "kelvin"])
+def test_both_loops_agree_with_custom_hardware(simulator, core, custom_target):
+    chance, data = random.Random(core), 1 << 20
+    halt = "li t0, 1\n sw t0, -4(s0)\n"
+    program = build(custom_hardware.PROGRAM + halt, is_compressed=False, code_at=0, data_at=data)
+    kelvin = load_target("kelvin-timed")
+    lines = [
+        *(
+            CORES[core](chance)
+            if core in CORES
+            else parameter_lines(kelvin, timing.defaults(kelvin))
+        ),
+        f"region 0 {2 * REGION_BYTES} 1 0 0",
+        *custom_run.job_lines(Path(), custom_target),
+        *program,
+    ]
+    untraced = run_alike(simulator, lines, "loop blocks", "audit\nmemo 0")
+    assert untraced.stop == "tohost"
+    assert run_alike(simulator, [*lines, "trace 0 trace"], "audit") == untraced
+
+
+@pytest.fixture(scope="module")
+def custom_target(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("custom")
+    (folder / "unit.cc").write_text(custom_hardware.MODEL)
+    (folder / "mine.toml").write_text(
+        'base = "iss"\n[[instruction]]\nsource = "unit.cc"\ncycles = 3\n'
+        f'[[device]]\nsource = "unit.cc"\norigin = {custom_hardware.DEVICE}\nsize = 16'
+    )
+    return load_target(folder / "mine.toml")

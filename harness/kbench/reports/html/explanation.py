@@ -37,6 +37,8 @@ def explanation_sections(result: Result) -> Iterator[Section]:
         yield Section(
             "stalls", "Where the cycles went", _STALLS.format(whose=whose), grid=stalls, facts=key
         )
+    if custom := tables.custom_grid(operators):
+        yield Section("custom", "Custom hardware", tables.CUSTOM_CAPTION, grid=custom)
     if units := tables.unit_grid(operators):
         yield Section("units", "Caches and engines", tables.UNITS_CAPTION, grid=units)
     caption = f"Shares of {whose} instructions. Branch includes jumps."

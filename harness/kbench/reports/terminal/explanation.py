@@ -35,6 +35,8 @@ def explanation_lines(result: Result, width: int) -> Iterator[Text]:
     if operators[0].why.busy is not None:
         stalls = explanation_grids.stall_grid(shown, numbers.brief)
         yield from _table("Where the cycles went: busy, or stalled and on what", stalls, width)
+    if custom := explanation_grids.custom_grid(shown):
+        yield from _table("Custom hardware: its calls, and their cycles", custom, width)
     if units := explanation_grids.unit_grid(shown):
         yield from _table("Cache hits, and the cycles in which each engine ran", units, width)
     yield from _table("Instruction mix", explanation_grids.mix_grid(shown), width)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kbench.base.errors import InputError
 from kbench.builder.elf import Elf
-from kbench.runners.cyclesim import host
+from kbench.runners.cyclesim import custom_run, host
 from kbench.runners.cyclesim.timing import WAIT_STATES
 from kbench.target.spec import UART_BYTES, Target
 from kbench.target.uarts import CLOCK_TABLE_BYTES
@@ -108,6 +108,7 @@ def write_job(
         f"vlen {target.vlen}",
         *parameter_lines(target, timing),
         *_machine(target, timing),
+        *custom_run.job_lines(folder, target),
         *_program(folder, elf, target),
         *(f"dump {address} {words}" for address, words in dumps),
         *more,

@@ -1,6 +1,7 @@
 """The `cyclesim` runner. On a target with no timing model it counts instructions."""
 
 import itertools
+import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,7 +14,7 @@ from kbench.builder.image import Image
 from kbench.config.options import RunOptions
 from kbench.profile import trace
 from kbench.runners.capture import Capture, Request, supervise
-from kbench.runners.cyclesim import host, timing
+from kbench.runners.cyclesim import custom_run, host, timing
 from kbench.runners.cyclesim.errata import describe_errata
 from kbench.runners.cyclesim.job import (
     Outcome,
@@ -31,6 +32,7 @@ _LOG_OVERFLOWED = 1 << 31
 
 def check(target: Target, options: RunOptions) -> None:
     checked_timing(target, options.timing, "use --runner renode")
+    custom_run.identities(target)  # so that a mistake in a model costs no build
 
 
 def run(image: Image, request: Request) -> Capture:
@@ -44,16 +46,23 @@ def run(image: Image, request: Request) -> Capture:
         folder = Path(scratch)
         traced = _trace_lines(image, elf, request.options.explain)
         more = [*traced, *_mark_lines(elf)]
-        more.append(stack_line(elf))
+        more += [stack_line(elf), custom_run.patience_line(request.timeout)]
+        tools = {"cyclesim": host.version(), **custom_run.identities(target)}
         command = write_job(folder, elf, target, parameters, dumps, more)
         with request.log.open("wb") as log, spawn(command, stdout=log, cwd=folder) as child:
             failure = supervise(child, request)
         outcome = None if failure else read_outcome(folder)
+        if failure:
+            failure += custom_run.timeout_advice(target)
+        elif not outcome:
+            failure = custom_run.failure(folder, target, elf)
+        if printed := custom_run.printed_warnings(folder, target):
+            shutil.copyfile(folder / custom_run.PRINTED, request.folder / "printed.log")
         events = trace.read_trace(folder, elf) if outcome and traced else None
 
     totals = None
     errata = describe_errata(outcome.errata, elf, target) if outcome else []
-    for warning in errata:
+    for warning in (*errata, *printed):
         progress.warn(warning)
     if outcome:
         failure = _failure(outcome, elf, target)
@@ -64,10 +73,10 @@ def run(image: Image, request: Request) -> Capture:
         request.log,
         "cyclesim",
         "modelled cycles" if parameters else "instructions",
-        {"cyclesim": host.version()},
+        tools,
         failure,
         totals,
-        (*timing.describe(target, parameters), *errata),
+        (*timing.describe(target, parameters), *custom_run.describe(target), *errata, *printed),
         timing=parameters,
         vector_shares=_vector_shares(outcome) if outcome and target.has_vectors else {},
         trace=events,

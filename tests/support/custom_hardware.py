@@ -1,0 +1,106 @@
+"""One model that is both a custom instruction and a device, and a program that uses both."""
+
+DEVICE, TURNS = 0xC000_0000, 50
+
+MODEL = """
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kbench_custom.h"
+
+static uint32_t total, address, latch;
+static bool is_pending;
+
+static int Descend(volatile int* depth) {
+  volatile int next = *depth + 1;
+  return next ? Descend(&next) + next : 0;
+}
+
+static void GoWrong(int funct7, volatile int* wild) {
+  if (funct7 == 1) *wild = 1;
+  assert(funct7 != 2);
+  while (funct7 == 3) asm volatile("");
+  if (funct7 == 4) exit(0);
+  if (funct7 == 5) kbench_read_memory(0x70000000, &latch, 4);
+  if (funct7 == 6) kbench_set_cycles(-1);
+  if (funct7 == 7) kbench_fail("no such mode");
+  if (funct7 == 8) latch = Descend(&funct7);
+  if (funct7 == 9) printf("one\\n"), fprintf(stderr, "two\\n");
+}
+
+uint32_t software_cfu(int funct3, int funct7, uint32_t rs1, uint32_t rs2) {
+  if (funct3 == 0) total += rs1 * rs2;
+  if (funct3 == 1) kbench_set_cycles(funct7);
+  if (funct3 == 7) GoWrong(funct7, reinterpret_cast<int*>(uintptr_t{rs1}));
+  return total;
+}
+
+// Register 0 starts a job, which adds one to a word. 4 says whether it is under way, 8 waits for
+// it, and 12 keeps what it is given.
+uint32_t device_read(uint32_t offset, uint32_t) {
+  if (offset == 12) return latch;
+  if (offset == 8) kbench_set_cycles(kbench_work_left());
+  if (offset == 4 && kbench_work_left()) return 1;
+  if (is_pending && offset == 4) {
+    uint32_t word;
+    kbench_read_memory(address, &word, 4);
+    ++word;
+    kbench_write_memory(address, &word, 4);
+  }
+  is_pending = false;
+  return 0;
+}
+
+void device_write(uint32_t offset, uint32_t value, uint32_t) {
+  if (offset == 12) latch = value;
+  if (offset == 0) address = value, is_pending = true, kbench_add_work(300);
+}
+"""
+
+# The loads of the second loop begin lines of any instruction cache, and follow other accesses.
+PROGRAM = f"""
+.data
+tohost_word: .word 0
+results: .word 0, 0x04030201, 0, 0, 0, 0, 0
+.text
+.type _start, @function
+_start:
+  la s0, results
+  li s1, {DEVICE}
+  li t0, {TURNS}
+  li t1, 3
+  csrr s2, mcycle
+1:.insn r 0x0b, 0, 0, a0, t0, t1
+  addi t0, t0, -1
+  bnez t0, 1b
+  csrr s3, mcycle
+  sub s3, s3, s2
+  sw s3, 24(s0)
+  .insn r 0x0b, 1, 100, x0, x0, x0
+  sw a0, 0(s0)
+
+  addi t0, s0, 4
+  sw t0, 0(s1)
+2:lw t1, 0(s0)
+  .balign 64
+  lw t1, 4(s1)
+  bnez t1, 2b
+  sw t0, 0(s1)
+  lw t1, 8(s1)
+
+  li t0, 0x12348080
+  sw t0, 12(s1)
+  lb t1, 12(s1)
+  sw t1, 8(s0)
+  lbu t1, 12(s1)
+  sw t1, 12(s0)
+  lh t1, 12(s1)
+  sw t1, 16(s0)
+  li t0, 0x1234
+  sb t0, 12(s1)
+  lw t1, 12(s1)
+  sw t1, 20(s0)
+  csrr s3, mcycle
+.size _start, . - _start
+"""
