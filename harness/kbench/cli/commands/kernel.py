@@ -1,5 +1,8 @@
+import shlex
+
 import click
 
+from kbench.base.errors import InputError
 from kbench.base.text import printable
 
 
@@ -13,18 +16,43 @@ def kernel() -> None:
 @click.option("--for", "model", metavar="MODEL", required=True, help="The model that it is for.")
 @click.option("-o", "--output", metavar="DIR", required=True, help="The folder for --kernels.")
 @click.option("--target", metavar="T", help="On a Kelvin, start from its SIMD.")
+@click.option(
+    "--instruction",
+    is_flag=True,
+    help="Start from a custom instruction, and also write its C++ model and a target that has it.",
+)
 @click.option("--signature", metavar="NAME", help="The entry point, in a model with several.")
-def new(operator: str, model: str, output: str, target: str | None, signature: str | None) -> None:
+def new(
+    operator: str,
+    model: str,
+    output: str,
+    target: str | None,
+    instruction: bool,
+    signature: str | None,
+) -> None:
     """Write a working kernel for OPERATOR, such as CONV_2D, to start from."""
     from kbench.runners.catalog import RUNNERS
+    from kbench.runtimes.builtin.instruction_starter import new_instruction
     from kbench.runtimes.builtin.starter import new_kernels
     from kbench.target.loader import load_target
 
     machine = None if target is None else load_target(target)
-    for path in new_kernels(operator, model, output, machine, signature):
+    if not instruction:
+        written = new_kernels(operator, model, output, machine, signature)
+        needs_cyclesim = machine and machine.core == "kelvin" and RUNNERS[machine.runner].lacks_simd
+    elif target and machine:
+        target_file, written = new_instruction(operator, model, output, target, signature)
+        target, needs_cyclesim = str(target_file), machine.runner != "cyclesim"
+    else:
+        raise InputError("--instruction needs a core to add it to; give one, as --target vexriscv")
+    for path in written:
         click.echo(printable(f"Wrote {path}"))
-    where = f" --target {target}" if machine else ""
-    if machine and machine.core == "kelvin" and RUNNERS[machine.runner].lacks_simd:
-        where += " --runner cyclesim"
-    where += f" --signature {signature}" if signature else ""
-    click.echo(printable(f"Try it: kbench run --profile {model}{where} --kernels {output}"))
+    flags = {
+        "--profile": model,
+        "--target": target,
+        "--runner": "cyclesim" if needs_cyclesim else None,
+        "--signature": signature,
+        "--kernels": output,
+    }
+    words = [word for flag, value in flags.items() if value for word in (flag, value)]
+    click.echo(printable(f"Try it: kbench run {shlex.join(words)}"))

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from kbench.base import progress, resources
@@ -35,22 +37,64 @@ def new_kernels(
     signature: str | None = None,
 ) -> list[Path]:
     """One file for each combination of types that `model` runs this operator with."""
+    has_simd = target is not None and target.core == "kelvin"
+    fresh = unwritten(find_uses(operator, model, signature), folder)
+    return write_missing({path: _starter(use, has_simd) for path, use in fresh.items()})
+
+
+@dataclass(frozen=True)
+class Use:
+    """The operators of a model that one file of the user's would run."""
+
+    call: Call
+    operators: list[Operator]
+
+    def fill(self, template: str, **values: object) -> bytes:
+        shapes = [
+            f"{op.index}: "
+            + ", ".join(format_shape(t.shape) for t in op.inputs if t)
+            + " to "
+            + ", ".join(format_shape(t.shape) for t in op.outputs)
+            for op in self.operators[:_SHAPES_SHOWN]
+        ]
+        name, operator = user_name(self.call), self.operators[0].type
+        return fill(template, call=self.call, name=name, operator=operator, shapes=shapes, **values)
+
+
+def find_uses(
+    operator: str,
+    model: PathLike,
+    signature: str | None,
+    suits: Callable[[Call], bool] = lambda _: True,
+    limit: str = "",
+) -> list[Use]:
+    """Only of the calls that `suits` takes. `limit` says which those are, after "no OPERATOR"."""
     graph = find_model(model).read(signature)
     check_runnable(graph)
-    calls, users = prepare(graph).calls, dict[str, list[Operator]]()
+    calls = {op: call for op, call in prepare(graph).calls.items() if suits(call)}
+    uses: dict[str, Use] = {}
     for op, call in calls.items():
         if op.type.upper() == operator.upper():
-            users.setdefault(user_name(call), []).append(op)
-    if not users:
+            uses.setdefault(user_name(call), Use(call, [])).operators.append(op)
+    if not uses:
         known = ", ".join(sorted({op.type for op in calls}))
-        raise InputError(f"{graph.name} has no {operator}; choose from {known}")
-    paths = {Path(folder, f"{name}.cc"): ops for name, ops in users.items()}
+        cure = f"choose from {known}" if known else "choose another model"
+        raise InputError(f"{graph.name} has no {operator}{limit}; {cure}")
+    return list(uses.values())
+
+
+def unwritten(uses: list[Use], folder: PathLike) -> dict[Path, Use]:
+    """Those whose files the folder lacks, of which there must be one."""
+    paths = {Path(folder, f"{user_name(use.call)}.cc"): use for use in uses}
     if all(map(os.path.lexists, paths)):
         raise InputError(f"{next(iter(paths))} is already there; edit it, or choose another -o")
-    fresh = [path for path in paths if not os.path.lexists(path)]
-    has_simd = target is not None and target.core == "kelvin"
+    return {path: use for path, use in paths.items() if not os.path.lexists(path)}
+
+
+def write_missing(files: Mapping[Path, bytes]) -> list[Path]:
+    fresh = [path for path in files if not os.path.lexists(path)]
     for path in fresh:
-        write_atomically(path, _starter(calls[paths[path][0]], paths[path], has_simd))
+        write_atomically(path, files[path])
     return fresh
 
 
@@ -66,7 +110,8 @@ def _simd_example(call: Call, body: str) -> str | None:
     return None
 
 
-def _starter(call: Call, operators: list[Operator], has_simd: bool) -> bytes:
+def _starter(use: Use, has_simd: bool) -> bytes:
+    call = use.call
     header = (resources.FIRMWARE / _FOLDER / call.header).read_text()
     found = re.search(
         rf"^template <([^\n]*)>\nvoid {call.kernel}\(const \w+&(?: args)?\) \{{(?:\}}|\n(.*?)^\}})",
@@ -74,22 +119,11 @@ def _starter(call: Call, operators: list[Operator], has_simd: bool) -> bytes:
         re.MULTILINE | re.DOTALL,
     )
     assert found, call.kernel
-    shapes = [
-        f"{op.index}: "
-        + ", ".join(format_shape(t.shape) for t in op.inputs if t)
-        + " to "
-        + ", ".join(format_shape(t.shape) for t in op.outputs)
-        for op in operators[:_SHAPES_SHOWN]
-    ]
     body = (found[2] or "").rstrip()
     example = _simd_example(call, body) if has_simd else None
-    return fill(
+    return use.fill(
         "user_kernel_simd.cc" if example else "user_kernel.cc",
         example=example,
-        call=call,
-        name=user_name(call),
-        operator=operators[0].type,
-        shapes=shapes,
         body=body,
         parameters=found[1],
         arguments=call.instance.removeprefix(call.kernel),
