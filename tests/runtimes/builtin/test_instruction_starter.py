@@ -121,11 +121,13 @@ def test_a_refusal_writes_nothing(model):
     taken, _ = new_instruction("CONV_2D", model, "first", "vexriscv")
     Path("second").mkdir()
     Path("second/iss-cfu.toml").write_text('base = "iss"')
+    Path("inline.toml").write_text('base = "iss"\ninstruction = []')
     for operator, source, target, reason in (
         ("FULLY_CONNECTED", model, "vexriscv", "choose from CONV_2D, DEPTHWISE_CONV_2D$"),
         ("CONV_2D", "soundstream", "vexriscv", "int8 convolution .* choose another model"),
         ("CONV_2D", model, str(taken), "already has an instruction at the opcode 0x0b"),
         ("CONV_2D", model, "iss", "lacks the instruction"),
+        ("CONV_2D", model, "inline.toml", "cannot add an instruction to inline.toml"),
     ):
         with pytest.raises(InputError, match=reason):
             new_instruction(operator, source, "second", target)

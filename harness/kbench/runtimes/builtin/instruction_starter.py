@@ -1,7 +1,8 @@
-"""`kbench kernel new --instruction`: a custom instruction, its target, and a kernel that uses it."""
+"""`kbench kernel new --instruction`: a custom instruction, its target and its kernels."""
 
 import json
 import os
+import tomllib
 from pathlib import Path
 
 from kbench.base import resources, storage
@@ -63,7 +64,7 @@ def _target_with_instruction(target: str, folder: Path) -> tuple[Path, dict[Path
     if target in resources.bundled_targets():
         path, base = folder / f"{target}-cfu.toml", f'base = "{target}"'
     else:  # `base` cannot name a file, so this is a copy, kept where the paths in it still hold
-        own = Path(target)
+        own = Path(os.path.realpath(target) if Path(target).is_symlink() else target)
         path = own.with_name(f"{own.stem}-cfu.toml")
         base = storage.decode_text(own.read_bytes()).rstrip()
     if os.path.lexists(path):
@@ -78,4 +79,11 @@ def _target_with_instruction(target: str, folder: Path) -> tuple[Path, dict[Path
         opcode=f"{_OPCODE:#04x}",
         cycles=_CYCLES,
     )
+    try:
+        tomllib.loads(text.decode())
+    except ValueError as error:
+        raise InputError(
+            f"cannot add an instruction to {target}; write its own as [[instruction]] tables, "
+            "and keep paths to UTF-8"
+        ) from error
     return path, {path: text}
