@@ -197,7 +197,7 @@ def image_targets(name, benchmark, model, target, common, profile = False, itera
         member_files = member_files,
         model = model,
         options = defines + stack_flags + _flags({key: value for key, value in given.items() if key not in files}),
-        outside = Label("//:outside.txt") if has_own_kernels or [key for key in _MAY_READ_MORE if key in given] else None,
+        outside = Label("//:outside.txt") if has_own_kernels or not is_bundled or [key for key in _MAY_READ_MORE if key in given] else None,
         tflm = None if given.get("runtime") == "builtin" else tflm or TFLM,
         **({key + "_files": value for key, value in files.items()} | common)
     )

@@ -1,4 +1,5 @@
 // What relay.c needs around it to be a whole program.
+#include "platform/board_hooks.h"
 #include "platform/uart.h"
 
 extern "C" {
@@ -8,6 +9,7 @@ void kbench_relay(int run_at_once);
 void kbench_relay_idle() { kbench::AwaitUart(); }
 
 void ResidentMain(int run_at_once) {
+  BoardInit();
   kbench_uart_init();
   kbench_relay(run_at_once);
 }

@@ -1,4 +1,5 @@
 // Spike's way to stop: it watches `tohost`, and wants `fromhost` to exist.
+#include "platform/board_hooks.h"
 #include "platform/platform.h"
 
 extern "C" {
@@ -6,12 +7,13 @@ extern "C" {
 [[gnu::section(".kbench_shared")]] volatile uint64_t fromhost;
 }
 
-void HaltInit() {}
+void HaltInit() { BoardInit(); }
 
 void PublishTotals(uint32_t, uint64_t) {}
 
 void Halt(int status) {
   tohost = static_cast<uint32_t>(status) << 1 | 1;
+  BoardHalt(status);
   if (KBENCH_LINGERS) Linger(status);
   for (;;) {
   }

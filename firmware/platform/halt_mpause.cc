@@ -1,4 +1,5 @@
 // How Kelvin and Coral NPU stop: the status goes to `_ret`, then mpause, or ebreak for a failure.
+#include "platform/board_hooks.h"
 #include "platform/output_header.h"
 #include "platform/platform.h"
 
@@ -15,6 +16,7 @@ void HaltInit() {
   for (volatile uint32_t& word : _ret.reserved) word = 0;  // later hosts read a mismatch count here
   if (KBENCH_FLUSHES) _ret.log_address = 0;
   FlushAll();
+  BoardInit();
 }
 
 void PublishTotals(uint32_t iterations, uint64_t cycles) {
@@ -26,6 +28,7 @@ void Halt(int status) {
   _ret.return_code = static_cast<uint32_t>(status);
   FlushAll();
   AwaitFlush();
+  BoardHalt(status);
   if (KBENCH_LINGERS) Linger(status);
   if (status == 0) {
     asm volatile(".word 0x08000073" ::: "memory");  // mpause

@@ -85,7 +85,7 @@ kbench_trap_entry:
 // Reads high, low, high, and again if the low word carried in between.
 // As a function of its own it costs the same everywhere, and no work can be moved across it.
   .text
-  .globl ReadCycles
+  .weak ReadCycles  // counter_own.cc has another of this and the next
   .type ReadCycles, @function
 ReadCycles:
 #ifdef KBENCH_DRAINS_SIMD
@@ -102,7 +102,7 @@ ReadCycles:
 
 // Times a loop that no pipeline runs at exactly one instruction a cycle. Each read follows a jump,
 // because Renode gives the count at the start of a block.
-  .globl CountsInstructions
+  .weak CountsInstructions
   .type CountsInstructions, @function
 CountsInstructions:
   li t1, 32

@@ -9,6 +9,14 @@ namespace {
 
 constexpr uint32_t kCountsBeforeCarry = 0x10000;
 
+#ifdef KBENCH_COUNTER_BITS  // the board's own counter
+constexpr bool kCanBeSet = false;
+uint32_t Low() { return static_cast<uint32_t>(ReadCycles()); }
+uint32_t High() { return 0; }
+void Set(uint32_t, uint32_t) {}
+#else
+constexpr bool kCanBeSet = true;
+
 // Not ReadCycles, which never returns if mcycleh is unsteady.
 [[gnu::noinline]] uint32_t Low() {
   uint32_t value;
@@ -26,6 +34,7 @@ constexpr uint32_t kCountsBeforeCarry = 0x10000;
 void Set(uint32_t high, uint32_t low) {
   asm volatile("csrw mcycle, zero; csrw mcycleh, %0; csrw mcycle, %1" : : "r"(high), "r"(low));
 }
+#endif
 
 void Spin(uint32_t turns) {
   while (turns--) asm volatile("");
@@ -37,10 +46,11 @@ bool TestAdvance() {
     High();
     const uint32_t start = Low();
     Spin(1000);
+    for (int i = 0; !kCanBeSet && i < 1000 && Low() == start; ++i) Spin(1000);  // a slow timer
     advance = Low() - start;
   });
   // Only when it is stuck, since a register that is missing halts Kelvin.
-  if (!trap.happened && !advance) {
+  if (kCanBeSet && !trap.happened && !advance) {
     Guarded([&] { asm volatile("csrr %0, 0x320" : "=r"(inhibit)); });  // mcountinhibit
   }
   Record("counter", trap.happened, advance, inhibit, advance && CountsInstructions());
@@ -52,6 +62,7 @@ void TestCarry() {
   bool was_set = false, has_wrapped = false;
   uint32_t carried = 0;
   Guarded([&] {
+    if (!kCanBeSet) return;
     Set(high, -kCountsBeforeCarry);
     was_set = Low() >= -kCountsBeforeCarry;
     const uint32_t before = High();

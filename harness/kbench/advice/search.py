@@ -20,6 +20,11 @@ _Family = Callable[[Situation], Iterator[Trial]]
 
 def find_advice(trials: Sequence[Trial], clock: float | None, bench: Bench) -> Advice:
     given = [*map(_required, trials, bench.measure("given", trials))]
+    if given[0].result.timer_hz:
+        raise InputError(
+            "advice is reckoned in cycles, and the target counts a timer's ticks; "
+            "use one without `board.timer_hz`"
+        )
     search = _Search(given, bench)
     if search.excess(given):
         search.improve("room", builds.placements)

@@ -14,7 +14,7 @@ _LINKS = "obj/outside"
 
 def bazel_files(sources: Sources, toolchain: Toolchain) -> dict[str, bytes]:
     embedded = {name for unit in sources.units for name in unit.embeds}
-    code = {name for name in sources.files if name.endswith((".S", ".c", ".cc", ".h"))}
+    code = {name for name in sources.files if name.endswith((".S", ".c", ".cc", ".cpp", ".h"))}
     rule = starlark.call(
         "folder_image",
         name="benchmark",

@@ -9,7 +9,7 @@ from kbench.base.templates import fill
 from kbench.base.text import slug
 from kbench.builder.audit import plan_audit
 from kbench.builder.maths import maths_units
-from kbench.builder.platform import platform_units
+from kbench.builder.platform import board_files, platform_units
 from kbench.builder.simd import draining, with_mnemonics
 from kbench.builder.toolchain import EXACT_FLOATS
 from kbench.builder.upstream import UPSTREAM_LOG_BYTES, upstream_unit
@@ -28,6 +28,7 @@ _PRINTED_FLOAT_BYTES = 65536
 _REGION_EVENTS = 256  # for regions in the user's kernels; a run that needs more is built again
 
 _DECLINED_LINE_BYTES = 140  # the longest line in which a user's kernel declines an operator
+_COUNTER_LINE_BYTES = 72
 # In all the profiles of one report, which `kbench parse` must be able to hold whole.
 _MAX_REPEATED_ROWS = 500_000
 
@@ -59,8 +60,10 @@ def render_benchmark(
     audit = plan_audit(model, target, options, runtime, watches)
     offsets = [*itertools.accumulate((t.nbytes for t in model.main.inputs), initial=0)]
     pieces = with_inputs(runtime.pieces, sum(map(len, frames)))
+    counters = target.counter if options.profile else ()
     files = {
         **runtime.files,
+        **board_files(target),
         "model.tflite": model.data,
         "inputs.bin": b"".join(frames),
         "benchmark.cc": fill(
@@ -80,6 +83,9 @@ def render_benchmark(
                 (tensor, _printed_bytes(model, tensor, options)) for tensor in model.main.outputs
             ],
             max_events=_max_events(model, options),
+            board=target.board,
+            counters=counters,
+            operators=len(model.main.operators),
         ),
         "data.S": fill(
             "data.S",
@@ -98,10 +104,13 @@ def render_benchmark(
         *maths_units(target, options),
         *platform_units(
             target,
-            _log_bytes(model, options, len(watches)) + _DECLINED_LINE_BYTES * runtime.user_kernels,
+            _log_bytes(model, options, len(watches))
+            + _DECLINED_LINE_BYTES * runtime.user_kernels
+            + _COUNTER_LINE_BYTES * len(counters) * (len(model.main.operators) + 1),
         ),
         *(Unit(f"firmware/bench/{name}.cc", flags) for name, flags in _BENCH_UNITS.items()),
         *([Unit("firmware/bench/auditor.cc", _SMALL)] if audit.has_closing_inference else []),
+        *([Unit("firmware/selftest/guard.S")] if counters else []),
         *([upstream_unit(target)] if options.mimics_upstream else []),
     )
     for unit in units:

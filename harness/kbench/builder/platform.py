@@ -1,10 +1,13 @@
 """The firmware that differs from one target to the next."""
 
-from kbench.runtimes.sources import Unit
+from pathlib import Path
+
+from kbench.runtimes.sources import Unit, with_includes
 from kbench.target.spec import Console, Target, divisor
 from kbench.target.uarts import CLOCK_TABLE_MAGIC, GUESSED_CLOCK_HZ
 
 _FOLDER = "firmware/platform"
+_BOARD_HEADER = f"{_FOLDER}/board.h"
 START = Unit(f"{_FOLDER}/start.S")
 
 
@@ -14,13 +17,47 @@ def platform_units(target: Target, log_bytes: int) -> list[Unit]:
         f"-DKBENCH_FLUSHES={int(target.core_traits.needs_flushes)}",
         f"-DKBENCH_LINGERS={int(target.lingers)}",
     )
-    halt = Unit(f"{_FOLDER}/halt_{target.halt_traits.driver}.cc", flags)
+    halt = Unit(f"{_FOLDER}/halt_{target.halt_traits.driver}.cc", (*flags, *board_flags(target)))
     units = [START, *_console(target, log_bytes, flags), halt]
     if target.core_traits.may_round_mtvec:
         units.append(Unit(f"{_FOLDER}/trap_vector.S"))
     if target.clear_mcountinhibit:
         units.append(Unit(f"{_FOLDER}/start_counter.S"))
-    return units
+    if target.has_own_counter:
+        units.append(Unit(f"{_FOLDER}/counter_own.cc", (*flags, *counter_flags(target))))
+    return [*units, *board_units(target)]
+
+
+def board_files(target: Target) -> dict[str, bytes]:
+    """The user's source for the board, by its path in the build folder, and its header."""
+    if target.board is None:
+        return {}
+    [unit] = board_units(target)
+    return {unit.source: target.board.text.encode("latin-1"), **with_includes(_BOARD_HEADER, {})}
+
+
+def board_units(target: Target) -> list[Unit]:
+    if target.board is None:
+        return []
+    name, address = Path(target.board.source).name, target.console.address
+    flags = (
+        *(("-xc", "-std=gnu11") if name.endswith(".c") else ()),
+        *("-include", _BOARD_HEADER),
+        *(() if address is None else (f"-DKBENCH_UART_ADDRESS={address:#x}",)),
+    )
+    return [Unit(f"board/{name}", flags, is_shared=False, is_users=True)]
+
+
+def board_flags(target: Target) -> tuple[str, ...]:
+    supplies = sorted(target.board.supplies) if target.board else []
+    return tuple(f"-DKBENCH_BOARD_HAS_{name.upper()}" for name in supplies)
+
+
+def counter_flags(target: Target) -> tuple[str, ...]:
+    if not (target.board and target.board.counter):
+        return ()
+    bits, hertz = target.board.counter_bits, target.timer_hz or 0
+    return f"-DKBENCH_COUNTER_BITS={bits}", f"-DKBENCH_TIMER_HZ={hertz}"
 
 
 def uart_unit(target: Target) -> Unit:
@@ -31,6 +68,7 @@ def uart_unit(target: Target) -> Unit:
         f"-DKBENCH_UART_DIVISOR={divisor(target) or 0}",
         f"-DKBENCH_UART_STRIDE={uart.stride}",
         *_rate_fallbacks(uart),
+        *(board_flags(target) if uart.is_own else ()),
     )
     return Unit(f"{_FOLDER}/uart_{uart.kind}.cc", flags)
 

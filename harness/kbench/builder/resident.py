@@ -12,8 +12,8 @@ from kbench.base.files import write_atomically
 from kbench.base.processes import output_of
 from kbench.builder.failures import host_obstacle
 from kbench.builder.linker_script import render_resident_script
-from kbench.builder.platform import uart_unit
-from kbench.builder.toolchain import CXX_FLAGS, Toolchain, find_toolchain
+from kbench.builder.platform import board_files, board_flags, board_units, uart_unit
+from kbench.builder.toolchain import CXX_FLAGS, LENIENT, Toolchain, find_toolchain
 from kbench.config.options import Options
 from kbench.runtimes.sources import with_includes
 from kbench.target.log_route import log_route
@@ -21,7 +21,7 @@ from kbench.target.spec import Loader, Target
 
 _RELAY = "firmware/board/relay.c"
 _SCRIPT, _ELF = "link.ld", "resident.elf"
-_LANGUAGE_FLAGS = {".c": ("-std=c99",), ".cc": CXX_FLAGS, ".S": ()}
+_LANGUAGE_FLAGS: dict[str, tuple[str, ...]] = {".c": ("-std=c99",), ".cc": CXX_FLAGS, ".S": ()}
 
 
 def relay_source(target: Target) -> bytes:
@@ -46,10 +46,15 @@ def resident_elf(target: Target, home: Loader) -> Path:
     uart = uart_unit(target)
     sources = ("firmware/board/resident_start.S", "firmware/board/resident.cc", _RELAY, uart.source)
     files = {_RELAY: relay_source(target), _SCRIPT: render_resident_script(home)}
-    for source in sources:
+    own = [] if target.relay else board_units(target)  # a relay is on another core
+    files |= board_files(target) if own else {}
+    units = {source: _LANGUAGE_FLAGS[Path(source).suffix] for source in sources}
+    units |= {unit.source: (*CXX_FLAGS, LENIENT, *unit.flags) for unit in own}
+    for source in units:
         files |= with_includes(source, files)
     toolchain = find_toolchain(replace(target, isa=resident_isa(target), abi="ilp32"), Options())
     flags = (*toolchain.flags, *uart.flags, *(() if target.relay else ("-DKBENCH_SAME_CORE",)))
+    flags += board_flags(target) if own else ()
     key = digest_of_values(toolchain.identity, flags, toolchain.link_flags, files)
     cached = resources.cache_folder("objects", f"{key}.elf")
     if not cache.is_sealed(cached):
@@ -57,7 +62,7 @@ def resident_elf(target: Target, home: Loader) -> Path:
         with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
             for name, content in files.items():
                 write_atomically(Path(scratch, name), content)
-            write_atomically(cached, _build(Path(scratch), sources, toolchain, flags))
+            write_atomically(cached, _build(Path(scratch), units, toolchain, flags))
         cache.seal(cached)
     return cached
 
@@ -69,11 +74,10 @@ def resident_isa(target: Target) -> str:
 
 
 def _build(
-    folder: Path, sources: tuple[str, ...], toolchain: Toolchain, flags: tuple[str, ...]
+    folder: Path, sources: dict[str, tuple[str, ...]], toolchain: Toolchain, flags: tuple[str, ...]
 ) -> bytes:
     commands = [
-        (*flags, *_LANGUAGE_FLAGS[Path(source).suffix], "-c", source, "-o", f"{source}.o")
-        for source in sources
+        (*flags, *own, "-c", source, "-o", f"{source}.o") for source, own in sources.items()
     ]
     objects = (f"{source}.o" for source in sources)
     for words in (*commands, (*toolchain.link_flags, "-T", _SCRIPT, *objects, "-o", _ELF)):

@@ -9,7 +9,7 @@ UPSTREAM_LOG_BYTES = 512  # seven lines, one of which has the benchmark's name
 def upstream_unit(target: Target) -> Unit:
     flags = (
         "-Os",
-        f"-DKBENCH_CLOCK_HZ={target.known_clock_hz or 0}",
+        f"-DKBENCH_CLOCK_HZ={target.counts_per_second or 0}",
         f"-DKBENCH_FLUSHES={int(target.core_traits.needs_flushes)}",
         f"-DKBENCH_HAS_HEADER={int(target.halt_traits.has_header)}",
     )

@@ -43,7 +43,7 @@ def overruns(result: Result, gates: Gates) -> list[str]:
 
 
 def _lateness(result: Result, deadline: float) -> list[str]:
-    stated = result.setup.target.known_clock_hz if result.setup else None
+    stated = result.setup.target.counts_per_second if result.setup else None
     if not (clock := result.clock_hz or stated):
         raise InputError("--deadline cannot be checked without a clock; add one, as --clock 200MHz")
     allowed = Fraction(repr(deadline)) * Fraction(repr(clock))  # as typed, so that it is exact

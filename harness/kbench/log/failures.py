@@ -35,6 +35,10 @@ STUCK_COUNTER = (
     "mcycle did not advance; if mcountinhibit stops it, set `clear_mcountinhibit = true` in the "
     "target, or else build the core with its counters"
 )
+_STUCK_OWN_COUNTER = (
+    "kbench_board_counter did not advance during an inference; start it in kbench_board_init, or "
+    "read a faster one"
+)
 
 FunctionsAt = Callable[[int, int], list[str | None]]
 
@@ -55,6 +59,20 @@ def describe_trap(trap: Trap, functions_at: FunctionsAt) -> str:
 def has_stuck_counter(readout: Readout) -> bool:
     """Reading the counter takes time itself, so not even an empty model counts 0."""
     return bool(readout.iterations) and not any(readout.iterations)
+
+
+def counter_fault(readout: Readout) -> str | None:
+    """Why the counts of a whole report are wrong, if it shows that they are."""
+    bits = readout.counter_bits
+    if has_stuck_counter(readout):
+        return _STUCK_OWN_COUNTER if bits else STUCK_COUNTER
+    # The first inference reads the counter at each operator, and the others only at their ends.
+    if bits and not readout.events and (readout.first or 0) >> bits:
+        return (
+            f"an inference is longer than one turn of the {bits}-bit counter, so its count would "
+            "be short; use --profile, which reads the counter at each operator, or a wider counter"
+        )
+    return None
 
 
 def is_arena_too_small(messages: Iterable[str]) -> bool:

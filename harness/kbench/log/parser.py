@@ -5,7 +5,7 @@ from dataclasses import replace
 from kbench.base.errors import InputError
 from kbench.log import ports, tables
 from kbench.log.blocks import Boot, Log, Table, read_blocks
-from kbench.log.failures import STUCK_COUNTER, describe_failure, has_stuck_counter
+from kbench.log.failures import counter_fault, describe_failure
 from kbench.log.inference import UNRELATED, Inference, OtherModel, Unusable, distance, looks_cut
 from kbench.log.lines import MAX_LINES, Excerpt
 from kbench.log.readout import Event, Readout
@@ -51,8 +51,8 @@ def _own_report(lines: list[str]) -> Readout:
         raise Unusable(
             f"{failure or 'the log is cut short before the end of the report'}; run it again"
         )
-    if has_stuck_counter(good.readout):
-        raise Unusable(STUCK_COUNTER)
+    if fault := counter_fault(good.readout):
+        raise Unusable(fault)
     which = "last whole one" if good is not last else "last"
     several = f"The log holds {len(boots):,} runs. This is the {which}."
     found = replace(good.readout, may_be_cut=good is not last)

@@ -47,6 +47,11 @@ class Readout:
     event_cost_inside: int | None = None
     # By subgraph and operator, the reason of each of the user's kernels in turn.
     declined: Mapping[tuple[int, int], Sequence[str]] = field(default_factory=dict)
+    # Each further counter's count in every operator of the main subgraph.
+    counters: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    lacked_counters: tuple[str, ...] = ()
+    counter_bits: int | None = None  # of a board's own counter
+    timer_hz: int | None = None  # if that is a timer
     checked_operators: int | None = None
     history: int | None = None  # a checksum of the outputs of every inference
     unsteady_operator: int | None = None  # the first whose output changed in a later inference

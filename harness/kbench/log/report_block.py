@@ -5,6 +5,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 
+from kbench.base.measures import Measure
 from kbench.log.readout import Digest, Event, OutputSample, Readout
 from kbench.log.repeats import merged
 
@@ -52,10 +53,11 @@ def read_report(lines: Sequence[str]) -> Readout:
 
     if len(tables) not in (0, len(fields["iteration"])):
         raise ValueError("there is not one profile for each inference")
+    timed: Measure | None = "ticks" if number("timer-hz") else None
     return Readout(
         iterations=tuple(map(int, fields["iteration"])),
         events=merged([_nest(rows, nested, 0, len(rows)) for rows, nested in tables]),
-        measure="instructions" if number("counts-instructions") else None,
+        measure="instructions" if number("counts-instructions") else timed,
         build_id=fields["begin"][0].split()[-1],
         model_name=next(iter(fields["model"]), None),
         setup=number("setup"),
@@ -66,6 +68,10 @@ def read_report(lines: Sequence[str]) -> Readout:
         event_cost=number("event-cost"),
         event_cost_inside=number("event-cost-inside"),
         declined=_declined(fields["declined"]),
+        counters=_counters(fields["counter"]),
+        lacked_counters=tuple(fields["no-counter"]),
+        counter_bits=number("counter-bits"),
+        timer_hz=number("timer-hz"),
         checked_operators=number("operators"),
         history=number("history"),
         unsteady_operator=number("unsteady"),
@@ -73,6 +79,13 @@ def read_report(lines: Sequence[str]) -> Readout:
         digests=tuple(_digest(word) for line in fields["digests"] for word in line.split()),
         outputs=tuple(OutputSample(digest, bytes(head)) for digest, head in outputs),
     )
+
+
+def _counters(values: list[str]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for name, count in map(str.split, values):
+        found.setdefault(name, []).append(int(count))
+    return found
 
 
 def _declined(values: list[str]) -> dict[tuple[int, int], list[str]]:

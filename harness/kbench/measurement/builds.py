@@ -91,7 +91,7 @@ def current_image(plan: Plan) -> Image | None:
         return None
     is_same = image.setup.build_key == plan.setup.build_key and image.setup.is_current
     # What is run comes from these, and they can name programs.
-    named = image.manifest.target, image.manifest.options.toolchain
+    named = image.manifest.target.without_board_text, image.manifest.options.toolchain
     is_same = is_same and named == (image.setup.target, image.setup.options.toolchain)
     return image if is_same and all(map(image.is_intact, image.manifest.files)) else None
 
@@ -123,7 +123,7 @@ def _was_built_with(image: Image, name: str, asked: Mapping[str, Any]) -> bool:
             return True
         # A manifest with no set-up does not say whether --isa was given.
         isa = options.isa if image.manifest.setup else asked.get("isa")
-        return target_of(replace(options, isa=isa)) == setup.target
+        return target_of(replace(options, isa=isa)) == image.manifest.target
     if name == "repeat":
         return bool(value == setup.options.iterations)
     if name == "input" and setup.input:

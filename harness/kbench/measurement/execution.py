@@ -18,9 +18,8 @@ from kbench.check.steadiness import with_steadiness
 from kbench.check.verdict import Verdict, judge
 from kbench.config.options import RunOptions
 from kbench.log.failures import (
-    STUCK_COUNTER,
+    counter_fault,
     describe_failure,
-    has_stuck_counter,
     is_arena_too_small,
 )
 from kbench.log.follower import Follower
@@ -127,8 +126,8 @@ def read_capture(capture: Capture, follower: Follower, model: Model, elf: Elf) -
         samples = session.readout.iterations
         if capture.totals not in (None, (len(samples), sum(samples))):
             raise RunError("the output header in memory disagrees with the log", capture.log)
-        if has_stuck_counter(session.readout):
-            raise RunError(STUCK_COUNTER, capture.log)
+        if fault := counter_fault(session.readout):
+            raise RunError(fault, capture.log)
         return session.readout
     if failure is None:
         said = f": {session.remarks[-1]}" if session.remarks else ""

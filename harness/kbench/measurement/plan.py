@@ -37,12 +37,13 @@ class Plan:
 
     @cached_property
     def setup(self) -> Setup:
-        options = self.options
+        options, board = self.options, self.target.board
         tools = {**installation.package_versions(), "compiler": self.toolchain.identity}
         if runtime_of(options).searches_arena:
             tools |= tool_identity("spike")
         return Setup(
-            target=self.target,
+            target=self.target.without_board_text,
+            board=digest(board.text.encode("latin-1")) if board else None,
             options=options,
             model_name=self.source.name,
             model=self.source.sha256,
@@ -60,8 +61,8 @@ class Plan:
         words = [slug(self.source.name), slug(self.target.name)]
         if self.options.profile:
             words.append("profile")
-        model = self.source.path or self.source.sha256
-        words.append(digest_of_values(model, self.target, self.options)[:_FOLDER_DIGITS])
+        model, target = self.source.path or self.source.sha256, self.target.without_board_text
+        words.append(digest_of_values(model, target, self.options)[:_FOLDER_DIGITS])
         return Path(_OUTPUT_ROOT, "-".join(words)).absolute()
 
 

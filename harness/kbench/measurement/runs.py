@@ -110,6 +110,11 @@ def _prepared(
 ) -> Choice:
     if settings.run.explain and not options.profile:
         raise InputError("--explain needs each operator's count; run or build with --profile")
+    if target.timer_hz and settings.run.clock not in (None, target.timer_hz):
+        raise InputError(
+            f"target {target.name} counts a timer's ticks, which --clock would take for cycles; "
+            "drop it, since `board.timer_hz` gives their rate"
+        )
     choice = choose_runner(target, settings)
     choice.settings.announce()
     for note in choice.notes:
@@ -146,7 +151,8 @@ def _measure(image: Image, choice: Choice) -> Result:
         verdict = with_element(done.verdict, image, judge_alone)
         done = replace(done, verdict=with_operators_alone(verdict, image, done.model, judge_alone))
     result = _result(replace(done, verdict=hold_to_golden(done)), choice)
-    result = with_floors(result, done.model, image.manifest.target, image.manifest.placement)
+    if not result.timer_hz:  # floors are in cycles
+        result = with_floors(result, done.model, image.manifest.target, image.manifest.placement)
     result.save(done.capture.log.with_name("result.json"))
     return result
 
@@ -173,7 +179,8 @@ def _result(done: Execution, choice: Choice) -> Result:
         progress.warn(warning)
     stack, weights = names(manifest.options.kernels) if has_kernel_sets else (), manifest.weights
     use = kernel_use(ops, done.model, stack, manifest.choices, done.readout.declined, weights)
-    has_real_clock = choice.runner.is_board and measure == capture.measure
+    has_real_clock = choice.runner.is_board and measure in (capture.measure, "ticks")
+    real_rate = manifest.target.counts_per_second if has_real_clock else None
     sections = done.elf.section_sizes()
     return assemble(
         done.readout,
@@ -190,7 +197,7 @@ def _result(done: Execution, choice: Choice) -> Result:
         arena_size=manifest.arena_size,
         tflm_arena_bytes=manifest.tflm_arena_bytes,
         tflm_arena_source=manifest.tflm_arena_source,
-        clock_hz=settings.run.clock or (manifest.target.known_clock_hz if has_real_clock else None),
+        clock_hz=settings.run.clock or real_rate,
         sections=sections,
         memory=budget(manifest.target, manifest.placement, sections),
         model=manifest.model,
@@ -239,7 +246,7 @@ def _operators(done: Execution, explains: bool) -> tuple[tuple[Op, ...], list[st
 
 def _notes(done: Execution) -> Iterator[str]:
     yield from done.image.manifest.notes
-    if done.readout.measure not in (None, promised := done.capture.measure):
+    if done.readout.measure not in (None, "ticks", promised := done.capture.measure):
         yield f"mcycle advanced by one for each instruction, so these are not {promised}."
     if not done.image.is_intact(ELF):
         yield "The image was rebuilt by hand, so the recorded flags may not be its own."

@@ -6,7 +6,7 @@ from kbench.base.text import printable
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.reports import numbers, timeline
 from kbench.reports.blocks import LAYER, Cell, Column, Grid, figure, filled
-from kbench.result.frames import regions_text, shapes, tensor_name
+from kbench.result.frames import counter_names, regions_text, shapes, tensor_name
 from kbench.result.record import Result
 from kbench.result.type_totals import costliest_types
 
@@ -44,13 +44,27 @@ def type_grid(result: Result) -> Grid:
     return filled([Column("Type", False), Column("Operators"), *_cost_columns(result)], rows)
 
 
+def counter_grid(result: Result) -> Grid:
+    """The further counters alone, for where the table of operators has no room for them."""
+    names = counter_names(result.ops)
+    rows = [
+        [Cell(str(op.index)), Cell(printable(op.op)), *(figure(op.counters.get(n)) for n in names)]
+        for op in result.ops
+    ]
+    totals = (figure(sum(op.counters.get(name, 0) for op in result.ops)) for name in names)
+    columns = [Column("#"), Column("Operator", False), *(Column(printable(n)) for n in names)]
+    return Grid(columns, [*rows, [Cell(""), Cell("All operators"), *totals]])
+
+
 def operator_grid(result: Result) -> Grid:
+    counters = counter_names(result.ops)
     rows = [
         [
             Cell(piece.number, position),
             Cell(printable(piece.op.op), style="nested" if piece.depth else ""),
             Cell(" → ".join(filter(None, shapes(piece.op)))),
             *_cost_cells(piece.op.cycles, piece.op.macs, result),
+            *(figure(piece.op.counters.get(name)) for name in counters),
             figure(numbers.spread_of(piece.op.samples), numbers.spread),
             figure(piece.op.live_bytes),
             Cell(printable(piece.op.kernel or "") if result.kernels != REFERENCE_KERNELS else ""),
@@ -63,6 +77,7 @@ def operator_grid(result: Result) -> Grid:
     ]
     head = [Column("#"), Column("Operator", False), Column("Shapes", False)]
     tail = [
+        *(Column(printable(name)) for name in counters),
         Column("Spread"),
         Column("Live bytes"),
         Column("Kernel", False),

@@ -29,6 +29,8 @@ def title(result: Result) -> str:
 
 
 def measure_sentence(result: Result) -> str:
+    if result.timer_hz and result.measure == "ticks":
+        return f"The counts are ticks of the board's timer at {result.timer_hz:,} Hz, not cycles."
     if result.runner is None and result.measure == "instructions":
         return "The simulator behind the log " + MEANINGS[result.measure] + "."
     runner = RUNNERS.get(result.runner or "")

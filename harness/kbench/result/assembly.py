@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from kbench.log.readout import Event, Readout
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.lifetimes import live_bytes
+from kbench.result.counters import notes_on_counters, with_counters
 from kbench.result.record import Op, ProfilerCost, Result, TensorInfo, median
 
 
@@ -32,7 +33,8 @@ def assemble(readout: Readout, ops: tuple[Op, ...], notes: Sequence[str], **know
         format_version=1,
         cycles=median(samples) if samples else readout.total or sum(op.cycles for op in ops),
         iterations=samples,
-        ops=ops,
+        ops=with_counters(ops, readout),
+        timer_hz=readout.timer_hz,
         ops_are_types=readout.events_are_types,
         arena_bytes=readout.arena,
         stack_bytes=readout.stack,
@@ -41,7 +43,7 @@ def assemble(readout: Readout, ops: tuple[Op, ...], notes: Sequence[str], **know
         warmup=readout.warmup,
         profiler_cost=None if cost is None else ProfilerCost(cost, readout.event_cost_inside or 0),
         build_id=readout.build_id,
-        notes=(*readout.notes, *_notes_on_samples(ops), *notes),
+        notes=(*readout.notes, *_notes_on_samples(ops), *notes_on_counters(ops, readout), *notes),
         **known,
     )
 

@@ -23,6 +23,11 @@ _COLUMNS = {
     "kernel": "str",
     "declined": "str",
 }
+# Those that are added here or in a CSV, and which a counter of the same name must not replace.
+_LATER_COLUMNS = (
+    "weights_in", "layer", "result", "model", "target", "runner", "runtime", "kernels", "outputs",
+    "notes",
+)  # fmt: skip
 
 
 # `Result.to_dataframe` calls this module, which therefore cannot import the record's classes.
@@ -60,6 +65,8 @@ class _Operator(Protocol):
     def declined(self) -> str | None: ...
     @property
     def weights_in(self) -> Mapping[str, int]: ...
+    @property
+    def counters(self) -> Mapping[str, int]: ...
 
 
 class _Profile(Protocol):
@@ -94,9 +101,16 @@ def regions_text(regions: Mapping[str, int]) -> str:
     return ", ".join(f"{nbytes:,} bytes in {name}" for name, nbytes in regions.items())
 
 
+def counter_names(ops: Sequence[_Operator]) -> list[str]:
+    return list(dict.fromkeys(name for op in ops for name in op.counters))
+
+
 def check_counts(ops: Sequence[_Operator]) -> None:
     for op in ops:
-        if max(op.index, op.cycles, op.macs or 0, op.live_bytes or 0) > _MAX_COUNT:
+        if (
+            max(op.index, op.cycles, op.macs or 0, op.live_bytes or 0, *op.counters.values())
+            > _MAX_COUNT
+        ):
             raise InputError("the result has a count past 63 bits; measure it again")
 
 
@@ -130,4 +144,7 @@ def operator_frame(result: _Profile) -> "pandas.DataFrame":
     )
     regions = [" ".join(op.weights_in) for op in result.ops]
     frame = frame.assign(weights_in=regions) if any(regions) else frame
+    for name in counter_names(result.ops):
+        column = f"counter.{name}" if name in frame or name in _LATER_COLUMNS else name
+        frame[column] = pandas.array([op.counters.get(name) for op in result.ops], dtype="Int64")
     return frame.assign(layer=pandas.Series([op.name for op in result.ops], dtype="str"))

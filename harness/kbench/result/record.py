@@ -73,6 +73,7 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     declined: str | None = None  # why a faster kernel did not take it
     declines: tuple[Decline, ...] = ()  # the same, from each member of the stack
     weights_in: dict[str, Count] = {}  # its bytes in each region, where weights are spread
+    counters: dict[str, Count] = {}  # the target's further counters, by name
     entries: Count | None = None  # of a region: how often it was entered
     explanation: Explanation | None = None
     children: tuple["Op", ...] = ()
@@ -193,6 +194,7 @@ class Result(Struct, frozen=True, kw_only=True):
     first_cycles: Count | None = None
     warmup: Count | None = None
     clock_hz: Annotated[float, Meta(gt=0)] | None = None
+    timer_hz: Count | None = None  # the rate of the board's timer, whose ticks are the counts
     profiler_cost: ProfilerCost | None = None
     sections: dict[str, Count] = {}
     memory: tuple[RegionUse, ...] = ()

@@ -19,6 +19,7 @@ from kbench.runners.catalog import RUNNERS
 from kbench.runtimes.user_sources import files_of
 from kbench.sweeps.job import Job, Reply, execute, this_installation
 from kbench.sweeps.plan import Run
+from kbench.target.loader import board_source
 
 _MAX_BYTES = 2**31
 
@@ -50,6 +51,10 @@ class Packer:
             return str(place)
 
         arguments = job.arguments | setup.arguments(lambda row, path: send(row.kind.contents, path))
+        if board := setup.target.board:  # it lies where the target file says, from that file
+            source = board_source(Path(setup.options.target), board)
+            place = Path(arguments["target"]).parent / board.source
+            parcels.append(pickle.dumps({str(place): read_limited(source, "file", _MAX_BYTES)}))
         file, array = file_and_array(Path(job.model))
         model = job.model
         if setup.model:

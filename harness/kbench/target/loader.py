@@ -5,14 +5,20 @@ import re
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from kbench.base import progress, resources, storage
 from kbench.base.errors import InputError
-from kbench.base.files import PathLike
+from kbench.base.files import PathLike, read_limited
 from kbench.base.resources import bundled_targets
 from kbench.base.text import printable
+from kbench.target.board import Board
+from kbench.target.isa_mistakes import isa_mistake
 from kbench.target.mistakes import find_mistake
 from kbench.target.spec import FORMAT_VERSION, Target
+
+_MAX_SOURCE_BYTES = 2**20
+_SOURCE_NAME = re.compile(r"\w[\w.-]*\.(c|cc|cpp)", re.ASCII)
 
 
 def load_target(name: PathLike) -> Target:
@@ -29,6 +35,8 @@ def load_target(name: PathLike) -> Target:
     for key in ("isa", "abi"):  # the case of an ISA string means nothing
         if isinstance(text := own.get(key), str):
             own[key] = text.lower()
+    if isinstance(isa := own.get("isa"), str) and (mistake := isa_mistake(isa)):
+        raise InputError(f"{where}: `isa` is {isa!r}: {mistake}")
     document = {"name": printable(path.stem), **_with_base(own, where)}
     target = storage.convert(document, Target, FORMAT_VERSION, where)
     # `zvl` promises the compiler at least that length, so the kernels and simulators get it too.
@@ -37,9 +45,34 @@ def load_target(name: PathLike) -> Target:
             progress.warn(f"{where}: `isa` has zvl{promised}b, so `vlen` is taken to be {promised}")
         target = storage.convert(document | {"vlen": promised}, Target, FORMAT_VERSION, where)
     target = target.with_models_moved(lambda each: os.path.realpath(path.resolve().parent / each))
+    target = _with_board_text(target, path, where)
     if mistake := find_mistake(target):
         raise InputError(f"{where}: {mistake}")
     return target
+
+
+def board_source(target_file: Path, board: Board) -> Path:
+    return target_file.resolve().parent / board.source
+
+
+def _with_board_text(target: Target, path: Path, where: str) -> Target:
+    if (board := target.board) is None:
+        return target
+    source = Path(board.source)
+    if board.text:
+        raise InputError(f"{where}: `board.text` is no key; put the code in `board.source`")
+    if not _SOURCE_NAME.fullmatch(source.name) or not board.source.isprintable():
+        raise InputError(
+            f"{where}: `board.source` is {board.source!r}; name it with letters, digits and _ "
+            "alone, ending in .c, .cc or .cpp"
+        )
+    if source.is_absolute() or os.pardir in source.parts:  # the two are copied together
+        raise InputError(
+            f"{where}: `board.source` is {board.source!r}; give a path from the target file's "
+            "folder, to a file in it or below it"
+        )
+    data = read_limited(board_source(path, board), "board source", _MAX_SOURCE_BYTES)
+    return replace(target, board=replace(board, text=data.decode("latin-1")))
 
 
 def _with_base(document: dict[str, object], where: str) -> dict[str, object]:
@@ -84,6 +117,8 @@ def _promised_vlen(isa: str) -> int:
 def with_isa(target: Target, isa: str) -> Target:
     """The target with another ISA. A `zvl` extension in it sets the vector length."""
     isa = isa.lower()
+    if mistake := isa_mistake(isa):
+        raise InputError(f"--isa is {isa!r}: {mistake}")
     parts = isa.split("_")
     isa = "_".join([*parts, *(name for name in ("zicsr", "zifencei") if name not in parts)])
     vlen = _promised_vlen(isa) or target.vlen

@@ -4,7 +4,7 @@ import zlib
 from typing import NamedTuple
 
 from kbench.target.spec import Target
-from kbench.target.uarts import UARTS
+from kbench.target.uarts import OWN, UARTS
 
 _RELAY = 0
 
@@ -19,7 +19,7 @@ class LogRoute(NamedTuple):
     def __str__(self) -> str:
         if self.kind == _RELAY:
             return f"a relay that reads a header at {self.address:#x}"
-        kind = next((name for name in UARTS if _number(name) == self.kind), "unknown")
+        kind = next((name for name in (*UARTS, OWN) if _number(name) == self.kind), "unknown")
         stride = f" with stride {self.stride}" if self.stride > 1 else ""
         return f"the {kind} UART at {self.address:#x}{stride}"
 

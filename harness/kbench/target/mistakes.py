@@ -2,6 +2,7 @@
 
 import itertools
 
+from kbench.target.board_mistakes import in_board_source, in_counters, in_own_console
 from kbench.target.spec import (
     LOG_PLACEHOLDERS,
     PLACEHOLDER,
@@ -21,6 +22,9 @@ def find_mistake(target: Target) -> str | None:
         _in_isa,
         _in_core,
         _in_console,
+        in_board_source,
+        in_own_console,
+        in_counters,
         _in_relay,
         _in_loader,
         _in_board,
@@ -88,7 +92,7 @@ def _in_console_table(console: Console, key: str) -> str | None:
         return None if address is None else f"a {kind} console has no `{key}.address`; remove it"
     if address is None:
         return f"a {kind} console needs `{key}.address`"
-    if address % (console.stride if has_stride else 4):
+    if not console.is_own and address % (console.stride if has_stride else 4):
         return f"the UART's registers are words; make `{key}.address` a multiple of 4"
     return None
 

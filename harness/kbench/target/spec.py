@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import force_setattr, replace
 
+from kbench.target.board import Board, Counter
 from kbench.target.cores import CORES, TIMING_MODELS, Core, inferred_core
 from kbench.target.custom_hardware import Device, Instruction, Unit
 from kbench.target.encodings import extensions_of, with_implied
 from kbench.target.halts import HALTS, Halt
-from kbench.target.uarts import UARTS, Uart
+from kbench.target.uarts import OWN, UARTS, Uart
 
 FORMAT_VERSION = 1
 HEADER_BYTES = 64  # of Kelvin's output header
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
     HaltName = str
     TimingModel = str
 else:  # so that a file is held to the names in each table
-    ConsoleKind = Literal[(*UARTS, "kelvin", "buffer")]
+    ConsoleKind = Literal[(*UARTS, "kelvin", "buffer", OWN)]
     CoreName = Literal[tuple(CORES)]
     HaltName = Literal[tuple(HALTS)]
     TimingModel = Literal[tuple(TIMING_MODELS)]
@@ -71,10 +72,18 @@ class Console(_Table, frozen=True, kw_only=True):
     two_way: bool = True  # whether the board hears the host
     dtr: bool = True  # whether the host asserts this modem line while the port is open
     rts: bool = True
+    renode_model: Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]*$(?!\n)")] | None = None
 
     @property
     def device(self) -> Uart | None:
+        if self.is_own:  # of which kbench knows no register
+            return Uart(data=0, status=0, idle=0, renode_model=self.renode_model or "")
         return UARTS.get(self.kind)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is a UART that the target's `board.source` drives."""
+        return self.kind == OWN
 
     @property
     def is_buffer(self) -> bool:
@@ -145,6 +154,8 @@ class Target(_Table, frozen=True, kw_only=True):
     relay: Relay | None = None
     loader: Loader | None = None
     load: Load = Load()
+    board: Board | None = None
+    counter: tuple[Counter, ...] = ()  # those that a profile reads besides
     clock_hz: Hertz | None = None  # the core's
     instruction: tuple[Instruction, ...] = ()
     device: tuple[Device, ...] = ()
@@ -209,6 +220,24 @@ class Target(_Table, frozen=True, kw_only=True):
             (self.relay.console.address or 0, UART_BYTES),
         )
         return [(start, start + size) for start, size in parts]
+
+    @property
+    def has_own_counter(self) -> bool:
+        return bool(self.board and self.board.counter)
+
+    @property
+    def timer_hz(self) -> int | None:
+        """The rate of the timer that is read in place of a count of cycles, if one is."""
+        return self.board.timer_hz if self.board else None
+
+    @property
+    def counts_per_second(self) -> int | None:
+        return self.timer_hz or self.known_clock_hz
+
+    @property
+    def without_board_text(self) -> "Target":
+        """The same before and after an edit to the board's source, and fit to be passed around."""
+        return replace(self, board=replace(self.board, text="")) if self.board else self
 
     @property
     def known_clock_hz(self) -> int | None:

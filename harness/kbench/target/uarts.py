@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+OWN = "own"  # the kind of one that the user drives
 CLOCK_TABLE_MAGIC = 0x434C4B54  # the first word of Coral NPU's table; the next is its MHz
 CLOCK_TABLE_BYTES = 16
 GUESSED_CLOCK_HZ = 50_000_000  # of a UART whose target names none

@@ -30,6 +30,7 @@ from kbench.result.record import Result
 from kbench.runtimes.builtin.program import prepare
 from kbench.runtimes.builtin.selection import user_name
 from kbench.runtimes.user_sources import files_of
+from kbench.target.loader import board_source
 from kbench.workspace.ledger import LINKS, Ledger, link_files
 
 _MAX_HOST_IMAGE_BYTES = 2**28
@@ -97,6 +98,8 @@ def _undeclared(image: Image, plan: Plan, stage: Path) -> list[Path]:
         calls = prepare(plan.source.read(plan.options.signature)).calls
         names = (f"{user_name(call)}.cc" for call in calls.values())
         paths += [*files_of("sources", folder), *(folder / name for name in names)]
+    if board := plan.target.board:
+        paths.append(board_source(Path(plan.options.target), board))
     if plan.options.toolchain:
         paths.append(Path(plan.toolchain.compiler[0]))
     declared = (stage.absolute(), *map(Path, plan.options.tflm_lib))

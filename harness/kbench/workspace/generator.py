@@ -76,6 +76,9 @@ def _keywords(plan: Plan, settings: Settings, files: dict[str, bytes]) -> dict[s
     options, gates = plan.options, settings.gates
     found = plan.setup.arguments(copied) | chosen(settings.run, gates, settings.handling)
     found = {name: value for name, value in found.items() if name in names_in("bazel")}
+    if board := plan.target.board:
+        place = Path(found["target"]).parent / board.source
+        files[place.as_posix()] = board.text.encode("latin-1")
     del found["runtime"]  # the workspace has a library only if it is to be used
     if not (options.profile and options.iterations > 1):
         del found["repeat"]

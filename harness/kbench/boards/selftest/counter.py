@@ -13,6 +13,25 @@ _WIDEST_UNCERTAINTY = 0.25  # past this, the rate could not show a wrong `clock_
 _INHIBIT_CYCLES = 1  # the CY bit of mcountinhibit
 _TICK_RANGE = 2**32  # a tick holds only the low word of mcycle
 TICK_BYTES = 46  # one tick's record, with its line end
+_OWN = "kbench_board_counter"
+OWN_CARRY = Step("carry", "untested", f"{_OWN} cannot be set, so check `board.counter_bits`")
+
+
+def name_of(target: Target) -> str:
+    return _OWN if target.has_own_counter else "mcycle"
+
+
+def judge_any_counter(
+    target: Target, trapped: int, advance: int, inhibit: int, counts_instructions: int
+) -> Step:
+    if not target.has_own_counter:
+        return judge_counter(trapped, advance, inhibit, counts_instructions)
+    if trapped:
+        return Step("counter", "FAILED", f"{_OWN} traps; check the register that it reads")
+    if not advance:
+        return Step("counter", "FAILED", f"{_OWN} is stuck; start it in kbench_board_init")
+    remark = f", but {MEANINGS['instructions']}" if counts_instructions else ""
+    return Step("counter", "ok", f"{_OWN} advances{remark}")
 
 
 def judge_counter(trapped: int, advance: int, inhibit: int, counts_instructions: int) -> Step:
@@ -43,21 +62,23 @@ def judge_carry(was_set: int, has_wrapped: int, carried: int) -> Step:
 
 def judge_clock(target: Target, ticks: Sequence[Record], line_seconds: float) -> Step:
     """`line_seconds` is how long the line takes to carry the ticks."""
+    name, stated = name_of(target), target.timer_hz or target.clock_hz
+    key = "`board.timer_hz`" if target.timer_hz else "`clock_hz`"
     if not ticks:
-        return Step("clock", "untested", "mcycle counts instructions, so its rate is no clock")
+        return Step("clock", "untested", f"{name} counts instructions, so its rate is no clock")
     if not (measured := _rate(ticks, line_seconds)):
-        text = "the ticks came too fast or too unevenly to time; set `clock_hz` to a rough value"
+        text = f"the ticks came too fast or too unevenly to time; set {key} to a rough value"
         return Step("clock", "untested", text)
     rate, error = measured
     status: Status = "ok"
-    if target.clock_hz is None:
+    if stated is None:
         remark = "the target has no `clock_hz`"
-    elif abs(target.clock_hz - rate) <= error:
-        remark = f"that agrees with `clock_hz`, {hertz(target.clock_hz)}"
+    elif abs(stated - rate) <= error:
+        remark = f"that agrees with {key}, {hertz(stated)}"
     else:
         status = "FAILED"
-        remark = f"`clock_hz` is {hertz(target.clock_hz)}, so correct it or the board's clock"
-    found = f"mcycle runs at {hertz(rate)} +/- {hertz(error, digits=2)} by the host's clock"
+        remark = f"{key} is {hertz(stated)}, so correct it or the board's clock"
+    found = f"{name} runs at {hertz(rate)} +/- {hertz(error, digits=2)} by the host's clock"
     return Step("clock", status, f"{found}; {remark}")
 
 

@@ -12,7 +12,7 @@ from kbench.boards.selftest import plan
 from kbench.builder.elf import Elf
 from kbench.builder.folder import locked
 from kbench.builder.image import Image
-from kbench.builder.platform import platform_units
+from kbench.builder.platform import board_files, counter_flags, platform_units
 from kbench.builder.toolchain import find_toolchain
 from kbench.config import project
 from kbench.config.options import Options
@@ -71,6 +71,7 @@ def _render(
 ) -> Sources:
     regions, probes = plan.regions(target), plan.probes(target)
     files = {
+        **board_files(target),
         "inputs.bin": b"",
         "plan.cc": fill(
             "selftest_plan.cc",
@@ -91,7 +92,7 @@ def _render(
     units = (
         Unit("plan.cc", is_shared=False),
         *platform_units(target, log_bytes),
-        *(Unit(f"firmware/{source}") for source in _SOURCES),
+        *(Unit(f"firmware/{source}", counter_flags(target)) for source in _SOURCES),
     )
     for unit in units:
         files.update(with_includes(unit.source, files))

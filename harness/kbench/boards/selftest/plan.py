@@ -27,4 +27,4 @@ def probes(target: Target) -> list[str]:
 
 
 def cycles_per_tick(target: Target) -> int:
-    return (target.clock_hz or _ASSUMED_HZ) * _TIMED_SECONDS // (TICKS - 1)
+    return (target.timer_hz or target.clock_hz or _ASSUMED_HZ) * _TIMED_SECONDS // (TICKS - 1)

@@ -26,16 +26,19 @@ def follow_steps(target: Target, line: Line, records: Records, may_be_rom: bool)
     try:
         values = take("counter", "counter", _COUNTER_CURE).values
         measure: Measure = "instructions" if values[-1] else "cycles"
-        yield (step := counter.judge_counter(*values))
+        measure = "ticks" if target.timer_hz else measure
+        yield (step := counter.judge_any_counter(target, *values))
         if step.status == "ok":
-            yield counter.judge_carry(*take("carry", "carry", _COUNTER_CURE).values)
+            carry = take("carry", "carry", _COUNTER_CURE).values
+            yield counter.OWN_CARRY if target.has_own_counter else counter.judge_carry(*carry)
             slow = "if the core is slow, set `clock_hz` or raise --timeout"
             [has_clock] = take("clock", "clock", slow).values
             ticks = [take("tick", "clock", slow) for _ in range(plan.TICKS)] if has_clock else []
             line_seconds = line.seconds_for(counter.TICK_BYTES * len(ticks))
             yield counter.judge_clock(target, ticks, line_seconds)
         else:
-            yield from (Step(each, "untested", "it needs mcycle") for each in ("carry", "clock"))
+            needs = f"it needs {counter.name_of(target)}"
+            yield from (Step(each, "untested", needs) for each in ("carry", "clock"))
         for region in plan.regions(target):
             record = take("memory", memory.step_name(region), memory.CURE)
             yield memory.judge_memory(target, region, record, measure, may_be_rom)

@@ -8,10 +8,11 @@ from rich.console import Console
 from rich.text import Text
 
 from kbench.base.text import printable
-from kbench.reports import summary
+from kbench.reports import grids, summary
 from kbench.reports.terminal.explanation import explanation_lines
 from kbench.reports.terminal.floors import floor_lines
 from kbench.reports.terminal.operators import MIN_WIDTH, operator_lines
+from kbench.reports.terminal.table import Overflow, fit
 from kbench.result.record import Result
 
 _OUTPUT_STYLES = {"match": "green", "mismatch": "bold red", "unchecked": "yellow"}
@@ -29,12 +30,20 @@ def print_result(result: Result, console: Console) -> None:
     lines = [Text(printable(summary.title(result)), "bold")]
     if result.ops:
         lines += operator_lines(result.inference, width, console.options.ascii_only)
+        lines += _counter_lines(result, width)
         lines += floor_lines(result, width)
     lines += explanation_lines(result, width)
     lines += [Text(), *_facts(result, width), Text()]
     for sentence in (summary.measure_sentence(result), *result.notes, *_pointers(result)):
         lines += [Text(line, "dim") for line in textwrap.wrap(printable(sentence), width)]
     console.print(Text("\n").join(lines), soft_wrap=True)
+
+
+def _counter_lines(result: Result, width: int) -> Iterator[Text]:
+    if any(op.counters for op in result.ops):
+        grid = grids.counter_grid(result)
+        yield from (Text(), Text("Counters", "bold"))
+        yield from fit(grid, width, gap=2, overflow=Overflow.ABOVE, min_text_width=10).table(grid)
 
 
 def _facts(result: Result, width: int) -> Iterator[Text]:

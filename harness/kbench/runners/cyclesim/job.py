@@ -66,6 +66,10 @@ def obstacle(target: Target) -> str | None:
     """Why the simulator cannot be this target."""
     if target.console.is_instructions and not target.timed_core.has_log_instructions:
         return "it has log instructions only as Kelvin"
+    if target.console.is_own or target.has_own_counter:
+        return "it has no model of the UART or counter that `board.source` drives"
+    if counters := [each.csr for each in target.counter if each.csr != "minstret"]:
+        return f"it has no {', '.join(counters)} for a `counter` to read"
     if target.clear_mcountinhibit:
         return "it has no mcountinhibit for `clear_mcountinhibit` to clear"
     known = (*EXTENSIONS, *_PARTS, *_ALWAYS, "a", "c")

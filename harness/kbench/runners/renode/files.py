@@ -6,6 +6,7 @@ No path goes into them: Renode runs in their folder, and finds everything there 
 import re
 from collections.abc import Iterable
 
+from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.builder.elf import Elf
 from kbench.runners.renode.memory_fence import Span, fence_code, mapped_spans, merged
@@ -38,10 +39,19 @@ def renode_files(target: Target, elf: Elf, log_name: str) -> dict[str, bytes]:
     return {"platform.repl": platform(target), SCRIPT: script, "hooks.py": hooks}
 
 
+def check_console(target: Target) -> None:
+    if target.console.is_own and not target.console.renode_model:
+        raise InputError(
+            f"Renode does not know the UART of target {target.name}; set `console.renode_model` "
+            "to one of its UART classes, such as AxiUartLite"
+        )
+
+
 def platform(
     target: Target, more_memory: Iterable[Span] = (), relay_isa: str | None = None
 ) -> bytes:
     """With `relay_isa`, it has the relay's core and devices too."""
+    check_console(target)
     letters, *named = target.isa.split("_")
     named += target.partial_extensions
     embedded = re.findall(r"zve(\d+)", target.isa)
