@@ -1,5 +1,7 @@
 """One model that is both a custom instruction and a device, and a program that uses both."""
 
+from kbench.base.files import write_atomically
+
 DEVICE, TURNS = 0xC000_0000, 50
 
 MODEL = """
@@ -104,3 +106,57 @@ _start:
   csrr s3, mcycle
 .size _start, . - _start
 """
+
+_KERNEL = """
+#include "builtin/kernels/fully_connected.h"
+
+namespace kbench::user::fully_connected_int8_int8_int32 {
+
+const char* Declines(const FullyConnectedArgs&) { return nullptr; }
+
+void Run(const FullyConnectedArgs& args) {
+  const Layer& layer = args.layer;
+  const int units = layer.weights->dims[0], depth = layer.weights->dims[1];
+  for (int at = 0; at < layer.output->size(); ++at) {
+    const int8_t* values = layer.input->data<int8_t>() + at / units * depth;
+    const int8_t* weights = layer.weights->data<int8_t>() + at % units * depth;
+    int32_t sum = layer.biases<int32_t>() ? layer.biases<int32_t>()[at % units] : 0;
+    for (int d = 0; d < depth; ++d) {
+      int32_t product;
+      asm volatile(".insn r 0x0b, 0, 0, %0, %1, %2"
+                   : "=r"(product)
+                   : "r"(values[d] + layer.input_offset), "r"(weights[d] + args.weight_offset));
+      sum += product;
+    }
+    layer.output->mutable_data<int8_t>()[at] = Activate<int8_t>(sum, layer, 0);
+  }
+}
+
+}  // namespace kbench::user::fully_connected_int8_int8_int32
+"""
+_MULTIPLIER = """
+#include "kbench_custom.h"
+#include "latency.h"
+uint32_t software_cfu(int, int, uint32_t rs1, uint32_t rs2) {
+  kbench_set_cycles(LATENCY);
+  return rs1 * rs2;
+}
+"""
+
+
+def multiplier_project(folder):
+    """A dense kernel that multiplies by a custom instruction. Gives the options that use it."""
+    files = {
+        "mine/fully_connected_int8_int8_int32.cc": _KERNEL,
+        "core/cfu.cc": _MULTIPLIER,
+        "core/mine.toml": 'base = "coralnpu"\n[[instruction]]\nsource = "cfu.cc"\n'
+        'include = ["../include"]\n',
+    }
+    for name, text in files.items():
+        write_atomically(folder / name, text)
+    set_latency(folder, 2)
+    return {"target": str(folder / "core/mine.toml"), "kernels": str(folder / "mine")}
+
+
+def set_latency(folder, cycles):
+    write_atomically(folder / "include/latency.h", f"#define LATENCY {cycles}\n")

@@ -7,6 +7,7 @@ import pytest
 import kbench
 from support import ROOT, dense_graph, save_model
 from support.bazel import MACROS, MODULE, take_in_rules, write_workspace
+from support.custom_hardware import multiplier_project, set_latency
 from support.knob import knob_kernel, set_turns
 
 
@@ -72,3 +73,16 @@ def test_a_build_folder_sees_its_own_sources_and_an_outside_header(bazel, dense)
         images.append((bazel.workspace / "bazel-bin/benchmark.elf").read_bytes())
     assert images[0] != images[1]
     assert b"by-hand" in images[0]
+
+
+@pytest.mark.slow
+def test_an_edit_to_a_model_of_custom_hardware_is_measured(bazel, dense, tmp_path):
+    flags = multiplier_project(tmp_path / "project")
+    write_workspace(bazel.workspace, dense, *(f"--{key}={value}" for key, value in flags.items()))
+    shutil.rmtree(tmp_path / "project")
+    counts = []
+    for cycles in (2, 12):
+        set_latency(bazel.workspace / "targets/custom", cycles)
+        bazel("test", "//:dense")
+        counts.append(bazel.result("dense_iss")["cycles"])
+    assert counts[0] < counts[1]

@@ -47,7 +47,9 @@ def held(folder: Path | None) -> Iterator[None]:
 def _announce_programs(image: Image) -> None:
     target, toolchain = image.manifest.target, image.manifest.options.toolchain
     commands = (target.command.arguments if target.command else (), target.load.arguments)
-    if programs := [*(words[0] for words in commands if words), *filter(None, [toolchain])]:
+    programs = [*(words[0] for words in commands if words), *filter(None, [toolchain])]
+    programs += dict.fromkeys(unit.source for unit in target.custom_units)
+    if programs:
         named = " and ".join(programs)
         progress.notice(f"{image.folder / MANIFEST} names {named}, which kbench may run")
 

@@ -106,11 +106,13 @@ def plan_build(model: ModelLike, settings: Settings) -> Plan:
     )
 
 
-def with_run(setup: Setup, choice: Choice) -> Setup:
+def with_run(setup: Setup, choice: Choice, loaded: dict[str, str] | None = None) -> Setup:
+    """`loaded` are the models of custom hardware as a run had them, before any later edit."""
     runner = choice.runner
     return replace(
         setup,
         run=choice.settings.run,
         runner=runner.name,
-        runner_tools=runner.identity(setup.target),
+        runner_tools=tool_identity(runner.tool),
+        custom_models=runner.custom_models(setup.target) if loaded is None else loaded,
     )

@@ -220,7 +220,7 @@ def _result(done: Execution, choice: Choice) -> Result:
         timing=dict(capture.timing),
         tools=_tools(done),
         log=str(capture.log),
-        setup=with_run(done.image.setup, choice),
+        setup=with_run(done.image.setup, choice, capture.custom_models),
         provenance=stamp(settings.handling.label, settings.origins()),
     )
 

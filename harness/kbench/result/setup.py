@@ -88,7 +88,9 @@ def _options(_name: str, group: object) -> Iterator[Fact]:
 
 
 def _target_keys(_name: str, target: Target) -> Iterator[Fact]:
-    document = msgspec.to_builtins(target)
+    document = msgspec.to_builtins(target.placeless)
+    for key in ("instruction", "device"):
+        document |= {f"{key}{n or ''}": table for n, table in enumerate(document.pop(key))}
     document["memory"] = {region.pop("name"): region for region in document["memory"]}
     yield Fact("memory", " ".join(document["memory"]), "target")
     pending = [item for item in document.items() if item[0] not in _TARGET_PROSE]
@@ -149,6 +151,9 @@ class Setup:
         "run", "What executed the image.", _told_by_the_result, default=None)
     runner_tools: dict[str, str] | None = _field(
         "run", "The hash of the runner's program.", _each, is_edit=True, default=None)
+    custom_models: dict[str, str] | None = _field(
+        "run", "The hash of each model of custom hardware that the runner loaded, with its "
+        "headers, by name.", _files("runner"), is_edit=True, default=None)
     # fmt: on
 
     def _key(self, *stages: Stage) -> str:
@@ -187,6 +192,7 @@ class Setup:
         fields = (f for f in dataclasses.fields(self) if not f.metadata["is_edit"])
         values = {each.name: getattr(self, each.name) for each in fields}
         values["options"] = self.arguments(lambda _row, path: Path(path).name)
+        values["target"] = self.target.placeless
         return digest_of_values(values)
 
     def facts(self) -> list[Fact]:

@@ -47,6 +47,7 @@ class Capture:
     timing: Mapping[str, int] = field(default_factory=dict)  # a timing model's parameters
     # Of the instructions in each of the last few inferences, by that inference's count.
     vector_shares: Mapping[int, float] = field(default_factory=dict)
+    custom_models: dict[str, str] = field(default_factory=dict)  # the hash of each that it loaded
     trace: Trace | None = None  # for --explain, or of a library's kernels
     watched: Watched | None = None  # from a runner that watches the stack pointer
 

@@ -49,9 +49,9 @@ class Runner:
         module = importlib.import_module(f"kbench.runners.{self.module}")
         module.check(target, replace(options, runner=self.name))
 
-    def identity(self, target: Target) -> dict[str, str]:
-        """Hashes of the programs that decide what it counts, besides kbench's own."""
-        return tool_identity(self.tool) | (identities(target) if self.loads_models else {})
+    def custom_models(self, target: Target) -> dict[str, str]:
+        """The hash of each that it would load now."""
+        return identities(target) if self.loads_models else {}
 
     def check_simd(self, user: str) -> None:
         """`user` is what has Kelvin's SIMD instructions."""
@@ -90,10 +90,10 @@ RUNNERS = {
             is_repeatable=True,
             lacks_simd=True,
         ),
-        *(
-            Runner(name=name, module="command", title=f"The {name}", may_have_custom_hardware=True)
-            for name in ("command", *get_args(Preset))
+        Runner(
+            name="command", module="command", title="The command", may_have_custom_hardware=True
         ),
+        *(Runner(name=name, module="command", title=f"The {name}") for name in get_args(Preset)),
         Runner(
             name="cyclesim",
             module="cyclesim.runner",

@@ -133,6 +133,8 @@ class Collector:
         planned = self._resolved[name]
         # A worker has the files at other paths, and a run may have raised --max-events.
         setup = dataclasses.replace(reply.result.setup, options=planned.setup.options)
+        if setup.target.placeless == planned.setup.target.placeless:
+            setup = dataclasses.replace(setup, target=planned.setup.target)
         if self._packer:
             setup = with_moved_files(setup, self._packer.at_home)
             if changed := setup.changed_files():

@@ -16,6 +16,7 @@ from kbench.config.kinds import Contents
 from kbench.model.source import file_and_array
 from kbench.result.setup import Setup
 from kbench.runners.catalog import RUNNERS
+from kbench.runners.cyclesim.custom_copy import with_its_models
 from kbench.runtimes.user_sources import files_of
 from kbench.sweeps.job import Job, Reply, execute, this_installation
 from kbench.sweeps.plan import Run
@@ -46,7 +47,8 @@ class Packer:
         parcels = []
 
         def send(contents: Contents | None, path: str) -> str:
-            place, parcel = self._parcel(contents, Path(path).absolute())
+            root = Path(path).absolute()
+            place, parcel = self._parcel(contents, root, is_target=path == setup.options.target)
             parcels.append(parcel)
             return str(place)
 
@@ -61,13 +63,16 @@ class Packer:
             model = send("file", str(file)) + (f":{array}" if array else "")
         return Shipment(Job(model, arguments, this_installation()), tuple(parcels))
 
-    def _parcel(self, contents: Contents | None, root: Path) -> tuple[Path, bytes]:
+    def _parcel(self, contents: Contents | None, root: Path, is_target: bool) -> tuple[Path, bytes]:
         if (contents, root) not in self._packed:
             place = Path(str(len(self._packed)), root.name.replace(os.pardir, "__"))
             files = {
                 str(place / path.relative_to(root)): read_limited(path, "file", _MAX_BYTES)
                 for path in files_of(contents, root)
             }
+            if is_target:
+                copies = with_its_models(root, place.name)
+                files = {str(place.parent / name): data for name, data in copies.items()}
             self._packed[contents, root] = place, pickle.dumps(files)
         return self._packed[contents, root]
 

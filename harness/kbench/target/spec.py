@@ -187,6 +187,11 @@ class Target(_Table, frozen=True, kw_only=True):
         )
 
     @property
+    def placeless(self) -> "Target":
+        """The same wherever its models lie."""
+        return self.with_models_moved(lambda path: Path(path).name)
+
+    @property
     def halt_traits(self) -> Halt:
         return HALTS[self.halt]
 

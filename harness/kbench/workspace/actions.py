@@ -1,5 +1,6 @@
 """What Bazel's actions do: build an image, pack it for flash, and run it as a test."""
 
+import contextlib
 import dataclasses
 import io
 import json
@@ -14,7 +15,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from kbench.base.errors import InputError
+from kbench.base.digests import digest_of_file, digest_of_values
+from kbench.base.errors import InputError, KbenchError
 from kbench.base.files import make_folder, read_limited, write_atomically
 from kbench.builder.board_files import FLASH_ARCHIVE
 from kbench.builder.image import Image, open_image
@@ -27,6 +29,7 @@ from kbench.measurement.plan import Plan, plan_build
 from kbench.measurement.runs import run_model
 from kbench.reports.escaping import csv_text
 from kbench.result.record import Result
+from kbench.runners.cyclesim.custom_build import library_of
 from kbench.runtimes.builtin.program import prepare
 from kbench.runtimes.builtin.selection import user_name
 from kbench.runtimes.user_sources import files_of
@@ -83,12 +86,25 @@ def build_image(
         shutil.copyfile(image.elf, elf)
         shutil.copyfile(image.bin, flat)
     if outside:
-        undeclared = _undeclared(image, plan, stage)
+        undeclared = [*_undeclared(image, plan, stage), *_noted_models(image)]
         Ledger.of_state(outside).add(undeclared)
         if outside.with_name(LINKS).is_dir():
             link_files(outside.with_name(LINKS), undeclared)
     for scratch in (stage, image.folder / "obj"):
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _noted_models(image: Image) -> list[Path]:
+    """The files of the target's custom hardware. Their hashes join the image, for its tests."""
+    target = image.manifest.target
+    paths = [Path(p) for unit in target.custom_units for p in (unit.source, *unit.more_sources)]
+    for unit in target.custom_units:
+        with contextlib.suppress(KbenchError):  # a test that needs the model says what is wrong
+            paths += map(Path, library_of(unit, target).files)
+    if paths:
+        digests = sorted(map(digest_of_file, paths))
+        write_atomically(image.folder / "custom_models.sha256", digest_of_values(digests))
+    return paths
 
 
 def _undeclared(image: Image, plan: Plan, stage: Path) -> list[Path]:

@@ -9,11 +9,13 @@ from kbench.base import resources, starlark
 from kbench.base.files import PathLike, headers_below
 from kbench.base.text import slug
 from kbench.builder.folder import locked, replace_files
+from kbench.config import kinds
 from kbench.config.kernel_stack import members
 from kbench.config.options import Option, Options, chosen, names_in, table
 from kbench.config.settings import Settings
 from kbench.measurement.plan import Plan, plan_build
 from kbench.model.validation import check_runnable
+from kbench.runners.cyclesim.custom_copy import with_its_models
 from kbench.runtimes.catalog import runtime_of, with_runtime
 from kbench.runtimes.tflm.library import open_library
 from kbench.runtimes.user_sources import SUFFIXES, files_of
@@ -66,6 +68,10 @@ def _keywords(plan: Plan, settings: Settings, files: dict[str, bytes]) -> dict[s
         root = Path(path)
         is_folder = row.kind.contents == "sources"
         place = f"{row.name}/{folder_place(root)}" if is_folder else f"{row.name}s"
+        if row.kind is kinds.TARGET:
+            copies = with_its_models(root, _plain_name(root))
+            files.update({f"{place}/{name}": data for name, data in copies.items()})
+            return f"{place}/{_plain_name(root)}"
         labels = []
         for each in files_of(row.kind.contents, root):
             is_code = each.suffix in SUFFIXES  # whose name is plain already, and matters

@@ -13,7 +13,6 @@ PRINTED = "printed"  # this and the next are as sim/engine/foreign_code.h names 
 _FAILURE = "failure"
 _PATIENCE_SECONDS = 10
 _QUOTED_CHARACTERS = 300
-_HASH_DIGITS = 12
 
 
 def job_lines(folder: Path, target: Target) -> Iterator[str]:
@@ -29,10 +28,7 @@ def patience_line(timeout: float) -> str:
 
 def identities(target: Target) -> dict[str, str]:
     """A hash of each model's sources and headers. Raises unless they compile."""
-    return {
-        f"{unit.title} model": library_of(unit, target).digest[:_HASH_DIGITS]
-        for unit in target.custom_units
-    }
+    return {unit.title: library_of(unit, target).digest for unit in target.custom_units}
 
 
 def failure(folder: Path, target: Target, elf: Elf) -> str | None:

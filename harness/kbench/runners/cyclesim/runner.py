@@ -47,7 +47,7 @@ def run(image: Image, request: Request) -> Capture:
         traced = _trace_lines(image, elf, request.options.explain)
         more = [*traced, *_mark_lines(elf)]
         more += [stack_line(elf), custom_run.patience_line(request.timeout)]
-        tools = {"cyclesim": host.version(), **custom_run.identities(target)}
+        models = custom_run.identities(target)
         command = write_job(folder, elf, target, parameters, dumps, more)
         with request.log.open("wb") as log, spawn(command, stdout=log, cwd=folder) as child:
             failure = supervise(child, request)
@@ -73,12 +73,13 @@ def run(image: Image, request: Request) -> Capture:
         request.log,
         "cyclesim",
         "modelled cycles" if parameters else "instructions",
-        tools,
+        {"cyclesim": host.version()},
         failure,
         totals,
         (*timing.describe(target, parameters), *custom_run.describe(target), *errata, *printed),
         timing=parameters,
         vector_shares=_vector_shares(outcome) if outcome and target.has_vectors else {},
+        custom_models=models,
         trace=events,
         watched=outcome,
     )
