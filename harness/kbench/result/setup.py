@@ -74,7 +74,7 @@ def _files(covered_by: str) -> Callable[[str, Mapping[str, str]], Iterator[Fact]
         """Files are the same if their names and contents are, wherever they lie."""
         present = ((Path(path).name, sha) for path, sha in digests.items() if sha != ABSENT)
         files = frozenset(f"{file} ({sha[:HASH_DIGITS]})" for file, sha in present)
-        yield Fact(name, files, covered_by, is_notable=bool(files))
+        yield Fact(name.replace("_", " "), files, covered_by, is_notable=bool(files))
 
     return facts
 
