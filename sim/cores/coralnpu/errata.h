@@ -1,4 +1,4 @@
-// Where the measured revision departs from the specification. kbench's target/cores.py has a
+// Where the measured revision departs from the specification. kbench's target/cores/ has a
 // sentence for each name.
 #ifndef KBENCH_SIM_CORES_CORALNPU_ERRATA_H_
 #define KBENCH_SIM_CORES_CORALNPU_ERRATA_H_
