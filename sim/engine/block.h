@@ -69,6 +69,10 @@ constexpr bool IsStore(Op op) {
   return op == Op::kSb || op == Op::kSh || op == Op::kSw || op == Op::kFsw;
 }
 
+inline bool IsBranchOrJump(const Instruction& in) {
+  return Op::kJal <= in.op && in.op <= Op::kBgeu;
+}
+
 // All but integer and float arithmetic other than divides, jumps, branches and plain accesses.
 inline bool IsRare(const Instruction& in) {
   if (in.op_class == OpClass::kDivide || in.op_class == OpClass::kFloatDivide) return true;

@@ -90,6 +90,13 @@ class BlockLoop {
     return false;
   }
 
+  [[gnu::always_inline]] void NoteBranch(Place& at, bool is_taken) {
+    if constexpr (SignsBranches<C>) {
+      const auto [in, pc] = at.node->block->last();
+      Append(at, core_.SignBranch(static_cast<const Decoded&>(*in), pc, is_taken));
+    }
+  }
+
   // Makes the loop leave when this block ends, if the memo has no room left.
   [[gnu::always_inline]] const Edge& LookUp(Place& at, const Path& path, const Effect* last) {
     const Edge& edge = timer_.EdgeOf(*at.node, at.now, path, last, more_);
@@ -128,6 +135,7 @@ class BlockLoop {
   [[gnu::always_inline]] void Jump(Place& at, uint32_t target) {
     const Block& block = *at.node->block;
     hart_.x[at.action->rd] = block.end_pc;
+    NoteBranch(at, true);
     Follow(at, Find(at, {at.signatures, 0, target}, nullptr));
     watcher_.Jumped(*block.last().in, block.last().pc, target, at.now);
   }
@@ -260,9 +268,11 @@ template <Memoises C, typename Watcher>
 #define KBENCH_BRANCH(op, ...)                                              \
   op:                                                                       \
   if (Compute<Op::op>(hart.x[at.action->rs1], hart.x[at.action->rs2], 0)) { \
+    NoteBranch(at, true);                                                   \
     Branch(at, true);                                                       \
     KBENCH_NEXT_BLOCK;                                                      \
   }                                                                         \
+  NoteBranch(at, false);                                                    \
   Branch(at, false);                                                        \
   KBENCH_NEXT_BLOCK;
   KBENCH_BRANCHES(KBENCH_BRANCH)

@@ -118,6 +118,8 @@ class BlockTimer {
         effect.fetch_signature = signature;
       } else if (last && action->index + 1u == count) {
         continue;
+      } else if (!action->access_bytes) {
+        effect.signature = signature;
       } else {
         const Region* region = job_.memory.Find(action->address, action->access_bytes);
         if (!region) region = &job_.memory.uart.registers;
@@ -156,11 +158,12 @@ class BlockTimer {
       if (!in || in->op == Op::kFenceI || in->is_watched || watcher_.WakesAt(pc)) break;
       if (!block.size) block.code = &cache_.region();
       if (block.code != &cache_.region() || !watcher_.IsOneFunction(block.pc, pc)) break;
-      const bool fetches = Fetches(block, *in, pc), accesses = AccessBytes(in->op);
-      if ((bits += (fetches + accesses) * kBits) > 63) break;
+      const bool fetches = Fetches(block, *in, pc),
+                 is_signed = AccessBytes(in->op) || (SignsBranches<C> && IsBranchOrJump(*in));
+      if ((bits += (fetches + is_signed) * kBits) > 63) break;
 
       if (fetches) add(kFetchLine, true);
-      Action& action = add(ActionKind(*in), accesses);
+      Action& action = add(ActionKind(*in), is_signed);
       const bool is_relative =
           in->op == Op::kAuipc || in->op == Op::kJal || in->op_class == OpClass::kBranch;
       action.rd = in->rd;
@@ -169,8 +172,7 @@ class BlockTimer {
       action.immediate = static_cast<uint32_t>(in->immediate) + (is_relative ? pc : 0);
       action.region = &kNoRegion;
       action.access_bytes = AccessBytes(in->op);
-      has_ended = IsRare(*in) || in->op_class == OpClass::kBranch || in->op == Op::kJal ||
-                  in->op == Op::kJalr;
+      has_ended = IsRare(*in) || IsBranchOrJump(*in);
       members[block.size++] = {in, pc};
       pc += in->length;
     }

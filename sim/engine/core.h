@@ -66,7 +66,8 @@ concept Inspects = requires(T core, const typename T::Decoded& in, uint32_t pc, 
 template <typename T>
 concept Checks = requires(T core, Hart& hart) { Stop{core.Check(hart, bool{/*has_halted*/})}; };
 
-// It may also count events for the trace, such as misses. It hands over the counters once.
+// It may also count events for the trace, such as misses. It hands over the counters once. A core
+// that memoises must settle, or else declare kCountsWhileSigning: that its Step counts nothing.
 template <typename T>
 concept CountsEvents = requires(T core, void (*count)(const char* name, const uint64_t& counter)) {
   core.CountEvents(count);
@@ -128,6 +129,13 @@ concept SignsFetches =
       uint64_t{core.SignFetch(in, code, pc)};
       uint32_t{core.fetch_line_bytes()};
     };
+
+// A core with a branch predictor, or whose wrong paths reach its instruction cache, keeps them up
+// here, once a standard branch or jump has been executed. It gives kSignatureBits bits at most.
+template <typename T>
+concept SignsBranches = requires(T core, const typename T::Decoded& in, uint32_t pc) {
+  uint64_t{core.SignBranch(in, pc, bool{/*is_taken*/})};
+};
 
 struct Ending {
   Stop stop;

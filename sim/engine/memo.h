@@ -12,7 +12,7 @@ struct Tally;
 
 // All that tells one run of a block from another, unless Sign adds words.
 struct Path {
-  uint64_t signatures;  // of its fetches and accesses, the last in the lowest bits
+  uint64_t signatures;  // of its fetches, accesses and branch, the last in the lowest bits
   uint64_t ending;      // whether its branch was taken, or its rare instruction's signature
   uint32_t next_pc;
 

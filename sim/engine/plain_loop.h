@@ -101,6 +101,11 @@ class PlainLoop {
       } else if (IsRare(in)) {
         effect.signature = core_.Sign(in, effect, hart_, unread_);
         unread_.Truncate(0);
+      } else if constexpr (SignsBranches<C>) {
+        if (IsBranchOrJump(in)) {
+          const bool is_taken = effect.is_taken || in.op_class != OpClass::kBranch;
+          effect.signature = core_.SignBranch(in, pc, is_taken);
+        }
       }
     }
     core_.Step(in, in.op_class, code, pc, effect, hart_.vector_effect);

@@ -64,7 +64,8 @@ Stop RunOn(Job& job, C& core, DecodeCache<typename C::Decoded>& cache, Watcher& 
 template <Core C, typename Watcher>
 Ending SimulateWith(Job& job, Watcher& watcher) {
   static_assert(Memoises<C> || !requires { &C::VisitState; }, "a signing hook is missing");
-  static_assert(!Memoises<C> || Settles<C> || !(Checks<C> || CountsEvents<C>),
+  constexpr bool kStepCounts = CountsEvents<C> && !requires { C::kCountsWhileSigning; };
+  static_assert(!Memoises<C> || Settles<C> || !(Checks<C> || kStepCounts),
                 "the block loop skips Steps");
   C core(job);
   if constexpr (CountsEvents<C>) {
