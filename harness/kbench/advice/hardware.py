@@ -1,7 +1,7 @@
 """Other chips that a simulator can be."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from kbench.advice.builds import Situation
@@ -15,7 +15,8 @@ _FACTORS = (2, 4)
 
 def chips(now: Situation) -> Iterator[Trial]:
     if now.is_simulated:
-        for family in (_vector_lengths, _float_units, _latencies, _caches, _coupled_memory):
+        families = _vector_lengths, _float_units, _latencies, _caches, _upgrades, _coupled_memory
+        for family in families:
             yield from family(now)
 
 
@@ -28,7 +29,7 @@ def _vector_lengths(now: Situation) -> Iterator[Trial]:
 
 def _float_units(now: Situation) -> Iterator[Trial]:
     target = now.run.setup.target
-    if "f" in target.core_traits.lacks or target.has_float_vectors:
+    if "f" in target.timed_core.lacks + target.core_traits.lacks or target.has_float_vectors:
         return
     letters, *named = target.isa.split("_")
     if not target.has_floats:
@@ -39,9 +40,10 @@ def _float_units(now: Situation) -> Iterator[Trial]:
         yield now.run.trial.changed("a vector float unit", isa="_".join([letters, *named]))
 
 
-def _timed(now: Situation, words: str, key: str, value: int) -> Trial:
+def _timed(now: Situation, words: str, changes: Mapping[str, int | str]) -> Trial:
     assert now.run.setup.run
-    return now.run.trial.changed(words, timing={**now.run.setup.run.timing, key: str(value)})
+    timing = {**now.run.setup.run.timing, **{key: str(value) for key, value in changes.items()}}
+    return now.run.trial.changed(words, timing=timing)
 
 
 def _latencies(now: Situation) -> Iterator[Trial]:
@@ -49,16 +51,24 @@ def _latencies(now: Situation) -> Iterator[Trial]:
     for region in now.run.result.memory:
         if region.used and (waits := timing.get(key := f"{region.name}.{WAIT_STATES}")):
             for fewer in dict.fromkeys((waits // 2, 0)):
-                yield _timed(now, f"{fewer} wait states in {region.name}, not {waits}", key, fewer)
+                yield _timed(
+                    now, f"{fewer} wait states in {region.name}, not {waits}", {key: fewer}
+                )
     key = now.chip.timed_core.memory_latency or ""
     if (cycles := timing.get(key, 0)) > 1:
-        yield _timed(now, f"a memory latency of {cycles // 2}, not {cycles}", key, cycles // 2)
+        yield _timed(now, f"a memory latency of {cycles // 2}, not {cycles}", {key: cycles // 2})
 
 
 def _caches(now: Situation) -> Iterator[Trial]:
     for key, name in now.chip.timed_core.caches.items():
         if size := now.run.result.timing.get(key):
-            yield _timed(now, f"{_size(2 * size)} of {name}, not {_size(size)}", key, 2 * size)
+            yield _timed(now, f"{_size(2 * size)} of {name}, not {_size(size)}", {key: 2 * size})
+
+
+def _upgrades(now: Situation) -> Iterator[Trial]:
+    if timing := now.run.result.timing:
+        for upgrade in now.chip.timed_core.upgrades(timing):
+            yield _timed(now, upgrade.words, upgrade.timing)
 
 
 def _coupled_memory(now: Situation) -> Iterator[Trial]:

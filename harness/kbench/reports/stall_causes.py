@@ -17,6 +17,12 @@ CAUSES = {
     "load_store_busy": Cause(
         "LSU", "The load/store unit is busy", "fewer and wider accesses, or faster memory"
     ),
+    "load_use": Cause("Use", "Using a load's result at once", "unrolling, or loading earlier"),
+    "store_queue": Cause("Store", "Stores are waiting for the bus", "fewer and wider stores"),
+    "store_replay": Cause(
+        "Replay", "Loading what has just been stored", "keeping the value in a register"
+    ),
+    "uncached": Cause("Bus", "Waiting for memory that is not cached", "fewer and wider accesses"),
     "dependency": Cause("Dep", "Waiting for an arithmetic result", "independent accumulators"),
     "float_busy": Cause(
         "FPU", "The float unit is busy", "fewer float instructions, vectors or integers"
@@ -24,6 +30,14 @@ CAUSES = {
     "branch": Cause("Branch", "Fetching after a branch or jump", "unrolling"),
     "divide": Cause("Div", "Waiting for a quotient or root", "multiplying or shifting"),
     "divider_busy": Cause("DivU", "The divider is busy", "multiplying or shifting"),
+    "multiplier_busy": Cause("MulU", "The multiplier is busy", "shifting, or a faster multiplier"),
+    "shifter_busy": Cause("ShiftU", "The shifter is busy", "shorter shifts, or a barrel shifter"),
+    "drain": Cause("Drain", "Waiting for the pipeline to empty", "fewer CSR accesses and fences"),
+    "custom_issue": Cause(
+        "Issue",
+        "A custom instruction is waiting to start",
+        "arithmetic between it and the load, store, branch or custom instruction before it",
+    ),
     "fetch": Cause("Fetch", "Waiting for instructions", "putting the code in ITCM"),
     "instruction_miss": Cause("I-miss", "Waiting for instructions", "a smaller loop"),
     "data_miss": Cause("D-miss", "Waiting for the data cache to fill", "reusing data sooner"),

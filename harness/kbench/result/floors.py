@@ -114,7 +114,8 @@ class _Floors:
         return found
 
     def _slowness(self, region: str) -> float:
-        return self.ceilings.memory_cycles({self.memories[region]: 1}, {})
+        """Of more bytes than any cache holds."""
+        return self.ceilings.memory_cycles({self.memories[region]: 2**32}, {})
 
     def _macs_per_cycle(self, data: Tensor, weights: Tensor) -> float:
         floats = [tensor.dtype.startswith("float") for tensor in (data, weights)]

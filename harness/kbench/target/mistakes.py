@@ -3,6 +3,7 @@
 import itertools
 
 from kbench.target.board_mistakes import in_board_source, in_counters, in_own_console
+from kbench.target.parameters import by_dotted_key, parameters_of, unknown_key
 from kbench.target.spec import (
     LOG_PLACEHOLDERS,
     PLACEHOLDER,
@@ -21,6 +22,7 @@ def find_mistake(target: Target) -> str | None:
         _in_memory,
         _in_isa,
         _in_core,
+        _in_parameters,
         _in_console,
         in_board_source,
         in_own_console,
@@ -68,6 +70,18 @@ def _in_core(target: Target) -> str | None:
     core = target.core_traits
     if target.clear_mcountinhibit and not core.may_have_mcountinhibit:
         return f"{core.title} has no mcountinhibit; remove `clear_mcountinhibit`, or change `core`"
+    return None
+
+
+def _in_parameters(target: Target) -> str | None:
+    for key, value in by_dotted_key(target.parameters).items():
+        if target.timing is None:
+            return '`parameters` are those of a timing model; add one, such as timing = "in-order"'
+        known = parameters_of(target.timing)
+        if key not in known:
+            return f"`parameters` {unknown_key(key, known)}"
+        if known[key].read(value) is None:
+            return f"`parameters.{key}` is {value!r}; {known[key].wanted(key)}"
     return None
 
 

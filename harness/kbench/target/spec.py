@@ -149,6 +149,7 @@ class Target(_Table, frozen=True, kw_only=True):
     memory: Annotated[tuple[Region, ...], Meta(min_length=1)]  # fastest first
     core: CoreName | None = None  # inferred, if it is left out
     timing: TimingModel | None = None  # what cyclesim times it by; the core's, if it is left out
+    parameters: dict[str, dict[str, int | str]] = {}  # of that timing model, by section and key
     clear_mcountinhibit: bool = False  # for a core whose mcycle is stopped after reset
     command: Command | None = None
     relay: Relay | None = None

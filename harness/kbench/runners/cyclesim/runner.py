@@ -123,11 +123,13 @@ def checked_timing(target: Target, overrides: timing.Overrides, cure: str) -> Ma
     if reason := untimed_reason(target):
         raise InputError(f"{reason}; change --isa, or count instructions with --target iss")
     parameters = timing.with_overrides(target, overrides)
-    if parameters != timing.defaults(target):
+    is_overridden = parameters != timing.defaults(target)
+    if is_overridden or target.parameters:
         # The model knows its own limits. A job with no memory ends at once.
         with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
             Path(scratch, "job").write_text("\n".join(parameter_lines(target, parameters)))
             status, said = output_of([host.program(), "job", "outcome"], cwd=Path(scratch))
         if status:
-            raise InputError(f"--timing: {said.strip().removeprefix('cyclesim: ')}")
+            where = "--timing" if is_overridden else f"`parameters` of target {target.name}"
+            raise InputError(f"{where}: {said.strip().removeprefix('cyclesim: ')}")
     return parameters

@@ -1,9 +1,15 @@
 """What kbench needs to know of a core."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from kbench.target.ceilings import Ceilings
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    words: str
+    timing: Mapping[str, int | str]  # as --timing takes them
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,4 +38,6 @@ class Core:
     # The timing parameters that advice may change: each cache's size, and the memory's latency.
     caches: Mapping[str, str] = field(default_factory=dict)
     memory_latency: str | None = None
+    # Other changes that a designer could make, given the parameters' values.
+    upgrades: Callable[[Mapping[str, int]], Iterable[Upgrade]] = lambda _timing: ()
     ceilings: type[Ceilings] | None = None  # without them, its operators get no floor
