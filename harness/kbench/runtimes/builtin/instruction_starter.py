@@ -14,7 +14,7 @@ from kbench.runtimes.builtin.starter import find_uses, unwritten, write_missing
 from kbench.target.loader import load_target
 
 _OPCODE = 0x0B  # custom-0, the one that CFU Playground uses
-_CYCLES = 2  # of a unit that answers in the cycle after its command
+_CYCLES = 1  # as the Verilog in examples/vexriscv-rtl takes
 _MODEL = "hardware/software_cfu.cc"  # below the kernels, or it would be built into the image
 _TEMPLATES = {
     "Conv": "conv.cc",
