@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kbench.api.advise import advise
     from kbench.api.build import build
     from kbench.api.compare import compare
+    from kbench.api.export import export
     from kbench.api.parse import parse
     from kbench.api.report import report
     from kbench.api.run import run
@@ -21,12 +22,14 @@ if TYPE_CHECKING:
     from kbench.api.sweep import sweep
     from kbench.builder.image import Image
     from kbench.comparison.outcome import Outcome
+    from kbench.exports.record import Export
     from kbench.result.record import Op, Result, load
     from kbench.sweeps.sweep import Sweep
 
 __all__ = [
     "Advice",
     "BuildError",
+    "Export",
     "Image",
     "InputError",
     "KbenchError",
@@ -39,6 +42,7 @@ __all__ = [
     "advise",
     "build",
     "compare",
+    "export",
     "load",
     "parse",
     "report",
@@ -50,6 +54,7 @@ __all__ = [
 # Loaded on first use, so that `kbench --help` does not wait for numpy.
 _HOMES = {
     "Advice": "advice.record",
+    "Export": "exports.record",
     "Image": "builder.image",
     "Op": "result.record",
     "Outcome": "comparison.outcome",
@@ -58,6 +63,7 @@ _HOMES = {
     "advise": "api.advise",
     "build": "api.build",
     "compare": "api.compare",
+    "export": "api.export",
     "load": "result.record",
     "parse": "api.parse",
     "report": "api.report",

@@ -11,6 +11,7 @@ _DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parents[1]
 
 BAZEL = _DATA / "bazel"
 FIRMWARE = _DATA / "firmware"
+LICENCE = _DATA / "LICENSE"
 MODELS = _DATA / "models"
 SIM = _DATA / "sim"
 TARGETS = _DATA / "targets"

@@ -85,8 +85,9 @@ def target_of(options: Options) -> Target:
     return target if options.isa is None else with_isa(target, options.isa)
 
 
-def plan_build(model: ModelLike, settings: Settings) -> Plan:
-    settings = with_runtime(settings)
+def plan_build(model: ModelLike, settings: Settings, links: bool = True) -> Plan:
+    """A plan that `links` nothing can do without its runtime's library."""
+    settings = with_runtime(settings, links)
     target, inferences = target_of(settings.build), settings.timed_inferences()
     source, output = find_model(model), settings.handling.output
     input_data = read_input(settings.build)

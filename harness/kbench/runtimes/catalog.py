@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class Runtime:
     module: str  # loaded only when an image must be built
+    exporter: str | None = None  # the module in exports/ that gives its files
     takes: Mapping[str, str]  # its own options, each with the cure for giving it to another
     needs: tuple[str, ...] = ()  # those that it cannot do without, and which ask for it
     when_lacking: str = ""
@@ -63,7 +64,7 @@ def runtime_of(options: Options) -> Runtime:
     return RUNTIMES[options.runtime]
 
 
-def with_runtime(settings: Settings) -> Settings:
+def with_runtime(settings: Settings, links: bool = True) -> Settings:
     """Names the runtime, and leaves out the libraries and defaults that are for another."""
     if not settings.has("runtime"):
         settings = settings.with_given(runtime=_implied(settings))
@@ -75,7 +76,7 @@ def with_runtime(settings: Settings) -> Settings:
         settings = settings.with_given(**{key: table()[key].default for key in other.needs})
         for key in other.takes.keys() & chosen(settings.build).keys():
             raise InputError(f"--{table()[key].flag} is for the {name} runtime; {other.takes[key]}")
-    if not all(getattr(settings.build, key) for key in runtime.needs):
+    if links and not all(getattr(settings.build, key) for key in runtime.needs):
         raise InputError(runtime.when_lacking)
     return settings
 

@@ -1,0 +1,1 @@
+"""What was measured, as source files for the user's own firmware."""
