@@ -74,6 +74,7 @@ def target(keys="", source=None, name="board.cc"):
         (TIMER_KEYS.replace('"timer"', '"cycles"'), COUNTER, "remove `board.timer_hz`"),
         (TIMER_KEYS, INIT, "define kbench_board_counter"),
         ('counter = [{csr = "mhpmcounter32"}]', None, "choose minstret"),
+        ('counter = [{csr = "minstret", name = "a b"}]', None, "begin with a letter"),
         ('counter = [{csr = "minstret", event = 1}]', None, "no event selector"),
         ('counter = [{csr = "minstret"}, {csr = "instret"}]', None, "one `counter.csr`"),
         ('counter = [{csr = "instret"}, {csr = "hpmcounter3", name = "instret"}]', None, "apart"),

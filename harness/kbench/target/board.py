@@ -28,7 +28,7 @@ class Board(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 class Counter(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     csr: str
-    name: Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,31}$(?!\n)")] | None = None
+    name: str | None = None
     event: Annotated[int, Meta(ge=0, lt=2**32)] | None = None  # for its mhpmevent
     bits: Annotated[int, Meta(ge=16, le=64)] = 64
 

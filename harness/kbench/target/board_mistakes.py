@@ -1,5 +1,7 @@
 """Finds where a target's `board` and `counter` tables disagree with its source or other keys."""
 
+import re
+
 from kbench.target.board import FUNCTIONS, PREFIX, Board
 from kbench.target.spec import Target
 
@@ -52,6 +54,11 @@ def in_counters(target: Target) -> str | None:
             return (
                 f"`counter.csr` is {counter.csr!r}; choose minstret, instret, or one of "
                 "mhpmcounter3 to 31 or hpmcounter3 to 31"
+            )
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,31}", counter.title):  # it goes into C++
+            return (
+                f"`counter.name` is {counter.name!r}; begin with a letter, and use at most 32 "
+                "letters, digits and _"
             )
         if counter.event is not None and counter.selector is None:
             return f"{counter.csr} has no event selector; remove its `counter.event`"
