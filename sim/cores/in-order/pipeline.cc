@@ -135,7 +135,8 @@ void Pipeline::AwaitMemory(AccessOutcome outcome, bool is_store, const Decoded& 
   };
   auto move = [&](uint32_t bytes, uint32_t speed, Stall cause) {
     hold_until(bus_.room(), cause);
-    return bus_.MoveData(at.write_back + 1, bus_.CyclesFor(bytes, speeds_.wait_states(speed)));
+    const Time asked = at.write_back + (p_.queue_entries > 0);  // a queue is a register
+    return bus_.MoveData(asked, bus_.CyclesFor(bytes, speeds_.wait_states(speed)));
   };
   switch (outcome.kind) {
     case AccessOutcome::kNear:
@@ -149,7 +150,7 @@ void Pipeline::AwaitMemory(AccessOutcome outcome, bool is_store, const Decoded& 
     case AccessOutcome::kOnBus:
       if (!is_store) return hold_until(move(4, outcome.speed, Stall::kUncached), Stall::kUncached);
       if (const Time end = move(4, outcome.speed, Stall::kStoreQueue); !p_.queue_entries) {
-        hold_until(end, Stall::kStoreQueue);
+        hold_until(end - 1, Stall::kStoreQueue);
       }
       return;
     case AccessOutcome::kReplaces: move(p_.data.line_bytes, outcome.other, Stall::kDataMiss); break;
@@ -170,8 +171,9 @@ void Pipeline::Replay(Time from, Time executes, Stall cause, const Decoded& in, 
 
 // What later instructions wait for.
 void Pipeline::Publish(const Decoded& in, const Passage& at) {
-  if (in.writes) {
-    ready_[in.writes] = at.Leaves(in.use_penalty) + 1;
+  // A reader waits for every write that is under way, even one that a later write replaces.
+  if (const Time ready = at.Leaves(in.use_penalty) + 1; in.writes && ready > ready_[in.writes]) {
+    ready_[in.writes] = ready;
     awaited_[in.writes] = in.use_stall;
   }
   drained_ = at.write_back + 1;
