@@ -51,10 +51,30 @@ def coralnpu_lines(chance):
     return parameter_lines(target, values)
 
 
+def in_order_lines(chance):
+    target = load_target(chance.choice(("vexriscv", "vexriscv-imac")))
+    values = timing.defaults(target)
+    share = chance.choice((0.2, 1))
+    for key, parameter in timing.known(target).items():
+        tried = {
+            "bytes": (4, 8) if key == "bus.bytes" else (0, 256, 512, 4096),
+            "line_bytes": (4, 16, 64),
+            "ways": (1, 2, 4),
+            "history_entries": (1, 16),
+            **dict.fromkeys(("cycles", "first_beat", "next_beat", "bits_per_cycle"), (1, 2, 9)),
+            **dict.fromkeys(("replays", "skips_upper_half", "shared"), (0, 1)),
+        }.get(key.partition(".")[2], range(len(parameter.choices) or 6))
+        if chance.random() < share:
+            values[key] = chance.choice(tried)
+    values["branch.miss_penalty"] = values["branch.taken_penalty"] + chance.randrange(5)
+    return parameter_lines(target, values)
+
+
 CORES = {
     "counter": lambda _: [],
     "cached": lambda chance: ["core cached", f"parameter latency.miss {chance.randint(1, 30)}"],
     "coralnpu": coralnpu_lines,
+    "in-order": in_order_lines,
 }
 
 
