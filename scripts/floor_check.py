@@ -19,6 +19,7 @@ SET_UPS: dict[str, dict[str, Any]] = {
     "rvv": {"target": "coralnpu", "kernels": "rvv"},
     "rvv-float": {"target": "coralnpu", "kernels": "rvv", "isa": "rv32imf_zve32f_zbb"},
     "rvv-extmem": {"target": "coralnpu", "kernels": "rvv", **_FAR},
+    "vexriscv": {"target": "vexriscv", "timing": ["main_ram.wait_states=30"]},
     "kelvin-reference": {"target": "kelvin-timed"},
     "kelvin": {"target": "kelvin-timed", "kernels": "kelvin"},
     "kelvin-latency": {

@@ -5,6 +5,8 @@ import pytest
 from kbench.base.errors import InputError
 from kbench.runners.cyclesim import timing
 from kbench.target.loader import load_target
+from kbench.target.parameters import parameters_of
+from support import ROOT
 
 
 def target_of(text):
@@ -39,3 +41,10 @@ def test_timing_overrides_the_file_which_overrides_its_base_and_the_model():
 def test_a_wrong_parameter_is_refused_with_its_cure(base, keys, words):
     with pytest.raises(InputError, match=words):
         target_of(f'base = "{base}"\n[parameters]\n{keys}')
+
+
+def test_the_manual_gives_each_key_of_the_in_order_core_with_its_default():
+    rows = (ROOT / "docs/in-order.md").read_text().splitlines()
+    for key, parameter in parameters_of("in-order").items():
+        [cells] = (row.split("|") for row in rows if f"`{key}`" in "".join(row.split("|")[1:2]))
+        assert parameter.shown(parameter.default) in cells[2].strip(" `").split(", ")

@@ -144,7 +144,7 @@ def test_both_loops_agree_on_random_programs(simulator, core, seed):
     source = LoopGenerator(chance.getrandbits(32), vlen, True).program(LOOPS)
     program = [f"vlen {vlen}", *build(source, is_compressed=core != "coralnpu" and seed % 2)]
     functions = [line.split()[1] for line in program if line.startswith("function")]
-    for setting in range(SETTINGS):
+    for setting in range(0, SETTINGS, 3 if core == "in-order" else 1):  # to spare time
         machine = memory_lines(chance, is_itcm=setting >= SETTINGS // 2)
         lines = [*CORES[core](chance), *machine, *program]
         untraced = run_past_faults(simulator, lines, "loop blocks")

@@ -38,7 +38,10 @@ def explanation_lines(result: Result, width: int) -> Iterator[Text]:
     if custom := explanation_grids.custom_grid(shown):
         yield from _table("Custom hardware: its calls, and their cycles", custom, width)
     if units := explanation_grids.unit_grid(shown):
-        yield from _table("Cache hits, and the cycles in which each engine ran", units, width)
+        events = (name for each in shown for name in each.why.events)
+        has_engines = any(name.endswith("_steps") for name in events)
+        title = "Cache hits" + ", and the cycles in which each engine ran" * has_engines
+        yield from _table(title, units, width)
     yield from _table("Instruction mix", explanation_grids.mix_grid(shown), width)
     if is_cut:
         rest = f"The {_MOST_ROWS} costliest of {len(operators):,} operators. "
