@@ -5,21 +5,23 @@ from collections.abc import Sequence
 from kbench.base.templates import fill
 from kbench.target.placement import Placement, header_region
 from kbench.target.spec import Loader, Region, Target
+from kbench.target.spreading import INPUTS
 
 GUARD_BYTES = 1024  # how far past the arena a write is noticed, where no stack follows it
 
 
-def render_linker_script(target: Target, placement: Placement) -> bytes:
-    return _script(target, target.memory, placement, target.header_address)
+def render_linker_script(target: Target, placement: Placement, library: str = "") -> bytes:
+    """`library` is the name of an export, for its example."""
+    return _script(target, target.memory, placement, target.header_address, library)
 
 
-def render_measuring_script(target: Target, has_cold: bool = False) -> bytes:
+def render_measuring_script(target: Target, has_cold: bool = False, library: str = "") -> bytes:
     """A script under which any image links, so that its sections can be measured."""
     regions = [Region(name="all", origin=0x10000, size=0x7FFF0000)]
     if has_cold:  # far away, since the linker shortens calls to what is near
         regions.append(Region(name="far", origin=0x8000_0000, size=0x1000_0000))
     placement = Placement("all", "all", "all", "all", "all", cold="far" if has_cold else None)
-    return _script(target, regions, placement, None)
+    return _script(target, regions, placement, None, library)
 
 
 def render_resident_script(home: Loader) -> bytes:
@@ -27,7 +29,11 @@ def render_resident_script(home: Loader) -> bytes:
 
 
 def _script(
-    target: Target, regions: Sequence[Region], placement: Placement, header_address: int | None
+    target: Target,
+    regions: Sequence[Region],
+    placement: Placement,
+    header_address: int | None,
+    library: str,
 ) -> bytes:
     [home] = (region for region in regions if region.name == placement.arena)
     has_header = header_address and header_region(target, placement) == home.name
@@ -36,6 +42,8 @@ def _script(
         guard_bytes=GUARD_BYTES,
         guard_limit=header_address if has_header else min(home.end, 2**32 - 1) & ~3,
         target=target,
+        library=library,
+        inputs_key=INPUTS,
         regions=regions,
         placement=placement,
         header_region=header_region(target, placement),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kbench.log.readout import Digest, OutputSample
-from kbench.model.graph import Model, Tensor
+from kbench.model.graph import Array, Model, Tensor
 from kbench.result.record import Deviation
 
 # A float passes within this share of the largest expected magnitude in its tensor.
@@ -41,6 +41,20 @@ def _step(model: Model, tensor: Tensor) -> float | None:
     return None
 
 
+def _float_limit(due: Array) -> float:
+    import numpy as np
+
+    return float(FLOAT_TOLERANCE * np.abs(due[np.isfinite(due)]).max(initial=0) + _FLOAT_FLOOR)
+
+
+def allowance(model: Model, tensor: Tensor, due: Array, tolerance: int) -> float:
+    """How far an element may be from its value in `due`, for `difference` to accept it."""
+    step = _step(model, tensor) or 0
+    if due.dtype.kind not in "fc":
+        return step * tolerance
+    return max(_float_limit(due), step * (tolerance + 0.5) if tolerance else 0)
+
+
 def difference(
     model: Model, tensor: Tensor, got: OutputSample, want: OutputSample, tolerance: int
 ) -> Difference | None:
@@ -52,7 +66,7 @@ def difference(
     actual, due = (np.frombuffer(side.head[:common], tensor.dtype) for side in (got, want))
     is_whole, is_float = actual.size == tensor.size, due.dtype.kind in "fc"
     if is_float:
-        limit = FLOAT_TOLERANCE * np.abs(due[np.isfinite(due)]).max(initial=0) + _FLOAT_FLOOR
+        limit = _float_limit(due)
         wrong = np.flatnonzero(~np.isclose(actual, due, rtol=0, atol=limit, equal_nan=True))
     else:
         wrong = np.flatnonzero(actual != due)

@@ -25,6 +25,12 @@ class ArenaPlan:
     offsets: Mapping[Hashable, int]  # by Tensor, Scratch, State or variable name
     fills: tuple[Fill, ...]
     size: int
+    overread: int = 0  # the bytes at its end, which kernels load and ignore
+
+    @property
+    def transient_bytes(self) -> int:
+        """Those at its start, which hold no state."""
+        return min((fill.offset for fill in self.fills), default=self.size)
 
 
 def plan_arena(program: Program) -> ArenaPlan:
@@ -40,8 +46,8 @@ def plan_arena(program: Program) -> ArenaPlan:
         offsets[owner] = size
         fills.append(Fill(size, nbytes, byte))
         size += aligned(nbytes)
-    size += max((s.reads_past for call in program.calls.values() for s in call.steps), default=0)
-    return ArenaPlan(offsets, tuple(fills), size)
+    overread = max((s.reads_past for call in program.calls.values() for s in call.steps), default=0)
+    return ArenaPlan(offsets, tuple(fills), size + overread, overread)
 
 
 def fences(program: Program, plan: ArenaPlan) -> Iterator[tuple[int, int, int]]:

@@ -1,8 +1,8 @@
 """Turns a prepared model into C++ and a file of weights."""
 
 import textwrap
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -27,9 +27,10 @@ class _TensorDefinition:
     tensor: Tensor
     symbol: str
     address: str
+    moves: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Node:
     operator: Operator
     call: Call
@@ -38,6 +39,7 @@ class _Node:
     tables: list[str] = field(default_factory=list)  # definitions that the fields point to
     before: list["_Node"] = field(default_factory=list)
     otherwise: "_Node | None" = None
+    moves: bool = False  # whether set-up writes to its arguments
 
     @property
     def steps(self) -> list["_Node"]:
@@ -51,9 +53,29 @@ class _Graph:
     nodes: list[_Node]
 
 
+@dataclass(frozen=True)
+class Translation:
+    sources: RuntimeSources  # all but model.cc
+    values: Mapping[str, object]  # for builtin_model.cc.j2, or a template that extends it
+    plan: ArenaPlan
+
+
 def render(
     model: Model, target: Target, options: Options, user_files: Mapping[str, bytes]
 ) -> RuntimeSources:
+    found = translate(model, target, options, user_files)
+    files = {**found.sources.files, "model.cc": fill("builtin_model.cc", **found.values)}
+    return replace(found.sources, files=files)
+
+
+def translate(
+    model: Model,
+    target: Target,
+    options: Options,
+    user_files: Mapping[str, bytes],
+    is_movable: bool = False,
+) -> Translation:
+    """A movable arena's address is known only at set-up, and the state is kept apart from it."""
     reference = prepare(model)
     program, choices = select(reference, options, target, user_files)
     uses_simd = any(kernel_set(name).uses_simd for name in options.kernel_sets)
@@ -64,7 +86,7 @@ def render(
             f"{options.arena:,}; raise it or leave it out"
         )
     weights = Weights(is_spread=len(options.weight_regions) > 1)
-    emitter = _Emitter(program, plan, weights)
+    emitter = _Emitter(program, plan, weights, is_movable)
     graphs = emitter.graphs()
     kernels = {
         f"kernels/{'_'.join([call.kernel, *call.types])}.cc": call
@@ -73,8 +95,7 @@ def render(
     }
     offered = [(g.index, node) for g in graphs for node in g.nodes if node.call.stand_ins]
     files = {path: fill("kernel_instance.cc", call=call) for path, call in kernels.items()}
-    files["model.cc"] = fill(
-        "builtin_model.cc",
+    values = dict(
         name=model.name,
         headers=sorted({call.header for call in kernels.values()}),
         kernels=kernels.values(),
@@ -86,6 +107,7 @@ def render(
         fills=plan.fills,
         stops=stops(model),
         arena_used=plan.size,
+        relocations=emitter.relocations,
     )
     files["weights.bin"] = bytes(weights.data)
     files |= with_their_includes(user_files)
@@ -95,7 +117,7 @@ def render(
         *(Unit(path, kernels[path].flags) for path in sorted(kernels)),
         *user_units(user_files),
     )
-    return RuntimeSources(
+    sources = RuntimeSources(
         files,
         units,
         "weights.bin",
@@ -105,9 +127,10 @@ def render(
         uses_simd=uses_simd,
         uses_vectors=any(kernel_set(name).uses_vectors for name in options.kernel_sets),
         pieces=weights.pieces(program),
-        transient_bytes=min((fill.offset for fill in plan.fills), default=plan.size),
+        transient_bytes=plan.transient_bytes,
         fences=tuple(fences(program, plan)),
     )
+    return Translation(sources, values, plan)
 
 
 def _named(program: Program) -> list[object]:
@@ -124,7 +147,7 @@ def _repacking(reference: Program, program: Program) -> Repacking | None:
     return Repacking(sum(map(len, packed)), sum(map(len, replaced))) if packed else None
 
 
-def _literal(value: object) -> str:
+def literal(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, int | np.integer):
@@ -140,20 +163,27 @@ def _literal(value: object) -> str:
 
 
 class _Emitter:
-    def __init__(self, program: Program, plan: ArenaPlan, weights: Weights) -> None:
+    def __init__(
+        self, program: Program, plan: ArenaPlan, weights: Weights, is_movable: bool = False
+    ) -> None:
         self._program = program
         self._plan = plan
         self._named = {value for value in _named(program) if isinstance(value, Tensor)}
         self._symbols: dict[Tensor, str] = {}
         self._tables: dict[tuple[str, str], str] = {}
         self._weights = weights
+        self._is_movable = is_movable
+        self.relocations: dict[str, int] = {}  # the pointers into a movable arena, with offsets
 
     def graphs(self) -> list[_Graph]:
         """A caller names the tensors of the subgraphs that it calls, so all tensors come first."""
         graphs = [self._graph(index) for index in range(len(self._program.model.subgraphs))]
         nodes = (node for graph in graphs for node in graph.nodes)
         for node in (step for whole in nodes for step in whole.steps):
-            node.fields.extend((k, self._value(v, node)) for k, v in node.call.args.items())
+            known = len(self.relocations)
+            for key, value in node.call.args.items():
+                node.fields.append((key, self._value(value, node, f"k{node.symbol}.{key}")))
+            node.moves = len(self.relocations) > known
         return graphs
 
     def _graph(self, index: int) -> _Graph:
@@ -163,12 +193,12 @@ class _Emitter:
         used = {t for t in touched if t.data is None or t in self._named}
         used |= {*subgraph.inputs, *subgraph.outputs}
         tensors = [
-            _TensorDefinition(tensor, f"k{prefix}Tensor{tensor.index}", self._address(tensor))
+            self._definition(tensor, f"k{prefix}Tensor{tensor.index}")
             for tensor in subgraph.tensors
             if tensor in used and (tensor in self._named or tensor not in self._program.handles)
         ]
         tensors += [
-            _TensorDefinition(tensor, f"k{prefix}Op{op.index}Tensor{n}", self._address(tensor))
+            self._definition(tensor, f"k{prefix}Op{op.index}Tensor{n}")
             for op in subgraph.operators
             for n, tensor in enumerate(extra_tensors(self._program.calls[op], op))
         ]
@@ -187,10 +217,24 @@ class _Emitter:
     def pointer(self, tensor: Tensor) -> str:
         return f"&{self._symbols[tensor]}" if tensor in self._symbols else "nullptr"
 
-    def _address(self, tensor: Tensor) -> str:
-        if tensor.data is None:
-            return f"kbench_arena + {self._plan.offsets[tensor]}"
-        return self._weights.address(tensor.data)
+    def _definition(self, tensor: Tensor, symbol: str) -> _TensorDefinition:
+        slot = f"{symbol}.bytes"
+        address = (
+            self._weights.address(tensor.data)
+            if tensor.data is not None
+            else self._in_arena(tensor, slot)
+        )
+        return _TensorDefinition(tensor, symbol, address, slot in self.relocations)
+
+    def _in_arena(self, owner: Hashable, slot: str) -> str:
+        """`slot` is the pointer that gets this address."""
+        offset = self._plan.offsets[owner]
+        if not self._is_movable:
+            return f"kbench_arena + {offset}"
+        if self._plan.fills and offset >= self._plan.transient_bytes:
+            return f"kbench_state + {offset - self._plan.transient_bytes}"
+        self.relocations[slot] = offset
+        return "nullptr"
 
     def _table(self, element: str, items: list[str], node: _Node) -> str:
         if not items:
@@ -202,28 +246,29 @@ class _Emitter:
             node.tables.append(f"{element} {name}[] = {{\n{rows}\n}};")
         return self._tables[key]
 
-    def _value(self, value: object, node: _Node) -> str:
+    def _value(self, value: object, node: _Node, slot: str) -> str:
         match value:
             case None:
                 return "nullptr"
             case Tensor():
                 return self.pointer(value)
             case Scratch() | State():
-                return f"kbench_arena + {self._plan.offsets[value]}"
+                return self._in_arena(value, slot)
             case Packed():
                 return self._weights.address(value.values.tobytes(), value.alignment)
             case Variable():
-                return f"kbench_arena + {self._plan.offsets[self._program.handles[value.handle]]}"
+                return self._in_arena(self._program.handles[value.handle], slot)
             case Callee():
                 return f"&kGraph{value.index}"
             case np.ndarray():
-                items = list(map(_literal, value.ravel().tolist()))
+                items = list(map(literal, value.ravel().tolist()))
                 return self._table(f"const {C_TYPES[value.dtype.name]}", items, node)
             case tuple():
                 return self._table("const Tensor* const", list(map(self.pointer, value)), node)
             case list():
-                return "{" + ", ".join(self._value(item, node) for item in value) + "}"
+                items = [self._value(item, node, f"{slot}[{n}]") for n, item in enumerate(value)]
+                return "{" + ", ".join(items) + "}"
             case Mapping():
-                fields = (f".{key} = {self._value(item, node)}" for key, item in value.items())
+                fields = (f".{k} = {self._value(v, node, f'{slot}.{k}')}" for k, v in value.items())
                 return "{" + ", ".join(fields) + "}"
-        return _literal(value)
+        return literal(value)
