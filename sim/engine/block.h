@@ -79,6 +79,9 @@ inline bool IsRare(const Instruction& in) {
   return in.op != Op::kFloat && (in.op < Op::kLui || in.op > Op::kRev8);
 }
 
+// fence.i, a CSR instruction or the user's, which are neighbours so that one test finds them.
+constexpr bool HasWorkAfterStep(Op op) { return op >= Op::kFenceI && op <= Op::kUser; }
+
 inline bool AddsToStackPointer(const Instruction& in) {
   return in.op == Op::kAddi && in.rd == kStackPointer && in.rs1 == kStackPointer;
 }

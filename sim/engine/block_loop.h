@@ -183,10 +183,12 @@ class BlockLoop {
   // What must wait until the instruction has been timed. `retired` includes it.
   [[gnu::always_inline]] Stop FinishRare(const Block::Member& member, Time now, uint64_t retired) {
     watcher_.Finished(*member.in, member.pc, effect_, hart_, now);
-    if (member.in->op == Op::kUser) [[unlikely]]
-      watcher_.Held(*member.in, member.pc, custom_.Execute(*member.in, member.pc, now));
-    if (member.in->op != Op::kCsr) [[likely]]
+    if (!HasWorkAfterStep(member.in->op)) [[likely]]
       return Stop::kNone;
+    if (member.in->op == Op::kUser) {  // no block has a fence.i
+      watcher_.Held(*member.in, member.pc, custom_.Execute(*member.in, member.pc, now));
+      return Stop::kNone;
+    }
     hart_.cycle = now + hart_.held;
     hart_.retired = retired - 1;
     const Stop stop = ExecuteCsr(hart_, member.in->word);

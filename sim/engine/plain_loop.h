@@ -113,16 +113,24 @@ class PlainLoop {
       if ((stop = core_.Check(hart_, false)) != Stop::kNone) return stop;
     }
     watcher_.Saw(in, pc, effect, hart_, core_);
-    if (in.op == Op::kCsr) [[unlikely]] {
-      hart_.cycle = core_.now() + hart_.held;
-      if ((stop = ExecuteCsr(hart_, in.word)) != Stop::kNone) return stop;
-    } else if (in.op == Op::kFenceI) [[unlikely]] {
-      cache_.Forget();
-    } else if (in.op == Op::kUser) [[unlikely]] {
-      watcher_.Held(in, pc, custom_.Execute(in, pc, core_.now()));
+    if (HasWorkAfterStep(in.op)) [[unlikely]] {
+      if ((stop = Finish(in, pc)) != Stop::kNone) return stop;
     }
     hart_.pc = effect.next_pc;
     ++hart_.retired;
+    return Stop::kNone;
+  }
+
+  [[gnu::noinline]] Stop Finish(const Instruction& in, uint32_t pc) {
+    if (in.op == Op::kCsr) {
+      hart_.cycle = core_.now() + hart_.held;
+      return ExecuteCsr(hart_, in.word);
+    }
+    if (in.op == Op::kFenceI) {
+      cache_.Forget();
+    } else {
+      watcher_.Held(in, pc, custom_.Execute(in, pc, core_.now()));
+    }
     return Stop::kNone;
   }
 

@@ -15,9 +15,10 @@ enum class Op : uint8_t {
   kAndn, kOrn, kXnor, kClz, kCtz, kCpop, kMax, kMaxu, kMin, kMinu,
   kSextB, kSextH, kZextH, kRol, kRor, kRori, kOrcB, kRev8,
   kLoadReserved, kStoreConditional, kAmo,  // the first is in the class of loads, the others stores
-  kFence, kFenceI, kCsr, kEcall, kEbreak, kMpause, kFloat, kVector,
+  kFence, kFenceI, kCsr,
+  kUser,  // one that a model of the user's executes; see engine/custom_hardware.h
+  kEcall, kEbreak, kMpause, kFloat, kVector,
   kCustom,  // a core's own, which that core decodes and executes
-  kUser,    // one that a model of the user's executes; see engine/custom_hardware.h
 };
 
 enum class OpClass : uint8_t {

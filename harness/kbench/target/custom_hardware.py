@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from kbench.base.text import printable
 
+Opcode = Literal[0x0B, 0x2B, 0x5B, 0x7B]  # those that RISC-V leaves free
 _Path = Annotated[str, Meta(pattern=r"^[^\x00\r\n]+$(?!\n)")]
 _Define = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*(=[^\x00\r\n]*)?$(?!\n)")]
 
@@ -54,7 +55,7 @@ class Instruction(Unit, frozen=True, kw_only=True):
     key = "instruction"
     functions = ("uint32_t software_cfu(int funct3, int funct7, uint32_t rs1, uint32_t rs2)",)
 
-    opcode: Literal[0x0B, 0x2B, 0x5B, 0x7B] = 0x0B  # those that RISC-V leaves free
+    opcode: Opcode = 0x0B
 
     @property
     def title(self) -> str:

@@ -7,19 +7,13 @@ import pytest
 
 import kbench
 from kbench.base.errors import BuildError, RunError
-from kbench.base.resources import bundled_targets
 from kbench.target.loader import load_target
 from support.assembled import assemble
 from support.custom_hardware import DEVICE, MODEL, PROGRAM, TURNS
 
 pytestmark = pytest.mark.slow
 
-# One bundled target for each timing model, and one that has none.
-BASES = {
-    target.timing: name
-    for name in ("iss", "kelvin-timed", "coralnpu", "vexriscv")
-    if name in bundled_targets() and (target := load_target(name))
-}
+BASES = ("iss", "kelvin-timed", "coralnpu", "vexriscv")
 CALL = "_start: li a0, 6\n li a1, 7\n .insn r 0x0b, {}, {}, a0, a0, a1\n{}"
 END = "la t0, answer\n sw a0, 0(t0)\n done: j done\n .data\n answer: .word 0\n"
 
@@ -53,7 +47,7 @@ def answer(source, funct3=0, **keywords):
     return kbench.sim(elf, target, print="answer").program.words["answer"][0]
 
 
-@pytest.mark.parametrize("base", BASES.values())
+@pytest.mark.parametrize("base", BASES)
 def test_each_core_runs_both_kinds_and_counts_their_latency(model, base):
     elf = program_for(base, PROGRAM + "done: j done")
     quick, slow = (
@@ -111,7 +105,7 @@ def test_what_a_model_prints_stays_out_of_the_programs_text(model):
 
 def test_an_opcode_with_no_model_still_traps(model):
     elf = program_for("coralnpu", "_start: nop\n .insn r 0x2b, 0, 0, a0, a0, a1")
-    with pytest.raises(RunError, match="illegal instruction"):
+    with pytest.raises(RunError, match=r"illegal .* no `instruction` table for the opcode 0x2b"):
         kbench.sim(elf, target_with(model))
 
 

@@ -67,8 +67,8 @@ def describe(target: Target) -> list[str]:
     titles = ", ".join(unit.title for unit in units)
     if target.timing:
         return [
-            f"The cycles of {titles} are those that its model gives. "
-            "Custom hardware may beat the core's limits, so no operator has a floor."
+            f"The cycles of the custom hardware are as you modelled them, in {titles}. "
+            "It may beat the core's limits, so no operator has a floor."
         ]
     return [
         f"This target counts instructions, so each call of {titles} counts as one, whatever its "

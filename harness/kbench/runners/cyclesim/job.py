@@ -4,11 +4,13 @@ import struct
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from kbench.base.errors import InputError
 from kbench.builder.elf import Elf
 from kbench.runners.cyclesim import custom_run, host
 from kbench.runners.cyclesim.timing import WAIT_STATES
+from kbench.target.custom_hardware import Opcode
 from kbench.target.spec import UART_BYTES, Target
 from kbench.target.uarts import CLOCK_TABLE_BYTES
 
@@ -59,7 +61,11 @@ class Outcome:
         itcms = (region for region in target.memory if target.is_itcm(region))
         if self.stop == "store-fault" and any(r.origin <= self.address < r.end for r in itcms):
             cause += ", in the ITCM, to which the core cannot store,"
-        return f"the firmware trapped: {cause} {where} (pc {self.pc:#010x})"
+        trap = f"the firmware trapped: {cause} {where} (pc {self.pc:#010x})"
+        opcode = int.from_bytes(elf.read(self.pc, 1)) & 0x7F
+        if self.stop == "illegal" and opcode in get_args(Opcode):
+            return f"{trap}; the target has no `instruction` table for the opcode {opcode:#04x}"
+        return trap
 
 
 def obstacle(target: Target) -> str | None:
