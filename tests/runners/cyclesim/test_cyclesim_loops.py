@@ -179,18 +179,17 @@ def test_both_loops_agree_on_kelvin(simulator, seed):
         assert run_alike(simulator, [*lines, "trace 0 trace"], "audit") == untraced
 
 
-@pytest.mark.parametrize("core", [*CORES, "kelvin"])
+@pytest.mark.parametrize("core", [*CORES, "kelvin-timed", "vexriscv"])
 def test_both_loops_agree_with_custom_hardware(simulator, core, custom_target):
     chance, data = random.Random(core), 1 << 20
     halt = "li t0, 1\n sw t0, -4(s0)\n"
     program = build(custom_hardware.PROGRAM + halt, is_compressed=False, code_at=0, data_at=data)
-    kelvin = load_target("kelvin-timed")
+    if core in CORES:
+        core_lines = CORES[core](chance)
+    else:
+        core_lines = parameter_lines(load_target(core), timing.defaults(load_target(core)))
     lines = [
-        *(
-            CORES[core](chance)
-            if core in CORES
-            else parameter_lines(kelvin, timing.defaults(kelvin))
-        ),
+        *core_lines,
         f"region 0 {2 * REGION_BYTES} 1 0 0",
         *custom_run.job_lines(Path(), custom_target),
         *program,
