@@ -186,6 +186,7 @@ def test_advice_measures_other_caches_and_buses_and_no_floor_is_passed(monkeypat
     from kbench.cli import cli
 
     monkeypatch.setattr(search.builds, "_LEVELS", ())  # to spare runs
+    monkeypatch.setattr(search, "rewritten", lambda _: ())
     model = save_model([dense_graph(layers=1, width=80)], Path("dense.tflite"))
     advice = kbench.advise(model, target="vexriscv", timing={"main_ram.wait_states": 4})
     changes = {each.change: each for each in advice.hardware}
