@@ -1,6 +1,7 @@
 """`kbench kernel new --instruction`: both halves of a custom instruction."""
 
 import math
+import re
 import shlex
 from pathlib import Path
 
@@ -45,6 +46,16 @@ def add_dense(cases, rows, depth, units, zero_point=0):
     add_layer(cases, "FULLY_CONNECTED", shapes, depth, zero_point=zero_point)
 
 
+def build_the_model_into_the_image(folder):
+    """So that Spike can run the kernels. It traps on a misaligned load, and cyclesim does not."""
+    (folder / "hardware/software_cfu.cc").rename(folder / "software_cfu.cc")
+    header = folder / "mac.h"
+    call = "rd = software_cfu(kFunct3, 0, rs1, rs2);"
+    declaration = 'extern "C" uint32_t software_cfu(int, int, uint32_t, uint32_t);'
+    text = re.sub(r"asm volatile.*", call, header.read_text())
+    header.write_text(text.replace("namespace mac {", f"{declaration}\nnamespace mac {{"))
+
+
 @pytest.fixture
 def model():
     cases = Cases()
@@ -69,15 +80,16 @@ def test_every_shape_matches_or_is_declined_with_its_reason(tmp_path):
         add_dense(cases, cases.between(1, 3), 4 * depth, cases.between(1, 5))
     model = save_model(cases.subgraphs(), tmp_path / "layers.tflite")
     for operator in OPERATORS:
-        target, _ = new_instruction(operator, model, "mine", "vexriscv")
+        new_instruction(operator, model, "mine", "vexriscv")
+    build_the_model_into_the_image(Path("mine"))
 
-    result = cases.run(tmp_path, target=target, kernels="mine")
+    result = cases.run(tmp_path, runner="spike", kernels="mine")
     assert [op.declined for op in result.ops[:3]] == [
         "a window and one filter do not fit in the buffer; raise kBufferWords",
         "the depth is not a multiple of 4",
         "the instruction has no offset for the weights",
     ]
-    written = {path.name for path in Path("mine").glob("*.cc")}
+    written = {path.name for path in Path("mine").glob("*_int32.cc")}
     assert len(written) == 4
     assert {op.kernel for op in result.ops[3:]} == written
 
