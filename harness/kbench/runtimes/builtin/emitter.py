@@ -95,20 +95,20 @@ def translate(
     }
     offered = [(g.index, node) for g in graphs for node in g.nodes if node.call.stand_ins]
     files = {path: fill("kernel_instance.cc", call=call) for path, call in kernels.items()}
-    values = dict(
-        name=model.name,
-        headers=sorted({call.header for call in kernels.values()}),
-        kernels=kernels.values(),
-        graphs=graphs,
-        offered=offered,
-        stand_ins={name: n.call.args_type for _, n in offered for name in n.call.stand_ins},
-        weight_symbols=weights.symbols,
-        main_tensors=[emitter.pointer(tensor) for tensor in model.main.tensors] or ["nullptr"],
-        fills=plan.fills,
-        stops=stops(model),
-        arena_used=plan.size,
-        relocations=emitter.relocations,
-    )
+    values = {
+        "name": model.name,
+        "headers": sorted({call.header for call in kernels.values()}),
+        "kernels": kernels.values(),
+        "graphs": graphs,
+        "offered": offered,
+        "stand_ins": {name: n.call.args_type for _, n in offered for name in n.call.stand_ins},
+        "weight_symbols": weights.symbols,
+        "main_tensors": [emitter.pointer(tensor) for tensor in model.main.tensors] or ["nullptr"],
+        "fills": plan.fills,
+        "stops": stops(model),
+        "arena_used": plan.size,
+        "relocations": emitter.relocations,
+    }
     files["weights.bin"] = bytes(weights.data)
     files |= with_their_includes(user_files)
     units = (
