@@ -197,6 +197,11 @@ class BlockLoop {
     return stop;
   }
 
+  [[gnu::always_inline]] static bool IsPlain(const Access& access) {
+    if (MayTrapMisaligned<C> && access.address % access.length) return false;
+    return access.region->Holds(access.address, access.length);
+  }
+
   // A load or store that is not in the region that it found last, or that may end the run.
   [[gnu::noinline]] Stop AccessAnywhere(const Block& block, Action& action) {
     const auto [in, pc] = block.members[action.index];
@@ -284,7 +289,7 @@ template <Memoises C, typename Watcher>
   {                                                                                  \
     const Access access = {hart.x[at.action->rs1] + at.action->immediate, sizeof(T), \
                            at.action->region};                                       \
-    if (!access.region->Holds(access.address, sizeof(T))) [[unlikely]]               \
+    if (!IsPlain(access)) [[unlikely]]                                               \
       goto access_anywhere;                                                          \
     T value;                                                                         \
     memcpy(&value, access.region->At(access.address), sizeof(T));                    \
@@ -295,18 +300,17 @@ template <Memoises C, typename Watcher>
   }
   KBENCH_LOADS(KBENCH_LOAD)
 
-#define KBENCH_STORE(op, T, file)                                                     \
-  op:                                                                                 \
-  {                                                                                   \
-    const Access access = {hart.x[at.action->rs1] + at.action->immediate, sizeof(T),  \
-                           at.action->region};                                        \
-    if (!access.region->Holds(access.address, sizeof(T)) ||                           \
-        (sizeof(T) == 4 && access.address == hart.tohost)) [[unlikely]]               \
-      goto access_anywhere;                                                           \
-    memcpy(access.region->At(access.address), &hart.file[at.action->rs2], sizeof(T)); \
-    if (!NoteAccess(at, access, true)) [[unlikely]]                                   \
-      goto unrepeatable;                                                              \
-    KBENCH_NEXT_ACTION;                                                               \
+#define KBENCH_STORE(op, T, file)                                                           \
+  op:                                                                                       \
+  {                                                                                         \
+    const Access access = {hart.x[at.action->rs1] + at.action->immediate, sizeof(T),        \
+                           at.action->region};                                              \
+    if (!IsPlain(access) || (sizeof(T) == 4 && access.address == hart.tohost)) [[unlikely]] \
+      goto access_anywhere;                                                                 \
+    memcpy(access.region->At(access.address), &hart.file[at.action->rs2], sizeof(T));       \
+    if (!NoteAccess(at, access, true)) [[unlikely]]                                         \
+      goto unrepeatable;                                                                    \
+    KBENCH_NEXT_ACTION;                                                                     \
   }
   KBENCH_STORES(KBENCH_STORE)
 

@@ -66,6 +66,10 @@ concept Inspects = requires(T core, const typename T::Decoded& in, uint32_t pc, 
 template <typename T>
 concept Checks = requires(T core, Hart& hart) { Stop{core.Check(hart, bool{/*has_halted*/})}; };
 
+// A core may trap on a misaligned scalar load or store. Any other core allows them.
+template <typename T>
+concept MayTrapMisaligned = requires(T core) { bool{core.traps_misaligned()}; };
+
 // It may also count events for the trace, such as misses. It hands over the counters once. A core
 // that memoises must settle, or else declare kCountsWhileSigning: that its Step counts nothing.
 template <typename T>

@@ -193,9 +193,9 @@ void CopyLog(Job& job, uint32_t& copied) {
 
 void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
   const char* const kStops[] = {
-      "none",        "mpause",     "tohost",      "ebreak",  "ecall",          "illegal",
-      "fetch-fault", "load-fault", "store-fault", "refused", "stack-overflow", "stray-write",
-      "until",       "wfi",        "loop",        "poll",    "timeout"};
+      "none",        "mpause",     "tohost",      "ebreak",     "ecall",   "illegal",
+      "fetch-fault", "load-fault", "store-fault", "misaligned", "refused", "stack-overflow",
+      "stray-write", "until",      "wfi",         "loop",       "poll",    "timeout"};
   const Hart& hart = job.hart;
   Require(!job.trace || !(ferror(job.trace) || fclose(job.trace)), "cannot write the trace");
   FILE* file = fopen(path, "w");

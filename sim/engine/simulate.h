@@ -68,6 +68,7 @@ Ending SimulateWith(Job& job, Watcher& watcher) {
   static_assert(!Memoises<C> || Settles<C> || !(Checks<C> || kStepCounts),
                 "the block loop skips Steps");
   C core(job);
+  if constexpr (MayTrapMisaligned<C>) job.hart.traps_misaligned = core.traps_misaligned();
   if constexpr (CountsEvents<C>) {
     core.CountEvents(
         [&](const char* name, const uint64_t& counter) { watcher.Watch(name, counter); });

@@ -12,6 +12,10 @@
 template <typename T>
 [[gnu::always_inline]] inline Stop Load(Hart& hart, Memory& memory, uint32_t address,
                                         Effect& effect, uint32_t& into) {
+  if (hart.TrapsOn(address, sizeof(T))) {
+    hart.fault_address = address;
+    return Stop::kMisaligned;
+  }
   T value = 0;
   const Region* region = memory.Find(address, sizeof(T));
   if (region) {
@@ -31,6 +35,10 @@ template <typename T>
 template <typename T>
 [[gnu::always_inline]] inline Stop Store(Hart& hart, Memory& memory, uint32_t address,
                                          Effect& effect, uint32_t value) {
+  if (hart.TrapsOn(address, sizeof(T))) {
+    hart.fault_address = address;
+    return Stop::kMisaligned;
+  }
   const Region* region = memory.Find(address, sizeof(T));
   if (region && !region->is_itcm) {
     memcpy(region->At(address), &value, sizeof(T));

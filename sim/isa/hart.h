@@ -22,7 +22,8 @@ enum class Stop : uint8_t {
   kFetchFault,
   kLoadFault,
   kStoreFault,
-  kRefused,  // for the reason in Hart::refusal
+  kMisaligned,  // a load or store
+  kRefused,     // for the reason in Hart::refusal
   kStackOverflow,
   kStrayWrite,
   kUntil,
@@ -105,6 +106,11 @@ struct Hart {
   }
 
   const char* refusal;  // a phrase for the user
+  bool traps_misaligned = false;
+  bool TrapsOn(uint32_t address, uint32_t length) const {
+    return traps_misaligned && address % length;
+  }
+
   Stop Refuse(const char* reason) {
     refusal = reason;
     return Stop::kRefused;

@@ -39,6 +39,7 @@ class Model {
   int stall() const { return pipeline_.stall(); }
   void VisitState(StateVisitor& state) { pipeline_.VisitState(state); }
 
+  bool traps_misaligned() const { return !parameters_.allows_misaligned; }
   uint32_t fetch_line_bytes() const { return parameters_.code.line_bytes; }
 
   [[gnu::always_inline]] uint64_t SignFetch(const Decoded& in, const Region& code, uint32_t pc) {

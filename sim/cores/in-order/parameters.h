@@ -20,6 +20,7 @@ struct Parameters {
     const Parameter wanted[] = {
         {"alu.use_penalty", 0, kMostPenalty, &alu_use},
         {"load.use_penalty", 0, kMostPenalty, &load_use},
+        {"load.misaligned", 0, 1, &allows_misaligned},
         {"shift.use_penalty", 0, kMostPenalty, &shift_use},
         {"shift.bits_per_cycle", 1, 32, &shift_bits},
         {"multiply.cycles", 1, 1000, &multiply_cycles},
@@ -61,7 +62,8 @@ struct Parameters {
   // How many stages after decode a branch's outcome is known.
   uint32_t resolving_stage() const { return miss_penalty - taken_penalty; }
 
-  uint32_t alu_use, load_use, shift_use, shift_bits, multiply_cycles, multiply_use;
+  uint32_t alu_use, load_use, allows_misaligned, shift_use, shift_bits, multiply_cycles,
+      multiply_use;
   uint32_t divide_cycles, divide_use, custom_use, custom_gap;
   uint32_t prediction, taken_penalty, miss_penalty, history_entries;
   CacheShape code, data;

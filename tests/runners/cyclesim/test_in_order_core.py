@@ -202,3 +202,18 @@ def test_advice_measures_other_caches_and_buses_and_no_floor_is_passed(monkeypat
     assert op.floor_bound == "memory"
     assert op.floor_cycles == pytest.approx(lines * 1016 + words * 1002, abs=1)
     assert op.floor_cycles < op.cycles
+
+
+@pytest.mark.parametrize("access", ["lw a0", "sh a0"])
+def test_a_misaligned_access_traps_unless_the_core_allows_it(access):
+    # Only the last turn is misaligned, so that the block has run before.
+    loop = f"""la s0, near; li s1, 50
+    1: seqz s2, s1; add s2, s2, s0; {access}, 0(s2); addi s1, s1, -1; bgez s1, 1b"""
+    text = f""".globl _start, tohost
+    _start: {loop}; li a0, 1; sw a0, tohost, t0; 1: j 1b
+    .data; near: .skip 8; tohost: .word 0
+    """
+    elf = assemble(text, "rv32im", 0x4000_0000, 0x4010_0000)
+    with pytest.raises(kbench.RunError, match="misaligned load or store at address 0x40100001"):
+        kbench.sim(elf, "vexriscv")
+    assert kbench.sim(elf, "vexriscv", timing={"load.misaligned": "allowed"}).cycles > 250

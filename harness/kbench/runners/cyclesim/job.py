@@ -29,6 +29,7 @@ _FAULTS = {
     "load-fault": "load access fault at address {address:#010x}",
     "store-fault": "store access fault at address {address:#010x}",
     "stack-overflow": "stack overflow",
+    "misaligned": "misaligned load or store at address {address:#010x}",
     "stray-write": "stray write to address {address:#010x}",
 }
 
