@@ -71,8 +71,9 @@ def test_every_shape_matches_or_is_declined_with_its_reason(tmp_path):
     add_dense(cases, 1, 6, 3)
     add_dense(cases, 1, 8, 3, zero_point=5)
     add_conv(cases, 1, 2048, 3, point)  # one filter fits at a time
-    add_conv(cases, 3, 801, 9, point)  # four do, so a pass begins within a group
+    add_conv(cases, 3, 801, 9, point)  # two do, so a pass begins within a group
     add_depthwise(cases, 7, 9, ((10, 9), (9, 9), (2, 1), PLAIN))  # likewise
+    add_depthwise(cases, 30, 1, ((10, 9), (9, 9), (2, 1), PLAIN))  # only some windows fit
     for depth in (1, 2, 3, 4, 5, 8) * 3:
         groups = cases.between(1, 3)
         add_conv(cases, groups, depth, groups * cases.between(1, 3))
