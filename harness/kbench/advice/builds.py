@@ -10,7 +10,6 @@ from kbench.base.resources import bundled_kernel_sets
 from kbench.config.kernel_stack import REFERENCE_KERNELS, members
 from kbench.runners.catalog import RUNNERS
 from kbench.runtimes.builtin.selection import kernel_set
-from kbench.runtimes.catalog import runtime_of
 from kbench.target.spec import Content, Target
 
 _LEVELS = ("2", "3", "s")
@@ -40,8 +39,6 @@ class Situation:
 
 def kernel_sets(now: Situation) -> Iterator[Trial]:
     setup = now.run.setup
-    if not runtime_of(setup.options).has_kernel_sets:
-        return
     stack = [member for member in members(setup.options.kernels) if member != REFERENCE_KERNELS]
     for name in bundled_kernel_sets():
         kernels = kernel_set(name)

@@ -36,6 +36,7 @@ from kbench.runners import spike
 from kbench.runtimes.catalog import runtime_of
 from kbench.runtimes.packing import aligned
 from kbench.runtimes.sources import RuntimeSources, Unit, with_includes
+from kbench.runtimes.tflm.resolver import without_fast_kernels
 from kbench.target.loader import load_target
 from kbench.target.spec import Target
 
@@ -154,6 +155,8 @@ def _probe(plan: Plan, model: Model, runtime: RuntimeSources) -> Iterator[_Probe
     target = replace(iss, isa=core.isa, abi=core.abi, memory=memory, stack_bytes=2**18)
     spike.check(target)
     options = dataclasses.replace(plan.options, weights_in=None, arena_in=None)
+    if runtime.choices:  # they borrow no memory as they run, and Spike may lack their instructions
+        runtime = without_fast_kernels(runtime)
     sources = render_benchmark(model, target, options, runtime, [], plan.setup.build_key)
     sources = with_mnemonics(sources, core)  # they must assemble, though set-up seldom runs them
     main = Unit("firmware/tflm/probe.cc")

@@ -25,6 +25,7 @@ from kbench.model.graph import Model
 from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, OperatorWeights
 from kbench.result.setup import Setup
 from kbench.runtimes.sources import Sources
+from kbench.runtimes.user_sources import given_as_source
 from kbench.target.placement import Placement, Precedent, budget, needs_cold_region, place_like
 from kbench.target.spec import Target
 from kbench.target.spreading import Piece, homes
@@ -138,7 +139,8 @@ def _operator_weights(
 
 
 def _source_functions(plan: Plan, sources: Sources, elf: Elf) -> dict[str, tuple[str, ...]]:
-    units = [unit for unit in sources.units if unit.is_users and unit.source in plan.user_files]
+    given = given_as_source(plan.user_files, plan.options)
+    units = [unit for unit in sources.units if unit.is_users and unit.source in given]
     return kept_functions(plan.folder, units, elf) if plan.options.source else {}
 
 

@@ -25,7 +25,7 @@ from kbench.target.spec import Target
 
 def against_reference(done: Execution, runner: Runner, timeout: float | None) -> Execution:
     options, verdict = done.image.manifest.options, done.verdict
-    is_reference = runtime_of(options).has_kernel_sets and options.kernels == REFERENCE_KERNELS
+    is_reference = not runtime_of(options).is_library and options.kernels == REFERENCE_KERNELS
     if not done.lacks_oracle or is_reference:
         return done
     progress.step("Running the reference kernels, to check the outputs")

@@ -13,7 +13,7 @@ from kbench.check.notes import notes_on
 from kbench.check.oracle import oracle_version
 from kbench.check.values import output_values
 from kbench.check.verdict import Verdict
-from kbench.config.kernel_stack import REFERENCE_KERNELS, names
+from kbench.config.kernel_stack import REFERENCE_KERNELS
 from kbench.config.options import Options, RunOptions, names_of
 from kbench.config.settings import Settings
 from kbench.measurement.builds import built, held, refuse_other_build
@@ -170,15 +170,18 @@ def _golden_check(image: Image, path: str | None) -> Callable[[Execution], Verdi
 
 def _result(done: Execution, choice: Choice) -> Result:
     manifest, capture, verdict = done.image.manifest, done.capture, done.verdict
-    settings, has_kernel_sets = choice.settings, runtime_of(manifest.options).has_kernel_sets
+    settings, runtime = choice.settings, runtime_of(manifest.options)
     measure, samples = done.readout.measure or capture.measure, done.readout.iterations
     ops, notes_on_ops = _operators(done, settings.run.explain)
     ran = capture.trace.functions if capture.trace else None
     warnings = [*manifest.warnings, *idle_sources(done.image, ran)]
     for warning in warnings:
         progress.warn(warning)
-    stack, weights = names(manifest.options.kernels) if has_kernel_sets else (), manifest.weights
-    use = kernel_use(ops, done.model, stack, manifest.choices, done.readout.declined, weights)
+    stack, declined = runtime.stack(manifest.options), done.readout.declined
+    registered = manifest.options.register if runtime.is_library else None
+    use = kernel_use(
+        ops, done.model, stack, manifest.choices, declined, manifest.weights, registered
+    )
     has_real_clock = choice.runner.is_board and measure in (capture.measure, "ticks")
     real_rate = manifest.target.counts_per_second if has_real_clock else None
     sections = done.elf.section_sizes()
@@ -231,7 +234,7 @@ def _operators(done: Execution, explains: bool) -> tuple[tuple[Op, ...], list[st
         ops = operators_of(done.readout, done.model)
         if capture.trace is None:
             return ops, []
-        if not runtime_of(done.image.manifest.options).has_kernel_sets:
+        if runtime_of(done.image.manifest.options).is_library:
             ops = with_workers(ops, capture.trace.events, done.elf)
         if not explains:
             return ops, []

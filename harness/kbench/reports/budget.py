@@ -13,6 +13,11 @@ def region_line(use: RegionUse) -> str:
 
 def repacking_line(repacking: Repacking) -> str:
     packed, replaced = repacking.packed, repacking.replaced
+    if repacking.unread:
+        return (
+            f"{packed:,} bytes of weights beside the model (+{packed:,}), which keeps "
+            f"{repacking.unread:,} that are no longer read"
+        )
     return f"{packed:,} bytes of weights in place of {replaced:,} ({packed - replaced:+,})"
 
 

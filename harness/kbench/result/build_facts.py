@@ -50,3 +50,4 @@ class Repacking(Struct, frozen=True):
 
     packed: int
     replaced: int
+    unread: int = 0  # of weights that they stand for, but that stay in a model which TFLM loads

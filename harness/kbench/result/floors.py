@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.least_work import least_work
+from kbench.result.kernels import LIBRARY_KERNELS
 from kbench.result.record import FloorBasis, Op, Result
 from kbench.target.ceilings import Ceilings, Memory
 from kbench.target.placement import Placement
@@ -33,10 +34,14 @@ def with_floors(result: Result, model: Model, target: Target, placement: Placeme
     if not (ceilings := ceilings_of(target, result.timing)):
         return result
     memories = {each.name: Memory(each.name, each.tightly_coupled) for each in target.memory}
-    is_library = result.kernels is None
+    is_library = result.kernels is None or any(map(_has_library_kernel, result.ops))
     room = _room_for_copies(result, is_library)
     floors = _Floors(model, ceilings, memories, placement, room, is_library)
     return replace(result, ops=floors.of_rows(result.ops, model.main.operators))
+
+
+def _has_library_kernel(op: Op) -> bool:
+    return op.kernel in LIBRARY_KERNELS or any(map(_has_library_kernel, op.children))
 
 
 def _room_for_copies(result: Result, is_library: bool) -> Counter[str]:

@@ -1,6 +1,5 @@
 """Says in a result which kernel ran each operator, and gathers the regions that kernels mark."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, cycle, groupby, islice
@@ -13,6 +12,9 @@ from kbench.result.build_facts import KernelChoice, OperatorWeights
 from kbench.result.record import Assignment, Decline, Fallback, Op
 
 REGION = "region "  # how firmware/bench/region.h begins a tag
+# Inside TFLM, what a stack leaves goes to the library's kernel, or to one of --register.
+LIBRARY, REGISTERED = LIBRARY_KERNELS = "tflm", "registered"
+LAST_RESORTS = (REFERENCE_KERNELS, *LIBRARY_KERNELS)
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class _Outcome:
     declined: str | None = None
     declines: tuple[Decline, ...] = ()
     weights_in: dict[str, int] = field(default_factory=dict)
+    function: str | None = None
 
 
 Outcomes = Mapping[Operator, _Outcome]
@@ -44,17 +47,22 @@ def kernel_use(
     choices: Sequence[KernelChoice],
     declined: Mapping[tuple[int, int], Sequence[str]],
     weights: Sequence[OperatorWeights],
+    registered: Mapping[str, str] | None = None,
 ) -> KernelUse:
-    """`declined` is what the user's kernels said at set-up. A library has no `stack`."""
+    """`declined` is what the user's kernels said at set-up. `registered` is given for a library,
+    which has no `stack` if it runs every operator."""
     if not stack:
         return KernelUse(tuple(map(_gathered, ops)))
-    outcomes: dict[Operator, _Outcome] = defaultdict(_Outcome)
+    outcomes = {op: _last_resort(op, registered) for _, op in model.operators()}
     assignments = []
     for place, offers in groupby(choices, lambda choice: (choice.subgraph, choice.operator)):
         operator = model.subgraphs[place[0]].operators[place[1]]
-        found = _assignment(operator, list(offers), declined.get(place, ()), stack[0])
+        last = outcomes[operator]
+        found = _assignment(operator, list(offers), declined.get(place, ()), stack[0], last.kernel)
         assignments.append(found)
-        outcomes[operator] = _Outcome(found.kernel, reasons(found.declines, stack), found.declines)
+        why = reasons(found.declines, stack)
+        function = last.function if found.kernel == last.kernel else None
+        outcomes[operator] = _Outcome(found.kernel, why, found.declines, function=function)
     numbered = []
     for each in weights:  # a build knows positions, and with --only those are not the numbers
         operator = model.subgraphs[each.subgraph].operators[each.index]
@@ -65,13 +73,21 @@ def kernel_use(
         tuple(map(_gathered, labelled)),
         tuple(assignments),
         fallbacks_from(stack, assignments, stack),
-        sum(each.kernels != REFERENCE_KERNELS for each in assignments),
+        sum(each.kernels not in LAST_RESORTS for each in assignments),
         tuple(numbered),
     )
 
 
+def _last_resort(op: Operator, registered: Mapping[str, str] | None) -> _Outcome:
+    if registered is None:
+        return _Outcome()
+    return _Outcome(
+        REGISTERED if op.type in registered else LIBRARY, function=registered.get(op.type)
+    )
+
+
 def _assignment(
-    op: Operator, offers: Sequence[KernelChoice], said: Sequence[str], only_member: str
+    op: Operator, offers: Sequence[KernelChoice], said: Sequence[str], only_member: str, last: str
 ) -> Assignment:
     """A manifest may not name the member, if the stack has only one."""
     answers, subgraph = iter(said), offers[0].subgraph
@@ -81,7 +97,7 @@ def _assignment(
         if not (reason := offer.declined or (offer.is_users and next(answers, None))):
             return Assignment(subgraph, op.index, op.type, member, offer.kernel, declines)
         declines += (Decline(member, reason, offer.is_promised),)
-    return Assignment(subgraph, op.index, op.type, REFERENCE_KERNELS, REFERENCE_KERNELS, declines)
+    return Assignment(subgraph, op.index, op.type, last, last, declines)
 
 
 def reasons(declines: Sequence[Decline], stack: Sequence[str]) -> str | None:
@@ -102,10 +118,10 @@ def fallbacks_from(
 
 
 def share_outside(ops: Sequence[Op]) -> float | None:
-    """Of the operators' count, the part that reference kernels took."""
+    """Of the operators' count, the part that reference kernels or a library's took."""
 
     def fast(op: Op) -> int:
-        if op.kernel not in (None, REFERENCE_KERNELS):
+        if op.kernel not in (None, *LAST_RESORTS):
             return op.cycles
         return min(op.cycles, sum(map(fast, op.children)))  # an IF or a WHILE may call fast ones
 
@@ -121,8 +137,17 @@ def _labelled(
         children = op.children
         if called := _called(op, operator, model, outcomes):
             children = _labelled(children, called, model, outcomes)
-        labelled.append(replace(op, **vars(outcomes[operator]), children=children))
+        elif children:  # a function's name would pass for one of the stack
+            children = _unlabelled(children)
+        row = replace(op, **vars(outcomes[operator]), children=children)
+        # Until now, `kernel` was the function that a trace showed at work.
+        is_traced = op.kernel and row.kernel in LIBRARY_KERNELS
+        labelled.append(replace(row, function=op.kernel) if is_traced else row)
     return tuple(labelled)
+
+
+def _unlabelled(ops: Sequence[Op]) -> tuple[Op, ...]:
+    return tuple(replace(op, kernel=None, children=_unlabelled(op.children)) for op in ops)
 
 
 def _called(op: Op, operator: Operator, model: Model, outcomes: Outcomes) -> Sequence[Operator]:

@@ -69,7 +69,8 @@ class Op(Struct, frozen=True, kw_only=True, omit_defaults=True):
     floor_basis: FloorBasis | None = None
     inputs: tuple[TensorInfo, ...] = ()
     outputs: tuple[TensorInfo, ...] = ()
-    kernel: str | None = None  # the builtin runtime's set or file, or a library's function
+    kernel: str | None = None  # a set, a file, `tflm` or `registered`; or a library's function
+    function: str | None = None  # the library's, where `kernel` is `tflm` or `registered`
     declined: str | None = None  # why a faster kernel did not take it
     declines: tuple[Decline, ...] = ()  # the same, from each member of the stack
     weights_in: dict[str, Count] = {}  # its bytes in each region, where weights are spread
@@ -120,7 +121,7 @@ class Fallback(_Located, frozen=True):
 class Assignment(_Located, frozen=True):
     """Which kernel ran an operator that the chosen kernels have a claim on."""
 
-    kernels: str  # the member of the stack, or `reference`
+    kernels: str  # the member of the stack, or else `reference`, `tflm` or `registered`
     kernel: str
     declines: tuple[Decline, ...] = ()
 

@@ -14,6 +14,7 @@ FOLDER = "user"
 COMPILED = (".cc", ".cpp", ".c", ".S")
 HEADERS = (".h", ".hpp", ".inc")
 SUFFIXES = (*COMPILED, *HEADERS)
+BESIDE_KERNELS = f"{FOLDER}0"  # for --source, where a folder of kernels has the usual place
 _MAX_BYTES = 2**26
 
 
@@ -59,10 +60,20 @@ def read_folder(folder: Path, place: str = FOLDER) -> dict[str, bytes]:
 
 
 def read_user_files(options: Options) -> dict[str, bytes]:
-    if folders := options.kernel_folders:
-        each = (read_folder(folder, home(position)) for position, folder in enumerate(folders))
-        return {name: data for files in each for name, data in files.items()}
-    return read_sources(map(Path, options.source))
+    files = read_sources(map(Path, options.source), _source_place(options))
+    for position, folder in enumerate(options.kernel_folders):
+        files |= read_folder(folder, home(position))
+    return files
+
+
+def _source_place(options: Options) -> str:
+    return BESIDE_KERNELS if options.kernel_folders else FOLDER
+
+
+def given_as_source(files: Mapping[str, bytes], options: Options) -> dict[str, bytes]:
+    """Those of --source, and not of a folder of kernels."""
+    place = f"{_source_place(options)}/"
+    return {name: data for name, data in files.items() if name.startswith(place)}
 
 
 def with_their_includes(files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -75,7 +86,7 @@ def user_units(files: Mapping[str, bytes], flags: tuple[str, ...] = ()) -> tuple
     def unit(name: str) -> Unit:
         place, own = name.partition("/")[0], by_suffix.get(Path(name).suffix, flags)
         # Every folder of a stack calls its namespace `user`.
-        renaming = () if place == FOLDER else (f"-D{FOLDER}={place}",)
+        renaming = () if place in (FOLDER, BESIDE_KERNELS) else (f"-D{FOLDER}={place}",)
         return Unit(name, (*own, *renaming), is_users=True)
 
     return tuple(unit(name) for name in files if name.endswith(COMPILED))

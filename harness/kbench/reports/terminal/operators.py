@@ -13,6 +13,7 @@ from kbench.reports import grids, numbers
 from kbench.reports.terminal.layers import LayerNames
 from kbench.reports.terminal.table import Layout, Overflow, Slot
 from kbench.result.frames import check_counts, regions_text, shapes
+from kbench.result.kernels import LAST_RESORTS, REGISTERED
 from kbench.result.record import Op, Result
 from kbench.result.type_totals import costliest_types
 
@@ -78,13 +79,14 @@ def _remark(op: Op) -> str:
     if not op.declined:
         return ""
     is_excused = op.declines and not any(decline.is_promised for decline in op.declines)
-    has_fallen = op.kernel == REFERENCE_KERNELS and not is_excused
+    has_fallen = op.kernel in LAST_RESORTS and not is_excused
     return f"{'fell back' if has_fallen else 'declined'}: {printable(op.declined)}"
 
 
 def _notes(op: Op) -> str:
     """A kernel has its folder in its name where `yours` would not say which."""
     notes = [f"ran {op.kernel}"] if "/" in (op.kernel or "") else []
+    notes += [f"in {op.function}"] if op.function else []
     notes += [f"weights: {regions_text(op.weights_in)}"] if op.weights_in else []
     return printable("; ".join(notes))
 
@@ -171,4 +173,4 @@ def _kernel_mark(kernel: str) -> str:
     """A set goes by its name, and a kernel of the user's is recorded as its file."""
     if kernel == REFERENCE_KERNELS:
         return "ref"
-    return "yours" if kernel.endswith(".cc") else kernel
+    return "yours" if kernel.endswith(".cc") or kernel == REGISTERED else kernel

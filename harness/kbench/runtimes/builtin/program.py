@@ -85,6 +85,25 @@ def _handles(model: Model) -> dict[Tensor, VariableName]:
 
 
 def prepare(model: Model) -> Program:
+    program, refused = _prepare_each(model)
+    if refused:
+        raise refusal(model, refused)
+    return _checked(program)
+
+
+def prepare_what_can_run(model: Model) -> tuple[Program, list[Refused]]:
+    """For a runtime that has other kernels for the rest."""
+    program, refused = _prepare_each(model)
+    return _checked(program), refused
+
+
+def _checked(program: Program) -> Program:
+    for graph in program.model.subgraphs:
+        _check_flow(program.model, graph)
+    return program
+
+
+def _prepare_each(model: Model) -> tuple[Program, list[Refused]]:
     handles, folder = _handles(model), Folder()
     variable_bytes: dict[VariableName, int] = {}
     calls: dict[Operator, Call] = {}
@@ -101,11 +120,7 @@ def prepare(model: Model) -> Program:
                     require(known == variable.nbytes, "with a variable that changes its size")
         except Unsupported as reason:
             refused.append(Refused(subgraph, op, str(reason)))
-    if refused:
-        raise refusal(model, refused)
-    for graph in model.subgraphs:
-        _check_flow(model, graph)
-    return Program(model, calls, handles, variable_bytes)
+    return Program(model, calls, handles, variable_bytes), refused
 
 
 def _prepare_one(op: Operator, model: Model, folder: Folder) -> Call:

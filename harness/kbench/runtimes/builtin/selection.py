@@ -61,8 +61,15 @@ class _Offer:
 _Member = Callable[[Operator, Call], _Offer | None]
 
 
-def select(program: Program, options: Options, target: Target, files: Collection[str]) -> Selection:
-    """Offers each operator to the members of the stack in turn. `files` are the user's."""
+def select(
+    program: Program,
+    options: Options,
+    target: Target,
+    files: Collection[str],
+    barred: Mapping[Operator, str] | None = None,
+) -> Selection:
+    """Offers each operator to the members of the stack in turn. `files` are the user's, and
+    `barred` has the runtime's reason for each operator that no member may take."""
     stack = dict(_members(program, options, target, files))
     calls, choices = dict(program.calls), []
     for subgraph, op in program.model.operators():
@@ -71,6 +78,8 @@ def select(program: Program, options: Options, target: Target, files: Collection
         for name, member in stack.items():
             if not (offer := member(op, reference)):
                 continue
+            if barred and op in barred:
+                offer = _Offer(declined=barred[op], is_promised=offer.is_promised)
             choices.append(
                 KernelChoice(
                     subgraph, op.index, offer.kernel, offer.declined, offer.is_promised, name

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from kbench.base.errors import InputError
@@ -39,8 +39,11 @@ def registrations(
     ]
 
 
-def idle_registrations(model: Model, wanted: Mapping[str, str]) -> Iterator[str]:
-    """Only a warning, since one project's registrations serve all its models."""
+def idle_registrations(
+    model: Model, wanted: Mapping[str, str], left: Collection[str] | None = None
+) -> Iterator[str]:
+    """Only a warning, since one project's registrations serve all its models. `left` has the types
+    that --kernels leaves to TFLM."""
     builtin = set(OPERATOR_NAMES.values())
     present = {operator.type for _, operator in model.operators()}
     for name in sorted(wanted.keys() - present):
@@ -48,6 +51,9 @@ def idle_registrations(model: Model, wanted: Mapping[str, str]) -> Iterator[str]
         if close and name not in builtin:
             raise InputError(f"--register names no operator {name}; did you mean {close[0]}?")
         yield f"--register {name} has no effect, since what is measured has no such operator."
+    for name in sorted(wanted.keys() & present):
+        if left is not None and name not in left:
+            yield f"--register {name} has no effect, since --kernels takes every such operator."
 
 
 def _find(

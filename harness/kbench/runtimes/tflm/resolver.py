@@ -3,19 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from types import MappingProxyType
+from typing import Any
 
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
+from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator
 from kbench.model.validation import list_operators
+from kbench.runtimes.builtin.selection import kernel_set
+from kbench.runtimes.builtin.weights import Weights
 from kbench.runtimes.sources import RuntimeSources, Unit
+from kbench.runtimes.tflm.division import Division, divide
+from kbench.runtimes.tflm.fast_operators import render_operators
 from kbench.runtimes.tflm.idle_units import idle_units
 from kbench.runtimes.tflm.library import COMPRESSION, CUSTOM_OPERATOR_HOOK, Library, open_library
 from kbench.runtimes.tflm.registrations import idle_registrations, registrations
-from kbench.runtimes.user_sources import user_units, with_their_includes
+from kbench.runtimes.user_sources import given_as_source, user_units, with_their_includes
 from kbench.target.spec import Target
 
+SPACE = "benchmarked"  # the namespace of the model's fast operators
 # The resolver's methods are named after their operators, without these prefixes.
 _CUSTOM_PREFIXES = {
     "BasicClassifier": "",
@@ -41,14 +48,89 @@ def render(
     model: Model, target: Target, options: Options, user_files: Mapping[str, bytes]
 ) -> RuntimeSources:
     library = open_library(options, target)
+    sets = list(map(kernel_set, options.kernel_sets))
+    uses_vectors = any(each.uses_vectors for each in sets)
+    given, division = given_as_source(user_files, options), None
+    if options.kernels != REFERENCE_KERNELS:
+        division = divide(model, target, options, user_files)
     warnings = (
-        *idle_registrations(model, options.register),
-        *idle_units(model, library, target, user_files),
+        *idle_registrations(model, options.register, division.left_types if division else None),
+        *idle_units(model, library, target, user_files, uses_vectors),
     )
-    sources = render_tflm(
-        model, library, options.arena or 0, user_files, options.register, options.heap or 0
+    arena, heap = options.arena or 0, options.heap or 0
+    sources = render_tflm(model, library, arena, given, options.register, heap, division)
+    sources = replace(sources, warnings=warnings, choices=division.choices if division else ())
+    if not (division and division.calls):
+        return sources
+    weights = Weights(is_spread=False)
+    weights.address(model.data)  # first, where the interpreter looks for it
+    files, units = render_operators(division, weights, SPACE, [model.data], is_exported=False)
+    kernels = {name: data for name, data in user_files.items() if name not in given}
+    files |= {"weights.bin": bytes(weights.data), **with_their_includes(kernels)}
+    return replace(
+        sources,
+        files={**sources.files, **files},
+        units=(*sources.units, *units, *user_units(kernels)),
+        weights_file="weights.bin",
+        repacking=division.repacking(),
+        uses_simd=any(each.uses_simd for each in sets),
+        uses_vectors=uses_vectors,
     )
-    return replace(sources, warnings=warnings)
+
+
+def without_fast_kernels(sources: RuntimeSources) -> RuntimeSources:
+    """The same set-up and arena, but an inference skips the operators that --kernels took."""
+    units = (
+        replace(unit, flags=(*unit.flags, "-DKBENCH_SKIPS_KERNELS"))
+        if unit.source == "model.cc"
+        else unit
+        for unit in sources.units
+    )
+    return replace(sources, units=tuple(units), uses_simd=False)
+
+
+def resolver_values(
+    model: Model,
+    library: Library,
+    user_files: Mapping[str, bytes],
+    register: Mapping[str, str],
+    division: Division | None,
+) -> dict[str, Any]:
+    """For templates/tflm_resolver.cc.j2. Only the kernels that may run are linked."""
+    is_compressed = any(t.compression for graph in model.subgraphs for t in graph.tensors)
+    if is_compressed and f"-D{COMPRESSION}" not in library.flags:
+        raise InputError(
+            f"{model.name} has compressed tensors, which this TFLM would read as plain ones; "
+            f"rebuild it with {COMPRESSION}=1, or use the builtin runtime"
+        )
+    left = [(n, op) for n, op in model.operators() if not (division and division.is_settled(op))]
+    types = {op.type for _, op in left}
+    register = {name: function for name, function in register.items() if name in types}
+    registered = registrations(model, register, library, user_files)
+    examples = {op.type: op for _, op in left if op.type not in register}
+    methods = {name: m for name, op in sorted(examples.items()) if (m := _method(op, library))}
+    custom = sorted(n for n, op in examples.items() if op.is_custom and n not in methods)
+    has_hook = library.has_hook or any(
+        CUSTOM_OPERATOR_HOOK.encode() in text for text in user_files.values()
+    )
+    known = {*methods, *register, *(custom if has_hook else ())}
+    if missing := [(graph, op) for graph, op in left if op.type not in known]:
+        hook = f" or {CUSTOM_OPERATOR_HOOK}" if custom else ""
+        raise InputError(
+            f"operator missing: this TFLM has no {list_operators(missing)}; "
+            f"replace it in {model.name}, or give your own kernel with --register{hook}"
+        )
+    variables = {op.variable_name for _, op in model.operators() if op.type == "VAR_HANDLE"}
+    fast = sorted({op.type for op in division.calls}) if division else []
+    return {
+        "name": model.name,
+        "methods": methods,
+        "custom": custom,
+        "registered": registered,
+        "hook": CUSTOM_OPERATOR_HOOK,
+        "variables": len(variables),
+        "fast": {name: name in types for name in fast},  # and whether TFLM's kernel shares it
+    }
 
 
 def render_tflm(
@@ -58,37 +140,11 @@ def render_tflm(
     user_files: Mapping[str, bytes] = MappingProxyType({}),
     register: Mapping[str, str] = MappingProxyType({}),
     heap_bytes: int = 0,
+    division: Division | None = None,
 ) -> RuntimeSources:
-    is_compressed = any(t.compression for graph in model.subgraphs for t in graph.tensors)
-    if is_compressed and f"-D{COMPRESSION}" not in library.flags:
-        raise InputError(
-            f"{model.name} has compressed tensors, which this TFLM would read as plain ones; "
-            f"rebuild it with {COMPRESSION}=1, or use the builtin runtime"
-        )
-    registered = registrations(model, register, library, user_files)
-    examples = {op.type: op for _, op in model.operators() if op.type not in register}
-    methods = {name: m for name, op in sorted(examples.items()) if (m := _method(op, library))}
-    custom = sorted(n for n, op in examples.items() if op.is_custom and n not in methods)
-    has_hook = library.has_hook or any(
-        CUSTOM_OPERATOR_HOOK.encode() in text for text in user_files.values()
-    )
-    known = {*methods, *register, *(custom if has_hook else ())}
-    if missing := [(graph, op) for graph, op in model.operators() if op.type not in known]:
-        hook = f" or {CUSTOM_OPERATOR_HOOK}" if custom else ""
-        raise InputError(
-            f"operator missing: this TFLM has no {list_operators(missing)}; "
-            f"replace it in {model.name}, or give your own kernel with --register{hook}"
-        )
-    variables = {op.variable_name for _, op in model.operators() if op.type == "VAR_HANDLE"}
-    source = fill(
-        "tflm_model.cc",
-        name=model.name,
-        methods=methods,
-        custom=custom,
-        registered=registered,
-        hook=CUSTOM_OPERATOR_HOOK,
-        variables=len(variables),
-    )
+    values = resolver_values(model, library, user_files, register, division)
+    source = fill("tflm_model.cc", **values, space=SPACE, model_bytes=len(model.data))
+    registered = values["registered"]
     heap = (f"-DKBENCH_HEAP_BYTES={heap_bytes}",)
     units: tuple[Unit, ...] = (
         Unit("model.cc", library.flags, is_users=any(r.header in user_files for r in registered)),

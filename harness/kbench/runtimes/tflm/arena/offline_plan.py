@@ -11,9 +11,13 @@ from kbench.runtimes.builtin.checks import require
 _NAME = b"OfflineMemoryAllocation"
 
 
+def has_offline_plan(model: Model) -> bool:
+    return _NAME in model.data
+
+
 def planned_offsets(model: Model) -> dict[Tensor, int]:
     """Without the tensors that the plan leaves to TFLM."""
-    if _NAME not in model.data:
+    if not has_offline_plan(model):
         return {}
     tensors = [tensor for graph in model.subgraphs for tensor in graph.tensors]
     root = tflite.Model.GetRootAs(model.data)
