@@ -9,6 +9,7 @@ is more than 10% above the builtin runtime's, plus the interpreter's own cost fo
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import kbench
 from kbench.model.source import find_model
@@ -58,7 +59,7 @@ def main(models: list[str], folder: Path) -> int:
     for target, kernels in SETS.items():
         cost = costs[target] = interpreter_cost(target, folder)
         for model in models:
-            common = {"target": target, "kernels": kernels, "iterations": 1}
+            common: dict[str, Any] = {"target": target, "kernels": kernels, "iterations": 1}
             builtin, inside = (
                 kbench.run(model, runtime=runtime, output=folder / "build", **common)
                 for runtime in ("builtin", "tflm")

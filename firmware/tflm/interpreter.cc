@@ -7,8 +7,7 @@
 #include "tensorflow/lite/micro/micro_resource_variable.h"
 #include "tflm/model.h"
 
-// In data.S. The weights are the .tflite file itself, aligned to 16 bytes.
-extern "C" const uint8_t kbench_weights[];
+// In data.S.
 extern "C" uint8_t kbench_arena[];
 extern "C" const uint32_t kbench_arena_size;
 
@@ -54,7 +53,7 @@ bool runtime::SetUp() {
                          : nullptr;
   g_adapter = new (g_adapter_storage) ObserverAdapter;
   g_interpreter = new (g_interpreter_storage)
-      Interpreter(tflite::GetModel(kbench_weights), *resolver, allocator, variables);
+      Interpreter(tflite::GetModel(KBENCH_MODEL), *resolver, allocator, variables);
   return g_interpreter->AllocateTensors() == kTfLiteOk;
 }
 

@@ -4,6 +4,12 @@
 
 #include "tensorflow/lite/micro/micro_op_resolver.h"
 
+// The .tflite file in data.S, aligned to 16 bytes. Unless some are packed, it is all the weights.
+#ifndef KBENCH_MODEL
+#define KBENCH_MODEL kbench_weights
+#endif
+extern "C" const uint8_t KBENCH_MODEL[];
+
 namespace kbench {
 
 extern const int kResourceVariables;

@@ -73,7 +73,8 @@ def _arenas(target: Target, options: Options) -> list[str]:
 
 
 def is_spread(options: Options, pieces: Sequence[Piece]) -> bool:
-    return len(options.weight_regions) > 1 and bool(pieces)
+    is_asked = len(options.weight_regions) > 1
+    return any(is_asked or piece.is_apart for piece in pieces)
 
 
 def cold_region(target: Target) -> str | None:
@@ -187,7 +188,8 @@ def place_like(
     if kept:
         kept = replace(kept, cold=cold_region(target) if COLD in sizes else None)
         if is_spread(options, pieces):
-            kept = _spread(kept, target, options.weight_regions, sizes, pieces)
+            regions = _choices(target, "weights", options.weight_regions)
+            kept = _spread(kept, target, regions, sizes, pieces)
         else:
             kept = replace(kept, shares=())
         if not _excess(_needs(target, kept, sizes)):

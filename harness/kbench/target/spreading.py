@@ -18,6 +18,7 @@ class Piece:
     reads: float = 0  # of each byte, in one inference
     offset: int = 0  # in the file of weights
     readers: tuple[tuple[int, int], ...] = ()  # by subgraph and operator
+    is_apart: bool = False  # whether it is placed by itself, even if no option spreads the weights
 
     @property
     def room(self) -> int:

@@ -17,9 +17,8 @@ from kbench.model.writer import GraphBuilder
 from kbench.runtimes.tflm.arena.prediction import predict
 from kbench.runtimes.tflm.library import open_library
 from support import REAL_MODELS, assert_matches_oracle, assert_refused, cli, save_model
+from support.real_tflm import NEEDS_TFLM, TFLM
 
-# Read now, since the variables are hidden from every test.
-TFLM = {key: os.environ.get(f"KBENCH_{key.upper()}") for key in ("tflm_lib", "tflm_include")}
 FLAGS = ("--tflm-lib", TFLM["tflm_lib"], "--tflm-include", TFLM["tflm_include"])
 
 HOOK = (
@@ -29,12 +28,7 @@ HOOK = (
     "  return &negate;\n}\n"
 )
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(
-        not all(TFLM.values()), reason="KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE are not set"
-    ),
-]
+pytestmark = NEEDS_TFLM
 
 
 def baseline(shared, file, name):

@@ -1,19 +1,17 @@
 """Turns a prepared model into C++ and a file of weights."""
 
-import textwrap
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.config.options import Options
-from kbench.model.graph import Model, Operator, Tensor
+from kbench.model.graph import Model, Tensor
 from kbench.model.strides import stops
 from kbench.result.build_facts import Repacking
 from kbench.runtimes.builtin.arena import ArenaPlan, fences, plan_arena
-from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch, State, Variable
+from kbench.runtimes.builtin.call import Callee, Packed, Scratch, State, Variable
+from kbench.runtimes.builtin.literals import Node, Placed, Speller, node_of
 from kbench.runtimes.builtin.program import Program, arguments, extra_tensors, prepare
 from kbench.runtimes.builtin.selection import kernel_set, select
 from kbench.runtimes.builtin.weights import Weights
@@ -30,27 +28,11 @@ class _TensorDefinition:
     moves: bool
 
 
-@dataclass
-class _Node:
-    operator: Operator
-    call: Call
-    symbol: str
-    fields: list[tuple[str, str]] = field(default_factory=list)
-    tables: list[str] = field(default_factory=list)  # definitions that the fields point to
-    before: list["_Node"] = field(default_factory=list)
-    otherwise: "_Node | None" = None
-    moves: bool = False  # whether set-up writes to its arguments
-
-    @property
-    def steps(self) -> list["_Node"]:
-        return [*self.before, self, *(self.otherwise.steps if self.otherwise else ())]
-
-
 @dataclass(frozen=True)
 class _Graph:
     index: int
     tensors: list[_TensorDefinition]
-    nodes: list[_Node]
+    nodes: list[Node]
 
 
 @dataclass(frozen=True)
@@ -126,7 +108,7 @@ def translate(
         _repacking(reference, program),
         uses_simd=uses_simd,
         uses_vectors=any(kernel_set(name).uses_vectors for name in options.kernel_sets),
-        pieces=weights.pieces(program),
+        pieces=weights.pieces(model, program.calls),
         transient_bytes=plan.transient_bytes,
         fences=tuple(fences(program, plan)),
     )
@@ -147,21 +129,6 @@ def _repacking(reference: Program, program: Program) -> Repacking | None:
     return Repacking(sum(map(len, packed)), sum(map(len, replaced))) if packed else None
 
 
-def literal(value: object) -> str:
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, int | np.integer):
-        return "INT32_MIN" if value == -(2**31) else str(value)
-    assert isinstance(value, float | np.floating), value
-    with np.errstate(over="ignore"):
-        single = np.float32(value)
-    if np.isfinite(single):
-        return f"{single!s}f"
-    if np.isnan(single):
-        return '__builtin_nanf("")'
-    return "-__builtin_inff()" if single < 0 else "__builtin_inff()"
-
-
 class _Emitter:
     def __init__(
         self, program: Program, plan: ArenaPlan, weights: Weights, is_movable: bool = False
@@ -170,7 +137,6 @@ class _Emitter:
         self._plan = plan
         self._named = {value for value in _named(program) if isinstance(value, Tensor)}
         self._symbols: dict[Tensor, str] = {}
-        self._tables: dict[tuple[str, str], str] = {}
         self._weights = weights
         self._is_movable = is_movable
         self.relocations: dict[str, int] = {}  # the pointers into a movable arena, with offsets
@@ -178,12 +144,10 @@ class _Emitter:
     def graphs(self) -> list[_Graph]:
         """A caller names the tensors of the subgraphs that it calls, so all tensors come first."""
         graphs = [self._graph(index) for index in range(len(self._program.model.subgraphs))]
-        nodes = (node for graph in graphs for node in graph.nodes)
-        for node in (step for whole in nodes for step in whole.steps):
-            known = len(self.relocations)
-            for key, value in node.call.args.items():
-                node.fields.append((key, self._value(value, node, f"k{node.symbol}.{key}")))
-            node.moves = len(self.relocations) > known
+        speller = Speller(self._address)
+        for graph in graphs:
+            for node in graph.nodes:
+                speller.fill(node)
         return graphs
 
     def _graph(self, index: int) -> _Graph:
@@ -204,15 +168,10 @@ class _Emitter:
         ]
         self._symbols.update({item.tensor: item.symbol for item in tensors})
         nodes = [
-            self._node(op, self._program.calls[op], f"{prefix}Op{op.index}")
+            node_of(op, self._program.calls[op], f"{prefix}Op{op.index}")
             for op in subgraph.operators
         ]
         return _Graph(index, tensors, nodes)
-
-    def _node(self, op: Operator, call: Call, symbol: str) -> _Node:
-        before = [self._node(op, step, f"{symbol}Step{n}") for n, step in enumerate(call.before)]
-        otherwise = self._node(op, call.otherwise, f"{symbol}Next") if call.otherwise else None
-        return _Node(op, call, symbol, before=before, otherwise=otherwise)
 
     def pointer(self, tensor: Tensor) -> str:
         return f"&{self._symbols[tensor]}" if tensor in self._symbols else "nullptr"
@@ -236,20 +195,8 @@ class _Emitter:
         self.relocations[slot] = offset
         return "nullptr"
 
-    def _table(self, element: str, items: list[str], node: _Node) -> str:
-        if not items:
-            return "nullptr"
-        key = (element, ", ".join(items))
-        if key not in self._tables:
-            name = self._tables[key] = f"k{node.symbol}Table{len(node.tables)}"
-            rows = textwrap.indent(textwrap.fill(key[1], 96, break_on_hyphens=False), " " * 4)
-            node.tables.append(f"{element} {name}[] = {{\n{rows}\n}};")
-        return self._tables[key]
-
-    def _value(self, value: object, node: _Node, slot: str) -> str:
+    def _address(self, value: Placed, slot: str) -> str:
         match value:
-            case None:
-                return "nullptr"
             case Tensor():
                 return self.pointer(value)
             case Scratch() | State():
@@ -260,15 +207,3 @@ class _Emitter:
                 return self._in_arena(self._program.handles[value.handle], slot)
             case Callee():
                 return f"&kGraph{value.index}"
-            case np.ndarray():
-                items = list(map(literal, value.ravel().tolist()))
-                return self._table(f"const {C_TYPES[value.dtype.name]}", items, node)
-            case tuple():
-                return self._table("const Tensor* const", list(map(self.pointer, value)), node)
-            case list():
-                items = [self._value(item, node, f"{slot}[{n}]") for n, item in enumerate(value)]
-                return "{" + ", ".join(items) + "}"
-            case Mapping():
-                fields = (f".{k} = {self._value(v, node, f'{slot}.{k}')}" for k, v in value.items())
-                return "{" + ", ".join(fields) + "}"
-        return literal(value)

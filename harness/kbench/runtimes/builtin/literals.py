@@ -12,7 +12,7 @@ from kbench.runtimes.builtin.call import C_TYPES, Call, Callee, Packed, Scratch,
 Placed = Tensor | Scratch | State | Packed | Variable | Callee
 
 
-@dataclass(frozen=True)
+@dataclass
 class Node:
     operator: Operator
     call: Call
@@ -21,6 +21,7 @@ class Node:
     tables: list[str] = field(default_factory=list)  # definitions that the fields point to
     before: list["Node"] = field(default_factory=list)
     otherwise: "Node | None" = None
+    moves: bool = False  # whether its arguments get an address when the firmware runs
 
     @property
     def steps(self) -> list["Node"]:
@@ -50,15 +51,19 @@ def literal(value: object) -> str:
 
 
 class Speller:
-    """For one file, in which equal tables are defined once."""
+    """For one file, in which equal tables are defined once.
 
-    def __init__(self, pointer: Callable[[Placed], str]) -> None:
+    `pointer` gets a value and the C++ name of the field that points to it. It gives `nullptr` for
+    an address that the firmware must fill in."""
+
+    def __init__(self, pointer: Callable[[Placed, str], str]) -> None:
         self._pointer = pointer
         self._tables: dict[tuple[str, str], str] = {}
 
     def fill(self, node: Node) -> None:
         for step in node.steps:
-            step.fields.extend((k, self._value(v, step)) for k, v in step.call.args.items())
+            for key, value in step.call.args.items():
+                step.fields.append((key, self._value(value, step, f"k{step.symbol}.{key}")))
 
     def _table(self, element: str, items: list[str], node: Node) -> str:
         if not items:
@@ -70,9 +75,11 @@ class Speller:
             node.tables.append(f"{element} {name}[] = {{\n{rows}\n}};")
         return self._tables[key]
 
-    def _value(self, value: object, node: Node) -> str:
+    def _value(self, value: object, node: Node, slot: str) -> str:
         if isinstance(value, Placed):
-            return self._pointer(value)
+            pointer = self._pointer(value, slot)
+            node.moves |= pointer == "nullptr" and not isinstance(value, Tensor)
+            return pointer
         match value:
             case None:
                 return "nullptr"
@@ -80,11 +87,12 @@ class Speller:
                 items = list(map(literal, value.ravel().tolist()))
                 return self._table(f"const {C_TYPES[value.dtype.name]}", items, node)
             case tuple():
-                items = [self._value(item, node) for item in value]
+                items = [self._value(item, node, slot) for item in value]
                 return self._table("const Tensor* const", items, node)
             case list():
-                return "{" + ", ".join(self._value(item, node) for item in value) + "}"
+                items = [self._value(item, node, f"{slot}[{n}]") for n, item in enumerate(value)]
+                return "{" + ", ".join(items) + "}"
             case Mapping():
-                fields = (f".{key} = {self._value(item, node)}" for key, item in value.items())
+                fields = (f".{k} = {self._value(v, node, f'{slot}.{k}')}" for k, v in value.items())
                 return "{" + ", ".join(fields) + "}"
         return literal(value)

@@ -1,12 +1,12 @@
 """The file of a model's constant tensors, and how often an inference reads each."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from kbench.base.digests import digest
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call, Packed
-from kbench.runtimes.builtin.program import Program, arguments
+from kbench.runtimes.builtin.program import arguments
 from kbench.runtimes.packing import aligned
 from kbench.target.spreading import Piece
 
@@ -16,7 +16,8 @@ _KEY_DIGITS = 16
 class Weights:
     """Spread weights have a symbol each, so that the linker can place them apart."""
 
-    def __init__(self, is_spread: bool) -> None:
+    def __init__(self, is_spread: bool, symbol: str = "kbench_weights") -> None:
+        self._symbol = symbol
         self._is_spread = is_spread
         self._places: dict[bytes, tuple[int, str]] = {}  # the offset and the key
         self.data = bytearray()
@@ -28,18 +29,18 @@ class Weights:
             self._places[data] = len(self.data), digest(data)[:_KEY_DIGITS]
             self.data += data.ljust(aligned(len(data)), b"\0")
         offset, key = self._places[data]
-        return f"kbench_weights_{key}" if self._is_spread else f"kbench_weights + {offset}"
+        return f"{self._symbol}_{key}" if self._is_spread else f"{self._symbol} + {offset}"
 
     @property
     def symbols(self) -> list[str]:
-        return list(map(self.address, self._places)) if self._is_spread else ["kbench_weights"]
+        return list(map(self.address, self._places)) if self._is_spread else [self._symbol]
 
-    def pieces(self, program: Program) -> tuple[Piece, ...]:
+    def pieces(self, model: Model, calls: Mapping[Operator, Call]) -> tuple[Piece, ...]:
         reads: dict[bytes, float] = defaultdict(float)
         readers: dict[bytes, list[tuple[int, int]]] = defaultdict(list)
-        timed = _timed_subgraphs(program.model)
-        for subgraph, op in program.model.operators():
-            for data, elements in dict(_constants(program.calls[op])).items():
+        timed = _timed_subgraphs(model)
+        for subgraph, op in model.operators():
+            for data, elements in dict(_constants(calls.get(op))).items():
                 reads[data] += _uses(op, elements) if subgraph in timed else 0
                 readers[data].append((subgraph, op.index))
         return tuple(
@@ -48,7 +49,7 @@ class Weights:
         )
 
 
-def _constants(call: Call) -> Iterator[tuple[bytes, int]]:
+def _constants(call: Call | None) -> Iterator[tuple[bytes, int]]:
     for value in arguments(call):
         if isinstance(value, Packed):
             yield value.values.tobytes(), value.values.size

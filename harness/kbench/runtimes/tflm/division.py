@@ -49,8 +49,10 @@ class Division:
                 added.add(value.values.tobytes())
             elif isinstance(value, Tensor) and value.data and value not in self.in_file:
                 added.add(value.data)
-        unread = sum(map(len, {tensor.data or b"" for tensor in self.unread}))
-        return Repacking(sum(map(len, added)), 0, unread) if added else None
+        unread = self.unread
+        inputs = (t for _, op in self.model.operators() for t in op.inputs if t and t not in unread)
+        idle = {t.data for t in unread if t.data} - {t.data for t in inputs}  # buffers are shared
+        return Repacking(sum(map(len, added)), 0, sum(map(len, idle))) if added else None
 
 
 def divide(model: Model, target: Target, options: Options, files: Collection[str]) -> Division:
@@ -63,7 +65,9 @@ def divide(model: Model, target: Target, options: Options, files: Collection[str
     reference = replace(reference, calls={**reference.calls, **blanks})
     program, choices = select(reference, options, target, files, barred)
     taken = {(choice.subgraph, choice.operator) for choice in choices if not choice.declined}
-    calls, in_file, copied = {}, set(), set()
+    calls: dict[Operator, Call] = {}
+    in_file: set[Tensor] = set()
+    copied: set[Tensor] = set()
     for subgraph, op in model.operators():
         if (subgraph, op.index) not in taken:
             continue

@@ -1,6 +1,6 @@
 """Renders the calls of a division, with arguments that get their addresses from TFLM."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kbench.base.templates import fill
@@ -8,7 +8,6 @@ from kbench.model.graph import Operator, Tensor
 from kbench.model.schema import OPERATOR_NAMES
 from kbench.runtimes.builtin.call import Call, Packed, Scratch, State, Variable
 from kbench.runtimes.builtin.literals import Node, Placed, Speller, node_of
-from kbench.runtimes.builtin.program import arguments
 from kbench.runtimes.builtin.weights import Weights
 from kbench.runtimes.packing import aligned
 from kbench.runtimes.sources import Unit
@@ -26,16 +25,21 @@ class _Entry:
     subgraph: int
     operator: Operator
     node: Node | None = None
-    bindings: list[tuple[str, str]] = field(default_factory=list)  # what is set, and to what
+    bindings: dict[str, str] = field(default_factory=dict)  # what is set, and to what
     room: dict[str, int] = field(default_factory=lambda: {"scratch": 0, "state": 0})
+    offsets: dict[object, int] = field(default_factory=dict)  # in that room
     variable: str = "kNone"
 
     @property
     def code(self) -> int:
         return _CODES[self.operator.type]
 
-    def is_constant(self, step: Node) -> bool:
-        return not any(target.startswith(f"g_{step.symbol}.") for target, _ in self.bindings)
+    def place(self, owner: Tensor | Scratch | State, area: str) -> str:
+        """TFLM allows an operator only a few buffers, so each area is one."""
+        if owner not in self.offsets:
+            self.offsets[owner] = self.room[area]
+            self.room[area] += aligned(owner.nbytes)
+        return f"places.{area} + {self.offsets[owner]}"
 
 
 def render_operators(
@@ -43,8 +47,10 @@ def render_operators(
 ) -> tuple[dict[str, bytes], tuple[Unit, ...]]:
     """`space` is the namespace, and `model_files` are those that the result accepts."""
     binder, types = _Binder(division, weights), {op.type for op in division.calls}
-    operators = [(n, op) for n, op in division.model.operators() if op.type in types]
-    entries = [binder.entry(subgraph, op) for subgraph, op in operators if not op.is_custom]
+    for subgraph, op in division.model.operators():
+        if op.type in types and not op.is_custom:
+            binder.add(subgraph, op)
+    entries = binder.entries
     nodes = [entry.node for entry in entries if entry.node]
     # TFLM's own kernel takes the place of the reference one, whose arguments alone are needed.
     steps = [step.call for node in nodes for step in node.steps]
@@ -65,23 +71,11 @@ def render_operators(
         tensors=binder.tensors.items(),
         entries=entries,
         model_files=[described(data, places) for data in model_files],
-        weights=weights.data,
+        weight_symbols=weights.symbols,
         **values,
     )
     units = (Unit(path, kernels[path].flags) for path in sorted(kernels))
     return files, (Unit(SOURCE, is_shared=False), *units)
-
-
-def _fields(value: object, path: str) -> Iterator[tuple[str, object]]:
-    """The leaves of nested arguments, each as C++ names it."""
-    if isinstance(value, Mapping):
-        for key, item in value.items():
-            yield from _fields(item, f"{path}.{key}")
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _fields(item, f"{path}[{index}]")
-    else:
-        yield path, value
 
 
 class _Binder:
@@ -89,46 +83,39 @@ class _Binder:
         self._division = division
         self._weights = weights
         self._speller = Speller(self._pointer)
+        self.entries: list[_Entry] = []
         self.tensors: dict[Tensor, tuple[str, str | None]] = {}  # its symbol, and a fixed address
 
-    def entry(self, subgraph: int, op: Operator) -> _Entry:
-        if not (call := self._division.calls.get(op)):
-            return _Entry(subgraph, op)
-        node = node_of(op, call, f"Sub{subgraph}Op{op.index}" if subgraph else f"Op{op.index}")
-        entry = _Entry(subgraph, op, node)
-        placed: dict[object, str] = {}
+    def add(self, subgraph: int, op: Operator) -> None:
+        self.entries.append(entry := _Entry(subgraph, op))
+        if call := self._division.calls.get(op):
+            entry.node = node_of(op, call, f"Sub{subgraph}Op{op.index}")
+            self._speller.fill(entry.node)
 
-        def place(owner: Tensor | Scratch | State, area: str) -> str:
-            if owner not in placed:
-                placed[owner] = f"places.{area} + {entry.room[area]}"
-                entry.room[area] += aligned(owner.nbytes)
-            return placed[owner]
+    def _pointer(self, value: Placed, slot: str) -> str:
+        entry = self.entries[-1]
+        match value:
+            case Tensor():
+                return f"&{self._tensor(value, entry)}"
+            case Packed():
+                return self._weights.address(value.values.tobytes(), value.alignment)
+            case Scratch():
+                entry.bindings[slot] = entry.place(value, "scratch")
+            case State():
+                entry.bindings[slot] = entry.place(value, "state")
+            case Variable():
+                entry.bindings[slot] = "places.variable"
+                entry.variable = "kReads" if entry.operator.outputs else "kAssigns"
+        return "nullptr"
 
-        own = (*op.inputs, *op.outputs)
-        for tensor in dict.fromkeys(v for v in arguments(call) if isinstance(v, Tensor)):
-            symbol, address = self._define(tensor)
-            if not address:
-                at = f"*places.tensors[{own.index(tensor)}]" if tensor in own else None
-                entry.bindings.append((f"{symbol}.bytes", at or place(tensor, "scratch")))
-        for step in node.steps:
-            for path, value in _fields(step.call.args, f"g_{step.symbol}"):
-                if isinstance(value, Scratch | State):
-                    area = "state" if isinstance(value, State) else "scratch"
-                    entry.bindings.append((path, place(value, area)))
-                elif isinstance(value, Variable):
-                    entry.bindings.append((path, "places.variable"))
-                    entry.variable = "kReads" if op.outputs else "kAssigns"
-        self._speller.fill(node)
-        return entry
-
-    def _define(self, tensor: Tensor) -> tuple[str, str | None]:
+    def _tensor(self, tensor: Tensor, entry: _Entry) -> str:
         if tensor not in self.tensors:
-            is_ours = tensor.data is not None and tensor not in self._division.in_file
-            address = self._weights.address(tensor.data or b"") if is_ours else None
-            self.tensors[tensor] = f"g_tensor{len(self.tensors)}", address
-        return self.tensors[tensor]
-
-    def _pointer(self, value: Placed) -> str:
-        if isinstance(value, Packed):
-            return self._weights.address(value.values.tobytes(), value.alignment)
-        return f"&{self.tensors[value][0]}" if isinstance(value, Tensor) else "nullptr"
+            is_copied = tensor.data is not None and tensor not in self._division.in_file
+            address = self._weights.address(tensor.data or b"") if is_copied else None
+            self.tensors[tensor] = f"kTensor{len(self.tensors)}", address
+        symbol, address = self.tensors[tensor]
+        own = (*entry.operator.inputs, *entry.operator.outputs)
+        if not address:
+            given = f"*places.tensors[{own.index(tensor)}]" if tensor in own else None
+            entry.bindings[f"{symbol}.bytes"] = given or entry.place(tensor, "scratch")
+        return symbol

@@ -21,8 +21,10 @@ from kbench.runtimes.tflm.library import COMPRESSION, CUSTOM_OPERATOR_HOOK, Libr
 from kbench.runtimes.tflm.registrations import idle_registrations, registrations
 from kbench.runtimes.user_sources import given_as_source, user_units, with_their_includes
 from kbench.target.spec import Target
+from kbench.target.spreading import Piece
 
 SPACE = "benchmarked"  # the namespace of the model's fast operators
+_MODEL, _PACKED = "model", "packed"  # the keys of their pieces
 # The resolver's methods are named after their operators, without these prefixes.
 _CUSTOM_PREFIXES = {
     "BasicClassifier": "",
@@ -62,16 +64,20 @@ def render(
     sources = replace(sources, warnings=warnings, choices=division.choices if division else ())
     if not (division and division.calls):
         return sources
-    weights = Weights(is_spread=False)
-    weights.address(model.data)  # first, where the interpreter looks for it
+    is_spread = len(options.weight_regions) > 1
+    weights = Weights(is_spread, "kbench_weights" if is_spread else f"kbench_weights_{_PACKED}")
     files, units = render_operators(division, weights, SPACE, [model.data], is_exported=False)
+    pieces = (Piece(_PACKED, len(weights.data), reads=1),)
+    # The model is placed last and by itself, since most of it is no longer read.
+    whole = Piece(_MODEL, len(model.data), offset=len(weights.data), is_apart=True)
     kernels = {name: data for name, data in user_files.items() if name not in given}
-    files |= {"weights.bin": bytes(weights.data), **with_their_includes(kernels)}
+    files |= {"weights.bin": bytes(weights.data) + model.data, **with_their_includes(kernels)}
     return replace(
         sources,
         files={**sources.files, **files},
         units=(*sources.units, *units, *user_units(kernels)),
         weights_file="weights.bin",
+        pieces=(*(weights.pieces(model, division.calls) if is_spread else pieces), whole),
         repacking=division.repacking(),
         uses_simd=any(each.uses_simd for each in sets),
         uses_vectors=uses_vectors,
@@ -146,9 +152,12 @@ def render_tflm(
     source = fill("tflm_model.cc", **values, space=SPACE, model_bytes=len(model.data))
     registered = values["registered"]
     heap = (f"-DKBENCH_HEAP_BYTES={heap_bytes}",)
+    flags = library.flags
+    if values["fast"]:
+        flags += (f"-DKBENCH_MODEL=kbench_weights_{_MODEL}",)
     units: tuple[Unit, ...] = (
-        Unit("model.cc", library.flags, is_users=any(r.header in user_files for r in registered)),
-        Unit("firmware/tflm/interpreter.cc", library.flags),
+        Unit("model.cc", flags, is_users=any(r.header in user_files for r in registered)),
+        Unit("firmware/tflm/interpreter.cc", flags),
         Unit("firmware/tflm/port.cc", (*library.flags, *heap)),
     )
     # Objects come before the library in the link, so the user's take the place of its own.
