@@ -28,6 +28,11 @@ inline int32_t Bounded(int32_t value, const Bounds& bounds) {
   return Clamp(value, bounds.min, bounds.max);
 }
 
+// GCC's int32_t is a long on RISC-V, which is no nearer to a short than a float is.
+inline int32_t Bounded(int16_t value, const Bounds& bounds) {
+  return Bounded(int32_t{value}, bounds);
+}
+
 inline float Bounded(float value, const Bounds& bounds) {
   return Clamp(value, bounds.real_min, bounds.real_max);
 }

@@ -9,8 +9,20 @@ namespace kbench {
 
 // RISC-V does not trap on an integer divisor of 0, so that gives -1, as it does in TFLM.
 template <typename T>
+inline T Quotient(T a, T b) {
+#ifndef __riscv  // a host would trap on these
+  if constexpr (__is_same(T, int32_t)) {
+    if (b == 0) return -1;
+    if (a == INT32_MIN && b == -1) return a;
+  }
+#endif
+  return a / b;
+}
+
+template <typename T>
 void Div(const ArithmeticArgs& args) {
-  Combine<T>(args.operands, [bounds = args.bounds](T a, T b) { return Bounded(a / b, bounds); });
+  Combine<T>(args.operands,
+             [bounds = args.bounds](T a, T b) { return Bounded(Quotient(a, b), bounds); });
 }
 
 // How far `value` can be shifted left and keep its sign.

@@ -65,7 +65,8 @@ inline int32_t TwoOverOnePlus(int32_t x) {
   int32_t guess = ToFixed(48.0 / 17, 29) + MultiplySigned(divisor, ToFixed(-32.0 / 17, 29));
   for (int step = 0; step < 3; ++step) {
     const int32_t error = ToFixed(1, 29) - MultiplySigned(divisor, guess);
-    guess += ShiftLeftSaturated(MultiplySigned(guess, error), 2);
+    // Unsigned, since DIV's divisor of 0 makes it wrap.
+    guess += static_cast<uint32_t>(ShiftLeftSaturated(MultiplySigned(guess, error), 2));
   }
   return guess;
 }

@@ -47,6 +47,9 @@ struct BroadcastToArgs {
 // grows, the first entry is made and the others are copies of it.
 template <typename T>
 void BroadcastBlock(const BroadcastToArgs& args, int axis, int* place) {
+#ifndef __clang__  // GCC at -O3 unrolls the recursion, and warns of axes that it never reaches
+  if (axis >= kGrowingRank) __builtin_unreachable();
+#endif
   const GrowingAxis& along = args.axes[axis];
   const bool is_last = axis == args.last;
   if (!is_last) {

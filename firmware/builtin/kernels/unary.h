@@ -66,6 +66,8 @@ inline float Magnitude(float x) { return __builtin_fabsf(x); }
 
 inline int32_t Magnitude(int32_t x) { return x < 0 ? -x : x; }
 
+inline int32_t Magnitude(int16_t x) { return Magnitude(int32_t{x}); }
+
 template <typename T>
 void Abs(const UnaryArgs& args) {
   Map<T>(args, [](T x) { return Magnitude(x); });

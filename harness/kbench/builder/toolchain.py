@@ -16,6 +16,7 @@ from kbench.base.errors import BuildError, InputError
 from kbench.base.installation import package_versions
 from kbench.base.processes import output_of
 from kbench.builder.maths import maths_flags
+from kbench.config.kernel_stack import REFERENCE_KERNELS
 from kbench.config.options import Options
 from kbench.result.setup import HASH_DIGITS
 from kbench.runtimes.sources import Unit
@@ -45,6 +46,9 @@ _UNDOES_DIALECT = re.compile(r"-std=(?!c\+\+20$).*|-f(exceptions|rtti|threadsafe
 EXACT_FLOATS = "-ffp-contract=off"  # a fused multiply-add rounds otherwise than the oracle does
 CXX_FLAGS = (*_DIALECT, EXACT_FLOATS, "-Wall", "-Wextra", "-Werror")
 LENIENT = "-Wno-error"  # warnings in the user's code are theirs to weigh
+_NO_SOURCE = ("-E", "-xc", os.devnull)
+_GCC_VLEN = 128
+_LEAST_INTRINSICS = 12000  # version 0.12, as firmware/builtin/kernels/rvv/lanes.h asks
 _SEARCH_PATH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
 
@@ -98,7 +102,11 @@ def find_toolchain(target: Target, options: Options) -> Toolchain:
     else:
         compiler = find_compiler(options.toolchain)
         is_clang = "clang" in _ask(compiler, "--version").lower()
-        base = (_clang if is_clang else _gcc)(compiler, target)
+        # A fixed length must be the true one.
+        is_fixed = "-mrvv-vector-bits=zvl" in options.cflags and target.vlen != _GCC_VLEN
+        isa = target.isa if is_fixed else gcc_isa(target)
+        base = _clang(compiler, target) if is_clang else _gcc(compiler, target, isa)
+        _check_intrinsics(base, target, options)
     words = shlex.split(options.cflags)
     if ignored := list(filter(_UNDOES_DIALECT.fullmatch, words)):
         progress.warn(
@@ -121,6 +129,24 @@ def find_toolchain(target: Target, options: Options) -> Toolchain:
         libraries=(*archives, *for_linker, *base.libraries),
         user_flags=tuple(for_both),
     )
+
+
+def _check_intrinsics(toolchain: Toolchain, target: Target, options: Options) -> None:
+    names = [name for name in options.kernel_sets if name != REFERENCE_KERNELS]
+    if not (names and target.has_vectors):
+        return
+    status, macros = output_of([*toolchain.compiler, *toolchain.flags, "-dM", *_NO_SOURCE])
+    version = re.search(r"__riscv_v_intrinsic (\d+)", macros)
+    if not status and version and int(version[1]) >= _LEAST_INTRINSICS:
+        return
+    from kbench.runtimes.builtin.selection import kernel_set  # a set loads numpy
+
+    for name in names:
+        if kernel_set(name).uses_vectors:
+            raise InputError(
+                f"--kernels {name} needs the vector intrinsics of GCC 14, Clang 17 or later, which "
+                f"{toolchain.version()} lacks; name a newer compiler, or leave out --toolchain"
+            )
 
 
 def find_compiler(prefix: str) -> str:
@@ -183,14 +209,27 @@ def _zig(target: Target, options: Options) -> Toolchain:
 def _clang(compiler: str, target: Target) -> Toolchain:
     triple, isa = "--target=riscv32-unknown-elf", target.isa
     # Clang before 17 counts these two as part of the base ISA, and refuses their names.
-    if output_of([compiler, triple, f"-march={isa}", "-E", "-xc", os.devnull])[0]:
+    if output_of([compiler, triple, f"-march={isa}", *_NO_SOURCE])[0]:
         isa = isa.replace("_zicsr", "").replace("_zifencei", "")
     machine = (triple, f"-march={isa}", f"-mabi={target.abi}")
     link_flags = (*machine, "-fuse-ld=lld", "-nostartfiles")
     return Toolchain((compiler,), (*machine, "-mcmodel=medany"), link_flags, ("-lm",))
 
 
-def _gcc(compiler: str, target: Target) -> Toolchain:
+def gcc_isa(target: Target) -> str:
+    """GCC's -march, which gives a Zve32 core vectors of at least 128 bits, however long they are.
+
+    Told of no length, GCC 14 cannot read its own riscv_vector.h. Told of a longer one, it puts
+    small objects in an eighth of a register, which traps. The kernels ask the core as they run.
+    """
+    wide = any(name == "v" or name.startswith("zve64") for name in target.extensions)
+    if wide or not target.has_vectors or target.vlen < _GCC_VLEN:
+        return target.isa
+    unsized = re.sub(r"_zvl\d+b", "", target.isa)
+    return re.sub(r"zve32[xf]", rf"\g<0>_zvl{_GCC_VLEN}b", unsized, count=1)
+
+
+def _gcc(compiler: str, target: Target, isa: str) -> Toolchain:
     abi = f"-mabi={target.abi}"
 
     def has_file(name: str) -> bool:
@@ -205,7 +244,7 @@ def _gcc(compiler: str, target: Target) -> Toolchain:
     )
     return Toolchain(
         (compiler,),
-        (f"-march={target.isa}", abi, "-mcmodel=medany", *specs),
+        (f"-march={isa}", abi, "-mcmodel=medany", *specs),
         (f"-march={next(built, target.isa)}", abi, *specs, "-nostartfiles"),
         ("-lm",),
     )

@@ -56,7 +56,7 @@ template <typename T, typename Width, typename... Values>
     // The shift will round halves up, so a negative value loses 1 if it is shifted at all.
     const auto least = __riscv_vneg(Width::Signed(__riscv_vand(shifts, 31, vl)), vl);
     [&](auto... signs) __attribute__((always_inline)) {
-      ((values = __riscv_vwadd_wv(values, __riscv_vmax(signs, least, vl), vl)), ...);
+      ((values = PlusNarrow(values, __riscv_vmax(signs, least, vl), vl)), ...);
     }(__riscv_vnsra(values, 31, vl)...);
   }
   const auto clamp = [&](auto... elements) __attribute__((always_inline)) {

@@ -3,8 +3,13 @@
 #ifndef KBENCH_BUILTIN_KERNELS_RVV_LANES_H_
 #define KBENCH_BUILTIN_KERNELS_RVV_LANES_H_
 
-#if !defined(__riscv_v_intrinsic) || __riscv_v_intrinsic < 12000
-#error "The rvv kernels need the RVV intrinsics 0.12 or later: Clang 17, GCC 14"
+#if !defined(__riscv_vector)
+#error "The rvv kernels need a RISC-V core with vectors: add _zve32x_zvl128b to -march"
+#elif !defined(__riscv_v_intrinsic) || __riscv_v_intrinsic < 12000
+#error "The rvv kernels need the vector intrinsics of GCC 14, Clang 17 or later"
+#elif !defined(__clang__) && __GNUC__ == 14 && __riscv_v_elen == 32 && __riscv_v_min_vlen != 128
+// With less it cannot read riscv_vector.h, and with more it makes instructions that trap.
+#error "GCC 14 needs _zvl128b in -march for a Zve32 core, even if its vectors are longer"
 #endif
 
 #include <riscv_vector.h>
@@ -29,6 +34,22 @@ inline vint32m4_t LoadWide(const int8_t* from, size_t vl) {
 }
 inline vint32m4_t LoadWide(const int16_t* from, size_t vl) {
   return __riscv_vsext_vf2(__riscv_vle16_v_i16m2(from, vl), vl);
+}
+
+// Sums plus terms of 16 bits. Given the intrinsic, GCC never adds in place, and so spills.
+template <typename Sums, typename Terms>
+[[gnu::always_inline]] inline Sums PlusNarrow(Sums sums, Terms terms, size_t vl) {
+#ifdef __clang__
+  return __riscv_vwadd_wv(sums, terms, vl);
+#else
+  static_assert(__is_same(Terms, vint16m2_t) || __is_same(Terms, vint16m4_t));
+  asm("vsetvli zero, %2, e16, m%3, ta, ma\n"
+      "vwadd.wv %0, %0, %1"
+      : "+vr"(sums)
+      : "vr"(terms), "r"(vl), "n"(__is_same(Terms, vint16m2_t) ? 2 : 4)
+      : "vl", "vtype");
+  return sums;
+#endif
 }
 
 // Adds the zero point, clamps and stores.

@@ -31,7 +31,7 @@ void VectorMean(const VectorMeanArgs& shared) {
   const auto sum = [&](auto load, const T* term, T* to, size_t vl) {
     Words sums = Splat(args.sum_offset, vl);
     for (int left = terms; left > 0; --left, term += inner) {
-      sums = __riscv_vwadd_wv(sums, AsHalves(load(term), vl), vl);
+      sums = PlusNarrow(sums, AsHalves(load(term), vl), vl);
     }
     finish(sums, to, vl);
   };

@@ -69,7 +69,7 @@ struct Averager {
       }
     }
     Words sums = Splat(0, vl);
-    patch.Each([&](const T* tap) { sums = __riscv_vwadd_wv(sums, AsHalves(load(tap), vl), vl); });
+    patch.Each([&](const T* tap) { sums = PlusNarrow(sums, AsHalves(load(tap), vl), vl); });
     Put(to, Divided(sums, vl), vl, min, max);
   }
 

@@ -58,12 +58,12 @@ struct ByRows {
           if constexpr (kPairs) {
             ((products = __riscv_vwmacc(products, values[kPixel], odd, vl)), ...);
           } else {
-            ((sums = __riscv_vwadd_wv(sums, products, vl)), ...);
+            ((sums = PlusNarrow(sums, products, vl)), ...);
             ((products = __riscv_vwmul(odd, values[kPixel], vl)), ...);
           }
           if constexpr (kFirst == 2) load_words(4);
           if constexpr (kEndsRows) rows = next_rows();
-          ((sums = __riscv_vwadd_wv(sums, products, vl)), ...);
+          ((sums = PlusNarrow(sums, products, vl)), ...);
         }(__riscv_vwmul(even, static_cast<T>(words[kPixel] >> kAt), vl)...);
       }
       KeepOrder(sums..., rows);
