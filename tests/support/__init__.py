@@ -20,6 +20,7 @@ from kbench.model.graph import Model, Quantization
 from kbench.model.writer import GraphBuilder, write_model
 from kbench.runtimes.builtin.ops import preparers
 from kbench.runtimes.builtin.selection import kernel_set
+from support.other_compilers import assert_gcc_accepts_kernels
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASED = ROOT / "tests/data/released"
@@ -54,6 +55,7 @@ def assert_matches_oracle(subgraphs, tmp_path, inputs=None, **options):
     result = kbench.run(model, profile=True, output=tmp_path / "build", **options)
     culprit = "" if result.mismatch_index is None else subgraphs[0].operators[result.mismatch_index]
     assert result.outputs == "match", f"{result.outputs_reason}\n{culprit}"
+    assert_gcc_accepts_kernels(tmp_path / "build")
     return result
 
 
