@@ -72,6 +72,7 @@ def render_operators(
         entries=entries,
         model_files=[described(data, places) for data in model_files],
         weight_symbols=weights.symbols,
+        weight_bytes=len(weights.data),  # a constant expression may index only a known length
         **values,
     )
     units = (Unit(path, kernels[path].flags) for path in sorted(kernels))
