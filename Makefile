@@ -24,7 +24,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/clang-format --dry-run --Werror $$(find sim firmware -name '*.[ch]' -o -name '*.cc')
+	$(BIN)/clang-format --dry-run --Werror $$(find sim firmware -name '*.[ch]' -o -name '*.cc') examples/*/*.cc
 
 # The pages that are made from the code. Tests fail while they are out of date.
 generated: .venv/installed

@@ -97,11 +97,9 @@ uint32_t Load(const std::string& path) {
   return header->e_entry;
 }
 
-// Custom instructions trap until bit 31 of CSR 0xBC0 is set.
+// Like the BIOS, it leaves the custom function unit switched off.
 void WriteBootCode(uint32_t entry) {
   const uint32_t code[] = {
-      0x800002B7,                                   // lui t0, 0x80000
-      0xBC02A073,                                   // csrs 0xBC0, t0
       0x000002B7 | ((entry + 0x800) & 0xFFFFF000),  // lui t0, %hi(entry)
       0x00028067 | entry << 20,                     // jr %lo(entry)(t0)
   };

@@ -56,6 +56,10 @@ def test_the_model_follows_the_custom_instruction(example, monkeypatch):
     rtl = assert_the_model_is_close(target, kernels="cfu")
     assert {op.kernel for op in rtl.ops[:2]} == {path.name for path in example.glob("cfu/*.cc")}
 
+    target.write_text(f"start_csr = []\n{target.read_text()}")  # as strict as a board
+    with pytest.raises(kbench.RunError, match="illegal instruction"):
+        kbench.run("small.tflite", target=target, kernels="cfu", profile=True)
+
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),

@@ -55,6 +55,26 @@ def target(keys="", source=None, name="board.cc"):
     return "mine.toml"
 
 
+HEADERS = {
+    "drivers/uart.h": "#include <generated/csr.h>\n",
+    "build/generated/csr.h": '#include "soc.h"\n#define UART (*(volatile char*)CSR_BASE)\n',
+    "build/generated/soc.h": "#define CSR_BASE KBENCH_UART_ADDRESS\n",
+}
+# Its set-up writes to the UART, and it waits for a bit that only the real one would set.
+DRIVER = """#include "uart.h"
+void kbench_board_init(void) { UART = '!'; }
+void kbench_board_put(uint8_t byte) { while (!UART) {} UART = byte; }
+"""
+
+
+def with_headers(keys=""):
+    for name, text in HEADERS.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    Path("empty").mkdir()
+    return target(f'board.include = ["empty", "build"]\n{OWN}{keys}', DRIVER, "drivers/board.c")
+
+
 @pytest.mark.parametrize(
     ("keys", "source", "words"),
     [
@@ -62,6 +82,10 @@ def target(keys="", source=None, name="board.cc"):
         ('board.source = "../up.c"', None, "in it or below it"),
         ('board.source = "a b.c"', None, "letters, digits"),
         ('board.text = "x"', INIT, "is no key"),
+        ('board.headers = {"a.h" = ""}', INIT, "is no key"),
+        ('board.include = ["/usr/include"]', INIT, "may be a symbolic link"),
+        ('board.include = ["absent"]', INIT, "which is no folder"),
+        ("start_csr = [{number = 0xC00, bits = 1}]", None, "start_csr"),
         ("", f"// {INIT}\n/* {PUT} */", "supplies nothing"),
         ("", "void kbench_board_setup() {}", "kbench_board_setup, which nothing calls"),
         ("", PUT, 'set `console.kind = "own"`'),
@@ -107,7 +131,13 @@ def test_an_isa_that_cannot_be_built_gets_a_sentence(isa, words):
     ("keys", "source", "options", "words"),
     [
         (OWN, PUT, {"runner": "renode"}, "set `console.renode_model`"),
-        (OWN, PUT, {"runner": "cyclesim"}, "no model of the UART or counter"),
+        (TIMER_KEYS, TIMER, {"runner": "cyclesim"}, "remove its `board` keys$"),
+        (
+            TIMER_KEYS + OWN,
+            TIMER + PUT,
+            {"runner": "renode", "explain": True, "profile": True},
+            "only its `address`",
+        ),
         ('counter = [{csr = "mhpmcounter3"}]', None, {"runner": "cyclesim"}, "no mhpmcounter3"),
         (TIMER_KEYS, TIMER, {"clock": "100MHz"}, "would take for cycles"),
     ],
@@ -126,8 +156,17 @@ def test_an_edit_is_another_build_that_pairs_with_the_last(dense):
     assert "edited" not in repr(after.setup)
 
 
+def test_only_the_headers_that_the_source_reaches_are_part_of_the_build(dense):
+    mine = with_headers()
+    keys = [plan_of(dense, {"target": mine}).setup.build_key]
+    for name in ("build/generated/unused.h", "build/generated/soc.h"):
+        Path(name).write_text("// edited")
+        keys.append(plan_of(dense, {"target": mine}).setup.build_key)
+    assert keys[0] == keys[1] != keys[2]
+
+
 def test_the_source_goes_with_its_target_to_a_workspace_and_to_a_worker(dense):
-    mine = target("", INIT, "drivers/board.c")
+    mine = with_headers()
     assert cli("bazel", dense, "--target", mine, "-o", "workspace").returncode == 0
     setup = dataclasses.replace(plan_of(dense, {"target": mine}).setup, runner="spike")
     shipment = Packer().pack(None, setup, Job(str(dense), {}))
@@ -136,7 +175,62 @@ def test_the_source_goes_with_its_target_to_a_workspace_and_to_a_worker(dense):
         Path("worker", name).parent.mkdir(parents=True, exist_ok=True)
         Path("worker", name).write_bytes(data)
     for copy in ("workspace/targets/mine.toml", Path("worker", shipment.job.arguments["target"])):
-        assert load_target(copy).board.text == INIT
+        copied = load_target(copy).board
+        assert (copied.text, copied.headers) == (DRIVER, HEADERS)
+
+
+@pytest.mark.slow
+def test_a_workspace_takes_a_board_source_together_with_a_model_of_hardware(dense):
+    Path("cfu.c").write_text("unsigned software_cfu(int a, int b, unsigned c, unsigned d) {}")
+    mine = target('instruction = [{source = "cfu.c"}]', INIT)
+    assert cli("bazel", dense, "--target", mine, "-o", "workspace").returncode == 0
+    assert load_target("workspace/targets/mine.toml").board.text == INIT
+
+
+@pytest.mark.slow
+def test_cyclesim_counts_the_same_with_the_users_uart_as_with_a_known_one(dense):
+    plain = kbench.run(dense, profile=True)
+    own = kbench.run(dense, target=with_headers(), profile=True, explain=True)
+    assert (own.runner, own.outputs) == ("cyclesim", "match")
+    assert [each.cycles for each in own.ops] == [each.cycles for each in plain.ops]
+    assert "your UART were not tried" in " ".join(own.notes)
+    assert "!" not in Path(own.log).read_text()
+
+
+@pytest.mark.slow
+def test_the_cure_for_an_own_counter_gives_a_prediction(dense):
+    with pytest.raises(InputError, match="remove its `board` keys") as refusal:
+        kbench.run(dense, target=target(TIMER_KEYS + OWN, TIMER + PUT), explain=True, profile=True)
+    [kind] = re.findall(r"`(kind = .*)`", str(refusal.value))
+    cured = kbench.run(
+        dense, target=target(OWN.replace('kind = "own"', kind)), explain=True, profile=True
+    )
+    assert (cured.runner, cured.outputs) == ("cyclesim", "match")
+
+
+@pytest.mark.slow
+def test_start_up_sets_the_bits_and_passes_over_a_csr_that_the_core_lacks(dense):
+    keys = "start_csr = [{number = 0xBC0, bits = 0x8000_0000}, {number = 0x340, bits = 0x41}]"
+    source = """extern "C" const char* ConsoleWrite(const char*);
+    void kbench_board_halt(int) {
+      uint32_t text[1];
+      asm volatile("csrr %0, mscratch" : "=r"(text[0]));
+      ConsoleWrite(text[0] == 0x41 ? "is set\\n" : "is clear\\n");
+    }"""
+    image = kbench.build(dense, target=target(keys, source))
+    on_spike, on_cyclesim = (kbench.run(image, runner=name) for name in ("spike", "cyclesim"))
+    assert Path(on_spike.log).read_text().endswith("is set\n")
+    assert (on_cyclesim.cycles, on_cyclesim.outputs) == (on_spike.cycles, "match")
+
+    assert "has changed" not in cli("run", image.folder).stderr
+    target(keys.replace("0x41", "0x42"), source)
+    assert "this run is of the target as it was" in cli("run", image.folder).stderr
+
+
+@pytest.mark.slow
+def test_an_extension_that_the_compiler_lacks_gets_a_sentence(dense):
+    with pytest.raises(InputError, match="knows no extension zbbb; check its spelling"):
+        kbench.build(dense, isa="rv32im_zbbb")
 
 
 def test_counters_are_columns_that_replace_no_other():

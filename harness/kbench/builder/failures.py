@@ -12,6 +12,20 @@ from kbench.builder.toolchain import Toolchain
 _PRUNE = "run `kbench cache --prune`"
 # What newlib's and libstdc++'s headers leave in code.
 _NEEDS_GCC = re.compile(r"undefined symbol: (__assert_func|_impure_ptr|__errno\b|std::__throw_)")
+# As zig, Clang, GCC and GNU's assembler say it.
+_UNKNOWN_EXTENSION = re.compile(
+    r"(?:unknown CPU feature:|(?:unsupported|invalid) [\w -]*extension|ISA extension"
+    r"|extension(?= '\w+' (?:starts with|is unsupported))) [`'](\w+)'"
+)
+
+
+def refuse_unknown_extension(output: str) -> None:
+    """Only the compiler knows which extensions it has, and `output` is what it said."""
+    if found := _UNKNOWN_EXTENSION.search(output):
+        raise InputError(
+            f"the compiler knows no extension {found[1]}; check its spelling in the target's `isa` "
+            "or in --isa, or leave it out, since a custom instruction needs no name there"
+        )
 
 
 def build_failure(activity: str, log_path: Path, output: str, toolchain: Toolchain) -> BuildError:
@@ -19,6 +33,7 @@ def build_failure(activity: str, log_path: Path, output: str, toolchain: Toolcha
     with contextlib.suppress(InputError):  # the disk may be full
         write_atomically(log_path, output)
         log = log_path
+    refuse_unknown_extension(output)
     if re.search(r"fatal error: '?(new|cstd\w+)'?:? (file not found|No such file)", output):
         return BuildError(
             "this toolchain has no C++ library headers, which TFLM needs; use the toolchain that "

@@ -1,13 +1,12 @@
 """The firmware that differs from one target to the next."""
 
-from pathlib import Path
-
 from kbench.runtimes.sources import Unit, with_includes
 from kbench.target.spec import Console, Target, divisor
 from kbench.target.uarts import CLOCK_TABLE_MAGIC, GUESSED_CLOCK_HZ
 
 _FOLDER = "firmware/platform"
 _BOARD_HEADER = f"{_FOLDER}/board.h"
+_USERS = "board"  # stands for the target file's folder
 START = Unit(f"{_FOLDER}/start.S")
 
 
@@ -23,29 +22,33 @@ def platform_units(target: Target, log_bytes: int) -> list[Unit]:
         units.append(Unit(f"{_FOLDER}/trap_vector.S"))
     if target.clear_mcountinhibit:
         units.append(Unit(f"{_FOLDER}/start_counter.S"))
+    if target.start_csr:
+        pairs = ",".join(f"{each.number:#x},{each.bits:#x}" for each in target.start_csr)
+        units.append(Unit(f"{_FOLDER}/start_csrs.S", (f"-DKBENCH_START_CSRS={pairs}",)))
     if target.has_own_counter:
         units.append(Unit(f"{_FOLDER}/counter_own.cc", (*flags, *counter_flags(target))))
     return [*units, *board_units(target)]
 
 
 def board_files(target: Target) -> dict[str, bytes]:
-    """The user's source for the board, by its path in the build folder, and its header."""
+    """The user's source for the board, and its headers, by their paths in the build folder."""
     if target.board is None:
         return {}
-    [unit] = board_units(target)
-    return {unit.source: target.board.text.encode("latin-1"), **with_includes(_BOARD_HEADER, {})}
+    files = {f"{_USERS}/{place}": data for place, data in target.board.files.items()}
+    return files | with_includes(_BOARD_HEADER, {})
 
 
 def board_units(target: Target) -> list[Unit]:
     if target.board is None:
         return []
-    name, address = Path(target.board.source).name, target.console.address
+    name, address = target.board.place, target.console.address
     flags = (
         *(("-xc", "-std=gnu11") if name.endswith(".c") else ()),
+        *(f"-I{_USERS}/{folder}" for folder in target.board.include),
         *("-include", _BOARD_HEADER),
         *(() if address is None else (f"-DKBENCH_UART_ADDRESS={address:#x}",)),
     )
-    return [Unit(f"board/{name}", flags, is_shared=False, is_users=True)]
+    return [Unit(f"{_USERS}/{name}", flags, is_shared=False, is_users=True)]
 
 
 def board_flags(target: Target) -> tuple[str, ...]:

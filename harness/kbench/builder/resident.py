@@ -55,7 +55,7 @@ def resident_elf(target: Target, home: Loader) -> Path:
     toolchain = find_toolchain(replace(target, isa=resident_isa(target), abi="ilp32"), Options())
     flags = (*toolchain.flags, *uart.flags, *(() if target.relay else ("-DKBENCH_SAME_CORE",)))
     flags += board_flags(target) if own else ()
-    key = digest_of_values(toolchain.identity, flags, toolchain.link_flags, files)
+    key = digest_of_values(toolchain.identity, flags, toolchain.link_flags, files, units)
     cached = resources.cache_folder("objects", f"{key}.elf")
     if not cache.is_sealed(cached):
         progress.step("Building the board's loader")

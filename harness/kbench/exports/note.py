@@ -20,6 +20,10 @@ def papers(plan: Plan, name: str, contents: Contents) -> dict[str, bytes]:
         "Model": f"{plan.source.name}, SHA-256 {setup.model}",
         "Target": f"{plan.target.name}, {plan.target.isa}, {plan.target.abi}",
         "Compiler": plan.toolchain.version(),
+        **{
+            f"Your start-up code must set in CSR {each.number:#x}": f"the bits {each.bits:#x}"
+            for each in plan.target.start_csr
+        },
         **contents.facts,
         **{f"SHA-256 of {path}": sha for path, sha in (setup.sources or {}).items()},
     }

@@ -1,6 +1,7 @@
 """A model becomes a folder with an image in it, unless it is there already."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -108,6 +109,19 @@ def refuse_other_build(image: Image, settings: Settings) -> None:
             f"{image.folder} is already built, and not with this --{flag}; "
             "leave the option out, or give the model instead of the folder"
         )
+
+
+def warn_of_edited_target(image: Image) -> None:
+    """An edit to a model of custom hardware reaches a built folder, and one to its table cannot."""
+    options = image.setup.options
+    if not (image.manifest.setup and os.path.isfile(options.target)):  # noqa: PTH113 (never raises)
+        return
+    with contextlib.suppress(InputError):  # the folder does not need the file
+        if target_of(options).placeless != image.manifest.target.placeless:
+            progress.warn(
+                f"{options.target} has changed since {image.folder} was built, and this run is of "
+                "the target as it was; give the model instead of the folder to use the new one"
+            )
 
 
 def _was_built_with(image: Image, name: str, asked: Mapping[str, Any]) -> bool:

@@ -43,7 +43,7 @@ class Plan:
             tools |= tool_identity("spike")
         return Setup(
             target=self.target.without_board_text,
-            board=digest(board.text.encode("latin-1")) if board else None,
+            board=digest_of_values(board.files) if board else None,
             options=options,
             model_name=self.source.name,
             model=self.source.sha256,

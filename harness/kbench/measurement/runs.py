@@ -16,7 +16,7 @@ from kbench.check.verdict import Verdict
 from kbench.config.kernel_stack import REFERENCE_KERNELS
 from kbench.config.options import Options, RunOptions, names_of
 from kbench.config.settings import Settings
-from kbench.measurement.builds import built, held, refuse_other_build
+from kbench.measurement.builds import built, held, refuse_other_build, warn_of_edited_target
 from kbench.measurement.destinations import check_files, save_model
 from kbench.measurement.execution import Execution, ProfilerFull, SetUpFailed, execute
 from kbench.measurement.idle_sources import idle_sources
@@ -55,6 +55,7 @@ def run_model(
 def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected | None") -> Result:
     if image := _as_image(model):
         refuse_other_build(image, settings)
+        warn_of_edited_target(image)
         settings, manifest = settings.without_inherited(names_of(Options)), image.manifest
         if expected:
             source = find_model(image.folder / "model.tflite")

@@ -135,7 +135,8 @@ class Setup:
         "plan", "The SHA-256 of each kernel, source and TFLM archive of the user's, by name.",
         _files("kernels"), is_edit=True, default=None)
     board: str | None = _field(
-        "plan", "The SHA-256 of the target's `board.source`.", _hash, is_edit=True, default=None)
+        "plan", "A hash of the target's `board.source`, with its headers.", _hash, is_edit=True,
+        default=None)
     tools: dict[str, str] | None = _field(
         "plan", "The version or the hash of each tool that made or checked the image.", _each,
         is_edit=True, default=None)

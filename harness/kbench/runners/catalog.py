@@ -17,7 +17,7 @@ from kbench.config.settings import Settings
 from kbench.result.setup import HASH_DIGITS
 from kbench.runners.capture import Capture, Request
 from kbench.runners.cyclesim.custom_run import identities
-from kbench.runners.cyclesim.job import obstacle
+from kbench.runners.cyclesim.job import obstacle, way_round
 from kbench.target.spec import Preset, Target
 from kbench.tools.search import find
 
@@ -157,6 +157,7 @@ def _refuse(runner: Runner, target: Target, foreign: set[str]) -> None:
         advice = (
             f", which cannot run {target.name}: {reason}" if reason else "; use --runner cyclesim"
         )
+        advice += f"; {cure}" if (cure := way_round(target)) else ""
         raise InputError(f"--explain does not work on {name}. It needs the cyclesim runner{advice}")
     if "timing" in foreign:
         cure = "--target kelvin-timed" if target.core == "kelvin" else "a coralnpu target"

@@ -20,7 +20,7 @@ from kbench.runners.cyclesim.custom_copy import with_its_models
 from kbench.runtimes.user_sources import files_of
 from kbench.sweeps.job import Job, Reply, execute, this_installation
 from kbench.sweeps.plan import Run
-from kbench.target.loader import board_source
+from kbench.target.loader import load_target
 
 _MAX_BYTES = 2**31
 
@@ -53,10 +53,9 @@ class Packer:
             return str(place)
 
         arguments = job.arguments | setup.arguments(lambda row, path: send(row.kind.contents, path))
-        if board := setup.target.board:  # it lies where the target file says, from that file
-            source = board_source(Path(setup.options.target), board)
-            place = Path(arguments["target"]).parent / board.source
-            parcels.append(pickle.dumps({str(place): read_limited(source, "file", _MAX_BYTES)}))
+        if setup.target.board and (board := load_target(setup.options.target).board):
+            home = Path(arguments["target"]).parent
+            parcels.append(pickle.dumps({str(home / k): v for k, v in board.copies.items()}))
         file, array = file_and_array(Path(job.model))
         model = job.model
         if setup.model:

@@ -9,16 +9,13 @@ from msgspec.structs import replace
 
 from kbench.base import progress, resources, storage
 from kbench.base.errors import InputError
-from kbench.base.files import PathLike, read_limited
+from kbench.base.files import PathLike
 from kbench.base.resources import bundled_targets
 from kbench.base.text import printable
-from kbench.target.board import Board
+from kbench.target.board_reading import with_its_files
 from kbench.target.isa_mistakes import isa_mistake
 from kbench.target.mistakes import find_mistake
 from kbench.target.spec import FORMAT_VERSION, Target
-
-_MAX_SOURCE_BYTES = 2**20
-_SOURCE_NAME = re.compile(r"\w[\w.-]*\.(c|cc|cpp)", re.ASCII)
 
 
 def load_target(name: PathLike) -> Target:
@@ -45,34 +42,11 @@ def load_target(name: PathLike) -> Target:
             progress.warn(f"{where}: `isa` has zvl{promised}b, so `vlen` is taken to be {promised}")
         target = storage.convert(document | {"vlen": promised}, Target, FORMAT_VERSION, where)
     target = target.with_models_moved(lambda each: os.path.realpath(path.resolve().parent / each))
-    target = _with_board_text(target, path, where)
+    if target.board:
+        target = replace(target, board=with_its_files(target.board, path, where))
     if mistake := find_mistake(target):
         raise InputError(f"{where}: {mistake}")
     return target
-
-
-def board_source(target_file: Path, board: Board) -> Path:
-    return target_file.resolve().parent / board.source
-
-
-def _with_board_text(target: Target, path: Path, where: str) -> Target:
-    if (board := target.board) is None:
-        return target
-    source = Path(board.source)
-    if board.text:
-        raise InputError(f"{where}: `board.text` is no key; put the code in `board.source`")
-    if not _SOURCE_NAME.fullmatch(source.name) or not board.source.isprintable():
-        raise InputError(
-            f"{where}: `board.source` is {board.source!r}; name it with letters, digits and _ "
-            "alone, ending in .c, .cc or .cpp"
-        )
-    if source.is_absolute() or os.pardir in source.parts:  # the two are copied together
-        raise InputError(
-            f"{where}: `board.source` is {board.source!r}; give a path from the target file's "
-            "folder, to a file in it or below it"
-        )
-    data = read_limited(board_source(path, board), "board source", _MAX_SOURCE_BYTES)
-    return replace(target, board=replace(board, text=data.decode("latin-1")))
 
 
 def _with_base(document: dict[str, object], where: str) -> dict[str, object]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import force_setattr, replace
 
-from kbench.target.board import Board, Counter
+from kbench.target.board import Board, Counter, StartCsr
 from kbench.target.cores import CORES, TIMING_MODELS, Core, inferred_core
 from kbench.target.custom_hardware import Device, Instruction, Unit
 from kbench.target.encodings import extensions_of, with_implied
@@ -151,6 +151,7 @@ class Target(_Table, frozen=True, kw_only=True):
     timing: TimingModel | None = None  # what cyclesim times it by; the core's, if it is left out
     parameters: dict[str, dict[str, int | str]] = {}  # of that timing model, by section and key
     clear_mcountinhibit: bool = False  # for a core whose mcycle is stopped after reset
+    start_csr: tuple[StartCsr, ...] = ()
     command: Command | None = None
     relay: Relay | None = None
     loader: Loader | None = None
@@ -243,7 +244,7 @@ class Target(_Table, frozen=True, kw_only=True):
     @property
     def without_board_text(self) -> "Target":
         """The same before and after an edit to the board's source, and fit to be passed around."""
-        return replace(self, board=replace(self.board, text="")) if self.board else self
+        return replace(self, board=self.board and replace(self.board, text="", headers={}))
 
     @property
     def known_clock_hz(self) -> int | None:

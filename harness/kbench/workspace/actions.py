@@ -33,7 +33,6 @@ from kbench.runners.cyclesim.custom_build import library_of
 from kbench.runtimes.builtin.program import prepare
 from kbench.runtimes.builtin.selection import user_name
 from kbench.runtimes.user_sources import files_of
-from kbench.target.loader import board_source
 from kbench.workspace.ledger import LINKS, Ledger, link_files
 
 _MAX_HOST_IMAGE_BYTES = 2**28
@@ -115,7 +114,7 @@ def _undeclared(image: Image, plan: Plan, stage: Path) -> list[Path]:
         names = (f"{user_name(call)}.cc" for call in calls.values())
         paths += [*files_of("sources", folder), *(folder / name for name in names)]
     if board := plan.target.board:
-        paths.append(board_source(Path(plan.options.target), board))
+        paths += (Path(plan.options.target).resolve().parent / place for place in board.files)
     if plan.options.toolchain:
         paths.append(Path(plan.toolchain.compiler[0]))
     declared = (stage.absolute(), *map(Path, plan.options.tflm_lib))

@@ -83,8 +83,8 @@ def _keywords(plan: Plan, settings: Settings, files: dict[str, bytes]) -> dict[s
     found = plan.setup.arguments(copied) | chosen(settings.run, gates, settings.handling)
     found = {name: value for name, value in found.items() if name in names_in("bazel")}
     if board := plan.target.board:
-        place = Path(found["target"]).parent / board.source
-        files[place.as_posix()] = board.text.encode("latin-1")
+        home = Path(found["target"]).parent
+        files |= {(home / place).as_posix(): data for place, data in board.copies.items()}
     del found["runtime"]  # the workspace has a library only if it is to be used
     if not (options.profile and options.iterations > 1):
         del found["repeat"]

@@ -24,4 +24,4 @@ def with_its_models(path: Path, name: str) -> dict[str, bytes]:
         return Path(_FOLDER, os.path.relpath(old, root)).as_posix()
 
     copies = {moved(old): data for old, data in files.items()}
-    return {name: target_file(target.with_models_moved(moved)), **copies}
+    return {name: target_file(target.without_board_text.with_models_moved(moved)), **copies}

@@ -10,6 +10,7 @@ from kbench.base.errors import InputError
 from kbench.builder.elf import Elf
 from kbench.runners.cyclesim import custom_run, host
 from kbench.runners.cyclesim.timing import WAIT_STATES
+from kbench.target.board import PREFIX
 from kbench.target.custom_hardware import Opcode
 from kbench.target.spec import UART_BYTES, Target
 from kbench.target.uarts import CLOCK_TABLE_BYTES
@@ -20,6 +21,8 @@ _ALWAYS = ("zicsr", "zifencei")
 _OUTCOME = "outcome"
 _WORDED = ("erratum", "reason")  # the outcome's lines that are not all numbers
 _MPAUSE = struct.pack("<I", 0x08000073)
+_RETURN = struct.pack("<I", 0x00008067)
+_STAND_IN_DATA = UART_BYTES - 1  # of a UART of the user's, and far from its own registers
 
 _FAULTS = {
     "illegal": "illegal instruction, or one that the simulated core lacks,",
@@ -66,6 +69,8 @@ class Outcome:
         opcode = int.from_bytes(elf.read(self.pc, 1)) & 0x7F
         if self.stop == "illegal" and opcode in get_args(Opcode):
             return f"{trap}; the target has no `instruction` table for the opcode {opcode:#04x}"
+        if self.stop in ("load-fault", "store-fault") and str(function).startswith(PREFIX):
+            return f"{trap}; cyclesim has no device but the UART, so model it in a `device` table"
         return trap
 
 
@@ -73,8 +78,8 @@ def obstacle(target: Target) -> str | None:
     """Why the simulator cannot be this target."""
     if target.console.is_instructions and not target.timed_core.has_log_instructions:
         return "it has log instructions only as Kelvin"
-    if target.console.is_own or target.has_own_counter:
-        return "it has no model of the UART or counter that `board.source` drives"
+    if target.has_own_counter:
+        return "it has no model of the counter that `board.source` reads"
     if counters := [each.csr for each in target.counter if each.csr != "minstret"]:
         return f"it has no {', '.join(counters)} for a `counter` to read"
     if target.clear_mcountinhibit:
@@ -83,6 +88,16 @@ def obstacle(target: Target) -> str | None:
     if lacked := [e for e in target.extensions if e not in known and e[:3] != "zvl"]:
         return f"it has no {', '.join(lacked)} extension"
     return None
+
+
+def way_round(target: Target) -> str | None:
+    """What to do about the `obstacle`, where another runner may not be the cure."""
+    if not target.has_own_counter:
+        return None
+    cure = "for a prediction, copy the target file and remove its `board` keys"
+    if target.console.is_own:
+        cure += ', then give `console` only its `address` and `kind = "ns16550"`'
+    return cure
 
 
 def untimed_reason(target: Target) -> str | None:
@@ -147,6 +162,7 @@ def _machine(target: Target, timing: Mapping[str, int]) -> Iterator[str]:
         yield f"region {console.clock_table} {CLOCK_TABLE_BYTES} 1 0 0"
     if console.address is not None and (uart := console.device):
         data, status = console.address + uart.data, console.address + uart.status * console.stride
+        data += _STAND_IN_DATA * console.is_own
         yield f"uart {console.address} {UART_BYTES} {data} {status} {uart.idle}"
 
 
@@ -155,6 +171,11 @@ def _program(folder: Path, elf: Elf, target: Target) -> Iterator[str]:
     segments = elf.segments()
     if target.lingers and "Linger" in symbols:  # where a board's image would wait for its host
         segments.append((symbols["Linger"].address, _MPAUSE))
+    if setter := symbols.get("kbench_set_start_csrs"):  # of CSRs that the simulator may lack
+        segments.append((setter.address, _RETURN))
+    if target.console.is_own and (stand_in := symbols.get("kbench_stand_in_uart")):
+        register = (target.console.address or 0) + _STAND_IN_DATA
+        segments.append((stand_in.address, struct.pack("<I", register)))
     for number, (address, data) in enumerate(segments):
         if not any(r.origin <= address and address + len(data) <= r.end for r in target.memory):
             raise InputError(

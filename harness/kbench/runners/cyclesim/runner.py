@@ -22,6 +22,7 @@ from kbench.runners.cyclesim.job import (
     parameter_lines,
     read_outcome,
     untimed_reason,
+    way_round,
     write_job,
 )
 from kbench.runners.cyclesim.stack_watch import stack_line
@@ -76,13 +77,19 @@ def run(image: Image, request: Request) -> Capture:
         {"cyclesim": host.version()},
         failure,
         totals,
-        (*timing.describe(target, parameters), *custom_run.describe(target), *errata, *printed),
+        (*timing.describe(target, parameters), *_stand_ins(target), *errata, *printed),
         timing=parameters,
         vector_shares=_vector_shares(outcome) if outcome and target.has_vectors else {},
         custom_models=models,
         trace=events,
         watched=outcome,
     )
+
+
+def _stand_ins(target: Target) -> list[str]:
+    """Notes on what took the place of the user's hardware."""
+    uart = "cyclesim printed the log itself, so kbench_board_put and your UART were not tried."
+    return [*custom_run.describe(target), *[uart] * target.console.is_own]
 
 
 def _trace_lines(image: Image, elf: Elf, explains: bool) -> list[str]:
@@ -119,6 +126,7 @@ def checked_timing(target: Target, overrides: timing.Overrides, cure: str) -> Ma
     `cure` is the advice for a target that it cannot be.
     """
     if reason := obstacle(target):
+        cure = way_round(target) or cure
         raise InputError(f"cyclesim cannot run target {target.name}: {reason}; {cure}")
     if reason := untimed_reason(target):
         raise InputError(f"{reason}; change --isa, or count instructions with --target iss")
