@@ -90,6 +90,9 @@ inline void Put(T* to, Words values, size_t vl, int32_t min = kLowest<T>,
 
 // Calls step(first, vl) for each group of `count` elements.
 template <typename Step>
+#ifndef __clang__
+[[gnu::flatten]]  // or GCC calls a long step, which then loads all that it captured for each group
+#endif
 [[gnu::always_inline]] inline void EachGroup(int count, Step step) {
   for (int first = 0; first < count;) {
     const size_t vl = Take(count - first);
