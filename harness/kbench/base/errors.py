@@ -24,6 +24,12 @@ class TooBig(InputError):
     """A model has no room in the target's memory."""
 
 
+class Shortfall(KbenchError):
+    """A model was measured and found wanting, so what was to follow was not done."""
+
+    exit_status = 1
+
+
 class BuildError(KbenchError):
     """The compiler or the linker failed."""
 

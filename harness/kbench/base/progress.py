@@ -1,6 +1,8 @@
 """Progress and warnings go through the `kbench` logger; the command line shows them."""
 
+import contextlib
 import logging
+from collections.abc import Iterator
 
 LOGGER = logging.getLogger("kbench")
 NOTICE = logging.INFO + 5
@@ -30,3 +32,17 @@ def warn(text: str) -> None:
 def notice(text: str) -> None:
     """Something that the user should know of, though nothing is wrong."""
     LOGGER.log(NOTICE, text)
+
+
+@contextlib.contextmanager
+def quiet() -> Iterator[None]:
+    """For work that is done a second time, and would repeat its warnings."""
+
+    def drop(_: logging.LogRecord) -> bool:
+        return False
+
+    LOGGER.addFilter(drop)
+    try:
+        yield
+    finally:
+        LOGGER.removeFilter(drop)

@@ -4,10 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kbench.measurement.plan import Plan
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(Plan):
+    """A plan, with what an example's outputs are held to."""
+
+    expect_output: str | None
+    tolerance: int
+
 
 @dataclass(frozen=True)
 class Contents:
-    """What `contents(plan, name)` returns, in the module that a runtime names as its `exporter`."""
+    """What `contents(job, name)` returns, in the module that a runtime names as its `exporter`."""
 
     files: Mapping[str, bytes]  # by path in the folder; the licence and the note are added
     facts: Mapping[str, str] = field(default_factory=dict)  # for the summary and the note

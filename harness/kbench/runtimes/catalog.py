@@ -46,6 +46,7 @@ class Runtime:
 RUNTIMES = {
     "builtin": Runtime(
         module="builtin.emitter",
+        exporter="standalone.contents",
         keeps_unwritten=True,
     ),
     "tflm": Runtime(
