@@ -162,7 +162,8 @@ def _assembly() -> Iterator[str]:
 @cache
 def header() -> bytes:
     """For C, C++ and preprocessed assembly alike."""
-    lines = list(_assembly())
+    # Link-time optimisation joins the assembly of several files, each with these macros.
+    lines = [".ifndef .Lkelvin_v_v0", *_assembly(), ".endif"]
     quoted = ('    "' + line.replace("\\", "\\\\") + '\\n"' for line in lines)
     parts = (
         "// Kelvin's instructions as assembler macros. Made by kbench.",

@@ -8,6 +8,7 @@ import pytest
 import kbench
 from kbench.base.resources import FIRMWARE
 from kbench.builder.toolchain import CXX_FLAGS, gcc_isa
+from kbench.runtimes import kelvin_mnemonics
 from kbench.target.loader import load_target, with_isa
 from support import assert_refused, cli, missing
 from support.other_compilers import HOST_GCC, RISCV_GCC
@@ -74,3 +75,14 @@ def test_a_host_divides_as_riscv_does():
     command = [*HOST_GCC, *CXX_FLAGS, *checks, f"-I{FIRMWARE}", "-xc++", "-", "-o", "divides"]
     subprocess.run(command, input=DIVIDES, text=True, check=True)
     assert subprocess.run(["./divides"]).returncode == 0
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("_gccs")
+def test_kelvin_macros_survive_link_time_optimisation(tmp_path):
+    for name in ("first", "second"):
+        function = f'void {name}(void) {{ __asm__ volatile("vadd.b.vv v0, v1, v2"); }}'
+        (tmp_path / f"{name}.c").write_bytes(kelvin_mnemonics.header() + function.encode())
+    command = [*RISCV_GCC, "-flto", "-nostdlib", "-Wl,-efirst,-usecond", "first.c", "second.c"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
