@@ -196,6 +196,10 @@ def test_cyclesim_counts_the_same_with_the_users_uart_as_with_a_known_one(dense)
     assert "your UART were not tried" in " ".join(own.notes)
     assert "!" not in Path(own.log).read_text()
 
+    Path("build/generated/soc.h").unlink()
+    with pytest.raises(kbench.BuildError, match=r"soc\.h.*add its folder to .*board\.include"):
+        kbench.run(dense, target="mine.toml", profile=True, explain=True)
+
 
 @pytest.mark.slow
 def test_the_cure_for_an_own_counter_gives_a_prediction(dense):

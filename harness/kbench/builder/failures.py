@@ -47,6 +47,8 @@ def build_failure(activity: str, log_path: Path, output: str, toolchain: Toolcha
         said = f"{cause} (it said: {said})" if output.strip() else cause
     elif str(resources.cache_folder("zig", "o")) in said and "undefined" not in said:
         said += f"; the cache may be damaged, so {_PRUNE}"
+    elif re.match(r"board/.*(file not found|No such file)", said):
+        said += "; if the header is yours, add its folder to the target's `board.include`"
     elif toolchain.own_folders and _NEEDS_GCC.search(output):
         said += "; the library seems to be built by GCC, so name that compiler with --toolchain"
     return BuildError(f"{activity} failed: {said}", log)
