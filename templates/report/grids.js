@@ -12,9 +12,9 @@ for (const grid of document.querySelectorAll(".grid")) {
 
   const addRow = (body, row) => {
     const line = body.insertRow();
-    row.forEach(([text, value, style], column) => {
+    row.forEach(([text, value, style, , link], column) => {
       const cell = line.insertCell();
-      cell.textContent = text;
+      cell.append(link ? Object.assign(element("a", text), { href: link }) : text);
       cell.className = numeric[column] ? `number ${style}` : style;
       if (style === "share") cell.style.setProperty("--share", `${(100 * value) / largestShare}%`);
       if (style === "name") cell.title = text;

@@ -61,27 +61,27 @@ def test_names_stay_text(show, tmp_path):
     assert page.inner_text("h1").startswith(HOSTILE)
     assert column(page, 2) == [HOSTILE] * 3
     assert page.locator("#operators .name").last.text_content() == HOSTILE
-    expect(page.locator("#types .ytick")).to_contain_text(HOSTILE[:27])
+    expect(page.locator("#types .ytick")).to_contain_text(HOSTILE[:15])
     for chart, marks in {"timeline": 3, "types": 1, "per-mac": 2, "arena": 1}.items():
-        expect(page.locator(f"#{chart} .point")).to_have_count(marks)
-    page.locator("#timeline .point").first.hover(force=True)
-    expect(page.locator("#timeline .hovertext")).to_contain_text(HOSTILE[:59])
+        expect(page.locator(f"#{chart} .mark")).to_have_count(marks)
+    page.locator("#timeline .mark").first.hover(force=True)
+    expect(page.locator("#timeline .tip")).to_contain_text(HOSTILE[:59])
     assert page.locator("body :is(img, b), svg a").count() == 0
     page = show(result, replace(result, ops=ops[1:]))
-    expect(page.locator("#changes .ytick")).to_contain_text(HOSTILE[:20])
+    expect(page.locator("#changes .ytick")).to_contain_text(HOSTILE[:15])
     assert page.locator("body :is(img, b), svg a").count() == 0
 
 
 def test_sorting_filtering_and_dark_mode(show):
     page = show(nested())
-    expect(page.locator("#timeline .point")).to_have_count(5)
+    expect(page.locator("#timeline .mark")).to_have_count(5)
     assert column(page, 1) == ["0", "1", "1/0", "1/1", "2"]
     for expected in (["1,000", "600", "301", "200", "90"], ["90", "200", "301", "600", "1,000"]):
         page.get_by_role("button", name="Ticks").first.click()
         assert column(page, 3) == expected
     page.fill("#operators input", "conv")
     assert column(page, 3) == ["90", "1,000"]
-    paper = page.locator("#timeline .main-svg").first
+    paper = page.locator("#timeline")
     expect(paper).to_have_css("background-color", "rgb(255, 255, 255)")
     page.emulate_media(color_scheme="dark")
     expect(paper).to_have_css("background-color", "rgb(24, 30, 40)")
@@ -102,7 +102,7 @@ def test_nothing_is_drawn_that_was_not_measured(show):
 def test_thousands_of_operators(show):
     ops = [Op(index=i, op="ADD", cycles=90_000 if i == 4321 else 10, macs=5) for i in range(5000)]
     page = show(made_up(ops))
-    expect(page.locator("#timeline .point")).to_have_count(3)
+    expect(page.locator("#timeline .mark")).to_have_count(3)
     assert "with MACs: 1 here" in page.inner_text("#per-mac p")
     page.get_by_role("button", name="Ticks").first.click()
     assert column(page, 1)[0] == "4321"
@@ -115,18 +115,18 @@ def test_the_flame_graph_and_the_tables_of_explain(show, dense):
     assert f"{first.explanation.instructions:,}" in page.inner_text("#stalls tbody tr")
     assert "Softmax" in page.inner_text("#functions")
     assert "softmax.h:" in page.inner_text("#lines")
-    boxes = page.locator("#flame .slice")
-    box = boxes.filter(has_text="#0")
-    whole = boxes.filter(has_text="All operators").bounding_box()["width"]
+    boxes = page.locator("#flame .mark")
+    box = page.locator("#flame .mark[data-layer='0']").first
+    whole = boxes.first.bounding_box()["width"]
     share = first.cycles / sum(op.cycles for op in result.ops)
     assert box.bounding_box()["width"] / whole == pytest.approx(share, abs=0.01)
     box.hover(force=True)
-    expect(page.locator("#flame .hovertext")).to_contain_text(f"{first.cycles:,} modelled cycles")
+    expect(page.locator("#flame .tip")).to_contain_text(f"{first.cycles:,} modelled cycles")
     box.click(force=True)
-    expect(boxes.filter(has_text="SOFTMAX")).to_have_count(0)
+    expect(page.locator("#flame text").filter(has_text="SOFTMAX")).to_have_count(0)
 
     page = show(with_hostile_explanation(result))
-    expect(page.locator("#flame .slice").filter(has_text="#0")).to_contain_text(HOSTILE[:40])
+    expect(page.locator("#flame text").filter(has_text="#0")).to_contain_text(HOSTILE[:40])
     for table in ("functions", "lines", "traffic"):
         assert HOSTILE in page.text_content(f"#{table} tbody")
     assert page.locator("body :is(img, b), svg a").count() == 0
@@ -137,7 +137,7 @@ def test_two_results(show):
     new = made_up([replace(base.ops[0], cycles=1169), *base.ops[1:]])
     page = show(base, new)
     assert "+10.0%\n+169 ticks" in page.inner_text("#headlines")
-    expect(page.locator("#changes .point")).to_have_count(1)
+    expect(page.locator("#changes .mark")).to_have_count(1)
     page = show(base, replace(new, measure="cycles", target="fpga"))
     assert page.locator("#differences dd").all_inner_texts() == ["ticks → cycles"]
     assert "BASE does not record: target." in page.inner_text("#differences")
@@ -154,12 +154,12 @@ def test_a_point_of_a_sweep_names_its_run_and_opens_its_report(page, tmp_path):
     write_outputs(rows, tmp_path / "sweep")
     page.goto((tmp_path / "sweep/index.html").as_uri())
     page.click("#theme")  # the link must outlive a redrawing
-    points = page.locator("#plot-ticks .point")
+    points = page.locator("#plot-ticks .mark")
     expect(points).to_have_count(2)
     assert page.locator(".legend span").all_inner_texts() == [HOSTILE, "fast"]
     assert page.inner_text("#problems dd") == HOSTILE
     points.first.hover(force=True)
-    expect(page.locator(".hovertext")).to_contain_text(f"{HOSTILE}, {HOSTILE}1,690 ticks")
+    expect(page.locator(".tip")).to_contain_text(f"{HOSTILE}, {HOSTILE}1,690 ticks")
     assert page.locator("body :is(img, b), svg a").count() == 0
     points.first.click(force=True)
     expect(page).to_have_url((tmp_path / "sweep/reports/a.html").as_uri())
@@ -167,8 +167,12 @@ def test_a_point_of_a_sweep_names_its_run_and_opens_its_report(page, tmp_path):
 
 def test_the_roofline_has_each_operator_with_macs_under_its_roof(show):
     page = show(with_floors())
-    expect(page.locator("#roofline .point")).to_have_count(4)
-    roof, limits, dots = page.locator("#roofline .js-plotly-plot").evaluate("plot => plot.data")
-    assert (roof["x"][1], roof["y"][1]) == (2, 32)
-    assert (dots["x"], dots["y"], limits["y"]) == ([1500 / 1600, 28.8], [2.5, 28.8], [15, 32])
+    expect(page.locator("#roofline .mark")).to_have_count(4)
+    marks = page.locator("#roofline .mark").evaluate_all("all => all.map(shape => shape.__data__)")
+    assert [(mark["x"], mark["y"]) for mark in marks] == [
+        (1500 / 1600, 15),
+        (28.8, 32),
+        (1500 / 1600, 2.5),
+        (28.8, 28.8),
+    ]
     expect(page.locator("#floors tbody tr").first).to_contain_text("#1 FULLY_CONNECTED")

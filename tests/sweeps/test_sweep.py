@@ -214,7 +214,7 @@ def test_a_worker_gets_its_files_through_a_scheduler_that_lacks_kbench(dense, mo
     "name",
     [
         *("index.html", "sweep.csv", "sweep.md", "junit.xml", "dense.json"),
-        *("logs/dense.log", "reports/dense.html", "reports/plotly.min.js"),
+        *("logs/dense.log", "reports/dense.html", "reports/d3.min.js"),
     ],
 )
 def test_a_file_of_the_users_is_never_replaced(dense, executed, name):

@@ -57,9 +57,9 @@ def test_each_measure_has_its_own_plot_and_wrong_outputs_are_in_none(tmp_path):
     write_outputs(rows, tmp_path)
     page = (tmp_path / "index.html").read_text()
     charts = re.findall(r'<script type="application/json">(.*?)</script>', page)
-    assert [json.loads(chart)["data"][0]["customdata"] for chart in charts] == [
-        [{"link": "reports/a.html"}],
-        [{"link": "reports/b.html"}],
+    assert [[dot["link"] for dot in json.loads(chart)["marks"]] for chart in charts] == [
+        ["reports/a.html"],
+        ["reports/b.html"],
     ]
     assert "no arena figure: 2." in page
     assert all((tmp_path / link).is_file() for link in re.findall(r'<a href="(.*?)"', page))
@@ -81,10 +81,10 @@ def test_a_report_is_small_and_follows_its_result(tmp_path):
     write_outputs([row("a")], tmp_path)
     first = report.stat()
     assert first.st_size < 100_000
-    (tmp_path / "reports/plotly.min.js").unlink()
+    (tmp_path / "reports/d3.min.js").unlink()
     write_outputs([row("a")], tmp_path)
     assert report.stat().st_mtime_ns == first.st_mtime_ns
-    assert (tmp_path / "reports/plotly.min.js").is_file()
+    assert (tmp_path / "reports/d3.min.js").is_file()
     write_outputs([row("a", 4321)], tmp_path)
     assert "4,321" in report.read_text()
     write_outputs([failed("a")], tmp_path)

@@ -10,6 +10,8 @@ from kbench.base.text import count, printable
 class Column(NamedTuple):
     title: str
     numeric: bool = True
+    summed: bool = False  # in HTML, the rows in view have their total below them
+    picked: bool = False  # in HTML, a menu keeps the rows that have one exact text here
 
 
 LAYER = Column("Layer", False)  # the last of a table, for the names that authors gave
@@ -19,6 +21,8 @@ class Cell(NamedTuple):
     text: str
     value: float | None = None  # what a numeric column sorts by
     style: str = ""
+    layer: str = ""  # in HTML, the number of the layer that a click on its row chooses
+    link: str = ""  # in HTML, the relative URL that its text opens
 
 
 class Grid(NamedTuple):

@@ -19,7 +19,7 @@ from kbench.base.files import make_folder, write_atomically
 from kbench.result.record import Result, load
 
 MARKDOWN_MARK = "<!-- kbench sweep -->"
-PLOTLY_PATH = "reports/plotly.min.js"  # shared: a copy in each of 1,000 reports takes gigabytes
+LIBRARY_PATH = "reports/d3.min.js"  # shared: a copy in each of 1,000 reports takes 280 MB
 # How each file starts, since a folder that was archived may have lost `.sweep`.
 _SUMMARIES = {
     "index.html": "(?s).*<title>Sweep · kbench</title>",
@@ -42,7 +42,7 @@ class SweepFolder:
     def require_free(self, planned: Collection[str]) -> None:
         """Refuses if a file that these runs would write is someone else's."""
         ours = {file: _starts_as(self._path / file, start) for file, start in _SUMMARIES.items()}
-        ours[PLOTLY_PATH] = self._own.is_dir() or ours["index.html"]
+        ours[LIBRARY_PATH] = self._own.is_dir() or ours["index.html"]
         for name in planned:
             result, log, report = _files_of(name)
             is_known = (self._keys / name).exists()

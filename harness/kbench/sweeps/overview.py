@@ -8,19 +8,21 @@ from urllib.parse import quote
 from kbench.base.measures import MEANINGS
 from kbench.base.text import count, plural, printable, slug
 from kbench.reports.arenas import TFLM_LABEL, needed_cell
+from kbench.reports.html.drawing import (
+    SERIES_COLOURS,
+    Axis,
+    Chart,
+    Dot,
+    hover_text,
+)
 from kbench.reports.html.parts import (
     HALF_HEIGHT,
-    SERIES_COLOURS,
     Headline,
     Page,
     Section,
-    Spec,
-    axis,
-    chart,
-    chart_text,
-    format_template,
+    format_page,
 )
-from kbench.sweeps.folder import PLOTLY_PATH
+from kbench.sweeps.folder import LIBRARY_PATH
 from kbench.sweeps.rows import Row
 from kbench.sweeps.run_reports import report_of
 
@@ -42,7 +44,6 @@ def format_overview(rows: Sequence[Row]) -> str:
     measures = list(dict.fromkeys(row.result.measure for row in rows if row.result))
     width = plural(len(configurations), "configuration")
     sections = [plot for measure in measures if (plot := _plot(rows, measure))]
-    plotly_file = PLOTLY_PATH if sections else None
     if problems := [(printable(row.name), printable(row.reason)) for row in rows if row.problems]:
         sections.append(Section("problems", "What went wrong", facts=problems))
     if accepted := [(printable(row.name), printable(s)) for row in rows for s in row.accepted]:
@@ -55,12 +56,8 @@ def format_overview(rows: Sequence[Row]) -> str:
         sections=sections,
         warnings=["Counts in different measures cannot be compared."] if len(measures) > 1 else [],
     )
-    return format_template(
-        "overview.html.j2",
-        page=page,
-        configurations=configurations,
-        matrix=matrix,
-        plotly_file=plotly_file,
+    return format_page(
+        page, LIBRARY_PATH, "overview.html.j2", configurations=configurations, matrix=matrix
     )
 
 
@@ -101,25 +98,18 @@ def _plot(rows: Sequence[Row], measure: str) -> Section | None:
         return None
     labels = [_configuration(row) for row, _ in drawn]
     legend = _legend(labels)
-    trace = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [result.arena_bytes for _, result in drawn],
-        "y": [result.cycles for _, result in drawn],
-        "hovertext": [_hover(row) for row, _ in drawn],
-        "customdata": [{"link": quote(report_of(row))} for row, _ in drawn],
-        "marker": {
-            "color": [legend.get(label, SERIES_COLOURS[0]) for label in labels],
-            "size": 10,
-            "opacity": 0.8,
-        },
-    }
-    figure = chart(
-        [trace],
-        HALF_HEIGHT,
-        xaxis=_log_axis("arena bytes that the runtime used"),
-        yaxis=_log_axis(f"{measure} per inference"),
-    )
+    dots = [
+        Dot(
+            result.arena_bytes or 0,
+            result.cycles,
+            colour=legend.get(label, SERIES_COLOURS[0]),
+            hover=_hover(row),
+            link=quote(report_of(row)),
+        )
+        for (row, result), label in zip(drawn, labels, strict=True)
+    ]
+    x = Axis("arena bytes that the runtime used", log=True)
+    figure = Chart(dots, x, Axis(f"{measure} per inference", log=True), HALF_HEIGHT)
     caption = "Lower left is better. Both axes are logarithmic. Click a point for its run's report."
     if left_out := len(runs) - len(drawn):
         caption += f" Left out for wrong outputs, no count or no arena figure: {left_out}."
@@ -137,9 +127,4 @@ def _legend(labels: Sequence[str]) -> dict[str, str]:
 
 def _hover(row: Row) -> str:
     cell = _cell(row)
-    return chart_text(f"{row.model}, {_configuration(row)}", cell.figure, cell.details)
-
-
-def _log_axis(title: str) -> Spec:
-    """A tick says 20k and not a bare 2, so there is room for only a few."""
-    return axis(title, type="log", minorloglabels="complete", nticks=4)
+    return hover_text(f"{row.model}, {_configuration(row)}", cell.figure, cell.details)

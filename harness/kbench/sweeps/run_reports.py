@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from kbench.base import installation, storage
 from kbench.base.digests import digest
 from kbench.base.files import write_atomically
-from kbench.reports.html.parts import format_page, plotly_source
+from kbench.reports.html.parts import format_page, library_source
 from kbench.reports.html.result import result_page
 from kbench.result.record import Result
-from kbench.sweeps.folder import PLOTLY_PATH
+from kbench.sweeps.folder import LIBRARY_PATH
 from kbench.sweeps.rows import Row
 
-_LIBRARY = Path(PLOTLY_PATH).name
+_LIBRARY = Path(LIBRARY_PATH).name
 
 
 def report_of(row: Row) -> str:
@@ -24,7 +24,7 @@ def report_of(row: Row) -> str:
 
 
 def write_reports(rows: Sequence[Row], folder: Path) -> None:
-    library = folder / PLOTLY_PATH
+    library = folder / LIBRARY_PATH
     has_written = False
     for row in (row for row in rows if row.is_run):
         path = folder / report_of(row)
@@ -34,11 +34,11 @@ def write_reports(rows: Sequence[Row], folder: Path) -> None:
             write_atomically(path, stamp + _report(row.result))
             has_written = True
     if has_written or (any(row.result for row in rows) and not library.is_file()):
-        write_atomically(library, plotly_source())
+        write_atomically(library, library_source())
 
 
 def _report(result: Result) -> str:
-    return format_page(result_page(result), plotly_file=_LIBRARY)
+    return format_page(result_page(result), library_file=_LIBRARY)
 
 
 def _stamp(result: Result) -> str:

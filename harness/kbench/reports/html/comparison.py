@@ -8,12 +8,21 @@ from kbench.comparison.record import Change, Comparison, OperatorChange
 from kbench.comparison.wording import growth
 from kbench.reports import numbers, summary
 from kbench.reports.blocks import LAYER, Cell, Column, Grid, figure, filled
-from kbench.reports.html.parts import Headline, Page, Section, axis, chart, chart_text, label_axis
+from kbench.reports.html.drawing import (
+    Axis,
+    Bar,
+    bar_chart,
+    hover_text,
+)
+from kbench.reports.html.parts import (
+    Headline,
+    Page,
+    Section,
+)
 from kbench.reports.html.result import fact_sections, output_warnings, outputs_headline
 from kbench.result.frames import shapes, tensor_name
 
-_HEIGHT = 320  # in pixels
-_MAX_BARS = 12  # those whose labels fit in that height
+_MAX_BARS = 12  # more would bury the largest
 
 
 def comparison_page(comparison: Comparison, labels: Sequence[str]) -> Page:
@@ -120,17 +129,12 @@ def _bars(
         order, nothing = "by their effect on the ratio of the totals", f"No {noun} is in both."
     if not bars:
         return Section(key, title, nothing, half=True)
-    names, values, texts, tones = zip(*bars[:_MAX_BARS], strict=True)
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "x": values,
-        "y": list(range(len(names))),
-        "hovertext": [chart_text(n, f"{t} {unit}") for n, t in zip(names, texts, strict=True)],
-        "marker": {"color": [f"var(--{tone or 'other'})" for tone in tones]},
-    }
-    drawn = chart([trace], _HEIGHT, xaxis=axis(unit, zeroline=True), yaxis=label_axis(names))
-    return Section(key, title, f"{len(names)} of {len(bars):,}, {order}.", drawn, half=True)
+    shown = [
+        (name, [Bar(value, f"var(--{tone or 'other'})", hover_text(name, f"{text} {unit}"))])
+        for name, value, text, tone in bars[:_MAX_BARS]
+    ]
+    caption = f"{len(shown)} of {len(bars):,}, {order}."
+    return Section(key, title, caption, bar_chart(shown, Axis(unit)), half=True)
 
 
 def _change_columns(unit: str) -> list[Column]:

@@ -1,24 +1,19 @@
 """What an HTML page is made of, and how those parts become one file."""
 
-import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-from typing import Any
 
 import jinja2
+import msgspec
 
 from kbench.base import resources
-from kbench.base.text import printable
 from kbench.reports.blocks import Grid
+from kbench.reports.html.drawing import Chart
 from kbench.version import __version__
 
-Spec = dict[str, Any]
-
-SERIES_COLOURS = tuple(f"var(--series{number})" for number in range(7))  # all that page.css has
-LABEL_LENGTH = 28  # on an axis or in a legend; a longer name would squeeze the chart
-NAME_LENGTH = 60  # in hover text or a caption; Plotly does not wrap
+LABEL_LENGTH = 28  # in a legend
+NAME_LENGTH = 60  # in hover text or a caption
 HALF_HEIGHT = 300  # in pixels; it suits the width of a card that shares its row
 
 
@@ -32,16 +27,17 @@ class Headline:
 
 @dataclass(frozen=True)
 class Section:
-    """One card. A chart is a Plotly figure whose colours may name CSS variables."""
+    """One card."""
 
     key: str
     title: str
     caption: str = ""
-    chart: Spec | None = None
+    chart: Chart | None = None
     grid: Grid | None = None
     facts: Sequence[tuple[str, str]] = ()
-    legend: Sequence[tuple[str, str]] = ()  # names and colours; it wraps, as Plotly's does not
+    legend: Sequence[tuple[str, str]] = ()  # names and colours
     half: bool = False  # may share a row with its neighbour
+    folded: bool = False  # shows only its title until it is opened
 
 
 @dataclass(frozen=True)
@@ -52,39 +48,16 @@ class Page:
     notes: Sequence[str]
     sections: Sequence[Section]
     warnings: Sequence[str] = ()
-
-
-def chart_text(*lines: str) -> str:
-    """Plotly obeys tags in labels and hover text, and does not decode an escaped quote."""
-    return "<br>".join(html.escape(printable(line), quote=False) for line in lines if line)
+    back: tuple[str, str] | None = None  # the words and relative URL of a link above the title
 
 
 def shortened(name: str, length: int) -> str:
     return name if len(name) <= length else f"{name[: length - 1]}…"
 
 
-def chart(traces: Sequence[Spec], height: int, **layout: object) -> Spec:
-    return {"data": traces, "layout": {"height": height, **layout}}
-
-
-def axis(title: str, **settings: object) -> Spec:
-    return {"title": {"text": title}, **settings}
-
-
-def label_axis(labels: Sequence[str]) -> Spec:
-    """Rows from the top down. They go by position, since labels may repeat or look like numbers."""
-    return {
-        "tickvals": list(range(len(labels))),
-        "ticktext": [chart_text(shortened(label, LABEL_LENGTH)) for label in labels],
-        "range": [len(labels) - 0.5, -0.5],
-        "showgrid": False,
-        "fixedrange": True,
-    }
-
-
 @cache
 def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(resources.TEMPLATES / "report"),
         undefined=jinja2.StrictUndefined,
         autoescape=True,
@@ -92,22 +65,34 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.policies["json.dumps_function"] = lambda data: msgspec.json.encode(data).decode()
+    environment.policies["json.dumps_kwargs"] = {}
+    return environment
 
 
-def plotly_source() -> str:
-    return (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
+def library_source() -> str:
+    """The library that draws the charts, after its licence."""
+    folder = resources.TEMPLATES / "report" / "d3"
+    licence, code = ((folder / name).read_text("utf-8") for name in ("LICENSE", "d3.min.js"))
+    return f"/*\n{licence}*/\n{code}"
 
 
-def format_template(name: str, **values: object) -> str:
-    """`name` is the page's template, or one that extends it."""
-    defaults = {"version": __version__, "plotly": None, "plotly_file": None}
-    return _environment().get_template(name).render(defaults | values)
+def format_page(
+    page: Page, library_file: str | None = None, template: str = "page.html.j2", **values: object
+) -> str:
+    """The page holds the library of charts, unless `library_file` is the relative path of a copy.
 
-
-def format_page(page: Page, plotly_file: str | None = None) -> str:
-    """The page holds Plotly, unless `plotly_file` is the relative path of a copy."""
-    if not any(section.chart for section in page.sections):
-        return format_template("page.html.j2", page=page)
-    if plotly_file:
-        return format_template("page.html.j2", page=page, plotly_file=plotly_file)
-    return format_template("page.html.j2", page=page, plotly=plotly_source())
+    `template` may be one that extends the page's, and takes `values`.
+    """
+    has_charts = any(section.chart for section in page.sections)
+    return (
+        _environment()
+        .get_template(template)
+        .render(
+            page=page,
+            version=__version__,
+            library=library_source() if has_charts and not library_file else None,
+            library_file=library_file if has_charts else None,
+            **values,
+        )
+    )

@@ -4,21 +4,24 @@ from collections.abc import Iterator, Sequence
 
 from kbench.reports import floor_grid, numbers
 from kbench.reports.floor_grid import Floored
-from kbench.reports.html.charts import OTHER_COLOUR, type_colours
+from kbench.reports.html.charts import legend_of, type_colours
+from kbench.reports.html.drawing import (
+    MOST_MARKS,
+    OTHER_COLOUR,
+    Axis,
+    Chart,
+    Dot,
+    Line,
+    hover_text,
+)
 from kbench.reports.html.parts import (
-    LABEL_LENGTH,
     NAME_LENGTH,
     Section,
-    Spec,
-    axis,
-    chart,
-    chart_text,
     shortened,
 )
 from kbench.result.record import FloorBasis, Result
 
 _HEIGHT = 400  # pixels
-_MOST_POINTS = 2000  # a browser draws more only slowly
 _MARGIN = 2  # the factor by which a roof runs on past the outermost point
 _SMALLEST, _LARGEST = 7, 22  # marks, in pixels
 
@@ -47,66 +50,42 @@ def _roofline(points: Sequence[Point], colours: dict[str, str]) -> Section:
         "is its own limit. Each type of data has a line: its multipliers on the flat, and on the "
         "slope the best rate of memory that any of these operators has."
     )
-    if len(points) > _MOST_POINTS:
-        points = points[:_MOST_POINTS]
-        caption += f" Only the {_MOST_POINTS:,} farthest are drawn."
+    if len(points) > MOST_MARKS:
+        points = points[:MOST_MARKS]
+        caption += f" Only the {MOST_MARKS:,} farthest are drawn."
     intensities = [basis.macs / basis.bytes for _, basis in points]
     farthest = max(points[0][0].above, 1)
-    legend = {each.op.op: colours.get(each.op.op, OTHER_COLOUR) for each, _ in points}
-    marks = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": intensities,
-        "hovertext": [_hover(*point) for point in points],
-    }
-    limits = {
-        **marks,
-        "y": [basis.macs / each.floor for each, basis in points],
-        "marker": {"symbol": "line-ew", "size": 10, "line": {"color": "var(--text)", "width": 2}},
-    }
-    reached = {
-        **marks,
-        "y": [basis.macs / each.op.cycles for each, basis in points],
-        "marker": {
-            "color": [legend[each.op.op] for each, _ in points],
-            "size": [
-                _SMALLEST + (_LARGEST - _SMALLEST) * (max(each.above, 0) / farthest) ** 0.5
-                for each, _ in points
-            ],
-            "line": {"color": "var(--card)", "width": 1},
-        },
-    }
-    figure = chart(
-        [*_roofs([basis for _, basis in points], intensities), limits, reached],
+    limits, reached = [], []
+    for (each, basis), x in zip(points, intensities, strict=True):
+        limits.append(Dot(x, basis.macs / each.floor, 11, "dash", colour="var(--text)"))
+        size = _SMALLEST + (_LARGEST - _SMALLEST) * (max(each.above, 0) / farthest) ** 0.5
+        colour, hover = colours.get(each.op.op, OTHER_COLOUR), _hover(each, basis)
+        rate = basis.macs / each.op.cycles
+        reached.append(Dot(x, rate, size, colour=colour, hover=hover, layer=each.number))
+    figure = Chart(
+        [*_roofs([basis for _, basis in points], intensities), *limits, *reached],
+        Axis("MACs per byte", log=True),
+        Axis("MACs per modelled cycle", log=True),
         _HEIGHT,
-        xaxis=axis("MACs per byte", type="log", dtick="D2", minorloglabels="complete"),
-        yaxis=axis("MACs per modelled cycle", type="log", dtick="D2", minorloglabels="complete"),
     )
-    names = [(shortened(name, LABEL_LENGTH), colour) for name, colour in legend.items()]
-    return Section("roofline", "Roofline", caption, figure, legend=names)
+    return Section("roofline", "Roofline", caption, figure, legend=legend_of(reached, colours))
 
 
-def _roofs(bases: Sequence[FloorBasis], intensities: Sequence[float]) -> Iterator[Spec]:
+def _roofs(bases: Sequence[FloorBasis], intensities: Sequence[float]) -> Iterator[Line]:
     """One for each kind of arithmetic, with the fastest memory that any operator has."""
     slope = max(basis.bytes_per_cycle for basis in bases)
     for peak in sorted({basis.macs_per_cycle for basis in bases}):
         ridge = peak / slope
         left, right = min(ridge, *intensities) / _MARGIN, max(ridge, *intensities) * _MARGIN
-        yield {
-            "type": "scatter",
-            "mode": "lines+text",
-            "x": [left, ridge, right],
-            "y": [left * slope, peak, peak],
-            "text": ["", f"{slope:.3g} bytes, {peak:.4g} MACs a cycle", ""],
-            "textposition": "top center",
-            "cliponaxis": False,
-            "hoverinfo": "skip",
-            "line": {"color": "var(--muted)", "width": 1.5},
-        }
+        yield Line(
+            [(left, left * slope), (ridge, peak), (right, peak)],
+            colour="var(--muted)",
+            label=f"{slope:.3g} bytes, {peak:.4g} MACs a cycle",
+        )
 
 
 def _hover(each: Floored, basis: FloorBasis) -> str:
-    return chart_text(
+    return hover_text(
         f"#{each.number} {shortened(each.op.op, NAME_LENGTH)}",
         f"{each.op.cycles:,} modelled cycles; floor {each.floor:,}, by {each.op.floor_bound}",
         f"{numbers.percent(each.floor / each.op.cycles)} reached",
