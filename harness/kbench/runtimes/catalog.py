@@ -51,6 +51,7 @@ RUNTIMES = {
     ),
     "tflm": Runtime(
         module="tflm.resolver",
+        exporter="tflm_registrations",
         takes={
             "source": "name it with --runtime tflm, or for the builtin one use --kernels DIR",
             "register": "give your library with --tflm-lib and --tflm-include, or --runtime tflm",

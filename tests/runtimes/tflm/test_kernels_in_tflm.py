@@ -1,5 +1,6 @@
 """kbench's kernels inside a real TFLM. Set KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE to run these."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -115,7 +116,7 @@ def test_subgraphs_and_variables_are_shared_with_tflm(tmp_path, options):
 def test_an_operator_that_an_offline_plan_runs_in_place_is_left_to_tflm():
     graph, unit = GraphBuilder(), Quantization((0.1,), (0,))
     values = [graph.input((64,), "int8", unit), *(graph.tensor((64,), "int8", unit) for _ in "ab")]
-    for source, result in zip(values, values[1:], strict=False):
+    for source, result in pairwise(values):
         graph.add("ADD", [source, source], [result], fused_activation_function=0)
     Path("planned.tflite").write_bytes(with_plan([graph.finish(values[-1:])], [0, 0, 64]))
     result = kbench.run("planned.tflite", profile=True, **RVV)

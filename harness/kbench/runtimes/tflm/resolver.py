@@ -10,6 +10,7 @@ from kbench.base.templates import fill
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator
+from kbench.model.tflm_limits import is_in_tflm
 from kbench.model.validation import list_operators
 from kbench.runtimes.builtin.selection import kernel_set
 from kbench.runtimes.builtin.weights import Weights
@@ -32,17 +33,35 @@ _CUSTOM_PREFIXES = {
     "TFLite_Detection_PostProcess": "TFLite_",
     "TFLM_DECODE": "TFLM_",
 }
+_SPELLINGS = {
+    "BATCH_MATMUL": "BatchMatMul",
+    "CUMSUM": "CumSum",
+    "PADV2": "PadV2",
+    "TFLite_Detection_PostProcess": "DetectionPostprocess",
+    "UNIDIRECTIONAL_SEQUENCE_LSTM": "UnidirectionalSequenceLSTM",
+}
 # With one of these, the user has a heap already.
 _ALLOCATOR = frozenset({"malloc", "aligned_alloc", "_Znwj", "sbrk", "_sbrk"})
 
 
-def _method(operator: Operator, library: Library) -> str | None:
+def _usual_method(operator: Operator) -> str | None:
     name = operator.type
     if operator.is_custom:
         if not (name in _CUSTOM_PREFIXES or name.startswith("Signal")):
             return None
         name = name.removeprefix(_CUSTOM_PREFIXES.get(name, "Signal"))
-    wanted = "add" + name.replace("_", "").lower()
+    words = name.title().replace("_", "") if operator.type.isupper() else name
+    return "Add" + _SPELLINGS.get(operator.type, words)
+
+
+def usual_library(model: Model) -> Library:
+    """What a recent TFLM offers this model, for an export that was given no library."""
+    methods = (_usual_method(op) for _, op in model.operators() if is_in_tflm(op))
+    return Library((f"-D{COMPRESSION}",), frozenset(filter(None, methods)), False, "")
+
+
+def _method(operator: Operator, library: Library) -> str | None:
+    wanted = (_usual_method(operator) or "").lower()
     return next((method for method in library.resolver_methods if method.lower() == wanted), None)
 
 
