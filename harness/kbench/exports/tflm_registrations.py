@@ -90,9 +90,7 @@ def contents(plan: Plan, name: str) -> Contents:
 def _division(plan: Plan) -> Division:
     options = plan.options
     if options.only is not None:
-        raise InputError(
-            "--only is not for an export to TFLM, which loads a whole model; drop it"
-        )
+        raise InputError("--only is not for an export to TFLM, which loads a whole model; drop it")
     if options.register and not options.tflm_lib:
         raise InputError("--register needs your TFLM; give --tflm-lib and --tflm-include")
     if options.kernels == REFERENCE_KERNELS:

@@ -29,7 +29,7 @@ def build_files(
         "units": units,
         "examples": examples,
         "script": example.SCRIPT,
-        "host_examples": [Unit(example.MAIN), Unit(example.HOST)],
+        "host_examples": [Unit(example.MAIN), Unit(example.HOST)] if examples else [],
         "gcc_isa": gcc_isa(target),
         # GCC 12 finds its libraries only by the exact ISA names that they were built for.
         "library_isas": [target.isa, *(f"rv32i{letters[:n]}" for n in range(len(letters), -1, -1))],

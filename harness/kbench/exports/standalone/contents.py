@@ -1,8 +1,6 @@
 """The steps of the builtin runtime's export: render as a run does, try it, and place it."""
 
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 
 from kbench.base import progress
 from kbench.base.templates import fill
@@ -10,17 +8,16 @@ from kbench.builder.linker_script import render_linker_script
 from kbench.builder.simd import contains_simd
 from kbench.builder.toolchain import gcc_isa
 from kbench.config.kinds import REFERENCE_KERNELS
+from kbench.exports.kernel_counts import kernel_counts
 from kbench.exports.record import Contents, Job
 from kbench.exports.standalone.build_files import build_files
 from kbench.exports.standalone.build_flags import BuildFlags
 from kbench.exports.standalone.example import SCRIPT, Example, plan_example
-from kbench.exports.standalone.library import ROOT, Library
-from kbench.exports.standalone.trial import Trial, trial_of
-from kbench.exports.standalone.users_names import names_to_prefix
+from kbench.exports.standalone.library import Library
+from kbench.exports.standalone.trial import trial_of
 from kbench.measurement.sources import render
 from kbench.measurement.whole_placement import whole_placement
 from kbench.runtimes.builtin.emitter import translate
-from kbench.runtimes.user_sources import is_users
 from kbench.target.placement import Placement, Precedent, place_like
 from kbench.target.spreading import with_inputs
 
@@ -32,7 +29,7 @@ def contents(plan: Job, name: str) -> Contents:
     library = Library(plan, name, measured.model, translation)
     precedent = measured.precedent or whole_placement(plan, lambda _: measured)
     with trial_of(plan, name) as trial:
-        library = _with_users_names(library, trial)
+        library = library.with_users_names(trial)
         example = plan_example(library, measured.sources.files["inputs.bin"], plan)
         uses_simd = translation.sources.uses_simd
         (files, units), (extras, examples) = library.sources(), example.sources(uses_simd)
@@ -64,18 +61,6 @@ def contents(plan: Job, name: str) -> Contents:
     )
 
 
-def _with_users_names(library: Library, trial: Trial) -> Library:
-    if not library.plan.user_files:
-        return library
-    files, units = replace(library, users_names=None).sources()
-    own = [unit for unit in units if unit.is_users]
-    trial.compile(files, own)
-    users = {path: text for path, text in files.items() if is_users(path.removeprefix(f"{ROOT}/"))}
-    ours = {path: text for path, text in files.items() if path not in users}
-    objects = (trial.folder / unit.object for unit in own)
-    return replace(library, users_names=names_to_prefix(library.name, objects, users, ours))
-
-
 def _placement(
     example: Example, precedent: Precedent | None, sizes: Mapping[str, int]
 ) -> Placement:
@@ -96,7 +81,9 @@ def _facts(example: Example, placement: Placement) -> dict[str, str]:
     library = example.library
     regions = {f".{share.region}": share.region for share in placement.shares}
     facts = {
-        "Kernels": _kernels(library),
+        "Kernels": kernel_counts(
+            library.model, library.translation.sources.choices, REFERENCE_KERNELS
+        ),
         "Arena": f"{library.arena_bytes:,} bytes, aligned to {library.alignment}; "
         f"the example has it in {placement.arena}",
     }
@@ -105,17 +92,3 @@ def _facts(example: Example, placement: Placement) -> dict[str, str]:
         home = regions.get(section[section.rindex(".") :], home)
         facts[section] = f"{nbytes:,} bytes; the example has them in {home}"
     return {**facts, "Example's check": example.judge or "none"}
-
-
-def _kernels(library: Library) -> str:
-    """By who is offered each operator first. The user's kernels may yet decline, at set-up."""
-    first: dict[tuple[int, int], str] = {}
-    for choice in library.translation.sources.choices:
-        if not choice.declined:
-            label = f"{choice.kernel} unless it declines" if choice.is_users else choice.kernel
-            first.setdefault((choice.subgraph, choice.operator), label)
-    operators = library.model.operators()
-    counts = Counter(first.get((graph, op.index), REFERENCE_KERNELS) for graph, op in operators)
-    return ", ".join(f"{kernel} for {count:,}" for kernel, count in counts.items()) + (
-        f" of {counts.total():,} operators"
-    )
