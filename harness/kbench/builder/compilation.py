@@ -136,6 +136,8 @@ def link(folder: Path, sources: Sources, toolchain: Toolchain, script: str, elf:
 
 
 def recompile(folder: Path, units: Sequence[Unit], toolchain: Toolchain) -> None:
+    if not units:  # ninja would build its default target
+        return
     objects = [unit.object for unit in units]
     program = shutil.which("ninja", path=ninja.BIN_DIR) or "ninja"
     env = {**toolchain.env, "NINJA_STATUS": _NINJA_STATUS, "MAKEFLAGS": ""}
