@@ -82,6 +82,25 @@ KBENCH_LINKED_LAST void Fill(void* data, uint8_t byte, uint32_t bytes) {
   for (; at != end; ++at) *at = byte;
 }
 
+#ifdef KBENCH_BY_WORDS
+// memcpy has the end, so that the clock starts after the same instructions as if it had it all.
+KBENCH_LINKED_LAST void Copy(void* to, const void* from, size_t bytes) {
+  using Word [[gnu::may_alias]] = uint32_t;
+  constexpr size_t kBlock = 4 * sizeof(Word), kEnd = 32;
+  if ((reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from)) % sizeof(Word) == 0) {
+    auto* target = static_cast<Word*>(to);
+    const auto* source = static_cast<const Word*>(from);
+    for (; bytes >= kBlock + kEnd; bytes -= kBlock, source += 4, target += 4) {
+      Word a = source[0], b = source[1], c = source[2], d = source[3];
+      asm("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d));  // or the compiler may see a memcpy in this
+      target[0] = a, target[1] = b, target[2] = c, target[3] = d;
+    }
+    to = target, from = source;
+  }
+  __builtin_memcpy(to, from, bytes);
+}
+#endif
+
 KBENCH_LINKED_LAST void PrintOutput(const Output& output) {
   log::Key("output");
   PrintDigest(TakeDigest(output), output.magnitude);

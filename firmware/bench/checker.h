@@ -61,6 +61,10 @@ uint32_t Chained(uint32_t chain, const void* data, uint32_t bytes);
 // memset, which a small image need not have, and whose library version may be large.
 void Fill(void* data, uint8_t byte, uint32_t bytes);
 
+// memcpy, by words where it can. The library's may store a byte at a time.
+// Only with KBENCH_BY_WORDS.
+void Copy(void* to, const void* from, size_t bytes);
+
 void PrintOutput(const Output& output);
 
 }  // namespace kbench

@@ -53,7 +53,7 @@ KBENCH_LINKED_LAST void Hex(uint32_t value, int digits) {
 }
 
 KBENCH_LINKED_LAST void HexBytes(const uint8_t* bytes, uint32_t count) {
-  char text[2 * kMostHexBytes + 1];
+  alignas(uint32_t) char text[2 * kMostHexBytes + 1];  // so that it can be summed by words
   char* at = text;
   for (const uint8_t* const end = bytes + count; bytes != end; ++bytes) {
     // Both digits at once, each in a byte of its own. Adding 6 carries for those from `a` on.

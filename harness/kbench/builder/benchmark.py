@@ -32,6 +32,9 @@ _COUNTER_LINE_BYTES = 72
 # In all the profiles of one report, which `kbench parse` must be able to hold whole.
 _MAX_REPEATED_ROWS = 500_000
 
+_LITTLE_ROOM_BYTES = 32 * 1024
+_LEAST_WORD_COPY_BYTES = 256  # a compiler may copy a smaller input with no call
+
 # The linker drops the profiler from an image that does not use it.
 # What is never timed is compiled small, for the sake of an 8 KiB instruction memory.
 _SMALL = ("-Os",)
@@ -61,6 +64,8 @@ def render_benchmark(
     offsets = [*itertools.accumulate((t.nbytes for t in model.main.inputs), initial=0)]
     pieces = with_inputs(runtime.pieces, sum(map(len, frames)))
     counters = target.counter if options.profile else ()
+    by_words = _works_by_words(target)
+    words = ("-DKBENCH_BY_WORDS",) if by_words else ()
     files = {
         **runtime.files,
         **board_files(target),
@@ -73,6 +78,8 @@ def render_benchmark(
             has_user_kernels=runtime.user_kernels > 0,
             mimics_upstream=options.mimics_upstream,
             uses_vectors=runtime.uses_vectors,
+            by_words=by_words,
+            least_word_copy=_LEAST_WORD_COPY_BYTES,
             watches=watches,
             audit=audit,
             calls=calls_per_inference(model),
@@ -108,7 +115,10 @@ def render_benchmark(
             + _DECLINED_LINE_BYTES * runtime.user_kernels
             + _COUNTER_LINE_BYTES * len(counters) * (len(model.main.operators) + 1),
         ),
-        *(Unit(f"firmware/bench/{name}.cc", flags) for name, flags in _BENCH_UNITS.items()),
+        *(
+            Unit(f"firmware/bench/{name}.cc", (*flags, *words))
+            for name, flags in _BENCH_UNITS.items()
+        ),
         *([Unit("firmware/bench/auditor.cc", _SMALL)] if audit.has_closing_inference else []),
         *([Unit("firmware/selftest/guard.S")] if counters else []),
         *([upstream_unit(target)] if options.mimics_upstream else []),
@@ -128,6 +138,11 @@ def render_benchmark(
     )
     sources = replace(sources, pieces=pieces, warnings=runtime.warnings)
     return with_mnemonics(draining(sources) if runtime.uses_simd else sources, target)
+
+
+def _works_by_words(target: Target) -> bool:
+    """Quicker sums and copies take more room, and behind a cache they would move the counts."""
+    return target.is_itcm(target.code_region) and target.code_region.size > _LITTLE_ROOM_BYTES
 
 
 def _check_repeat(model: Model, options: Options) -> None:
