@@ -1,6 +1,7 @@
 """A library is judged by the instructions in the image, and simulators run what the core has."""
 
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,10 +9,14 @@ import pytest
 import kbench
 from kbench.builder.elf import Elf
 from kbench.builder.instruction_check import refuse_lacked_instructions
-from kbench.builder.toolchain import zig_environment, zig_path
+from kbench.builder.toolchain import find_toolchain, zig_environment, zig_path
+from kbench.measurement.fresh_build import make_image
+from kbench.measurement.sources import render
 from kbench.runtimes.builtin.starter import new_kernels
 from kbench.target.encodings import ENCODINGS, encoding_of
 from kbench.target.loader import load_target, with_isa
+from support import plan_of
+from support.archives import zbb_archive
 
 pytestmark = pytest.mark.slow
 
@@ -107,6 +112,21 @@ def test_corals_newer_flags_are_judged_by_what_is_used():
 def test_compressed_code_is_walked_by_its_lengths():
     elf = linked("m+c+zbb", mixed="c.nop; andn a0,a1,a2; c.nop; lui a0,0x75330; c.lw s0,0(a1)")
     assert "lacks: andn in mixed; " in refusal(elf, "iss", "rv32imc")
+
+
+def test_a_build_with_a_library_judges_what_was_linked(dense):
+    """CI has no TFLM, so the builtin runtime's sources are linked with the library."""
+    archive = zbb_archive()
+
+    def build(function):
+        plan = plan_of(dense, {"target": "kelvin", "cflags": f"-Wl,-u,{function}"})
+        rendered, options = render(plan), replace(plan.options, tflm_lib=(archive,))
+        toolchain = find_toolchain(plan.target, options)
+        return make_image(replace(plan, options=options, toolchain=toolchain), rendered)
+
+    assert Elf(build("Least").elf).symbol("Least").size
+    with pytest.raises(kbench.InputError, match="kelvin lacks: andn in Clear;"):
+        build("Clear")
 
 
 def test_both_simulators_run_kelvins_part_of_zbb(dense):

@@ -11,12 +11,13 @@ import pytest
 
 import kbench
 from kbench.builder.elf import Elf
-from kbench.builder.toolchain import find_toolchain, zig_environment, zig_path
+from kbench.builder.toolchain import find_toolchain
 from kbench.model.reader import read_model
 from kbench.model.writer import GraphBuilder
 from kbench.runtimes.tflm.arena.prediction import predict
 from kbench.runtimes.tflm.library import open_library
 from support import REAL_MODELS, assert_matches_oracle, assert_refused, cli, save_model
+from support.archives import zbb_archive
 from support.real_tflm import NEEDS_TFLM, TFLM
 
 FLAGS = ("--tflm-lib", TFLM["tflm_lib"], "--tflm-include", TFLM["tflm_include"])
@@ -271,16 +272,6 @@ def test_a_run_on_spike_needs_no_second_one_for_its_stack(caplog):
 
 
 def test_only_what_the_linker_keeps_of_an_archive_is_judged(dense):
-    Path("bits.c").write_text(
-        "int Least(int a, int b) { return a < b ? a : b; }\n"
-        "int Clear(int a, int b) { return a & ~b; }\n"
-    )
-    machine = ("-target", "riscv32-freestanding", "-mcpu=generic_rv32+m+zbb")
-    for words in (
-        ("cc", *machine, "-O2", "-ffunction-sections", "-c", "bits.c", "-o", "bits.o"),
-        ("ar", "rcs", "bits.a", "bits.o"),
-    ):
-        subprocess.run([zig_path(), *words], check=True, env=zig_environment())
-    build = ("build", dense, *FLAGS, "--tflm-lib", "bits.a", "--target", "kelvin")
+    build = ("build", dense, *FLAGS, "--tflm-lib", zbb_archive(), "--target", "kelvin")
     assert cli(*build, "--cflags=-Wl,-u,Least").returncode == 0
     assert_refused(cli(*build, "--cflags=-Wl,-u,Clear"), 2, "kelvin lacks: andn in Clear;")
