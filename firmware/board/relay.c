@@ -232,6 +232,9 @@ static void describe_board(uint8_t sequence) {
     put_value(ranges[i][0]);
     put_value(ranges[i][1]);
   }
+#ifdef KBENCH_EXTENSIONS
+  put_value(KBENCH_EXTENSIONS);
+#endif
   end_reply();
 }
 

@@ -15,7 +15,7 @@ from kbench.builder.elf import Elf
 from kbench.log import wire
 from kbench.runners.serial.loader import Loader, LoaderRefusal
 from kbench.runners.serial.port import Line
-from kbench.target.loader import load_target
+from kbench.target.loader import load_target, with_isa
 from support import assert_refused, cli, dense_graph, rebuild, save_model
 from support.virtual_board import board
 
@@ -198,6 +198,9 @@ def test_the_relay_tells_what_images_it_can_take(matcha):
         loader.check_suits(fpga, [(0, 16), (0x3F_0000, 0x40_0001)])
     with pytest.raises(LoaderRefusal, match=r"opentitan UART at 0x40010000, but .* a relay"):
         loader.check_suits(load_target("coralnpu-fpga"), [])
+    loader.check_suits(with_isa(fpga, "rv32i_zmmul"), [])
+    with pytest.raises(LoaderRefusal, match="for a core without c and zbb;"):
+        loader.check_suits(with_isa(fpga, "rv32imc_zbb"), [])
 
 
 def test_a_loader_that_cannot_tell_is_trusted(matcha, monkeypatch):

@@ -6,10 +6,21 @@ from pathlib import Path
 import pytest
 
 import kbench
+from kbench.builder.elf import Elf
+from kbench.runners.serial.loader import LoaderRefusal
+from kbench.runners.serial.port import open_line
+from kbench.runners.serial.virtual_load import load_virtual
+from kbench.target.loader import load_target, with_isa
 from support import assert_refused, cli, rebuild
 from support.virtual_board import board
 
 ITCM_CAUSE = "the core faults on a store to its ITCM"
+IN_EXTMEM = 0x2030_0000
+# One of 40 MHz, whose first word is one bit out. Then the UART is set up again.
+PLANT_A_TABLE = (
+    f"auto* table = (volatile unsigned*){IN_EXTMEM}; table[0] = 0x434C4B55; table[1] = 40;"
+    'void (*init)(); asm("la %0, kbench_uart_init" : "=r"(init)); init();'
+)
 
 # Renode ignores mcountinhibit, so `kbench board` gets a hook that makes `csrr rd, mcycle` give 7.
 _STOPS_THE_COUNTER = """
@@ -103,8 +114,8 @@ def test_a_sound_board_passes(request, name, target, last):
 
 @pytest.mark.parametrize(
     ("table", "megahertz"),
-    [(0x4000_1000, 50), (0x4000_2000, 30)],
-    ids=["published", "the load faults"],
+    [(0x4000_1000, 50), (0x4000_2000, 30), (IN_EXTMEM, 30)],
+    ids=["published", "the load faults", "the magic word is wrong"],
 )
 @pytest.mark.slow
 def test_the_uarts_rate_is_from_the_boards_clock_table_or_else_the_guess(
@@ -116,6 +127,8 @@ def test_the_uarts_rate_is_from_the_boards_clock_table_or_else_the_guess(
     )
     image = kbench.build(dense, target="guess.toml")
     tell_the_rate = "*(volatile char*)(*(volatile unsigned*)0x40010010 >> 16 | 0x70000000);"
+    if table == IN_EXTMEM:
+        tell_the_rate = PLANT_A_TABLE + tell_the_rate
     rebuild(image, "model.cc", "void Op1() { ", "void Op1() { " + tell_the_rate)
     divisor = (115200 << 20) // (megahertz * 10**6)
     assert_refused(cli("run", image.folder, "--port", coral.port), 3, f"0x7000{divisor:04x}")
@@ -128,6 +141,17 @@ def test_the_uart_is_silent_while_it_has_no_rate_and_a_hung_board_is_loaded_agai
     done = cli("run", image.folder, "--port", coral.port, "--timeout", 1)
     assert_refused(done, 3, "stopped after 1 s")
     assert kbench.run(dense, target="coralnpu-fpga", port=coral.port).outputs == "match"
+
+
+@pytest.mark.slow
+def test_an_image_for_a_larger_isa_is_refused_before_it_is_loaded(coral, dense):
+    elf = Elf(kbench.build(dense, target="coralnpu-fpga").elf)
+    larger = with_isa(load_target("coralnpu-fpga"), "rv32imfc_zve32x_zbb")
+    with (
+        open_line(coral.port, larger.uart, Path("log")) as line,
+        pytest.raises(LoaderRefusal, match="is for a core without c;"),
+    ):
+        load_virtual(elf, larger, line)
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """Loaders differ in whether they write a segment at its `p_paddr` or at its `p_vaddr`."""
 
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -48,3 +49,4 @@ def test_corals_default_is_its_own_tool_and_not_the_serial_loader():
 def test_a_real_coral_board_needs_the_tools_serial_number(dense):
     done = cli("run", dense, "--target", "coralnpu-fpga", "--port", "loop://")
     assert_refused(done, 2, "`load.values.serial`")
+    assert not Path("kbench-out").exists()  # so it was told before the build

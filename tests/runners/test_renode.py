@@ -86,8 +86,8 @@ def test_a_header_that_disagrees_with_the_log_is_not_a_result(dense):
 @pytest.mark.parametrize(
     ("target", "code", "cause"),
     [
-        ("kelvin", "*(volatile int*)0x400000 = 1;", "store access fault at address 0x00400000"),
-        ("coralnpu", "*(volatile int*)0x300000;", "load access fault at address 0x00300000"),
+        ("kelvin", "*(volatile int*)0x400000;", "load access fault at address 0x00400000"),
+        ("coralnpu", "*(volatile int*)0x80000 = 1;", "store access fault at address 0x00080000"),
         ("iss", "((void (*)())0x70000000)();", "instruction fetch fault at address 0x70000000"),
         ("kelvin", 'asm volatile("ebreak");', "ebreak"),
         ("kelvin", 'asm volatile(".word 0x78000077");', "log instruction"),

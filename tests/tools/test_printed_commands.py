@@ -38,6 +38,13 @@ def test_the_program_that_install_names_starts(tool, shell, name):
 
 
 @pytest.mark.slow
+def test_the_doctor_names_the_same_launcher(tool):
+    bazel = tool("bazel")
+    [row] = re.findall(r"(?m)^Bazel .*", cli("doctor").stdout)
+    assert row.endswith(f"  {launcher_of(bazel)}")
+
+
+@pytest.mark.slow
 def test_the_advised_bazel_has_its_own_java(tool, shell, tmp_path):
     bazel = tool("bazel")
     [program] = re.findall(r"Run `(.*) test //\.\.\.` in out", write_workspace("out", "kws"))

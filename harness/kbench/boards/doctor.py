@@ -13,7 +13,7 @@ from kbench.base.files import PathLike, make_folder
 from kbench.base.text import plural, slug
 from kbench.base.units import parse_seconds
 from kbench.boards.selftest import baud
-from kbench.boards.selftest.image import built_selftest
+from kbench.boards.selftest.image import as_compiled, built_selftest
 from kbench.boards.selftest.records import Damaged, Records, parse_record
 from kbench.boards.selftest.step import Step
 from kbench.boards.selftest.steps import follow_steps
@@ -164,7 +164,7 @@ class Visit:
 
     def _start(self, image: Image, records: Records) -> bool:
         method = self.asked.method
-        start_image(image, self.line, method, self.asked.log.parent, records)
+        start_image(as_compiled(image), self.line, method, self.asked.log.parent, records)
         seconds = self.asked.patience * (_MANUAL_PATIENCES if method == "manual" else 1)
         return records.await_hello(seconds, is_just_started=method == "serial")
 
@@ -194,7 +194,9 @@ class Visit:
             )
         with built_selftest(self.asked.target, is_beacon=True) as beacon:
             build_id, method = beacon.manifest.build_id, self.asked.method
-            start_image(beacon, self.line, method, self.asked.log.parent, self._records(beacon))
+            start_image(
+                as_compiled(beacon), self.line, method, self.asked.log.parent, self._records(beacon)
+            )
         if method == "manual":
             self._await_any_output()
         rate = baud.find_rate(

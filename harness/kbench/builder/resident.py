@@ -16,6 +16,7 @@ from kbench.builder.platform import board_files, board_flags, board_units, uart_
 from kbench.builder.toolchain import CXX_FLAGS, LENIENT, Toolchain, find_toolchain
 from kbench.config.options import Options
 from kbench.runtimes.sources import with_includes
+from kbench.target.extension_bits import extension_bits
 from kbench.target.log_route import log_route
 from kbench.target.spec import Loader, Target
 
@@ -30,6 +31,7 @@ def relay_source(target: Target) -> bytes:
     settings = {
         "RANGES": ", ".join(f"{{{r.origin:#x}, {r.end - 1:#x}}}" for r in target.memory),
         "ENTRY": hex(target.code_region.origin),
+        "EXTENSIONS": hex(extension_bits(target)),
         "CORE_MEMORY": hex(relay.core_memory if relay else 0),
     }
     if relay:

@@ -19,7 +19,8 @@ from kbench.config.options import Options, RunOptions, names_of
 from kbench.config.settings import settle
 from kbench.target.loader import load_target
 from kbench.target.spec import Target
-from kbench.tools.search import find
+from kbench.tools.launcher import launcher_of
+from kbench.tools.search import Tool, find
 
 
 @dataclass(frozen=True)
@@ -140,9 +141,16 @@ def _tool(name: str, is_needed: bool = False) -> Finding:
     if tool is None:
         return Finding(name, problem=f"missing; {cure}", is_needed=is_needed)
     try:
-        return Finding(name, tool.version(), tool.path)
+        return Finding(name, tool.version(), _as_typed(tool))
     except KbenchError as error:
         return Finding(name, problem=f"{error}; remove it and {cure}", is_needed=is_needed)
+
+
+def _as_typed(tool: Tool) -> Path:
+    try:
+        return launcher_of(tool)
+    except (KbenchError, OSError):  # a cache that cannot be written is no fault of the tool
+        return tool.path
 
 
 def _tflm(settings: Mapping[str, Any]) -> Iterator[Finding]:

@@ -40,9 +40,7 @@ def built_selftest(target: Target, is_beacon: bool = False) -> Iterator[Image]:
     """The image, in kbench's cache. A beacon only says hello, until the board is reset."""
     name = "beacon" if is_beacon else "self-test"
     options = Options(opt="s", toolchain=project.default("toolchain"))
-    # For the base ISA, so that it runs on a core that lacks an extension.
-    isa = "rv32i_zicsr_zifencei" if "zifencei" in target.extensions else "rv32i_zicsr"
-    toolchain = find_toolchain(replace(target, isa=isa, abi="ilp32"), options)
+    toolchain = find_toolchain(_with_base_isa(target), options)
     build = Plan(ModelSource(name, resources.FIRMWARE, b""), target, options, toolchain, None, {})
     folder = resources.cache_folder("selftest", build.folder.name)
     build = dataclasses.replace(build, output=folder)
@@ -57,6 +55,18 @@ def built_selftest(target: Target, is_beacon: bool = False) -> Iterator[Image]:
         in_use = _in_use(image)
         wanted = _render(target, image.manifest.build_id, is_beacon, in_use).files["plan.cc"]
         yield image if (folder / "plan.cc").read_bytes() == wanted else make(in_use)
+
+
+def as_compiled(image: Image) -> Image:
+    """For a loader, which would refuse the extensions that the self-test only probes."""
+    target = _with_base_isa(image.manifest.target)
+    return Image(image.folder, replace(image.manifest, target=target))
+
+
+def _with_base_isa(target: Target) -> Target:
+    """So that the self-test runs on a core that lacks an extension."""
+    isa = "rv32i_zicsr_zifencei" if "zifencei" in target.extensions else "rv32i_zicsr"
+    return replace(target, isa=isa, abi="ilp32")
 
 
 def _in_use(image: Image) -> list[tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 from kbench.boards.virtual.machine import Machine
 from kbench.log import wire
+from kbench.target.extension_bits import extension_bits
 from kbench.target.log_route import log_route
 from kbench.target.spec import Target
 
@@ -46,5 +47,6 @@ class DebugPort:
             self._machine.load(segments, request.address, started)
             return
         bounds = (edge for r in self._target.memory for edge in (r.origin, r.end - 1))
-        reply = wire.Reply(request.sequence, "virtual", (*log_route(self._target), *bounds))
+        values = (*log_route(self._target), *bounds, extension_bits(self._target))
+        reply = wire.Reply(request.sequence, "virtual", values)
         self._answers += f"\r\n{wire.reply_line(reply)}\r\n".encode()

@@ -7,7 +7,14 @@ from kbench.base.templates import fill
 from kbench.builder.elf import Elf
 from kbench.builder.resident import resident_elf, resident_isa
 from kbench.runners.renode.files import SCRIPT, platform
-from kbench.runners.renode.memory_fence import Span, check_spans, cut_at, fence_code, mapped_spans
+from kbench.runners.renode.memory_fence import (
+    Span,
+    check_spans,
+    fence_code,
+    fenced_spans,
+    itcm_spans,
+    mapped_spans,
+)
 from kbench.target.spec import LOADER_BYTES, Loader, Target
 from kbench.target.uarts import CLOCK_TABLE_MAGIC, GUESSED_CLOCK_HZ
 
@@ -23,8 +30,7 @@ def board_files(target: Target, image: Elf | None) -> dict[str, bytes]:
     own = [(spare, spare + _FENCE_BYTES), (home.origin, home.region.end)]
     table = _clock_table(target)
     own += [(address, address + len(words)) for address, words in table.items()]
-    itcms = [(r.origin, r.end + -r.end % 4) for r in target.memory if target.is_itcm(r)]
-    spans = cut_at(mapped_spans(target, own[:1] if target.relay else own), itcms)
+    spans = fenced_spans(target, own[:1] if target.relay else own)
     check_spans(target, spans)
     if target.relay and any(0 < start < target.code_region.end for start, _ in target.relay_spans):
         raise InputError(
@@ -39,7 +45,7 @@ def board_files(target: Target, image: Elf | None) -> dict[str, bytes]:
     hooks = fill(
         "renode_board.py",
         target=target,
-        fence=fence_code(spans, itcms),
+        fence=fence_code(spans, itcm_spans(target)),
         fence_address=spare,
         loads=names,
         loader_origin=home.origin,

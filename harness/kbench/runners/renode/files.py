@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.builder.elf import Elf
-from kbench.runners.renode.memory_fence import Span, fence_code, mapped_spans, merged
+from kbench.runners.renode.memory_fence import Span, fence_code, fenced_spans, itcm_spans, merged
 from kbench.target.encodings import ENCODINGS
 from kbench.target.spec import Target
 
@@ -28,7 +28,7 @@ def renode_files(target: Target, elf: Elf, log_name: str) -> dict[str, bytes]:
         log=elf.symbol("kbench_log") if target.console.is_buffer else None,
         status_address=elf.symbol("_ret" if has_header else "tohost").address,
         status_words=4 if has_header else 1,
-        fence=fence_code(mapped_spans(target)),
+        fence=fence_code(fenced_spans(target), itcm_spans(target)),
         entry=elf.entry,
         linger=elf.symbol("Linger").address if target.lingers else None,
         fence_address=elf.symbol("__stack_start").address,

@@ -37,6 +37,16 @@ def mapped_spans(target: Target, more: Iterable[Span] = ()) -> list[Span]:
     return merged(spans, 4)
 
 
+def itcm_spans(target: Target) -> list[Span]:
+    """What the core can read and run, but not write."""
+    return [(r.origin, r.end + -r.end % 4) for r in target.memory if target.is_itcm(r)]
+
+
+def fenced_spans(target: Target, more: Iterable[Span] = ()) -> list[Span]:
+    """The mapped spans, cut where their rights change."""
+    return cut_at(mapped_spans(target, more), itcm_spans(target))
+
+
 def check_spans(target: Target, spans: list[Span]) -> None:
     if len(spans) > _MAX_SPANS:
         raise InputError(

@@ -23,7 +23,7 @@ from kbench.builder.image import Image
 from kbench.config.options import RunOptions
 from kbench.runners.capture import Capture, Request, supervise
 from kbench.runners.renode.files import IMAGE, OUTCOME, SCRIPT, check_console, renode_files
-from kbench.runners.renode.memory_fence import check_spans, mapped_spans
+from kbench.runners.renode.memory_fence import check_spans, fenced_spans
 from kbench.target.spec import Target
 from kbench.tools.search import Tool, require
 
@@ -43,7 +43,7 @@ class _Outcome(msgspec.Struct, frozen=True):
 
 def check(target: Target, _options: RunOptions | None = None) -> None:
     check_console(target)
-    check_spans(target, mapped_spans(target))
+    check_spans(target, fenced_spans(target))
     require("renode")
 
 

@@ -48,18 +48,23 @@ def choose_method(target: Target, method: str | None) -> LoadMethod:
     return cast(LoadMethod, method)
 
 
+def needs_virtual_board(target: Target, method: str | None) -> bool:
+    """Whether no real board could be loaded with these settings, though the virtual one could."""
+    chosen = choose_method(target, method)
+    try:
+        choose_method(target, chosen)
+    except KbenchError:
+        return True
+    return False
+
+
 def settle_method(target: Target, method: str | None, line: Line) -> Route:
     """As `choose_method`, once it can be known whether the board is the virtual one."""
     chosen = choose_method(target, method)
     if not _may_be_virtual(target, method):
         return chosen
-    try:
-        choose_method(target, chosen)
-    except KbenchError:
-        if is_virtual(line, _LAST_HOPE_SECONDS):
-            return "virtual"
-        raise
-    return "virtual" if is_virtual(line, _ASKING_SECONDS) else chosen
+    seconds = _LAST_HOPE_SECONDS if needs_virtual_board(target, method) else _ASKING_SECONDS
+    return "virtual" if is_virtual(line, seconds) else choose_method(target, chosen)
 
 
 def can_store_code(target: Target) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from kbench.base import progress
 from kbench.log import wire
 from kbench.runners.serial.port import Line
+from kbench.target.extension_bits import lacked_extensions
 from kbench.target.log_route import LogRoute, log_route
 from kbench.target.spec import Target
 
@@ -62,7 +63,7 @@ class Loader:
             )
 
     def check_suits(self, target: Target, occupied: Iterable[tuple[int, int]]) -> None:
-        """Refuses an image that could not be heard, or that uses memory which the board lacks."""
+        """Refuses an image that could not be heard, or that needs what the board lacks."""
         try:
             values = self._command(wire.DESCRIBE, 0, 0).values
         except LoaderRefusal:  # by a loader that is older than the command
@@ -166,7 +167,7 @@ class Loader:
 def check_description(
     values: tuple[int, ...], target: Target, occupied: Iterable[tuple[int, int]]
 ) -> None:
-    """`values` are the board's way of printing, and then the bounds of its regions."""
+    """`values` are the board's way of printing, its regions' bounds, and maybe its extensions."""
     count = len(LogRoute._fields)
     route, bounds = LogRoute(*values[:count]), values[count:]
     cure = "build for the board's target, or put this target's loader on the board"
@@ -184,6 +185,12 @@ def check_description(
                 "which is outside the regions of the board's loader",
                 cure,
             )
+    if len(bounds) % 2 and (lacked := lacked_extensions(target, bounds[-1])):
+        raise LoaderRefusal(
+            f"the image is for target {target.name} with ISA {target.isa}, but the board's loader "
+            f"is for a core without {' and '.join(lacked)}",
+            cure,
+        )
 
 
 def _first_outside(address: int, regions: Iterable[tuple[int, int]]) -> int:

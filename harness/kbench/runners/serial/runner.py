@@ -1,11 +1,20 @@
 """The `serial` runner: an image runs on a board, and is heard through its UART."""
 
+import contextlib
+import os
+from pathlib import Path
+
 from kbench.base.text import plural
 from kbench.builder.image import Image
 from kbench.config.options import RunOptions
 from kbench.runners.capture import Capture, Request
 from kbench.runners.serial.listener import Listener
-from kbench.runners.serial.load_methods import choose_method, settle_method, start_image
+from kbench.runners.serial.load_methods import (
+    choose_method,
+    needs_virtual_board,
+    settle_method,
+    start_image,
+)
 from kbench.runners.serial.loader import LoaderError
 from kbench.runners.serial.port import Line, LinkLost, open_line, require_port
 from kbench.target.spec import Target
@@ -13,7 +22,11 @@ from kbench.target.spec import Target
 
 def check(target: Target, options: RunOptions) -> None:
     choose_method(target, options.load)
-    require_port(options.port)
+    port = require_port(options.port)
+    if needs_virtual_board(target, options.load):  # a real board's fault is told before the build
+        assert target.uart
+        with open_line(port, target.uart, Path(os.devnull)) as line, contextlib.suppress(LinkLost):
+            settle_method(target, options.load, line)
 
 
 def run(image: Image, request: Request) -> Capture:
