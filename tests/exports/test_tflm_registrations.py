@@ -1,15 +1,16 @@
 """What can be checked of an export for TFLM without a TFLM."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import kbench
+from kbench.model.graph import Quantization
 from kbench.model.reader import read_model
 from kbench.model.writer import GraphBuilder
-from support import dense_graph, save_model
+from support import save_model
 
 RVV = {"runtime": "tflm", "target": "coralnpu", "kernels": "rvv", "output": "out"}
 
@@ -25,23 +26,29 @@ def with_sums(*kinds):
 
 @pytest.mark.slow
 def test_the_export_says_what_the_weights_cost_and_links_only_what_tflm_must_run():
-    graph = GraphBuilder()
+    graph, unit = GraphBuilder(), Quantization((1 / 64,), (0,))
     graph.add("CALL_ONCE", [], [], init_subgraph_index=1)
-    main = dense_graph(layers=1, width=32)
-    main = replace(main, operators=(*main.operators, *graph.finish([]).operators))
-    model = save_model([main, GraphBuilder().finish([])], Path("dense.tflite"))
+    value, output = (
+        graph.input((1, 4, 4, 8), "int8", unit),
+        graph.tensor((1, 4, 4, 16), "int8", unit),
+    )
+    weights = np.random.RandomState(0).randint(-127, 128, (16, 3, 3, 8)).astype(np.int8)
+    inputs = [value, graph.constant(weights, Quantization((1 / 512,), (0,))), None]
+    graph.add("CONV_2D", inputs, [output], padding=0, stride_w=1, stride_h=1)  # it needs scratch
+    model = save_model([graph.finish([output]), GraphBuilder().finish([])], Path("layer.tflite"))
+    kbench.export(model, **RVV)  # so that the next finds every object in the cache
     done = kbench.export(model, **RVV)
     whole, light = (Path("out", name).read_bytes() for name in done.files if ".tflite" in name)
     assert whole == model.read_bytes()
-    assert read_model(light, "light").main.operators[0].type == "KBENCH_FULLY_CONNECTED"
-    packed = int(re.search(r"dense_weights\[(\d+)\]", Path("out/src/dense_data.c").read_text())[1])
-    assert done.facts["Kernels"] == "rvv for 2, TFLM's own for 1 of 3 operators"
+    assert read_model(light, "light").main.operators[1].type == "KBENCH_CONV_2D"
+    packed = int(re.search(r"layer_weights\[(\d+)\]", Path("out/src/layer_data.c").read_text())[1])
+    assert done.facts["Kernels"] == "TFLM's own for 1, rvv for 1 of 2 operators"
     assert done.facts["Packed weights"].startswith(f"{packed:,} bytes are added")
-    assert "1,024 bytes are no longer read" in done.facts["dense.tflite"]
-    assert f"{packed + len(light) - len(whole):+,} bytes" in done.facts["dense_stripped.tflite"]
+    assert "1,152 bytes are no longer read" in done.facts["layer.tflite"]
+    assert f"{packed + len(light) - len(whole):+,} bytes" in done.facts["layer_stripped.tflite"]
     assert done.facts["TFLM arena"].startswith("not measured")
-    assert "ARENA_BYTES" not in Path("out/dense.h").read_text()
-    resolver = Path("out/src/dense_resolver.cc").read_text()
+    assert "ARENA_BYTES" not in Path("out/layer.h").read_text()
+    resolver = Path("out/src/layer_resolver.cc").read_text()
     assert re.findall(r"resolver\.(Add\w+)", resolver) == ["AddCallOnce"]
     assert not [name for name in done.files if "platform" in name or "example" in name]
 
