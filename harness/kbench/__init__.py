@@ -6,6 +6,7 @@ The names in `__all__` are the public API. The submodules are private.
 import importlib
 from typing import TYPE_CHECKING
 
+from kbench.base.display import VIEWS as _VIEWS
 from kbench.base.errors import BuildError, InputError, KbenchError, RunError
 from kbench.version import __version__
 
@@ -71,6 +72,13 @@ _HOMES = {
     "sim": "api.sim",
     "sweep": "api.sweep",
 }
+
+_VIEWS.update(
+    Advice="kbench.advice.notebook",
+    Outcome="kbench.reports.notebook.comparison",
+    Result="kbench.reports.notebook.result",
+    Sweep="kbench.sweeps.notebook",
+)
 
 
 def __getattr__(name: str) -> object:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from kbench.base import storage
+from kbench.base import display, storage
 from kbench.base.measures import Measure
 
 Kind = Literal["build", "model", "hardware"]
@@ -79,6 +79,9 @@ class Advice(Struct, frozen=True, kw_only=True):
     def __repr__(self) -> str:
         names = ", ".join(each.model for each in self.verdict.models)
         return f"<Advice on {names} on {self.target}: {len(self.suggestions)} to change>"
+
+    def _repr_html_(self) -> str:
+        return display.cell_html("Advice", self)
 
     def to_json(self) -> str:
         return storage.to_json(self)

@@ -88,6 +88,9 @@ def limit_options(command: _Command) -> _Command:
     return command
 
 
+all_option: Callable[[Any], Any] = topic_option(
+    "Output", "--all", "shows_all", is_flag=True, help="On a terminal, show every row and fact."
+)
 json_option: Callable[[Any], Any] = topic_option(
     "Output",
     "--json",

@@ -1,5 +1,6 @@
 """Prints or saves a result or a comparison, as the options ask."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,28 +18,40 @@ if TYPE_CHECKING:
     from kbench.comparison.demands import Demands
 
 
-def deliver(result: "Result", json_path: str | None, to_stderr: bool = False) -> None:
+def is_brief(shows_all: bool, to_stderr: bool = False) -> bool:
+    """Rich's own test would not do: FORCE_COLOR makes it take a pipe for a terminal."""
+    stream = sys.stderr if to_stderr else sys.stdout
+    return not shows_all and stream is not None and stream.isatty()
+
+
+def deliver(
+    result: "Result", json_path: str | None, shows_all: bool = False, to_stderr: bool = False
+) -> None:
     end_progress()
     if json_path == "-":
         click.echo(result.to_json().encode(), nl=False)
         return
     from rich.console import Console
 
+    from kbench.reports.terminal.brief import print_brief
     from kbench.reports.terminal.result import print_result
 
     try:
         if json_path:
             result.save(json_path)
     finally:  # a bad path must not cost the user the numbers
-        print_result(result, Console(stderr=to_stderr))
+        show = print_brief if is_brief(shows_all, to_stderr) else print_result
+        show(result, Console(stderr=to_stderr))
 
 
-def deliver_judged(result: "Result", demands: "Demands", json_path: str | None) -> int:
+def deliver_judged(
+    result: "Result", demands: "Demands", json_path: str | None, shows_all: bool = False
+) -> int:
     """Gives the exit status. The ratios of --expect go to stderr if the JSON is all of stdout."""
     try:
         result, ratios = demands.judge(result)
     finally:  # a gate that cannot be checked must not cost the user the numbers
-        deliver(result, json_path)
+        deliver(result, json_path, shows_all)
     if ratios:
         from kbench.reports.expectation_layout import expectation_blocks
         from kbench.reports.terminal.comparison import format_blocks

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from kbench.base import progress, storage
+from kbench.base import display, progress, storage
 from kbench.base.errors import InputError
 from kbench.base.text import plural
 from kbench.comparison.changes import compare_results
@@ -35,6 +35,9 @@ class Outcome(Struct, frozen=True):
 
     def __repr__(self) -> str:
         return f"<Outcome of {plural(len(self.pairs), 'pair')}: passed={self.passed}>"
+
+    def _repr_html_(self) -> str:
+        return display.cell_html("Outcome", self)
 
     @property
     def passed(self) -> bool | None:

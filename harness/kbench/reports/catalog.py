@@ -12,22 +12,28 @@ from kbench.base.files import PathLike, write_atomically
 from kbench.base.text import printable
 from kbench.config.kinds import check_choice
 from kbench.reports.formats.csv_rows import format_csv
+from kbench.reports.formats.markdown_layer import format_layer
 from kbench.reports.formats.markdown_result import format_markdown
 from kbench.reports.formats.perfetto import format_trace
 from kbench.reports.formats.stacks import format_callgrind, format_folded
 from kbench.reports.html.comparison import comparison_page
 from kbench.reports.html.parts import format_page
 from kbench.reports.html.result import result_page
+from kbench.reports.layer import find_layer
+from kbench.reports.terminal.brief import print_brief
+from kbench.reports.terminal.one_layer import print_layer
 from kbench.reports.terminal.result import print_result
 from kbench.result.record import Result, load
 
 
-def _table(results: Mapping[str, Result]) -> str:
+def _table(
+    results: Mapping[str, Result], show: Callable[[Result, Console], None] = print_result
+) -> str:
     text = io.StringIO()
     console = Console(file=text, color_system=None, force_jupyter=False)
     for position, result in enumerate(results.values()):
         console.line(1 if position else 0)
-        print_result(result, console)
+        show(result, console)
     return text.getvalue()
 
 
@@ -46,6 +52,14 @@ def _html(results: Mapping[str, Result]) -> str:
 
 def _markdown(results: Mapping[str, Result]) -> str:
     return "\n".join(format_markdown(label, result) for label, result in results.items())
+
+
+def _one_layer(results: Mapping[str, Result], format: str, op: int | str, brief: bool) -> str:
+    if format == "table":
+        return _table(results, lambda r, console: print_layer(r, find_layer(r, op), console, brief))
+    if format == "markdown":
+        return "\n".join(format_layer(r, find_layer(r, op)) for r in results.values())
+    raise InputError(f"--op gives a table or Markdown, not {format}; drop it, or change the format")
 
 
 _FORMATS: dict[str, Callable[[Mapping[str, Result]], str]] = {
@@ -70,7 +84,11 @@ _ENDINGS = {
 
 
 def write_report(
-    results: Sequence[Result | PathLike], format: str | None, output: PathLike | None
+    results: Sequence[Result | PathLike],
+    format: str | None,
+    output: PathLike | None,
+    op: int | str | None = None,
+    brief: bool = False,
 ) -> str:
     path = None if output is None else Path(output)
     chosen = _format_for(path) if format is None else format
@@ -79,7 +97,13 @@ def write_report(
         raise InputError("there is nothing to report; give at least one result")
     loaded = [given if isinstance(given, Result) else load(given) for given in results]
     check_destinations([Destination("-o", path, REPORT)], {"one of the results": results})
-    text = _FORMATS[chosen](dict(zip(_labels(results), loaded, strict=True)))
+    labelled = dict(zip(_labels(results), loaded, strict=True))
+    if op is not None:
+        text = _one_layer(labelled, chosen, op, brief)
+    elif brief and chosen == "table":
+        text = _table(labelled, print_brief)
+    else:
+        text = _FORMATS[chosen](labelled)
     if path:
         write_atomically(path, text)
     return text

@@ -54,11 +54,11 @@ def grid(operators: Sequence[Floored]) -> Grid:
     return Grid(columns, rows)
 
 
-def caption(operators: Sequence[Floored]) -> str:
+def caption(operators: Sequence[Floored], together: str = "Together they are") -> str:
     floor, cycles = sum(each.floor for each in operators), sum(each.op.cycles for each in operators)
     text = (
         "A floor is the least that the core's multipliers and memory allow any kernel. "
-        f"Together they are {floor:,} modelled cycles"
+        f"{together} {floor:,} modelled cycles"
     )
     text += f", {numbers.percent(floor / cycles)} of the operators' count." if cycles else "."
     if under := [f"#{each.number}" for each in operators if each.above < 0]:

@@ -20,6 +20,7 @@ _KERNELS = {
     LIBRARY: "the TFLM library's",
     REGISTERED: "the one that --register names",
 }
+_TIMED = "a target with a timing model, such as kelvin-timed"
 _MOST_LISTED = 12  # numbers in an error's one line
 
 
@@ -90,6 +91,7 @@ class _Rows:
         self.pieces = keyed(result)
         self._positions = {key: at for at, key in enumerate(self.pieces)}
         self._alike = Counter(piece.number for piece in self.pieces.values())
+        self._is_explained = any(op.explanation for op in result.ops)
         self._callers: dict[str, str] = {}
         self._callees: dict[str, list[str]] = {key: [] for key in self.pieces}
         above: list[str] = []
@@ -122,7 +124,7 @@ class _Rows:
             printable(f"#{key} {op.label}"),
             [(label, printable(text)) for label, text in facts if text],
             [part for part in parts if part.grid.rows],
-            list(_missing(op, result, is_nested=key in self._callers)),
+            list(_missing(op, result, key in self._callers, self._is_explained)),
         )
 
     def _place_facts(self, key: str) -> Iterator[tuple[str, str]]:
@@ -220,24 +222,28 @@ def _counter_grid(op: Op) -> Grid:
     return Grid([Column("Counter", False), Column("Count")], rows)
 
 
-def _missing(op: Op, result: Result, is_nested: bool) -> Iterator[str]:
-    is_region = op.op.startswith(REGION)
-    if not (op.inputs or op.outputs or is_region):
+def _missing(op: Op, result: Result, is_nested: bool, is_explained: bool) -> Iterator[str]:
+    """`is_explained` is whether the run had --explain."""
+    is_region, has_tensors = op.op.startswith(REGION), bool(op.inputs or op.outputs)
+    if not (has_tensors or is_region):
         if result.model is None:
             yield "For shapes and MACs, give the log to kbench parse with --model."
-        elif is_nested:
+        elif is_nested and not op.kernel and op.macs is None:
             yield "Its shapes are unknown, since the log does not tell which subgraph it is from."
-    if op.floor_cycles is None and not is_region and not result.timing:
-        yield "For a floor, run the model on a target with a timing model, such as kelvin-timed."
+    if op.floor_cycles is None and not is_region:
+        if not result.timing:
+            yield f"For a floor, run the model on {_TIMED}."
+        elif has_tensors:
+            yield "It has no floor: the core's limits are unknown, or it has custom hardware."
     if op.explanation:
         if op.explanation.busy is None:
-            yield "For stalls, run the model on a target with a timing model, such as kelvin-timed."
-    elif is_region and (op.entries or 0) > 1:
-        yield "A region that is entered more than once is explained only as a part of its operator."
+            yield f"For stalls, run the model on {_TIMED}."
+    elif result.program:
+        yield "kbench sim --explain tells of the whole program; for one layer, use kbench run."
+    elif is_explained:
+        yield "--explain has nothing for this row alone; see the operator that it is part of."
     else:
-        how = "run the model with --explain"
-        if result.program or result.runner != "cyclesim":
-            how += " on a target that cyclesim runs, such as kelvin-timed"
-        yield f"For stalls, functions, lines and disassembly, {how}."
+        where = "" if result.runner == "cyclesim" else f" on {_TIMED}"
+        yield f"For stalls, functions, lines and disassembly, run with --profile --explain{where}."
     if not (op.counters or is_nested) and result.runner == "serial":
         yield "For the core's further counters, add [[counter]] tables to the target file."

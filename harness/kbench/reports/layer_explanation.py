@@ -17,6 +17,7 @@ class Part(NamedTuple):
     grid: Grid
     caption: str = ""
     loop: Loop | None = None  # that the grid lists, for a format that lays it out in its own way
+    is_ranked: bool = False  # the costliest rows come first, and the last matter little
 
 
 def explanation_parts(why: Explanation, cost: int, result: Result) -> Iterator[Part]:
@@ -38,9 +39,9 @@ def explanation_parts(why: Explanation, cost: int, result: Result) -> Iterator[P
         yield Part("mix", "Instruction mix", mix)
     yield Part("traffic", "Bytes moved", explanation_grids.traffic_grid(alone))
     functions = _place_grid("Function", why.functions, why.cycles, unit)
-    yield Part("functions", "Functions", functions, traced)
+    yield Part("functions", "Functions", functions, traced, is_ranked=True)
     lines = _place_grid("Line", explanation_grids.lines_of(why), why.cycles, unit)
-    yield Part("lines", "Lines", lines)
+    yield Part("lines", "Lines", lines, is_ranked=True)
     for number, loop in enumerate(why.loops, 1):
         yield _loop_part(number, loop, why.cycles, result.measure)
 

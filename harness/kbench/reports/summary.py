@@ -88,6 +88,11 @@ def _program_facts(result: Result) -> list[tuple[str, str | None]]:
     ]
 
 
+def verdict_facts(result: Result) -> list[tuple[str, str]]:
+    """What a report of only a part must still say of the whole."""
+    return [("Outputs", outputs_sentence(result)), *(("Failed", s) for s in result.shortfalls)]
+
+
 def outputs_sentence(result: Result) -> str:
     if result.outputs == "unchecked" and not result.runner:
         return "unchecked, since only a log was read"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import force_setattr, replace
 
-from kbench.base import storage
+from kbench.base import display, storage
 from kbench.base.destinations import RESULT, Destination, write_product
 from kbench.base.files import PathLike, read_limited
 from kbench.base.measures import Measure
@@ -236,6 +236,9 @@ class Result(Struct, frozen=True, kw_only=True):
             f"<Result of {subject or 'a log'}: {count(self.cycles)} {self.measure}, "
             f"{plural(len(self.ops), 'operator')}, outputs {self.outputs}>"
         )
+
+    def _repr_html_(self) -> str:
+        return display.cell_html("Result", self)
 
     @property
     def name(self) -> str | None:

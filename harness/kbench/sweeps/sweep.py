@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
-from kbench.base import progress
+from kbench.base import display, progress
 from kbench.base.errors import InputError
 from kbench.base.files import PathLike
 from kbench.base.text import plural
@@ -37,6 +37,9 @@ class Sweep:
 
     def __repr__(self) -> str:
         return f"<Sweep of {plural(len(self.rows), 'run')} in {self.folder}: passed={self.passed}>"
+
+    def _repr_html_(self) -> str:
+        return display.cell_html("Sweep", self)
 
     @property
     def results(self) -> dict[str, Result]:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from kbench.base.text import count, printable
 from kbench.reports.arenas import TFLM_LABEL, needed_cell
-from kbench.reports.blocks import Cell, Column, filled
+from kbench.reports.blocks import Cell, Column, Grid, filled
 from kbench.reports.terminal.table import fit
 from kbench.sweeps.rows import Row
 
@@ -17,10 +17,14 @@ _TITLES = ("Model", "Configuration", "Inference", "Measure", *_ARENAS, "Outputs"
 _NUMERIC = ("Inference", *_ARENAS)
 
 
+def run_grid(rows: Sequence[Row]) -> Grid:
+    cells = [[Cell(text) for text in _cells(row)] for row in rows]
+    return filled([Column(title, title in _NUMERIC) for title in _TITLES], cells)
+
+
 def print_table(rows: Sequence[Row], console: Console) -> None:
     """No cell is cut or wrapped, however narrow the terminal: part of a count is a wrong count."""
-    cells = [[Cell(text) for text in _cells(row)] for row in rows]
-    grid = filled([Column(title, title in _NUMERIC) for title in _TITLES], cells)
+    grid = run_grid(rows)
     layout = fit(grid, console.width, gap=2, length=cell_len)
     titles, *texts = grid.texts()
     lines = list(layout.row(titles, "bold"))

@@ -71,5 +71,5 @@ def test(**arguments: Any) -> int:
     from kbench.workspace.actions import run_test
 
     result = run_test(**arguments)
-    deliver(result, None)
+    deliver(result, None, shows_all=True)
     return complain(result.failures)

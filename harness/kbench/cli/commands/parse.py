@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from kbench.cli.options import TopicCommand, json_option, log_options, table_options
+from kbench.cli.options import TopicCommand, all_option, json_option, log_options, table_options
 from kbench.cli.output import deliver_judged
 from kbench.config.options import PARSE
 from kbench.config.settings import settle
@@ -12,9 +12,15 @@ from kbench.config.settings import settle
 @click.argument("log", metavar="LOG|-")
 @log_options
 @table_options(PARSE)
+@all_option
 @json_option
 def parse(
-    log: str, model: str | None, measure: str | None, json_path: str | None, **options: Any
+    log: str,
+    model: str | None,
+    measure: str | None,
+    shows_all: bool,
+    json_path: str | None,
+    **options: Any,
 ) -> int:
     """Read a console capture of TFLM's MicroProfiler.
 
@@ -33,4 +39,4 @@ def parse(
     }
     check_destinations([Destination("--json", json_path, RESULT)], inputs)
     demands = Demands(settings.gates)
-    return deliver_judged(parse_log(log, model, measure, settings), demands, json_path)
+    return deliver_judged(parse_log(log, model, measure, settings), demands, json_path, shows_all)

@@ -1,6 +1,8 @@
 import click
 
 import kbench
+from kbench.cli.options import all_option
+from kbench.cli.output import is_brief
 
 
 @click.command()
@@ -12,12 +14,17 @@ import kbench
     "[default: by the ending of -o, or table]",
 )
 @click.option("-o", "--output", metavar="FILE", default="-", help="[default: standard output]")
-def report(results: tuple[str, ...], format: str | None, output: str) -> None:
+@click.option("--op", metavar="N", help="Show one layer whole: its number, such as 7, or its name.")
+@all_option
+def report(
+    results: tuple[str, ...], format: str | None, output: str, op: str | None, shows_all: bool
+) -> None:
     """Show result files as a table, HTML, CSV, Markdown, a trace or call stacks.
 
     Given two results, the HTML shows their difference.
     """
     if output == "-":
-        click.echo(kbench.report(*results, format=format).encode(errors="replace"), nl=False)
+        text = kbench.report(*results, format=format, op=op, brief=is_brief(shows_all))
+        click.echo(text.encode(errors="replace"), nl=False)
     else:
-        kbench.report(*results, format=format, output=output)
+        kbench.report(*results, format=format, output=output, op=op)

@@ -3,7 +3,7 @@ import sys
 import click
 
 from kbench.base.errors import InputError, RunError
-from kbench.cli.options import json_option, table_options
+from kbench.cli.options import all_option, json_option, table_options
 from kbench.cli.output import complain, deliver
 from kbench.cli.status import end_progress
 
@@ -25,6 +25,7 @@ from kbench.cli.status import end_progress
 @click.option(
     "--timeout", type=float, metavar="S", help="Seconds before it is stopped.  [default: 120]"
 )
+@all_option
 @json_option
 def sim(
     elf: str,
@@ -36,6 +37,7 @@ def sim(
     symbols: tuple[str, ...],
     timing: tuple[str, ...],
     timeout: float | None,
+    shows_all: bool,
     json_path: str | None,
 ) -> int:
     """Run any program on the cycle simulator.
@@ -63,7 +65,7 @@ def sim(
         from kbench.measurement.firmware import measure_program
 
         done, result = measure_program(request, console)
-        deliver(result, json_path, to_stderr=bool(symbols))
+        deliver(result, json_path, shows_all, to_stderr=bool(symbols))
         failures = result.failures
     else:
         done = run_request(request, console)

@@ -22,6 +22,7 @@ _MOST_PLACES = 4  # functions or lines of one operator; the HTML report has the 
 _HEAD_COLUMNS = 2  # an operator's number and name
 _MOST_CAUSES = 2
 _LEAST_SHARE = 0.01  # a cheaper place is not worth tuning
+_CUSTOM_TITLE = "Custom hardware: its calls, and their cycles"
 _LABEL_WIDTH = len("  Functions ")  # the longest label
 
 
@@ -36,7 +37,7 @@ def explanation_lines(result: Result, width: int) -> Iterator[Text]:
         stalls = explanation_grids.stall_grid(shown, numbers.brief)
         yield from _table("Where the cycles went: busy, or stalled and on what", stalls, width)
     if custom := explanation_grids.custom_grid(shown):
-        yield from _table("Custom hardware: its calls, and their cycles", custom, width)
+        yield from _table(_CUSTOM_TITLE, custom, width)
     if units := explanation_grids.unit_grid(shown):
         events = (name for each in shown for name in each.why.events)
         has_engines = any(name.endswith("_steps") for name in events)
@@ -46,9 +47,23 @@ def explanation_lines(result: Result, width: int) -> Iterator[Text]:
     if is_cut:
         rest = f"The {_MOST_ROWS} costliest of {len(operators):,} operators. "
         yield Text(f"{rest}--json and the HTML report have all.", "dim")
-    yield from _details(costliest[0], result, width, in_full=True)
+    yield from _details(costliest[0], result, width, _MOST_CAUSES)
+    if (why := costliest[0].why).loops:
+        yield from loop_lines(why.loops[0], why.cycles, result.measure, width)
     for each in costliest[1:_DETAILED]:
         yield from _details(each, result, width)
+
+
+def brief_explanation_lines(result: Result, width: int) -> Iterator[Text]:
+    """Of a program or of a single operator, the explanation is the answer, and stays whole."""
+    operators = explanation_grids.explained_operators(result)
+    if len(operators) < 2:
+        yield from explanation_lines(result, width)
+        return
+    costliest = sorted(operators, key=lambda each: -each.why.cycles)
+    if custom := explanation_grids.custom_grid([e for e in costliest if e.why.custom][:_DETAILED]):
+        yield from _table(_CUSTOM_TITLE, custom, width)
+    yield from _details(costliest[0], result, width, _MOST_CAUSES)
 
 
 def _table(title: str, grid: Grid, width: int) -> Iterator[Text]:
@@ -72,7 +87,7 @@ def _columns(grid: Grid, start: int, end: int) -> Grid:
     return Grid([grid.columns[at] for at in kept], [[row[at] for at in kept] for row in grid.rows])
 
 
-def _details(each: Explained, result: Result, width: int, in_full: bool = False) -> Iterator[Text]:
+def _details(each: Explained, result: Result, width: int, causes: int = 0) -> Iterator[Text]:
     op, why = each.piece.op, each.why
     share = grids.share(op.cycles, result)
     yield Text()
@@ -90,7 +105,7 @@ def _details(each: Explained, result: Result, width: int, in_full: bool = False)
     parts = {
         "Functions": _hottest(why.functions, why.cycles, most),
         "Lines": _hottest(explanation_grids.lines_of(why), why.cycles, most),
-        "Stalls": _hottest(stalls, why.cycles, _MOST_CAUSES if in_full else 0),
+        "Stalls": _hottest(stalls, why.cycles, causes),
         "Memory": traffic,
     }
     for label, entries in parts.items():
@@ -100,8 +115,6 @@ def _details(each: Explained, result: Result, width: int, in_full: bool = False)
                 head += f"{part:>{numbers.FIGURE_WIDTH}} "
             wrapped = textwrap.wrap(printable(text), width - len(head), break_on_hyphens=False)
             yield Text(head + f"\n{' ' * len(head)}".join(wrapped))
-    if in_full and why.loops:
-        yield from loop_lines(why.loops[0], why.cycles, result.measure, width)
 
 
 def _hottest(places: Mapping[str, int], whole: int, most: int) -> list[tuple[str, str]]:

@@ -28,6 +28,15 @@ def loop_lines(loop: Loop, whole: int, measure: str, width: int) -> Iterator[Tex
     )
     yield Text()
     yield Text(_wrapped(title, width))
+    yield from listing_lines(loop, shown, measure, width)
+    if (size := len(loop.instructions) + loop.omitted) > len(shown):
+        rest = f"{len(shown)} of {size:,} instructions. --json and the HTML report have more."
+        yield Text(_wrapped(rest, width), "dim")
+
+
+def listing_lines(
+    loop: Loop, shown: Sequence[Instruction], measure: str, width: int
+) -> Iterator[Text]:
     grid = _grid(shown, measure)
     layout = fit(grid, width - len(_INDENT), gap=2, overflow=Overflow.WRAP)
     titles, *rows = grid.texts()
@@ -40,9 +49,6 @@ def loop_lines(loop: Loop, whole: int, measure: str, width: int) -> Iterator[Tex
         last_place = place
         style = "yellow" if instruction.spill else ""
         yield from (Text(_INDENT) + line for line in layout.row(cells, style))
-    if (size := len(loop.instructions) + loop.omitted) > len(shown):
-        rest = f"{len(shown)} of {size:,} instructions. --json and the HTML report have more."
-        yield Text(_wrapped(rest, width), "dim")
 
 
 def _wrapped(text: str, width: int, max_lines: int | None = None) -> str:

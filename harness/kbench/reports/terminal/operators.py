@@ -9,11 +9,11 @@ from rich.text import Text
 
 from kbench.base.text import count, plural, printable
 from kbench.config.kinds import REFERENCE_KERNELS
-from kbench.reports import grids, numbers
+from kbench.reports import digest, grids, numbers
 from kbench.reports.terminal.layers import LayerNames
 from kbench.reports.terminal.table import Layout, Overflow, Slot
 from kbench.result.frames import check_counts, regions_text, shapes
-from kbench.result.kernels import LAST_RESORTS, REGISTERED
+from kbench.result.kernels import REGISTERED
 from kbench.result.record import Op, Result
 from kbench.result.type_totals import costliest_types
 
@@ -69,18 +69,10 @@ def _operator_row(op: Op, depth: int, ascii_only: bool) -> _Row:
         macs=op.macs,
         detail=plural(op.entries, "time") if op.entries else arrow.join(ends),
         kernel=_kernel_mark(op.kernel or ""),
-        remark=_remark(op),
+        remark=digest.remark(op),
         notes=_notes(op),
         layer=printable(op.name),
     )
-
-
-def _remark(op: Op) -> str:
-    if not op.declined:
-        return ""
-    is_excused = op.declines and not any(decline.is_promised for decline in op.declines)
-    has_fallen = op.kernel in LAST_RESORTS and not is_excused
-    return f"{'fell back' if has_fallen else 'declined'}: {printable(op.declined)}"
 
 
 def _notes(op: Op) -> str:

@@ -1,14 +1,15 @@
-"""A result in the terminal. It is laid out for 80 columns, and the summary comes last."""
+"""A whole result, as a pipe or --all gets it. It is laid out for 80 columns, the summary last."""
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 from rich.text import Text
 
 from kbench.base.text import printable
 from kbench.reports import grids, summary
+from kbench.reports.blocks import Grid
 from kbench.reports.terminal.explanation import explanation_lines
 from kbench.reports.terminal.floors import floor_lines
 from kbench.reports.terminal.operators import MIN_WIDTH, operator_lines
@@ -30,30 +31,34 @@ def print_result(result: Result, console: Console) -> None:
     lines = [Text(printable(summary.title(result)), "bold")]
     if result.ops:
         lines += operator_lines(result.inference, width, console.options.ascii_only)
-        lines += _counter_lines(result, width)
+        if any(op.counters for op in result.ops):
+            lines += counter_lines(grids.counter_grid(result), width)
         lines += floor_lines(result, width)
     lines += explanation_lines(result, width)
-    lines += [Text(), *_facts(result, width), Text()]
-    for sentence in (summary.measure_sentence(result), *result.notes, *_pointers(result)):
-        lines += [Text(line, "dim") for line in textwrap.wrap(printable(sentence), width)]
+    lines += [Text(), *fact_lines(summary.facts(result), width, result.outputs), Text()]
+    lines += closing_lines(result, width)
     console.print(Text("\n").join(lines), soft_wrap=True)
 
 
-def _counter_lines(result: Result, width: int) -> Iterator[Text]:
-    if any(op.counters for op in result.ops):
-        grid = grids.counter_grid(result)
-        yield from (Text(), Text("Counters", "bold"))
-        yield from fit(grid, width, gap=2, overflow=Overflow.ABOVE, min_text_width=10).table(grid)
+def closing_lines(result: Result, width: int) -> Iterator[Text]:
+    """What the counts are, and every note on them."""
+    for sentence in (summary.measure_sentence(result), *result.notes, *_pointers(result)):
+        yield from (Text(line, "dim") for line in textwrap.wrap(printable(sentence), width))
 
 
-def _facts(result: Result, width: int) -> Iterator[Text]:
-    facts = summary.facts(result)
+def counter_lines(grid: Grid, width: int) -> Iterator[Text]:
+    yield from (Text(), Text("Counters", "bold"))
+    yield from fit(grid, width, gap=2, overflow=Overflow.ABOVE, min_text_width=10).table(grid)
+
+
+def fact_lines(facts: Sequence[tuple[str, str]], width: int, outputs: str) -> Iterator[Text]:
+    """`outputs` is the verdict on them, which colours their line."""
     indent = max(len(label) for label, _ in facts) + 2
     for label, text in facts:
         # Keep each figure beside its name, and a path in one piece so that it can be copied.
         glued = re.sub(r"(?<=[a-z]) (?=[\d,.]+(,|$))", "\0", printable(text))
         parts = [glued] if label == "Log" else textwrap.wrap(glued, width - indent)
-        style = _OUTPUT_STYLES[result.outputs] if label == "Outputs" else ""
+        style = {"Outputs": _OUTPUT_STYLES[outputs], "Failed": "bold red"}.get(label, "")
         for number, part in enumerate(parts):
             head = "" if number else printable(label)
             yield Text.assemble((head.ljust(indent), "bold"), (part.replace("\0", " "), style))

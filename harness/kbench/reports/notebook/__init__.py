@@ -1,0 +1,1 @@
+"""Reports for the cell of a notebook."""
