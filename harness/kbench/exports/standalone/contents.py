@@ -38,7 +38,7 @@ def contents(plan: Job, name: str) -> Contents:
             extras, examples = example.sources(uses_simd=True)
             elf = trial.link(files | extras, [*units, *examples])
         placement = _placement(example, precedent, elf.section_sizes())
-    if outside := sorted(trial.outside):
+    if outside := trial.users_outside_files():
         progress.warn(
             f"the export builds only where there is {', '.join(outside[:3])}; to make it whole, "
             "copy your headers into the folder of --kernels"

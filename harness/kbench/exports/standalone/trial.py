@@ -47,6 +47,12 @@ class Trial:
         is_tight = needs_cold_region(self.plan.target, elf.section_sizes())
         return self._linked(sources, has_cold=True) if is_tight else elf
 
+    def users_outside_files(self) -> list[str]:
+        """Not those of the compiler's installation, which any other compiler has too."""
+        installation = Path(self.plan.toolchain.compiler[0]).resolve().parent.parent
+        paths = (Path(name).resolve() for name in sorted(self.outside))
+        return [str(p) for p in paths if p.is_file() and not p.is_relative_to(installation)]
+
     def _linked(self, sources: Sources, has_cold: bool) -> Elf:
         script = render_measuring_script(self.plan.target, has_cold, self.name)
         write_atomically(self.folder / _SCRIPT, script)
