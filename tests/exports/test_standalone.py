@@ -13,6 +13,7 @@ from kbench.model.graph import Quantization
 from kbench.model.writer import GraphBuilder
 from support import assert_refused, cli, dense_graph, missing, save_model
 from support.bazel import write_files
+from support.signal_cases import SignalCases
 
 pytestmark = pytest.mark.slow
 
@@ -147,7 +148,10 @@ def project(tmp_path_factory):
     """Two exports that were made elsewhere, with the same kernel but other flags."""
     call(GCC, "--version")
     made, folder = tmp_path_factory.mktemp("made"), tmp_path_factory.mktemp("project")
-    own = {"fixed_point_softmax_int8_int8.cc": USERS_KERNEL, "step.c": "int softmax_step(void){return STEP;}"}
+    own = {
+        "fixed_point_softmax_int8_int8.cc": USERS_KERNEL,
+        "step.c": "int softmax_step(void){return STEP;}",
+    }
     write_files(made / "own", own)
     options = {"target": TARGET, "kernels": made / "own", "toolchain": GCC}
     options |= {"isa": "rv32imf_zicsr", "weights_in": "dtcm", "arena_in": "dtcm"}
@@ -199,6 +203,14 @@ def portable(tmp_path_factory):
     folder = tmp_path_factory.mktemp("portable")
     model = save_model([dense_graph(1)], folder / "dense.tflite")
     return kbench.export(model, folder / "a b", cflags="""'-DODD="#$;"'""").folder
+
+
+def test_calls_that_circular_buffer_ends_early_are_pending(tmp_path):
+    made = SignalCases()
+    made.circular_buffer(made.data((1, 1, 2, 3), "int8"), 20, cycles_max=3)
+    folder = kbench.export(save_model(made.finish(), tmp_path / "ring.tflite"), "ring").folder
+    assert "#define RING_CALLS_PER_OUTPUT 3\n" in (folder / "ring.h").read_text()
+    assert re.fullmatch(r"outputs: match\ninstructions: \d+\n", example_says(folder, "iss"))
 
 
 def test_the_reference_kernels_run_on_the_host(portable):

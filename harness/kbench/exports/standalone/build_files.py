@@ -9,6 +9,7 @@ from kbench.base import starlark
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
 from kbench.builder.toolchain import find_toolchain, gcc_isa
+from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.exports.standalone import example
 from kbench.exports.standalone.build_flags import BuildFlags
 from kbench.measurement.plan import Plan
@@ -26,6 +27,7 @@ def build_files(
         "prefix": name,
         "target": target,
         "flags": flags,
+        "is_portable": set(plan.options.kernel_sets) <= {REFERENCE_KERNELS},
         "units": units,
         "examples": examples,
         "script": example.SCRIPT,
