@@ -78,6 +78,7 @@ def contents(plan: Plan, name: str) -> Contents:
     with trial_of(bare, name) as trial:
         tree, units = library.with_users_names(trial).sources()
         trial.compile(tree, units)
+    trial.warn_of_outside_files()
     tree[f"{name}.h"] = fill("tflm_export/header.h", **values)
     groups = BuildFlags.of(bare.toolchain).grouped(units)
     return Contents(

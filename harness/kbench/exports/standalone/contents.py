@@ -38,11 +38,7 @@ def contents(plan: Job, name: str) -> Contents:
             extras, examples = example.sources(uses_simd=True)
             elf = trial.link(files | extras, [*units, *examples])
         placement = _placement(example, precedent, elf.section_sizes())
-    if outside := trial.users_outside_files():
-        progress.warn(
-            f"the export builds only where there is {', '.join(outside[:3])}; to make it whole, "
-            "copy your headers into the folder of --kernels"
-        )
+    trial.warn_of_outside_files()
     files, units = library.sources(placement.shares) if placement.shares else (files, units)
     extras[SCRIPT] = render_linker_script(target, placement, name)
     flags = BuildFlags.of(plan.toolchain)

@@ -53,6 +53,13 @@ class Trial:
         paths = (Path(name).resolve() for name in sorted(self.outside))
         return [str(p) for p in paths if p.is_file() and not p.is_relative_to(installation)]
 
+    def warn_of_outside_files(self) -> None:
+        if outside := self.users_outside_files():
+            progress.warn(
+                f"the export builds only where there is {', '.join(outside[:3])}; to make it "
+                "whole, copy your headers into the folder of --kernels"
+            )
+
     def _linked(self, sources: Sources, has_cold: bool) -> Elf:
         script = render_measuring_script(self.plan.target, has_cold, self.name)
         write_atomically(self.folder / _SCRIPT, script)
