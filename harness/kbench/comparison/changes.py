@@ -19,13 +19,13 @@ from kbench.result.record import Op, Result
 from kbench.result.type_totals import TypeTotal, totals_by_type
 
 # Where a simulator's samples vary, the model's state is the cause, and every run repeats it.
-_EXACT_MEASURES = ("instructions", "modelled cycles")
+EXACT_MEASURES = ("instructions", "modelled cycles")
 
 
 def compare_results(base: Result, new: Result) -> Comparison:
     same_measure = base.measure == new.measure
     scale = new.cycles / base.cycles if base.cycles and not same_measure else 1
-    is_noisy = same_measure and new.measure not in _EXACT_MEASURES
+    is_noisy = same_measure and new.measure not in EXACT_MEASURES
 
     def largest_first(row: TypeChange | OperatorChange | FunctionChange) -> float:
         # Across measures, this is how far a row is from the ratio of the totals.

@@ -1,0 +1,1 @@
+"""Results over commits: their order, their lines, and the steps in each."""
