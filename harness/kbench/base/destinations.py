@@ -32,6 +32,8 @@ REPORT = Product(
             r'\A\s*\{(?=\s*"format_version")(?s:.*)"pairs":',
             r'\A\{"traceEvents":\[\{"pid"',
             r"\Aresult,index,op,",
+            r"\A(## )?History of [\d,]+ results?\b",
+            r'\A\{\s+".*[)\]]": \{\s+"(instructions|modelled-cycles|cycles|ticks|faults)": \{',
             r"\A# callgrind format\s+version: 1\s+creator: kbench",
             r"\A(instructions|modelled_cycles)(_until_timeout)?;.* \d+\r?\n",
             r'<testsuites name="kbench"',
