@@ -10,3 +10,6 @@ MEANINGS: dict[Measure, str] = {
     "cycles": "gives the core's clock cycles",
     "ticks": "gives ticks of a timer whose unit is not known",
 }
+
+# Where a simulator's samples vary, the model's state is the cause, and every run repeats it.
+EXACT_MEASURES = ("instructions", "modelled cycles")

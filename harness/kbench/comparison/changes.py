@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from kbench.base.measures import EXACT_MEASURES
 from kbench.comparison.alignment import Alignment, align, shapes_of
 from kbench.comparison.differences import setup_differences
 from kbench.comparison.outputs import compare_outputs
@@ -17,9 +18,6 @@ from kbench.comparison.record import (
 from kbench.comparison.significance import tested
 from kbench.result.record import Op, Result
 from kbench.result.type_totals import TypeTotal, totals_by_type
-
-# Where a simulator's samples vary, the model's state is the cause, and every run repeats it.
-EXACT_MEASURES = ("instructions", "modelled cycles")
 
 
 def compare_results(base: Result, new: Result) -> Comparison:

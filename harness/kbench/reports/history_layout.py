@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from kbench.base.text import count, plural, printable
+from kbench.comparison.history.noise import FEWEST_MOVES
 from kbench.comparison.history.record import History, Line, Run, Step
 from kbench.comparison.record import Change, OperatorChange, TypeChange
 from kbench.comparison.wording import growth
@@ -67,8 +68,8 @@ def remarks(line: Line, most: int) -> Iterator[str]:
         yield f"{plural(len(line.points), 'point')} from {first} to {last}, with {steps}."
     if line.noise:
         yield f"A change of up to {numbers.percent(line.noise)} is within the noise, and no step."
-    elif line.noise is None and line.steps:
-        yield "Too few inferences were timed to tell the noise, so a small step may be only that."
+    if line.steps and line.noise != 0 and len(line.points) <= FEWEST_MOVES:
+        yield "So few runs do not tell how the count varies between runs; a step may be only that."
     if len(line.steps) > most:
         yield f"Only the {most} largest steps are listed."
 

@@ -56,6 +56,10 @@ def _name(result: Result) -> str:
 def _chosen(result: Result) -> dict[str, Any]:
     setup = result.setup
     options = chosen(setup.options, *filter(None, [setup.run])) if setup else {}
+    if options.get("profile"):  # `repeat` then says the same
+        options.pop("iterations", None)
+    if options.get("repeat") == 1:
+        del options["repeat"]
     return {name: options[name] for name in sorted(options.keys() - {*_TOLD, *_CHANGE_NO_COUNT})}
 
 

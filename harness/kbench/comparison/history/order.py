@@ -25,9 +25,10 @@ def in_order(results: Mapping[str, Result]) -> tuple[list[Run], list[str]]:
     known = _from_git(runs)
     runs = [_completed(run, known) for run in runs]
     runs.sort(key=_measured)
-    # A commit that was measured in a shallow clone and in a whole one has the latter's depth.
-    by_depth = sorted(runs[::-1], key=lambda run: run.revision.depth is not None)
-    firsts = {run.revision.commit: run for run in by_depth if run.revision.commit}
+    firsts: dict[str, Run] = {}
+    for run in sorted(runs, key=lambda run: run.revision.depth is None):  # a shallow clone has none
+        if run.revision.commit:
+            firsts.setdefault(run.revision.commit, run)
     places = {commit: at for at, commit in enumerate(_parents_first(_roughly(firsts, known)))}
     runs.sort(key=lambda run: (places.get(run.revision.commit or "", -1), run.revision.is_dirty))
     return runs, list(_notes(runs, unplaced))
@@ -64,7 +65,7 @@ def _from_git(runs: list[Run]) -> dict[str, Revision]:
         )
         for commit, seconds, parents, subject in _LOG_LINE.findall(said or "")
         for name in (commit, *(commit[:length] for length in lengths))
-        if name in wanted or any(commit[:length] in wanted for length in lengths)
+        if any(commit[:length] in wanted for length in lengths)
     }
 
 
@@ -98,7 +99,7 @@ def _roughly(firsts: Mapping[str, Run], known: Mapping[str, Revision]) -> dict[s
         first = depth if has_depths else logged.get(commit, 0)
         return first, _time(run.revision.date) or _measured(run), depth, _measured(run)
 
-    return {commit: firsts[commit].revision for commit in sorted(reversed([*firsts]), key=place)}
+    return {commit: firsts[commit].revision for commit in sorted(firsts, key=place)}
 
 
 def _parents_first(revisions: Mapping[str, Revision]) -> list[str]:

@@ -5,7 +5,8 @@ from statistics import median
 
 from msgspec.structs import replace
 
-from kbench.comparison.changes import EXACT_MEASURES, compare_results
+from kbench.base.measures import EXACT_MEASURES
+from kbench.comparison.changes import compare_results
 from kbench.comparison.differences import setup_differences
 from kbench.comparison.history.grouping import by_line
 from kbench.comparison.history.noise import noise_of

@@ -30,7 +30,7 @@ _FLAW_COLOUR = "var(--doubt)"
 def history_page(history: History) -> Page:
     overview = layout.overview_grid(history)
     rows = [
-        [name._replace(link=f"#count-{number}", style="prose"), *rest]
+        [name._replace(link=f"#count-{number}", style="code"), *rest]
         for number, (name, *rest) in enumerate(overview.rows)
     ]
     sections = [Section("lines", "Models and set-ups", grid=Grid(overview.columns, rows))]
