@@ -45,9 +45,10 @@ def test_a_folder_gives_its_steps_whatever_else_is_there(folder, caplog):
         kbench.report(folder, format="bencher", output=second)
 
 
-def test_many_files_give_a_history_only_in_html(folder):
+def test_many_files_give_a_history_only_in_html_and_on_a_terminal(folder):
     files = sorted(folder.glob("*/net.json"))
     assert kbench.report(*files) == "\n".join(map(kbench.report, files))
+    assert "History of 3 results" in kbench.report(*files, brief=True)
     assert "History of" not in kbench.report(*files, format="markdown")
     assert "History of" not in kbench.report(*files[:2], format="html")
     assert "History of 3 results" in kbench.report(*files, format="html")

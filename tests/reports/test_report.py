@@ -122,7 +122,6 @@ def test_the_command_takes_the_format_from_the_name(tmp_path):
         ("a.json -o a.pdf", "give --format"),
         ("a.json --format pdf", "choose from table"),
         ("a.json -o ./a.json", "one of the results"),
-        ("a.json a.json a.json --format html", "compares two"),
         ("newer.json", "upgrade kbench"),
     ],
 )

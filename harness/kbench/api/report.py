@@ -15,6 +15,7 @@ def report(
     """The report of results or result files, which is also written to `output`.
 
     Without `format`, the ending of `output` decides; without either, it is the table.
+    A folder gives the history of the results under it, as do three or more in HTML.
     `op` shows one layer whole, by its number, such as 7 or "3/0", or by its name.
     `brief` gives the table as a terminal gets it: the answer first, in about one screen.
     """

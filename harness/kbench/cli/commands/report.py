@@ -10,7 +10,7 @@ from kbench.cli.output import is_brief
 @click.option(
     "--format",
     metavar="F",
-    help="table, html, csv, markdown, perfetto, callgrind or folded.  "
+    help="table, html, csv, markdown, perfetto, callgrind, folded or bencher.  "
     "[default: by the ending of -o, or table]",
 )
 @click.option("-o", "--output", metavar="FILE", default="-", help="[default: standard output]")
@@ -21,7 +21,8 @@ def report(
 ) -> None:
     """Show result files as a table, HTML, CSV, Markdown, a trace or call stacks.
 
-    Given two results, the HTML shows their difference.
+    Given two results, the HTML shows their difference; given more, their history over commits.
+    A folder gives the history of all the results under it.
     """
     if output == "-":
         text = kbench.report(*results, format=format, op=op, brief=is_brief(shows_all))
