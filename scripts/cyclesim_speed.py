@@ -1,4 +1,4 @@
-"""Measures the cycle simulator against Spike, as the table in docs/cyclesim.md.
+"""Measures the cycle simulator against Spike, as the table in docs/internals/cyclesim.md.
 
 python scripts/cyclesim_speed.py
 

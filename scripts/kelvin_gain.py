@@ -1,4 +1,4 @@
-"""Prints what Kelvin's kernels take, and gain on upstream's, as the table in docs/kelvin.md.
+"""Prints what Kelvin's kernels take, and gain on upstream's, for the manual.
 
 python scripts/kelvin_gain.py MODEL...
 """

@@ -1,4 +1,4 @@
-"""Measures how fast Kelvin is simulated, against Spike, as the table in docs/kelvin.md.
+"""Measures how fast Kelvin is simulated, against Spike, as the table in docs/reference/kelvin.md.
 
 python scripts/kelvin_speed.py [MODEL...]
 

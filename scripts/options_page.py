@@ -1,6 +1,6 @@
 """Prints the manual's page of options, from the option table.
 
-python scripts/options_page.py > docs/options.md
+python scripts/options_page.py > docs/reference/options.md
 """
 
 from kbench.config.options import ADVISE, BUILD, PARSE, Option, table

@@ -1,4 +1,4 @@
-"""Measures `kbench parse` on large captures, as the table in docs/logs.md.
+"""Measures `kbench parse` on large captures, as the table in docs/guides/logs.md.
 
 python scripts/parse_speed.py
 """

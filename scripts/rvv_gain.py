@@ -1,4 +1,4 @@
-"""Prints what the vector kernels gain, as the table in docs/kernels.md.
+"""Prints what the vector kernels gain, as the table in docs/guides/kernels.md.
 
 python scripts/rvv_gain.py MODEL...
 """

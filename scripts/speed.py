@@ -1,4 +1,4 @@
-"""Measures kbench's own speed and memory, as the table in docs/speed.md.
+"""Measures kbench's own speed and memory, as the table in docs/reference/speed.md.
 
     python scripts/speed.py
 

@@ -1,4 +1,4 @@
-"""Prints how close the cycle simulator is to the RTL, as the tables in docs/timing-accuracy.md.
+"""Prints how close the cycle simulator is to the RTL, for the manual.
 
     python scripts/timing_accuracy.py [KEY=VALUE ...]
 

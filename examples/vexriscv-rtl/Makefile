@@ -1,4 +1,4 @@
-# Builds a simulator of each core, as build/CORE/bench. See docs/own-rtl.md.
+# Builds a simulator of each core, as build/CORE/bench. See docs/guides/own-rtl.md.
 PYTHON ?= python3
 VERILATOR ?= verilator
 BUILD ?= build

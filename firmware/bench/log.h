@@ -1,4 +1,4 @@
-// Plain-text output. docs/log-format.md describes the lines.
+// Plain-text output. docs/reference/log-format.md describes the lines.
 #ifndef KBENCH_BENCH_LOG_H_
 #define KBENCH_BENCH_LOG_H_
 

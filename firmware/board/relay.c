@@ -1,6 +1,6 @@
 /* kbench's relay: it runs on a host core, loads and starts Kelvin, and forwards Kelvin's log to a
- * UART. docs/board-protocol.md describes what it says. Add this file to your firmware, supply the
- * three functions below, set the UART up, and call kbench_relay.
+ * UART. docs/reference/board-protocol.md describes what it says. Add this file to your firmware,
+ * supply the three functions below, set the UART up, and call kbench_relay.
  *
  * With KBENCH_SAME_CORE it is the resident loader of a board that has only one core. */
 #include <stddef.h>

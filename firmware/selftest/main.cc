@@ -1,4 +1,4 @@
-// The self-test that `kbench doctor` loads. docs/doctor.md describes its steps.
+// The self-test that `kbench doctor` loads. docs/guides/doctor.md describes its steps.
 #include "bench/log.h"
 #include "selftest/guard.h"
 #include "selftest/plan.h"

@@ -1,5 +1,5 @@
 // What a model of a custom instruction or a device may ask of the simulator, during a call.
-// docs/custom-hardware.md describes each.
+// docs/reference/custom-hardware.md describes each.
 #ifndef KBENCH_CUSTOM_H_
 #define KBENCH_CUSTOM_H_
 

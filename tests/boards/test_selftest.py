@@ -234,7 +234,7 @@ def test_the_clock_comes_with_its_uncertainty(clock_hz, times, status, words):
 
 @pytest.mark.slow
 def test_the_manual_lists_each_probe(image):
-    manual = (ROOT / "docs/doctor.md").read_text()
+    manual = (ROOT / "docs/guides/doctor.md").read_text()
     assert [name for name in plan.probes(image.manifest.target) if f"`{name}`" not in manual] == []
 
 

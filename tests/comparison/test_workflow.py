@@ -1,4 +1,4 @@
-"""The workflow in docs/ci.md, on pull requests in a real git repository."""
+"""The workflow in docs/guides/ci.md, on pull requests in a real git repository."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from support import ROOT, dense_graph, save_model
 
 pytestmark = pytest.mark.slow
 
-WORKFLOW = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
+WORKFLOW = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/guides/ci.md").read_text(), re.DOTALL)[1]
 
 
 @pytest.fixture(autouse=True)

@@ -20,7 +20,7 @@ from support import ROOT, assert_refused, cli, plan_of
 
 def test_the_manuals_page_is_current():
     printed = subprocess.check_output([sys.executable, ROOT / "scripts/options_page.py"], text=True)
-    assert printed == (ROOT / "docs/options.md").read_text(), "run `make generated`"
+    assert printed == (ROOT / "docs/reference/options.md").read_text(), "run `make generated`"
 
 
 def test_run_and_sweep_have_a_flag_for_each_row():

@@ -1,4 +1,4 @@
-"""Follows docs/instruction-tutorial.md with its own commands, as far as they need no Verilog."""
+"""Follows the tutorial on a custom instruction, as far as its commands need no Verilog."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ import pytest
 import kbench
 from support import ROOT, cli
 
-TUTORIAL = (ROOT / "docs/instruction-tutorial.md").read_text()
+TUTORIAL = (ROOT / "docs/guides/instruction-tutorial.md").read_text()
 COMMANDS = re.findall(r"^kbench ((?:run|kernel) .*)", TUTORIAL, re.MULTILINE)
 
 

@@ -8,7 +8,7 @@ import pytest
 from kbench.cli import cli as commands
 from support import ROOT, cli
 
-PAGES = {page.stem: page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {page.stem: page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))}
 
 
 def commands_of(page):
@@ -47,5 +47,5 @@ def test_links_lead_somewhere():
 
 
 def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/([\w-]+)\.md", PAGES["README"].read_text()))
+    listed = set(re.findall(r"\(docs/\w+/([\w-]+)\.md", PAGES["README"].read_text()))
     assert listed == PAGES.keys() - {"README"}

@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md, with its own commands and code."""
+"""Follows docs/guides/tutorial.md, with its own commands and code."""
 
 import re
 import shlex
@@ -9,7 +9,7 @@ import pytest
 
 from support import ROOT
 
-TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
+TUTORIAL = (ROOT / "docs/guides/tutorial.md").read_text()
 COMMANDS = re.findall(r"^kbench (?:run|kernel) .*", TUTORIAL, re.MULTILINE)
 
 

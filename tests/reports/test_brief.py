@@ -20,7 +20,9 @@ def brief(result):
 
 
 def test_a_log_fits_a_screen_and_a_pipe_or_all_gets_every_row():
-    Path("a.log").write_text("".join(f"OP{op.index} took {op.cycles} ticks (0 ms).\n" for op in MANY))
+    Path("a.log").write_text(
+        "".join(f"OP{op.index} took {op.cycles} ticks (0 ms).\n" for op in MANY)
+    )
     status, lines = on_terminal("parse", "a.log", "--json", "a.json", "--max-cycles", "5")
     assert status == 1
     assert len(lines) <= 24

@@ -23,7 +23,7 @@ from support import ROOT, cli, dense_graph, plan_of, save_model
 from support.made_results import made, op
 from support.virtual_board import board
 
-PAGE = (ROOT / "docs/own-board.md").read_text()
+PAGE = (ROOT / "docs/guides/own-board.md").read_text()
 UART_LITE = re.findall(r"```c\n(.*?)```", PAGE, re.DOTALL)[0]
 UART_LITE_TARGET = re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL)[0]
 

@@ -44,7 +44,7 @@ def test_a_wrong_parameter_is_refused_with_its_cure(base, keys, words):
 
 
 def test_the_manual_gives_each_key_of_the_in_order_core_with_its_default():
-    rows = (ROOT / "docs/in-order.md").read_text().splitlines()
+    rows = (ROOT / "docs/guides/in-order.md").read_text().splitlines()
     for key, parameter in parameters_of("in-order").items():
         [cells] = (row.split("|") for row in rows if f"`{key}`" in "".join(row.split("|")[1:2]))
         assert parameter.shown(parameter.default) in cells[2].strip(" `").split(", ")

@@ -1,7 +1,7 @@
 """Every option of a build or a run, one row each.
 
 The command line, the Python API, sweeps, kbench.toml, the Bazel rules, the comparison of set-ups
-and docs/options.md are all made from these rows. `make generated` renews the last.
+and docs/reference/options.md are all made from these rows. `make generated` renews the last.
 """
 # ruff: noqa: RUF009 (each call makes a dataclass field)
 

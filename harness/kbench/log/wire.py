@@ -1,4 +1,4 @@
-"""The loader's protocol, which docs/board-protocol.md describes."""
+"""The loader's protocol, which docs/reference/board-protocol.md describes."""
 
 import re
 import struct

@@ -1,7 +1,7 @@
 """The most that a timed core can multiply and move, from the parameters of its timing model.
 
 Each rate is that of the best instruction, summed over the units that can work at once, so that no
-kernel exceeds it. docs/floors.md gives the reasons.
+kernel exceeds it. docs/guides/floors.md gives the reasons.
 """
 
 from abc import ABC, abstractmethod

@@ -1,4 +1,4 @@
-"""The tables of a target file that name the user's models. See docs/custom-hardware.md."""
+"""The tables of a target file that name the user's models of custom hardware."""
 
 import os
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The schema of a target file. docs/targets.md describes each key."""
+"""The schema of a target file. docs/reference/targets.md describes each key."""
 
 import re
 from collections.abc import Callable

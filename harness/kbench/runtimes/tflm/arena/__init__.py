@@ -1,1 +1,1 @@
-"""Predicts the arena that TFLM needs on a 32-bit core. docs/tflm-arena.md gives the method."""
+"""Predicts the arena that TFLM needs on a 32-bit core. See docs/guides/tflm-arena.md."""
