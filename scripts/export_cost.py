@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import kbench
 from kbench.model.source import bundled_models
@@ -16,7 +17,7 @@ SETUPS = {"coralnpu": "rvv", "kelvin-timed": "kelvin"}
 
 
 def cells(model: str, target: str, scratch: Path) -> str:
-    options = {"target": target, "kernels": SETUPS[target]}
+    options: dict[str, Any] = {"target": target, "kernels": SETUPS[target]}
     run = kbench.run(model, output=scratch / "run", **options)
     folder = kbench.export(model, scratch / "export", name="model", **options).folder
     subprocess.run(["make", "-s", "-C", folder, "example.elf"], check=True)
