@@ -176,7 +176,7 @@ def _kernel_facts(op: Op, result: Result) -> Iterator[tuple[str, str]]:
     elif not result.has_fast_path:
         yield "Why", "no other kernels were chosen; --kernels chooses them"
     elif op.kernel in _KERNELS:
-        yield "Why", f"--kernels {result.kernels} has no kernel for {op.op}"
+        yield "Why", f"--kernels {result.kernels} offers no kernel for this operator"
     else:
         yield "Why", f"it is the first of --kernels {result.kernels} that takes this operator"
 

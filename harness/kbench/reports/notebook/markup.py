@@ -58,7 +58,7 @@ def _block(block: CellBlock) -> str:
         case Alert():
             return f'<p style="margin:4px 0;{_ALERT}">{_text(block.text)}</p>'
         case Facts():
-            left = 'style="text-align:left;padding:2px 8px"'
+            left = 'style="text-align:left"'
             return _table(
                 f"<tr><th {left}>{_text(label)}</th><td {left}>{_text(text)}</td></tr>"
                 for label, text in block.pairs
@@ -73,7 +73,7 @@ def _block(block: CellBlock) -> str:
 
 
 def _table(rows: Iterable[str]) -> str:
-    return f'<table style="{_TABLE}">{"".join(rows)}</table>'
+    return f'<table cellpadding="4" style="{_TABLE}">{"".join(rows)}</table>'
 
 
 def _grid(grid: Grid) -> str:
@@ -89,7 +89,7 @@ def _grid(grid: Grid) -> str:
 
 
 def _alignment(column: Column) -> str:
-    return f"text-align:{'right' if column.numeric else 'left'};padding:2px 8px"
+    return f"text-align:{'right' if column.numeric else 'left'}"
 
 
 def _cell(cell: Cell, column: Column) -> str:
@@ -97,7 +97,7 @@ def _cell(cell: Cell, column: Column) -> str:
         return "<td></td>"
     style = _alignment(column)
     if cell.style == "nested":
-        style += " 2px 24px"
+        style += ";padding-left:24px"
     elif cell.style == "share" and cell.value:
         style += f";background:linear-gradient(90deg,{_BAR} {cell.value:.1%},transparent 0)"
     return f'<td style="{style}">{_text(cell.text)}</td>'
