@@ -184,7 +184,7 @@ def _kernel_facts(op: Op, result: Result) -> Iterator[tuple[str, str]]:
 def _floor_facts(op: Op) -> Iterator[tuple[str, str]]:
     if (floor := op.floor_cycles) is None:
         return
-    text = f"{floor:,} modelled cycles"
+    text = plural(floor, "modelled cycle")
     text += f", bound by {op.floor_bound}" if op.floor_bound else ""
     if op.cycles < floor:
         text += "; the count is under it, so the kernel leaves out work that the shapes call for"
