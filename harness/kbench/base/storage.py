@@ -14,6 +14,7 @@ from kbench.base.files import read_limited
 
 _MAX_TOML_BYTES = 2**20
 _MAX_DIGITS = 30  # far past any sum of 64-bit counts, and far short of what a float holds
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)  # far quicker than a pattern
 _MAX_KEY_PARTS = 32  # tomllib needs memory by the square of their number
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{_MAX_KEY_PARTS}}}")
 # Strings of all four kinds, and comments, in which a dot parts no key.
@@ -62,7 +63,8 @@ def from_json(data: bytes, kind: type[_Stored], version: int, where: str) -> _St
         raise InputError(f"{where} is not a whole JSON file ({error}); make it again") from error
     value = convert(document, kind, version, where)
     # The search spares nearly every file the slower walk.
-    if re.search(rf"[0-9]{{{_MAX_DIGITS}}}", text) and (key := _key_of_huge_number(document)):
+    has_long_number = b"0" * _MAX_DIGITS in text.encode().translate(_DIGITS_TO_ZERO)
+    if has_long_number and (key := _key_of_huge_number(document)):
         raise InputError(f"{where}: `{key}` is too large to be a count; make the file again")
     return value
 

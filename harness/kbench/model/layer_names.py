@@ -5,6 +5,7 @@ A tensor's name lists the paths of the nodes that were fused to make it, such as
 """
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from kbench.model.graph import Operator
@@ -49,6 +50,7 @@ _BIAS = _any_of("BiasAdd")
 _TORCH_MODULE = re.compile(r"(?:\w+\.)+_?[A-Z][A-Za-z0-9]*(?:_(\w+))?")
 
 
+@lru_cache(maxsize=2**14)  # a history asks the same of every result
 def layer_name(operator_type: str, output: str, weights: str = "") -> str:
     """From the names of an operator's first output and, if it has any, of its weights."""
     if output and weights == f"{output}/weights":  # no converter's: the output bears the name

@@ -149,10 +149,14 @@ def _since(step: Step) -> str:
         return f"{base.name}, in another set-up, whose line ends there"
     if not (base.revision.commit and new.revision.commit):
         return base.name
+    if base.clean_commit == new.revision.commit and new.revision.is_dirty:
+        return f"{base.name}, the same commit without these edits"
     if base.revision.commit == new.revision.commit:
         return f"{base.name}, an earlier run of the same commit"
+    if is_direct and new.revision.is_dirty:
+        return f"{base.name}; the commit or the edits may be the cause"
     if is_direct:
-        return f"{base.name}; the commit or the edits may be the cause" * new.revision.is_dirty
+        return ""
     return f"{base.name}; any commit after that one may be the cause"
 
 

@@ -12,8 +12,6 @@ from kbench.base.errors import InputError
 from kbench.base.files import read_limited
 from kbench.result.record import FORMAT_VERSION, MAX_RESULT_BYTES, Result
 
-_STARTS_AS_RESULT = re.compile(r'\s*\{\s*"format_version"')
-
 
 class _Marks(msgspec.Struct):
     """The keys that a result has, and a manifest, a comparison and advice have not."""
@@ -62,5 +60,5 @@ def _is_result(text: str) -> bool:
     except msgspec.ValidationError:
         return False
     except (msgspec.DecodeError, RecursionError):
-        return bool(_STARTS_AS_RESULT.match(text))  # loading it says what is wrong
+        return '"format_version"' in text  # it may have been one, and loading says what is wrong
     return True

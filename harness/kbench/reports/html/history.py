@@ -30,7 +30,7 @@ _FLAW_COLOUR = "var(--doubt)"
 def history_page(history: History) -> Page:
     overview = layout.overview_grid(history)
     rows = [
-        [name._replace(link=f"#count-{number}", style="code"), *rest]
+        [name._replace(link=f"#count-{number}", style="prose"), *rest]
         for number, (name, *rest) in enumerate(overview.rows)
     ]
     sections = [Section("lines", "Models and set-ups", grid=Grid(overview.columns, rows))]
@@ -108,7 +108,7 @@ def _count_chart(line: Line, steps: dict[str, Step]) -> Chart:
     # Noise must not fill the chart, or it would look like steps.
     margin = max(max(counts) * max(line.noise or 0, 0.002), 2)
     y = Axis(line.measure, _span(counts, margin), whole=True)
-    return Chart([*marks, *plain, *notable], _commit_axis(line), y, HALF_HEIGHT, zooms=True)
+    return Chart([*plain, *marks, *notable], _commit_axis(line), y, HALF_HEIGHT, zooms=True)
 
 
 def _dot(at: int, point: Point, step: Step | None, size: int) -> Dot:
