@@ -153,6 +153,11 @@ def test_edits_and_wrong_outputs_are_nothing_to_compare_with():
     assert step_facts(line.steps[1])[0] == ("Warning", "wrong outputs")
 
 
+def test_a_tree_that_stays_dirty_has_each_step_once():
+    edited = [at(number, 7, {"is_dirty": True}) for number in (2, 3, 4)]
+    assert moves(line_of(at(1), *edited)) == [(1000, 7)]
+
+
 def test_a_commit_measured_again_blames_no_other():
     old = {"compiler": "gcc 13"}
     again = at(1, 900, {"date": LATER}, compiler="gcc 14")

@@ -58,20 +58,12 @@ def _differences(base: Run, new: Run) -> tuple[SetupDifference, ...]:
 
 
 def _steps(runs: Sequence[Run], noise: float) -> Iterator[Step]:
-    sound: dict[str | None, list[Run]] = {}  # by commit
-    last_clean = last_sound = None
+    clean: dict[str | None, list[Run]] = {}  # the sound runs of each commit, without edits
+    last_sound = None
     level: list[Run] = []
-    for at, run in enumerate(runs):
-        previous = runs[at - 1] if at else None
-        parent = next(iter(run.revision.parents), "")
-        if previous and previous.flaw and run.flaw:
-            base: Run | None = previous
-        elif last_sound and last_sound.revision.commit == run.revision.commit:
-            base = last_sound
-        elif parent in sound:
-            base = _most_alike(sound[parent], run)
-        else:
-            base = _most_alike(sound[last_clean], run) if last_clean else last_sound
+    for previous, run in zip([None, *runs], runs, strict=False):
+        is_still_flawed = previous and previous.flaw and run.flaw
+        base = previous if is_still_flawed else _base(run, last_sound, clean)
         is_noise = False
         if base and noise:
             base, is_noise = _against_level(base, run, level or [base], noise)
@@ -82,7 +74,15 @@ def _steps(runs: Sequence[Run], noise: float) -> Iterator[Step]:
         level = [*level, run][:_LEVEL_POINTS] if is_noise else [run]
         last_sound = run
         if run.clean_commit:
-            sound.setdefault(last_clean := run.clean_commit, []).append(run)
+            clean.setdefault(run.clean_commit, []).append(run)
+
+
+def _base(run: Run, last: Run | None, clean: Mapping[str | None, Sequence[Run]]) -> Run | None:
+    """A run of the same commit, or else of its first parent, or else of the last one measured."""
+    if last is None or last.revision.commit == run.revision.commit:
+        return last
+    commits = (*run.revision.parents[:1], last.revision.commit)
+    return _most_alike(next((clean[each] for each in commits if each in clean), [last]), run)
 
 
 def _most_alike(runs: Sequence[Run], new: Run) -> Run:
