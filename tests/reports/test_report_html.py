@@ -11,6 +11,7 @@ from kbench import Op
 from kbench.sweeps.rows import Row
 from kbench.sweeps.sweep import write_outputs
 from support import dense_graph, missing, save_model
+from support.made_history import at, commit
 from support.reports import HOSTILE, made_up, nested, with_floors, with_hostile_explanation
 
 pytestmark = pytest.mark.slow
@@ -70,6 +71,17 @@ def test_names_stay_text(show, tmp_path):
     page = show(result, replace(result, ops=ops[1:]))
     expect(page.locator("#changes .ytick")).to_contain_text(HOSTILE[:15])
     assert page.locator("body :is(img, b), svg a").count() == 0
+
+
+def test_a_history(show):
+    wrong, slower = at(2, 5, outputs="mismatch"), at(3, 1500, {"commit_subject": HOSTILE})
+    page = show(slower, at(1), wrong)
+    expect(page.locator("#count-0 .xtick")).to_have_text([commit(n)[:7] for n in (1, 2, 3)])
+    expect(page.locator("#count-0 .mark")).to_have_count(3)
+    page.locator("#count-0 .mark").last.hover(force=True)
+    expect(page.locator("#count-0 .tip")).to_contain_text("#1 CONV_2D +500")
+    assert HOSTILE in page.inner_text("#steps-0") and page.locator("body :is(img, b)").count() == 0
+    assert f"Wrong outputs at {commit(2)[:7]}" in page.inner_text("p.warning[role=alert]")
 
 
 def test_sorting_filtering_and_dark_mode(show):
