@@ -1,8 +1,7 @@
 // What a reader does to a chart: hover, click, drag to zoom, and the same by keyboard.
 // A finger only taps, so a swipe scrolls the page.
-for (const figure of document.querySelectorAll(".chart")) {
+function enliven(figure, chart) {
   const NEAR = 14; // pixels from a mark, within which a pointer is on it
-  const chart = JSON.parse(figure.querySelector("script").textContent);
   const [canvas, tip, reset, band] = [".canvas", ".tip", ".reset", ".band"].map((part) => figure.querySelector(part));
   let frame, current, dragStart, drawnWidth;
   let zoom = null;
@@ -43,7 +42,7 @@ for (const figure of document.querySelectorAll(".chart")) {
     const mark = shape?.__data__ ?? {};
     if (mark.zooms) zoomTo(mark.x0 <= chart.x.span[0] && mark.x1 >= chart.x.span[1] ? null : [mark.x0, mark.x1]);
     if (mark.link) location.assign(mark.link);
-    else if (mark.layer) chooseLayer(mark.layer);
+    else if (mark.layer) chooseLayer(mark.layer, canvas);
   };
 
   const shapeAt = ({ target, clientX: x, clientY: y }) => {
@@ -88,7 +87,7 @@ for (const figure of document.querySelectorAll(".chart")) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const left = (shape) => shape.__data__.x ?? shape.__data__.x0;
     const all = chart.y.labels ? shapes() : d3.sort(shapes(), (shape) => shape.__data__.y0 ?? 0, left);
-    const at = all.indexOf(current);
+    const at = all.indexOf(current ?? all.find((shape) => shape.classList.contains("chosen")));
     const moves = { ArrowRight: at + 1, ArrowLeft: Math.max(at - 1, 0), Home: 0, End: all.length - 1 };
     if (chart.y.labels) Object.assign(moves, { ArrowDown: moves.ArrowRight, ArrowUp: moves.ArrowLeft });
     if (event.key in moves) pointAt(all[moves[event.key]] ?? current);
@@ -110,3 +109,5 @@ for (const figure of document.querySelectorAll(".chart")) {
   matchMedia("print").addEventListener("change", fit);
   fit();
 }
+
+for (const figure of document.querySelectorAll(".chart")) withData(figure, (chart) => enliven(figure, chart));

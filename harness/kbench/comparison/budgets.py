@@ -11,6 +11,14 @@ from kbench.config.options import Gates
 from kbench.result.kernels import fallbacks_from
 from kbench.result.record import Result
 
+_BUDGETS = ("max_cycles", "deadline", "max_arena", "max_code", "max_weights", "require_kernels")
+
+
+def budget_flags(gates: Gates) -> tuple[str, ...]:
+    """Those that are set."""
+    given = (name for name in _BUDGETS if getattr(gates, name) is not None)
+    return tuple(f"--{name.replace('_', '-')}" for name in given)
+
 
 def overruns(result: Result, gates: Gates) -> list[str]:
     """A sentence for each ceiling that the result is above."""

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from kbench.comparison.budgets import fallbacks, overruns
+from kbench.comparison.budgets import budget_flags, fallbacks, overruns
 from kbench.comparison.soundness import require_whole
 from kbench.config.options import Gates
 from kbench.result.record import Result
@@ -32,4 +32,5 @@ class Demands:
         if self._gates.deadline is not None and not shortfalls:
             require_whole(result, "--deadline")
         expectation = ratios.record() if ratios else None
-        return replace(result, shortfalls=shortfalls, expectation=expectation), ratios
+        result = replace(result, budgets=budget_flags(self._gates), shortfalls=shortfalls)
+        return replace(result, expectation=expectation), ratios

@@ -12,8 +12,10 @@ class Column(NamedTuple):
     numeric: bool = True
     summed: bool = False  # in HTML, the rows in view have their total below them
     picked: bool = False  # in HTML, a menu keeps the rows that have one exact text here
+    style: str = ""  # in HTML, a class of its heading and of each of its cells
 
 
+OPERATOR = Column("Operator", False, picked=True)
 LAYER = Column("Layer", False)  # the last of a table, for the names that authors gave
 
 
@@ -21,7 +23,7 @@ class Cell(NamedTuple):
     text: str
     value: float | None = None  # what a numeric column sorts by
     style: str = ""
-    layer: str = ""  # in HTML, the number of the layer that a click on its row chooses
+    layer: str = ""  # in HTML, the key of the layer that a click on its row chooses
     link: str = ""  # in HTML, the relative URL that its text opens
 
 

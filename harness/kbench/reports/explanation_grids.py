@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kbench.base.text import printable
 from kbench.reports import numbers, timeline
-from kbench.reports.blocks import Cell, Column, Grid, figure, filled, with_layers
+from kbench.reports.blocks import OPERATOR, Cell, Column, Grid, figure, filled, with_layers
 from kbench.reports.stall_causes import CAUSES, heading
 from kbench.result.explanation import Explanation
 from kbench.result.record import Op, Result
@@ -31,7 +31,7 @@ _MIX = {
     "Vector": ("vector",),
     "Sys": ("system",),
 }
-_HEAD = (Column("#"), Column("Operator", False))
+_HEAD = (Column("#"), OPERATOR)
 
 
 class Explained(NamedTuple):
@@ -44,7 +44,7 @@ class Explained(NamedTuple):
         if not self.piece.path:  # a whole program needs no such columns
             return [Cell(""), Cell("")]
         name = Cell(printable(self.piece.op.op), style="nested" if self.piece.depth else "")
-        return [Cell(self.piece.number, self.position), name]
+        return [Cell(self.piece.number, self.position, layer=self.piece.key), name]
 
 
 def _with_layers(grid: Grid, operators: Iterable[Explained]) -> Grid:
@@ -145,7 +145,8 @@ def traffic_grid(operators: Sequence[Explained]) -> Grid:
         for each in operators
         for region, moved in each.why.traffic.items()
     ]
-    grid = filled([*_HEAD, Column("Region", False), Column("Read"), Column("Written")], rows)
+    moves = (Column(title, summed=True) for title in ("Read", "Written"))
+    grid = filled([*_HEAD, Column("Region", False), *moves], rows)
     return _with_layers(grid, [each for each in operators for _ in each.why.traffic])
 
 
@@ -175,6 +176,6 @@ def place_grid(
         ]
         for each, name, cycles in found
     ]
-    counts = Column(measure.capitalize()), Column(share_title(operators))
+    counts = Column(measure.capitalize(), summed=True), Column(share_title(operators))
     grid = filled([*_HEAD, Column(title, False), *counts], rows)
     return _with_layers(grid, [each for each, _, _ in found])

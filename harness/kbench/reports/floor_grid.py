@@ -15,6 +15,7 @@ class Floored(NamedTuple):
     number: str
     op: Op
     floor: int
+    key: str
 
     @property
     def above(self) -> int:
@@ -28,7 +29,7 @@ class Floored(NamedTuple):
 def ranked(result: Result) -> list[Floored]:
     """Farthest first. A caller is left out for what it calls, so that nothing counts twice."""
     found = [
-        Floored(piece.number, piece.op, piece.op.floor_cycles)
+        Floored(piece.number, piece.op, piece.op.floor_cycles, piece.key)
         for piece in timeline.slices(result)
         if piece.op.floor_cycles is not None
         and all(child.floor_cycles is None for child in piece.op.children)

@@ -5,7 +5,7 @@ import math
 from kbench.base.text import printable
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.reports import numbers, timeline
-from kbench.reports.blocks import LAYER, Cell, Column, Grid, figure, filled
+from kbench.reports.blocks import LAYER, OPERATOR, Cell, Column, Grid, figure, filled
 from kbench.result.frames import counter_names, regions_text, shapes, tensor_name
 from kbench.result.record import Result
 from kbench.result.type_totals import costliest_types
@@ -17,15 +17,20 @@ def share(cycles: float, result: Result) -> str:
     return numbers.percent(cycles / (result.cycles or math.nan))
 
 
+def share_cell(cycles: float, result: Result) -> Cell:
+    return Cell(share(cycles, result), cycles / result.cycles if result.cycles else None, "share")
+
+
 def _cost_columns(result: Result) -> list[Column]:
     unit = result.measure.capitalize()
-    return [Column(title) for title in (unit, "Share", "MACs", f"{unit} / MAC")]
+    summed = (Column(title, summed=True) for title in (unit, "Share", "MACs"))
+    return [*summed, Column(f"{unit} / MAC")]
 
 
 def _cost_cells(cycles: float, macs: int | None, result: Result) -> list[Cell]:
     return [
         figure(cycles),
-        Cell(share(cycles, result), cycles / result.cycles if result.cycles else None, "share"),
+        share_cell(cycles, result),
         figure(macs or None),
         figure(cycles / macs if macs else None, numbers.ratio),
     ]
@@ -41,7 +46,9 @@ def type_grid(result: Result) -> Grid:
         [Cell(printable(op)), figure(operators), *_cost_cells(cycles, macs, result)]
         for op, operators, cycles, macs in totals
     ]
-    return filled([Column("Type", False), Column("Operators"), *_cost_columns(result)], rows)
+    return filled(
+        [Column("Type", False), Column("Operators", summed=True), *_cost_columns(result)], rows
+    )
 
 
 def counter_grid(result: Result) -> Grid:
@@ -60,7 +67,7 @@ def operator_grid(result: Result) -> Grid:
     counters = counter_names(result.ops)
     rows = [
         [
-            Cell(piece.number, position),
+            Cell(piece.number, position, layer=piece.key),
             Cell(printable(piece.op.op), style="nested" if piece.depth else ""),
             Cell(" → ".join(filter(None, shapes(piece.op)))),
             *_cost_cells(piece.op.cycles, piece.op.macs, result),
@@ -75,9 +82,9 @@ def operator_grid(result: Result) -> Grid:
         ]
         for position, piece in enumerate(timeline.slices(result))
     ]
-    head = [Column("#"), Column("Operator", False), Column("Shapes", False)]
+    head = [Column("#"), OPERATOR, Column("Shapes", False)]
     tail = [
-        *(Column(printable(name)) for name in counters),
+        *(Column(printable(name), summed=True) for name in counters),
         Column("Spread"),
         Column("Live bytes"),
         Column("Kernel", False),

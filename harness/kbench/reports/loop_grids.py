@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from kbench.base.text import printable
 from kbench.reports import numbers
-from kbench.reports.blocks import Cell, Column, Grid, figure, filled
+from kbench.reports.blocks import OPERATOR, Cell, Column, Grid, figure, filled
 from kbench.reports.explanation_grids import Explained, share_title
 from kbench.reports.stall_causes import heading
 from kbench.result.explanation import Instruction, Loop
@@ -47,7 +47,7 @@ def _named_loops(operators: Sequence[Explained]) -> Iterator[tuple[str, Explaine
 def summary_grid(operators: Sequence[Explained], measure: str) -> Grid | None:
     rows = [
         [
-            Cell(name),
+            Cell(name, layer=each.piece.key),
             each.head[1],
             Cell(printable(loop.function), style="code"),
             figure(loop.cycles),
@@ -59,7 +59,7 @@ def summary_grid(operators: Sequence[Explained], measure: str) -> Grid | None:
         ]
         for name, each, loop in _named_loops(operators)
     ]
-    words = (Column(title, False) for title in ("Loop", "Operator", "Function"))
+    words = Column("Loop", False), OPERATOR, Column("Function", False)
     whole = share_title(operators)
     counts = measure.capitalize(), whole, "Passes", "Each", "Instructions", "Not listed"
     return filled([*words, *map(Column, counts)], rows) if rows else None

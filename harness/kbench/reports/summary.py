@@ -102,11 +102,16 @@ def outputs_sentence(result: Result) -> str:
 
 
 def _time(result: Result) -> str | None:
+    return " per inference ".join(time_and_basis(result) or ())
+
+
+def time_and_basis(result: Result) -> tuple[str, str] | None:
+    """How long the count lasts, and the clock and the assumption that this rests on."""
     if not result.clock_hz:
         return None
     seconds = _scaled(result.cycles / result.clock_hz, {"s": 1, "ms": 1e-3, "us": 1e-6}, 4)
     clock = _scaled(result.clock_hz, {"GHz": 1e9, "MHz": 1e6, "kHz": 1e3, "Hz": 1}, 9)
-    return f"{seconds} per inference at {clock}{_TIME_ASSUMES[result.measure]}"
+    return seconds, f"at {clock}{_TIME_ASSUMES[result.measure]}"
 
 
 def _scaled(value: float, units: dict[str, float], digits: int) -> str:

@@ -1,5 +1,6 @@
 """Places operators on a line. Only their lengths are measured, never their starts."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ class Slice:
     path: tuple[int, ...]  # the indices of its callers, then its own; a whole program has none
     start: int
     end: int
+    turn: int = 1  # among the rows of its number, of which a loop has one for each pass
+    caller: str = ""  # the key of the row that includes it
 
     @property
     def depth(self) -> int:
@@ -28,16 +31,27 @@ class Slice:
     def number(self) -> str:
         return "/".join(map(str, self.path))
 
+    @property
+    def key(self) -> str:
+        """Unlike any other row's: 7, or 3/0, or 3/0:2 for the second row numbered 3/0."""
+        return self.number + (f":{self.turn}" if self.turn > 1 else "")
+
 
 def slices(result: Result) -> list[Slice]:
     """Every operator, each caller before what it calls."""
-    return list(_placed(result.ops, (), 0, sum(op.cycles for op in result.ops)))
+    turns: Counter[tuple[int, ...]] = Counter()
 
+    def placed(ops: Sequence[Op], caller: Slice) -> Iterator[Slice]:
+        start = caller.start
+        for op in ops:
+            path = (*caller.path, op.index)
+            turns[path] += 1
+            # A coarse timer can make children outlast their caller, which no viewer can nest.
+            end = min(start + op.cycles, caller.end)
+            piece = Slice(op, path, start, end, turns[path], caller.key)
+            yield piece
+            yield from placed(op.children, piece)
+            start = end
 
-def _placed(ops: Sequence[Op], callers: tuple[int, ...], start: int, limit: int) -> Iterator[Slice]:
-    for op in ops:
-        # A coarse timer can make children outlast their caller, which no viewer can nest.
-        placed = Slice(op, (*callers, op.index), start, min(start + op.cycles, limit))
-        yield placed
-        yield from _placed(op.children, placed.path, start, placed.end)
-        start = placed.end
+    whole = Op(index=0, op="", cycles=sum(op.cycles for op in result.ops))
+    return list(placed(result.ops, Slice(whole, (), 0, whole.cycles)))

@@ -225,6 +225,7 @@ class Result(Struct, frozen=True, kw_only=True):
     may_be_cut: bool = False  # the log ends early, or nothing proves that it does not
     setup: Setup | None = None
     provenance: Provenance | None = None
+    budgets: tuple[str, ...] = ()  # the options that held it to one, met or not
     shortfalls: tuple[str, ...] = ()
     expectation: Expectation | None = None
     program: Program | None = None  # of `kbench sim`, whose `cycles` are the whole program's

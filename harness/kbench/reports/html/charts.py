@@ -1,10 +1,10 @@
 """The charts of one result. Each gives nothing where the result has nothing to draw."""
 
 import statistics
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kbench.base.text import count, plural, printable
+from kbench.model.operator_facts import CALLERS
 from kbench.reports import grids, numbers, timeline
 from kbench.reports.html.drawing import (
     MOST_MARKS,
@@ -39,10 +39,7 @@ _OUTLIER_FACTOR = 2  # a smaller difference is usual between layers of different
 
 def type_colours(result: Result) -> dict[str, str]:
     """For the costliest types of operator."""
-    own_cycles: Counter[str] = Counter()
-    for piece in timeline.slices(result):
-        own_cycles[piece.op.op] += piece.op.cycles - sum(op.cycles for op in piece.op.children)
-    costliest = (op for op, _ in own_cycles.most_common())
+    costliest = (total.op for total in costliest_types(result))
     return dict(zip(costliest, SERIES_COLOURS, strict=False))
 
 
@@ -97,12 +94,12 @@ def _timeline(result: Result, pieces: Sequence[Slice], colours: dict[str, str]) 
             colour=colours.get(run[0].op.op, OTHER_COLOUR) if len(run) == 1 else OTHER_COLOUR,
             label=f"#{run[0].number} {printable(run[0].op.op)}" if len(run) == 1 else "",
             hover=hover(run),
-            layer=max(run, key=lambda piece: piece.op.cycles).number,
+            layer=max(run, key=lambda piece: piece.op.cycles).key,
         )
         for run in runs
     ]
     levels = 1 + max(piece.depth for piece in pieces)
-    caption = f"{timeline.LAYOUT} Drag to zoom."
+    caption = f"{timeline.LAYOUT} Choose one to open it, or drag the mouse to zoom."
     if len(runs) < len(pieces):
         caption += f" Neighbours under 1/{MOST_MARKS:,} of the whole are joined, in grey."
     x = Axis(result.measure, span=(0, length or 1))
@@ -142,7 +139,8 @@ def _by_type(result: Result, colours: dict[str, str]) -> Section:
 
 
 def _per_mac(result: Result, pieces: Sequence[Slice]) -> Iterator[Section]:
-    rated = [(p, p.op.cycles / p.op.macs) for p in pieces if p.op.macs and not p.op.children]
+    # A caller's MACs are those of the operators that it calls, which have marks of their own.
+    rated = [(p, p.op.cycles / p.op.macs) for p in pieces if p.op.macs and p.op.op not in CALLERS]
     if not rated:
         return
     median = statistics.median(rate for _, rate in rated)
@@ -163,7 +161,7 @@ def _per_mac(result: Result, pieces: Sequence[Slice]) -> Iterator[Section]:
             colour="var(--bad)" if rate > limit else SERIES_COLOURS[0],
             symbol="diamond" if rate > limit else "circle",
             hover=_hover(piece, result),
-            layer=piece.number,
+            layer=piece.key,
         )
         for piece, rate in rated
     ]

@@ -1,10 +1,12 @@
 """What --explain adds to the HTML page: a flame graph, and tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from kbench.base.text import count
 from kbench.reports import explanation_grids as tables
 from kbench.reports import loop_grids
+from kbench.reports.explanation_grids import Explained
 from kbench.reports.html.flame import flame_section
 from kbench.reports.html.parts import Section
 from kbench.reports.stall_causes import CAUSES
@@ -23,6 +25,11 @@ def explanation_sections(result: Result) -> Iterator[Section]:
         return
     whose = "the program's" if result.program else "each operator's"
     yield flame_section(result, [each for each in operators if not each.piece.depth])
+    for section in _tables(operators, result, whose):
+        yield replace(section, folded=not result.program)  # a layer's panel has the same
+
+
+def _tables(operators: Sequence[Explained], result: Result, whose: str) -> Iterator[Section]:
     if operators[0].why.busy is not None:
         stalls = tables.stall_grid(operators, count)
         met = {cause for each in operators for cause in each.why.stalls}
@@ -47,6 +54,7 @@ def explanation_sections(result: Result) -> Iterator[Section]:
     yield Section("lines", "Hottest source lines", caption, grid=lines)
     if loops := loop_grids.summary_grid(operators, result.measure):
         yield Section("loops", "Hottest loops", loop_grids.SUMMARY_CAPTION, grid=loops)
+    if loops and result.program:  # which has no panel to list them in
         code = loop_grids.instruction_grid(operators, result.measure)
         yield Section("instructions", "Their instructions", loop_grids.CAPTION, grid=code)
     caption = "Bytes that loads and stores moved. Fetching instructions is not included."

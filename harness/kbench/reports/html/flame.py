@@ -34,7 +34,7 @@ def flame_section(result: Result, operators: Sequence[Explained]) -> Section:
     pieces = {}
     totals: Counter[Path] = Counter()
     for each in operators:
-        name = f"#{each.piece.number} {each.piece.op.label}".removeprefix("# ")
+        name = f"#{each.piece.key} {each.piece.op.label}".removeprefix("# ")
         pieces[name] = each.piece
         for stack in each.why.stacks:
             path = (root, name, *stack.functions)
@@ -55,14 +55,14 @@ def flame_section(result: Result, operators: Sequence[Explained]) -> Section:
             colour=colours.get(piece.op.op, OTHER_COLOUR) if piece else "var(--muted)",
             label=shortened(printable(unqualified(path[-1]) if path[2:] else name), NAME_LENGTH),
             hover=hover_text(name, cost, path[1] if path[2:] else ""),
-            layer=piece.number if piece else "",
+            layer=piece.key if piece else "",
         )
 
     boxes = [box(path, start) for path, start in starts.items()]
     caption = (
         f"{'The program' if result.program else 'Each operator, the costliest first'}, "
         "and above it its call stacks, with inlined functions. "
-        "Click a box to zoom in, and the lowest box to zoom out."
+        "Choose a box to zoom in on it, and the lowest box to zoom out."
     )
     if len(starts) < len(totals):
         caption += f" Boxes under 1/{_FINEST:,} of the whole are not drawn."

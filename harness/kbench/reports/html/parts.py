@@ -1,14 +1,14 @@
 """What an HTML page is made of, and how those parts become one file."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 
 import jinja2
-import msgspec
 
 from kbench.base import resources
 from kbench.reports.blocks import Grid
+from kbench.reports.html import embedding
 from kbench.reports.html.drawing import Chart
 from kbench.version import __version__
 
@@ -26,6 +26,12 @@ class Headline:
 
 
 @dataclass(frozen=True)
+class Finding:
+    text: str
+    layer: str = ""  # the key of the one that it is about, which is linked ahead of the text
+
+
+@dataclass(frozen=True)
 class Section:
     """One card."""
 
@@ -38,6 +44,8 @@ class Section:
     legend: Sequence[tuple[str, str]] = ()  # names and colours
     half: bool = False  # may share a row with its neighbour
     folded: bool = False  # shows only its title until it is opened
+    findings: Sequence[Finding] = ()
+    leads: bool = False  # is on the first screen, above the notes, and its grid has no filter
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,8 @@ class Page:
     sections: Sequence[Section]
     warnings: Sequence[str] = ()
     back: tuple[str, str] | None = None  # the words and relative URL of a link above the title
+    panels: Sequence[object] = ()  # one for each layer that can be chosen; see panel.py
+    callers: Mapping[str, str] = field(default_factory=dict)  # of nested layers, by their keys
 
 
 def shortened(name: str, length: int) -> str:
@@ -65,8 +75,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.policies["json.dumps_function"] = lambda data: msgspec.json.encode(data).decode()
-    environment.policies["json.dumps_kwargs"] = {}
+    environment.filters.update(embedded=embedding.embedded, grid_data=embedding.grid_data)
     return environment
 
 

@@ -1,22 +1,23 @@
 """The HTML page of one result."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from kbench.base.text import count, plural
-from kbench.reports import arenas, grids, numbers, summary, timeline
+from kbench.reports import grids, summary, timeline
+from kbench.reports.blocks import LAYER, OPERATOR, Grid
 from kbench.reports.html.charts import chart_sections
 from kbench.reports.html.explanation import explanation_sections
-from kbench.reports.html.parts import Headline, Page, Section, shortened
+from kbench.reports.html.first_screen import headlines, leading_sections
+from kbench.reports.html.panel import panels
+from kbench.reports.html.parts import Headline, Page, Section
 from kbench.reports.html.roofline import floor_sections
 from kbench.result.record import Result
-from kbench.result.type_totals import total_macs
 
-_HEADLINE_LENGTH = 40  # a longer name would stretch the row of cards
 _OUTPUT_TONES = {"match": "good", "mismatch": "bad", "unchecked": "doubt"}
 
 
 def result_page(result: Result) -> Page:
-    notes = list(result.notes)
+    notes = [note for note in result.notes if note not in result.doubts]
     if not result.ops:
         notes += [] if result.program else [timeline.NO_OPERATORS]
     elif result.ops_are_types:
@@ -28,10 +29,16 @@ def result_page(result: Result) -> Page:
     return Page(
         title=summary.title(result),
         subtitle=summary.measure_sentence(result),
-        headlines=list(_headlines(result)),
+        headlines=[*headlines(result), outputs_headline(result, "Outputs")],
         notes=notes,
-        warnings=list(output_warnings(result)),
-        sections=list(_sections(result)),
+        warnings=[
+            *output_warnings(result),
+            *(s[:1].upper() + s[1:] for s in result.shortfalls),
+            *result.doubts,
+        ],
+        sections=[replace(s, grid=s.grid and _arranged(s.grid)) for s in _sections(result)],
+        panels=panels(result),
+        callers={piece.key: piece.caller for piece in timeline.slices(result) if piece.caller},
     )
 
 
@@ -40,27 +47,20 @@ def output_warnings(result: Result, prefix: str = "") -> Iterator[str]:
         yield f"{prefix}Outputs {summary.outputs_sentence(result)}"
 
 
-def _headlines(result: Result) -> Iterator[Headline]:
-    if result.program:
-        unit = f"{result.measure}, {result.program.span}"
-        yield Headline(summary.total_label(result), count(result.cycles), unit)
-    result = result.inference
-    if result.ops or not result.program:
-        yield Headline("One inference", count(result.cycles), result.measure)
-    if result.ops:
-        hottest = max(result.ops, key=lambda op: op.cycles)
-        kind, number = ("type", "") if result.ops_are_types else ("operator", f"#{hottest.index} ")
-        where = f"of the {result.measure}, in {number}{shortened(hottest.label, _HEADLINE_LENGTH)}"
-        yield Headline(f"Hottest {kind}", grids.share(hottest.cycles, result), where)
-    if macs := total_macs(result.ops):
-        unit = f"{result.measure} per MAC, over {numbers.brief(macs)} MACs"
-        label = plural(len(result.ops), "operator")
-        yield Headline(label, numbers.ratio(result.cycles / macs), unit)
-    if result.arena_bytes is not None:
-        yield Headline("Arena", f"{result.arena_bytes:,}", arenas.used_words(result))
-    if (needed := result.tflm_arena_bytes) is not None:
-        yield Headline(arenas.TFLM_LABEL, f"{needed:,}", arenas.needed_words(result))
-    yield outputs_headline(result, "Outputs")
+def _arranged(grid: Grid) -> Grid:
+    """A layer's name goes beside its type, so that a phone shows it together with its cost."""
+    columns = list(grid.columns)
+    if OPERATOR not in columns:
+        return grid
+    named = [at for at, column in enumerate(columns) if column == LAYER]
+    order = [at for at in range(len(columns)) if at not in named]
+    after = columns.index(OPERATOR) + 1
+    order[after:after] = named
+    styles = {LAYER.title: "layer", "Shapes": "wide-only"}
+    return Grid(
+        [columns[at]._replace(style=styles.get(columns[at].title, "")) for at in order],
+        [[row[at] for at in order] for row in grid.rows],
+    )
 
 
 def outputs_headline(result: Result, label: str) -> Headline:
@@ -69,6 +69,7 @@ def outputs_headline(result: Result, label: str) -> Headline:
 
 
 def _sections(result: Result) -> Iterator[Section]:
+    yield from leading_sections(result)
     if result.ops:
         yield from chart_sections(result.inference)
     if result.ops_are_types and result.ops:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from kbench.base.text import printable
 from kbench.reports import floor_grid, numbers
+from kbench.reports.blocks import OPERATOR, Cell, Column, Grid, with_layers
 from kbench.reports.floor_grid import Floored
 from kbench.reports.html.charts import legend_of, type_colours
 from kbench.reports.html.drawing import (
@@ -40,8 +42,25 @@ def floor_sections(result: Result) -> Iterator[Section]:
     ]
     if points:
         yield _roofline(points, type_colours(result))
-    caption, grid = floor_grid.caption(operators), floor_grid.grid(operators)
-    yield Section("floors", floor_grid.TITLE, caption, grid=grid)
+    caption = floor_grid.caption(operators)
+    yield Section("floors", floor_grid.TITLE, caption, grid=_grid(operators), folded=True)
+
+
+def _grid(operators: Sequence[Floored]) -> Grid:
+    """The grid of every report, with the number and the type apart, to sort and filter by."""
+    grid = floor_grid.grid(operators)
+    places = {each.key: at for at, each in enumerate(sorted(operators, key=_path))}
+    rows = [
+        [Cell(each.number, places[each.key], layer=each.key), Cell(printable(each.op.op)), *row[1:]]
+        for each, row in zip(operators, grid.rows, strict=True)
+    ]
+    counts = (column._replace(summed=True) for column in grid.columns[1:4])
+    columns = [Column("#"), OPERATOR, *counts, *grid.columns[4:]]
+    return with_layers(Grid(columns, rows), [each.op.name for each in operators])
+
+
+def _path(each: Floored) -> list[int]:
+    return [int(index) for index in each.number.split("/")]
 
 
 def _roofline(points: Sequence[Point], colours: dict[str, str]) -> Section:
@@ -61,7 +80,7 @@ def _roofline(points: Sequence[Point], colours: dict[str, str]) -> Section:
         size = _SMALLEST + (_LARGEST - _SMALLEST) * (max(each.above, 0) / farthest) ** 0.5
         colour, hover = colours.get(each.op.op, OTHER_COLOUR), _hover(each, basis)
         rate = basis.macs / each.op.cycles
-        reached.append(Dot(x, rate, size, colour=colour, hover=hover, layer=each.number))
+        reached.append(Dot(x, rate, size, colour=colour, hover=hover, layer=each.key))
     figure = Chart(
         [*_roofs([basis for _, basis in points], intensities), *limits, *reached],
         Axis("MACs per byte", log=True),
