@@ -13,6 +13,8 @@ from kbench.tools.installer import ensure
 from support import ROOT, dense_graph, missing, save_model
 from support.bazel import Bazel
 
+pytest_plugins = ["support.browsers"]
+
 
 @pytest.fixture(autouse=True)
 def _own_working_folder(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ const drawChart = (() => {
     // Part of a number would read as another number, so only letters are cut off.
     for (let length = Math.min(text.length, Math.floor(room / 4)); length > 1; length--) {
       const start = text.slice(0, length);
+      if (start.endsWith(" ")) continue;
       if (/[\d,./]/.test(text[length] ?? "") && /[\d,./]$/.test(start)) continue;
       const cut = text[length] === " " && text[0] === "#" ? start : `${start}…`;
       if (widthOf(cut) <= room && (cut.length > 3 || cut === start)) return cut;

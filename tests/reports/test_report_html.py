@@ -1,55 +1,23 @@
 """The HTML report, in real Chromium."""
 
-import shutil
 
 import pytest
 from msgspec.structs import replace
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import kbench
 from kbench import Op
 from kbench.sweeps.rows import Row
 from kbench.sweeps.sweep import write_outputs
-from support import dense_graph, missing, save_model
+from support import dense_graph, save_model
 from support.made_history import at, commit
 from support.reports import HOSTILE, made_up, nested, with_floors, with_hostile_explanation
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or missing("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser, tmp_path):
-    """Any console error, dialog or request but for the test's own files fails the test."""
-    faults, allowed = [], tuple((tmp_path / name).as_uri() for name in ("report.html", "sweep"))
-    page = browser.new_page(offline=True)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda sent: sent.url.startswith(allowed) or faults.append(sent.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def open_report(*results):
-        kbench.report(*results, output=tmp_path / "report.html")
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    return open_report
-
-
 def column(page, number):
-    return page.locator(f"#operators td:nth-child({number})").all_inner_texts()
+    return page.locator(f"#operators tbody td:nth-child({number})").all_inner_texts()
 
 
 def test_names_stay_text(show, tmp_path):
@@ -61,7 +29,7 @@ def test_names_stay_text(show, tmp_path):
     page = show(result)
     assert page.inner_text("h1").startswith(HOSTILE)
     assert column(page, 2) == [HOSTILE] * 3
-    assert page.locator("#operators .name").last.text_content() == HOSTILE
+    assert page.locator("#operators tbody .name").last.text_content() == HOSTILE
     expect(page.locator("#types .ytick")).to_contain_text(HOSTILE[:15])
     for chart, marks in {"timeline": 3, "types": 1, "per-mac": 2, "arena": 1}.items():
         expect(page.locator(f"#{chart} .mark")).to_have_count(marks)
@@ -118,15 +86,19 @@ def test_thousands_of_operators(show):
     assert "with MACs: 1 here" in page.inner_text("#per-mac p")
     page.get_by_role("button", name="Ticks").first.click()
     assert column(page, 1)[0] == "4321"
+    expect(page.locator("#operators tfoot")).to_contain_text("139,990100%25,000")
+    page = show(made_up(ops), fragment="#op=999")
+    expect(page.locator("#panel h2")).to_have_text("#999 ADD")
+    expect(page.locator("#operators .chosen")).to_contain_text("999ADD")
 
 
 def test_the_flame_graph_and_the_tables_of_explain(show, dense):
     result = kbench.run(dense, target="coralnpu", profile=True, explain=True)
     page = show(result)
     first = result.ops[0]
-    assert f"{first.explanation.instructions:,}" in page.inner_text("#stalls tbody tr")
-    assert "Softmax" in page.inner_text("#functions")
-    assert "softmax.h:" in page.inner_text("#lines")
+    assert f"{first.explanation.instructions:,}" in page.text_content("#stalls tbody tr")
+    assert "Softmax" in page.text_content("#functions")
+    assert "softmax.h:" in page.text_content("#lines")
     boxes = page.locator("#flame .mark")
     box = page.locator("#flame .mark[data-layer='0']").first
     whole = boxes.first.bounding_box()["width"]
@@ -137,8 +109,17 @@ def test_the_flame_graph_and_the_tables_of_explain(show, dense):
     box.click(force=True)
     expect(page.locator("#flame text").filter(has_text="SOFTMAX")).to_have_count(0)
 
-    page = show(with_hostile_explanation(result))
-    expect(page.locator("#flame text").filter(has_text="#0")).to_contain_text(HOSTILE[:40])
+    expect(page.locator("#panel h2")).to_contain_text("#0 FULLY_CONNECTED")
+    loop = first.explanation.loops[0]
+    assert loop.instructions[0].text in page.text_content("#panel .loop[open] .code")
+    assert f"{first.explanation.lines[0].cycles:,}" in page.inner_text("#panel .lines tbody tr")
+    page.click("#flame .reset")
+    expect(page.locator("#flame text").filter(has_text="SOFTMAX")).to_have_count(1)
+
+    page = show(with_hostile_explanation(result), fragment="#op=0")
+    for part in ("h2", ".functions", ".lines", ".loop .code", ".loop .source"):
+        expect(page.locator(f"#panel {part}")).to_contain_text(HOSTILE)
+    expect(page.locator("#flame text").filter(has_text="#0")).to_contain_text(HOSTILE[:20])
     for table in ("functions", "lines", "traffic"):
         assert HOSTILE in page.text_content(f"#{table} tbody")
     assert page.locator("body :is(img, b), svg a").count() == 0
@@ -187,4 +168,4 @@ def test_the_roofline_has_each_operator_with_macs_under_its_roof(show):
         (1500 / 1600, 2.5),
         (28.8, 28.8),
     ]
-    expect(page.locator("#floors tbody tr").first).to_contain_text("#1 FULLY_CONNECTED")
+    expect(page.locator("#floors tbody tr").first).to_contain_text("1FULLY_CONNECTED600")

@@ -245,7 +245,7 @@ def test_counters_are_columns_that_replace_no_other():
     wanted = {"misses": "1234", "cycles": "10", "counter.cycles": "7", "counter.model": "8"}
     assert wanted.items() <= row.items()
     assert re.search(r"misses.*\n.*\n.*1,234", format_markdown("one", result))
-    [grid] = (each.grid for each in result_page(result).sections if each.grid)
+    [grid] = (each.grid for each in result_page(result).sections if each.key == "operators")
     assert dict(zip(*grid.texts(), strict=True))["misses"] == "1,234"
 
 

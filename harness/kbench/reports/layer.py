@@ -39,13 +39,7 @@ class Layer:
 
 def keyed(result: Result) -> dict[str, timeline.Slice]:
     """A loop's operators have a row for each pass, so a number alone may not tell them apart."""
-    seen: Counter[str] = Counter()
-    found = {}
-    for piece in timeline.slices(result):
-        seen[piece.number] += 1
-        turn = seen[piece.number]
-        found[piece.number + (f":{turn}" if turn > 1 else "")] = piece
-    return found
+    return {piece.key: piece for piece in timeline.slices(result)}
 
 
 def layers(result: Result) -> Iterator[Layer]:

@@ -19,7 +19,7 @@ from kbench.base.files import make_folder, write_atomically
 from kbench.result.record import Result, load
 
 MARKDOWN_MARK = "<!-- kbench sweep -->"
-LIBRARY_PATH = "reports/d3.min.js"  # shared: a copy in each of 1,000 reports takes 280 MB
+LIBRARY_PATH = "reports/d3.min.js"  # shared: a copy in each of 1,000 reports takes 100 MB
 # How each file starts, since a folder that was archived may have lost `.sweep`.
 _SUMMARIES = {
     "index.html": "(?s).*<title>Sweep · kbench</title>",

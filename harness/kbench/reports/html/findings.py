@@ -17,7 +17,7 @@ from kbench.result.type_totals import costliest_types
 
 _MOST = 3  # so that the first screen has room for them
 _NOTABLE = 0.05  # of the inference
-_ADVISE = "These are leads, not measured gains. kbench advise builds and measures the changes."
+_ADVISE = "These are only leads. For measured gains, give the model to kbench advise."
 
 
 def findings(result: Result) -> list[Finding]:
@@ -34,6 +34,7 @@ def findings(result: Result) -> list[Finding]:
         _above_floor(result),
         _stall(result),
         _hottest_line(leaves),
+        _costliest_type(result),
         _unknown(result),
     )
     leads = list(islice(found, _MOST))
@@ -46,7 +47,10 @@ def _reference_kernels(result: Result) -> Iterator[Finding]:
             "The reference kernels are plain C++ for any core. "
             "--kernels chooses others: a set for the core's vector unit, or your own."
         )
-    if result.ops and not result.has_fast_path:
+
+
+def _costliest_type(result: Result) -> Iterator[Finding]:
+    if result.ops:
         top = costliest_types(result)[0]
         share = grids.share(top.cycles, result)
         name = shortened(top.op, NAME_LENGTH)

@@ -55,7 +55,7 @@ def _fit(result: Result) -> Headline:
     name, free = printable(fullest.name), fullest.size - fullest.used
     if free < 0:
         return Headline("Memory", "too large", f"{name} is {plural(-free, 'byte')} short", "bad")
-    where = f"{name}, the fullest region," if result.memory[1:] else name
+    where = f"the fullest region, {name}," if result.memory[1:] else name
     return Headline("Memory", "fits", f"{where} has {plural(free, 'byte')} free", "good")
 
 
@@ -80,7 +80,7 @@ def _costliest(result: Result) -> Section:
     ]
     columns = [Column("#"), OPERATOR, Column(result.measure.capitalize()), Column("Share")]
     grid = with_layers(Grid(columns, rows), [piece.op.name for piece in shown])
-    caption = "Choose one to see all that is known of it."
+    caption = "Choose one to open it."
     if pieces[_COSTLIEST:] and (share := grids.share(sum(p.op.cycles for p in shown), result)):
         caption = f"These {len(shown)} of {len(pieces):,} take {share} of the inference. {caption}"
     return Section("costliest", "Costliest layers", caption, grid=grid, half=True, leads=True)

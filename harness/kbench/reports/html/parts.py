@@ -1,10 +1,12 @@
 """What an HTML page is made of, and how those parts become one file."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 import jinja2
+from markupsafe import Markup, escape
 
 from kbench.base import resources
 from kbench.reports.blocks import Grid
@@ -15,6 +17,9 @@ from kbench.version import __version__
 LABEL_LENGTH = 28  # in a legend
 NAME_LENGTH = 60  # in hover text or a caption
 HALF_HEIGHT = 300  # in pixels; it suits the width of a card that shares its row
+_TYPED = re.compile(r"(?<!\S)--[a-z][a-z-]*|kbench advise")
+# Each comes after those that it needs.
+_D3_MODULES = ("array", "color", "format", "interpolate", "path", "scale", "selection", "shape")
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,11 @@ def shortened(name: str, length: int) -> str:
     return name if len(name) <= length else f"{name[: length - 1]}…"
 
 
+def _prose(text: str) -> Markup:
+    """Options and commands are set as code, so that none is broken at its hyphens."""
+    return Markup(_TYPED.sub(r"<code>\g<0></code>", escape(text)))
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -75,15 +85,18 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(embedded=embedding.embedded, grid_data=embedding.grid_data)
+    environment.filters.update(
+        embedded=embedding.embedded, grid_data=embedding.grid_data, prose=_prose
+    )
     return environment
 
 
 def library_source() -> str:
     """The library that draws the charts, after its licence."""
     folder = resources.TEMPLATES / "report" / "d3"
-    licence, code = ((folder / name).read_text("utf-8") for name in ("LICENSE", "d3.min.js"))
-    return f"/*\n{licence}*/\n{code}"
+    paths = [folder / "LICENSE", *(folder / f"d3-{name}.min.js" for name in _D3_MODULES)]
+    licence, *modules = (path.read_text("utf-8") for path in paths)
+    return "\n".join([f"/*\n{licence}*/", *modules])
 
 
 def format_page(
