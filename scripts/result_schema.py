@@ -70,6 +70,7 @@ DESCRIPTIONS = {
         "notes": "What a reader of the numbers should know.",
         "setup": "All that decides the numbers. Null for a log, and where it was not recorded.",
         "provenance": "When, where and for whom the result was made.",
+        "budgets": "The options that held the run to a budget or to its kernels, met or not.",
         "shortfalls": "A sentence for each gate of its command that it did not meet.",
         "expectation": "Its counts over those of the result that --expect named.",
     },

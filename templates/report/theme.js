@@ -11,7 +11,7 @@
   apply();
   system.addEventListener("change", apply);
   addEventListener("click", ({ target }) => {
-    if (target.id !== "theme") return;
+    if (!target.closest("#theme")) return;
     const isDark = !classes.contains("dark");
     chosen = isDark === system.matches ? null : isDark ? "dark" : "light";
     apply();

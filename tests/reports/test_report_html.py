@@ -114,7 +114,7 @@ def test_the_flame_graph_and_the_tables_of_explain(show, dense):
     assert loop.instructions[0].text in page.text_content("#panel .loop[open] .code")
     assert f"{first.explanation.lines[0].cycles:,}" in page.inner_text("#panel .lines tbody tr")
     page.click("#flame .reset")
-    expect(page.locator("#flame text").filter(has_text="SOFTMAX")).to_have_count(1)
+    expect(page.locator("#flame text").filter(has_text="#2 SOFTMAX")).to_be_visible()
 
     page = show(with_hostile_explanation(result), fragment="#op=0")
     for part in ("h2", ".functions", ".lines", ".loop .code", ".loop .source"):
