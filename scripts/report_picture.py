@@ -16,13 +16,23 @@ import kbench
 def main(picture: Path) -> None:
     chromium = shutil.which("chromium") or sys.exit("chromium is not on PATH; install it")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        result = kbench.run("soundstream", profile=True, output=folder)
+        result = kbench.run(
+            "soundstream",
+            target="kelvin-timed",
+            kernels="kelvin",
+            profile=True,
+            explain=True,
+            clock="100MHz",
+            deadline="20ms",
+            output=folder,
+        )
+        report = Path(folder, "report.html")
+        kbench.report(result, output=report)
         page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.set_viewport_size({"width": 1200, "height": 800})
-        page.set_content(kbench.report(result, format="html"))
-        page.wait_for_selector("#arena .point")
-        bottom = page.locator("#arena").evaluate("card => card.getBoundingClientRect().bottom")
-        page.set_viewport_size({"width": 1200, "height": round(bottom) + 10})
+        page.set_viewport_size({"width": 1700, "height": 1000})
+        costliest = max(result.ops, key=lambda op: op.cycles)
+        page.goto(f"{report.as_uri()}#op={costliest.index}")
+        page.wait_for_selector("#panel dd")
         page.screenshot(path=picture)
 
 

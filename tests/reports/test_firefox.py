@@ -40,7 +40,8 @@ def test_from_the_total_to_the_line(firefox, tmp_path):
     def wait_for(selector, text):
         script = "return document.querySelector(arguments[0])?.textContent ?? ''"
         Wait(firefox, timeout=20).until(
-            lambda _: text in firefox.execute_script(script, [selector]), f"{selector}: {text}"
+            lambda _: text in firefox.execute_script(script, [selector]),
+            message=f"{selector}: {text}",
         )
 
     [explained] = with_hostile_explanation(made_up()).ops

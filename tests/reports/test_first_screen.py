@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from kbench import Op
 from kbench.comparison.demands import Demands
 from kbench.config.options import Gates
+from kbench.reports.html.parts import format_page
 from kbench.reports.html.result import result_page
 from kbench.target.placement import RegionUse
 from support.reports import made_up, nested, with_floors, with_hostile_explanation
@@ -32,6 +33,10 @@ def test_budgets_are_met_only_if_some_were_set():
     assert cards(late)["Budgets"] == ("not met", "held to --deadline")
     assert cards(late)["Time"][0] == "1.69 ms"
     assert "--deadline is 1 ms" in result_page(late).warnings[0]
+
+
+def test_the_code_of_a_page_leaves_most_of_a_megabyte_for_its_data():
+    assert len(format_page(result_page(nested())).encode()) < 200_000
 
 
 def test_the_fit_is_that_of_the_fullest_region():

@@ -1,6 +1,5 @@
 """The HTML report, in real Chromium."""
 
-
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
