@@ -13,6 +13,7 @@ from kbench.base.errors import InputError
 from kbench.base.files import read_limited
 from kbench.config.options import Options
 from kbench.model.source import ModelLike, bundled_models
+from kbench.result.arena_map import ArenaMap
 from kbench.result.build_facts import (
     ArenaSource,
     InputInfo,
@@ -47,6 +48,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     arena_size: int
     tflm_arena_bytes: int | None = None
     tflm_arena_source: ArenaSource | None = None
+    arena_map: ArenaMap | None = None
     placement: Placement
     notes: tuple[str, ...] = ()  # for a reader of its results
     warnings: tuple[str, ...] = ()  # notes that each build and run also warns of

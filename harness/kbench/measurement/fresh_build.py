@@ -22,6 +22,7 @@ from kbench.builder.source_code import kept_functions
 from kbench.builder.toolchain import CXX_FLAGS
 from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
+from kbench.result.arena_map import ArenaMap
 from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, OperatorWeights
 from kbench.result.setup import Setup
 from kbench.runtimes.sources import Sources
@@ -46,6 +47,7 @@ class Rendered:
     tflm_arena_source: ArenaSource | None = None
     notes: tuple[str, ...] = ()
     stands_in_for: Target | None = None  # whose instructions it may hold, if not its own target's
+    arena_map: ArenaMap | None = None
 
 
 def make_image(plan: Plan, rendered: Rendered) -> Image:
@@ -169,6 +171,7 @@ def _manifest(
         flags=(*toolchain.flags, *CXX_FLAGS, *toolchain.user_flags, *sources.defines),
         library_sha256=rendered.library_sha256,
         arena_size=sources.arena_size,
+        arena_map=rendered.arena_map,
         tflm_arena_bytes=rendered.tflm_arena_bytes,
         tflm_arena_source=rendered.tflm_arena_source,
         placement=placement,

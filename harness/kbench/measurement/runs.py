@@ -199,6 +199,7 @@ def _result(done: Execution, choice: Choice) -> Result:
         deviation=verdict.deviation,
         output_values=output_values(done.model, done.readout),
         arena_size=manifest.arena_size,
+        arena_map=manifest.arena_map,
         tflm_arena_bytes=manifest.tflm_arena_bytes,
         tflm_arena_source=manifest.tflm_arena_source,
         clock_hz=settings.run.clock or real_rate,

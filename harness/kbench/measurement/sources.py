@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
 from kbench.builder.benchmark import render_benchmark
 from kbench.measurement.frames import untimed
 from kbench.measurement.fresh_build import Rendered
@@ -60,7 +62,9 @@ def render(plan: Plan) -> Rendered:
             least = of_file
     sources = render_benchmark(model, target, options, runtime, feed.frames, plan.setup.build_key)
     only, precedent = (part.indices, whole_placement(plan, render)) if part else ((), None)
-    return Rendered(model, sources, runtime.library_sha256, only, precedent, least, how, (*notes,))
+    rendered = Rendered(model, sources, runtime.library_sha256, only, precedent, least, how)
+    arena_map = runtime.arena_map and structs.replace(runtime.arena_map, numbers=only)
+    return replace(rendered, notes=tuple(notes), arena_map=arena_map)
 
 
 def _needed_by_whole_file(plan: Plan, model: Model) -> int:

@@ -15,6 +15,7 @@ from kbench.base.measures import Measure
 from kbench.base.text import count, plural
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.model.layer_names import layer_name
+from kbench.result.arena_map import ArenaMap
 from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, OperatorWeights, Repacking
 from kbench.result.explanation import Count, Explanation
 from kbench.result.program import Program
@@ -188,6 +189,7 @@ class Result(Struct, frozen=True, kw_only=True):
     output_values: tuple[OutputValue, ...] = ()
     arena_bytes: Count | None = None
     arena_size: Count | None = None
+    arena_map: ArenaMap | None = None
     tflm_arena_bytes: Count | None = None
     tflm_arena_source: ArenaSource | None = None
     stack_bytes: Count | None = None

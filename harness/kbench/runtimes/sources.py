@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kbench.base import resources
+from kbench.result.arena_map import ArenaMap
 from kbench.result.build_facts import KernelChoice, Repacking
 from kbench.runtimes import kelvin_mnemonics
 from kbench.target.spreading import Piece
@@ -50,6 +51,7 @@ class RuntimeSources:
     fences: tuple[tuple[int, int, int], ...] = ()
     pieces: tuple[Piece, ...] = ()  # of the weights, if the runtime can have them apart
     warnings: tuple[str, ...] = ()  # that the count may not be of what the user meant
+    arena_map: ArenaMap | None = None
 
     @property
     def user_kernels(self) -> int:

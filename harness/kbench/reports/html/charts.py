@@ -15,7 +15,6 @@ from kbench.reports.html.drawing import (
     Chart,
     Dot,
     Level,
-    Line,
     Mark,
     Rect,
     bar_chart,
@@ -49,7 +48,6 @@ def chart_sections(result: Result) -> Iterator[Section]:
         yield _timeline(result, pieces, colours)
     yield _by_type(result, colours)
     yield from _per_mac(result, pieces)
-    yield from _live_bytes(result)
 
 
 def _hover(piece: Slice, result: Result) -> str:
@@ -168,37 +166,6 @@ def _per_mac(result: Result, pieces: Sequence[Slice]) -> Iterator[Section]:
     y = Axis(f"{result.measure} per MAC")
     figure = Chart([Level(y=median), *dots], operator_axis(result), y, HALF_HEIGHT, zooms=True)
     yield Section("per-mac", f"{result.measure.capitalize()} per MAC", caption, figure, half=True)
-
-
-def _live_bytes(result: Result) -> Iterator[Section]:
-    known = [(op, op.live_bytes) for op in result.ops if op.live_bytes is not None]
-    if not known:
-        return
-    peak_op, peak = max(known, key=lambda pair: pair[1])
-    marks: list[Mark] = [
-        Line([(op.index, size) for op, size in known], "middle", True, colour=SERIES_COLOURS[2]),
-        Dot(
-            peak_op.index,
-            peak,
-            colour="var(--text)",
-            hover=hover_text(f"#{peak_op.index} {peak_op.label}", f"{peak:,} bytes alive"),
-            layer=str(peak_op.index),
-        ),
-    ]
-    peak_name = shortened(peak_op.op, NAME_LENGTH)
-    caption = (
-        "Bytes of the main graph's tensors that are alive during each operator, worked out from "
-        f"the model. They peak at {peak:,} in #{peak_op.index} {peak_name}."
-    )
-    arena = result.arena_bytes
-    if arena is not None:
-        marks.append(Level(y=arena))
-        caption += (
-            f" The arena used (dotted) is {arena:,} bytes, "
-            "which also covers whatever else the runtime keeps there."
-        )
-    figure = Chart(marks, operator_axis(result), Axis("bytes"), HALF_HEIGHT)
-    yield Section("arena", "Arena use: live tensors", caption, figure)
 
 
 def operator_axis(result: Result) -> Axis:

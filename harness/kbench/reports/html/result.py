@@ -8,6 +8,7 @@ from kbench.reports.blocks import LAYER, OPERATOR, Grid
 from kbench.reports.html.charts import chart_sections
 from kbench.reports.html.explanation import explanation_sections
 from kbench.reports.html.first_screen import headlines, leading_sections
+from kbench.reports.html.memory import memory_sections
 from kbench.reports.html.panel import panels
 from kbench.reports.html.parts import Headline, Page, Section
 from kbench.reports.html.roofline import floor_sections
@@ -72,6 +73,7 @@ def _sections(result: Result) -> Iterator[Section]:
     yield from leading_sections(result)
     if result.ops:
         yield from chart_sections(result.inference)
+    yield from memory_sections(result)
     if result.ops_are_types and result.ops:
         yield Section("operators", "Types of operator", grid=grids.type_grid(result.inference))
     elif result.ops:

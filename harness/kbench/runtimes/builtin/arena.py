@@ -15,14 +15,25 @@ from kbench.runtimes.packing import Buffer, aligned, pack
 class Fill:
     """Bytes that last between inferences, and what set-up fills them with."""
 
+    owner: Hashable
     offset: int
     nbytes: int
     byte: int
 
 
 @dataclass(frozen=True)
+class Area:
+    """The space that one subgraph's buffers share."""
+
+    offset: int
+    nbytes: int
+    buffers: tuple[Buffer, ...]
+
+
+@dataclass(frozen=True)
 class ArenaPlan:
     offsets: Mapping[Hashable, int]  # by Tensor, Scratch, State or variable name
+    areas: tuple[Area, ...]  # one for each subgraph
     fills: tuple[Fill, ...]
     size: int
     overread: int = 0  # the bytes at its end, which kernels load and ignore
@@ -35,19 +46,21 @@ class ArenaPlan:
 
 def plan_arena(program: Program) -> ArenaPlan:
     offsets: dict[Hashable, int] = {}
-    size = 0
+    areas, size = [], 0
     # A called subgraph runs while its caller's tensors are alive, so each has space of its own.
     for subgraph in program.model.subgraphs:
-        packed, needed = pack(_buffers(program, subgraph))
+        buffers = _buffers(program, subgraph)
+        packed, needed = pack(buffers)
+        areas.append(Area(size, needed, tuple(buffers)))
         offsets.update({owner: size + offset for owner, offset in packed.items()})
         size += needed
     fills = []
     for owner, nbytes, byte in _lasting(program):
         offsets[owner] = size
-        fills.append(Fill(size, nbytes, byte))
+        fills.append(Fill(owner, size, nbytes, byte))
         size += aligned(nbytes)
     overread = max((s.reads_past for call in program.calls.values() for s in call.steps), default=0)
-    return ArenaPlan(offsets, tuple(fills), size + overread, overread)
+    return ArenaPlan(offsets, tuple(areas), tuple(fills), size + overread, overread)
 
 
 def fences(program: Program, plan: ArenaPlan) -> Iterator[tuple[int, int, int]]:

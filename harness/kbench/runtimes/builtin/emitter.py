@@ -10,6 +10,7 @@ from kbench.model.graph import Model, Tensor
 from kbench.model.strides import stops
 from kbench.result.build_facts import Repacking
 from kbench.runtimes.builtin.arena import ArenaPlan, fences, plan_arena
+from kbench.runtimes.builtin.arena_map import map_arena
 from kbench.runtimes.builtin.call import Callee, Packed, Scratch, State, Variable
 from kbench.runtimes.builtin.literals import Node, Placed, Speller, node_of
 from kbench.runtimes.builtin.program import Program, arguments, extra_tensors, prepare
@@ -110,6 +111,7 @@ def translate(
         uses_vectors=any(kernel_set(name).uses_vectors for name in options.kernel_sets),
         pieces=weights.pieces(model, program.calls),
         transient_bytes=plan.transient_bytes,
+        arena_map=map_arena(program, plan),
         fences=tuple(fences(program, plan)),
     )
     return Translation(sources, values, plan)

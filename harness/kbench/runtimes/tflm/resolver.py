@@ -15,6 +15,7 @@ from kbench.model.validation import list_operators
 from kbench.runtimes.builtin.selection import kernel_set
 from kbench.runtimes.builtin.weights import Weights
 from kbench.runtimes.sources import RuntimeSources, Unit
+from kbench.runtimes.tflm.arena.predicted_map import predicted_map
 from kbench.runtimes.tflm.division import Division, divide
 from kbench.runtimes.tflm.fast_operators import render_operators
 from kbench.runtimes.tflm.idle_units import idle_units
@@ -81,6 +82,7 @@ def render(
     arena, heap = options.arena or 0, options.heap or 0
     sources = render_tflm(model, library, arena, given, options.register, heap, division)
     sources = replace(sources, warnings=warnings, choices=division.choices if division else ())
+    sources = replace(sources, arena_map=predicted_map(model))
     if not (division and division.calls):
         return sources
     is_spread = len(options.weight_regions) > 1

@@ -28,7 +28,8 @@ def planned_buffers(
     ]
 
 
-def planned_bytes(buffers: Sequence[Buffer]) -> int:
+def placed(buffers: Sequence[Buffer]) -> tuple[tuple[Buffer, ...], int]:
+    """The buffers with their offsets, though perhaps not the idle ones, and the bytes of all."""
     idle = [buffer for buffer in buffers if buffer.first == NEVER]
     stacked = 0
     if all(buffer.last == NEVER and buffer.offset is None for buffer in idle):
@@ -40,4 +41,5 @@ def planned_bytes(buffers: Sequence[Buffer]) -> int:
     rank = {time: position for position, time in enumerate(times)}
     # Of two buffers of one size, TFLM places the later first.
     ranked = [replace(b, first=rank[b.first], last=rank[b.last]) for b in reversed(buffers)]
-    return max(stacked, pack(ranked)[1])
+    offsets, size = pack(ranked)
+    return tuple(replace(b, offset=offsets[b.owner]) for b in buffers), max(stacked, size)

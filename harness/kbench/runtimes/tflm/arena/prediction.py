@@ -1,15 +1,15 @@
 """Follows TFLM's set-up, which fills the arena from both ends, to find where they come closest."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Unsupported
-from kbench.runtimes.packing import ALIGNMENT, aligned
+from kbench.runtimes.packing import ALIGNMENT, Buffer, aligned
 from kbench.runtimes.tflm.arena import builtin_operators, custom_operators, sizes
 from kbench.runtimes.tflm.arena.demand import Demand, Kernel
 from kbench.runtimes.tflm.arena.offline_plan import planned_offsets
-from kbench.runtimes.tflm.arena.planning import planned_buffers, planned_bytes
+from kbench.runtimes.tflm.arena.planning import placed, planned_buffers
 from kbench.runtimes.tflm.arena.sizes import WORD
 
 
@@ -17,6 +17,10 @@ from kbench.runtimes.tflm.arena.sizes import WORD
 class Prediction:
     used: int  # what `arena_used_bytes()` gives afterwards
     least: int  # the smallest arena that set-up works in, if it starts at a multiple of 16
+    # The parts of `used`: the buffers at the arena's start, their bytes, and those of variables.
+    buffers: tuple[Buffer, ...] = field(default=(), compare=False, repr=False)
+    shared: int = field(default=0, compare=False)
+    state: int = field(default=0, compare=False)
 
     @property
     def needed(self) -> int:
@@ -62,7 +66,8 @@ def _set_up(model: Model) -> Prediction:
     requests = _prepare(arena, demands)
 
     arena.keep(WORD * requests, alignment=WORD)
-    arena.keep(*(sizes.storage(t) for t in tensors if t.is_variable and t not in offsets))
+    variables = [sizes.storage(t) for t in tensors if t.is_variable and t not in offsets]
+    arena.keep(*variables)
     buffers = planned_buffers(model, {op: d.scratch for op, d in demands.items()}, offsets)
     lifetimes = WORD * len(model.subgraphs) + sizes.LIFETIME * (len(tensors) + requests)
     tables = aligned(_request_list(requests) + lifetimes)
@@ -71,9 +76,11 @@ def _set_up(model: Model) -> Prediction:
     for ends in (model.main.inputs, model.main.outputs):
         arena.keep(WORD * len(ends))
         arena.keep(_descriptions(ends), alignment=WORD)
-    shared = planned_bytes(buffers)
+    with_offsets, shared = placed(buffers)
     arena.borrow(shared)
-    return Prediction(arena.kept + shared, arena.peak)
+    resources = (n for op, d in demands.items() if op.type == "ASSIGN_VARIABLE" for n in d.kept)
+    state = sum(variables) + sum(resources)
+    return Prediction(arena.kept + shared, arena.peak, with_offsets, shared, state)
 
 
 def _demands(model: Model, has_compression: bool) -> dict[Operator, Demand]:
