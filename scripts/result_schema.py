@@ -33,6 +33,7 @@ DESCRIPTIONS = {
         "output_values": "The model's outputs after the last inference.",
         "arena_bytes": "The bytes of the tensor arena that were used.",
         "arena_size": "The bytes of the arena that the model ran in.",
+        "arena_map": "Where each buffer lies in the arena, and when. A log has none.",
         "tflm_arena_bytes": "The least arena that TFLM sets up and runs this model in.",
         "tflm_arena_source": "Whether that was measured with a library, or predicted.",
         "stack_bytes": "The stack's high-water mark.",
@@ -112,6 +113,15 @@ DESCRIPTIONS = {
         "index": "Its position there.",
         "op": "Its type.",
         "reason": "Why the faster kernel declined it.",
+    },
+    "ArenaMap": {
+        "source": "Whether the image was built with this plan, or it is a prediction of TFLM's.",
+        "size": "The bytes that the plan takes.",
+        "alignment": "Each block is padded to a multiple of this many bytes.",
+        "operators": "How many operators the main graph has.",
+        "numbers": "With --only, the number in the whole model of each of those operators.",
+        "blocks": "Each is [kind, offset, bytes, start, end, operator, subgraph, tensor, name]. "
+        "The main graph's operator at position N runs from time N to N + 1.",
     },
     "Repacking": {
         "packed": "The bytes of the repacked weights, with their biases and plans.",
@@ -270,7 +280,7 @@ DESCRIPTIONS = {
 
 
 # These have pages of their own, so that a new key of theirs changes nothing here.
-ROWS = ("Place", "Call")  # arrays, which CallGraph describes
+ROWS = ("Place", "Call", "Block")  # arrays, which CallGraph and ArenaMap describe
 OPAQUE = {
     "Target": "The keys of a target file.",
     "Options": "The options of kbench build.",

@@ -30,7 +30,7 @@ def test_names_stay_text(show, tmp_path):
     assert column(page, 2) == [HOSTILE] * 3
     assert page.locator("#operators tbody .name").last.text_content() == HOSTILE
     expect(page.locator("#types .ytick")).to_contain_text(HOSTILE[:15])
-    for chart, marks in {"timeline": 3, "types": 1, "per-mac": 2, "arena": 1}.items():
+    for chart, marks in {"timeline": 3, "types": 1, "per-mac": 2, "arena": 4}.items():
         expect(page.locator(f"#{chart} .mark")).to_have_count(marks)
     page.locator("#timeline .mark").first.hover(force=True)
     expect(page.locator("#timeline .tip")).to_contain_text(HOSTILE[:59])

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from kbench.result.explanation import Count
 
-NAME_LENGTH = 60  # a converter joins the names of fused layers, which can take kilobytes
+_NAME_LENGTH = 80  # a converter joins the names of fused layers, which can take kilobytes
 
 BlockKind = Literal["tensor", "scratch", "state", "subgraph", "overread", "records", "idle"]
 Time = Annotated[float, Meta(ge=0, le=2**31)]
@@ -39,3 +39,7 @@ class ArenaMap(Struct, frozen=True, kw_only=True):
     operators: Count  # of the main graph
     numbers: tuple[Count, ...] = ()  # with --only, those operators' numbers in the whole model
     blocks: tuple[Block, ...]
+
+
+def block_name(name: str) -> str:
+    return name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH - 1]}…"

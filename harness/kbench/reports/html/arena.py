@@ -29,7 +29,7 @@ _KINDS = {
     "tensor": ("Tensors", SERIES_COLOURS[0], "inputs and outputs of operators"),
     "scratch": ("Scratch", SERIES_COLOURS[1], "a kernel's working space for one operator"),
     "state": ("State", SERIES_COLOURS[2], "kept from one inference to the next"),
-    "subgraph": ("Subgraphs", "var(--tint)", "set aside for the subgraphs that operators call"),
+    "subgraph": ("Subgraphs", SERIES_COLOURS[6], "set aside for the subgraphs that operators call"),
     "overread": ("Overread", SERIES_COLOURS[4], "room for vector loads that run past a tensor"),
     "records": ("TFLM's records", SERIES_COLOURS[3], "of the graph, and each kernel's own data"),
     "idle": ("Idle tensors", SERIES_COLOURS[5], "TFLM plans them, though no operator uses them"),
@@ -90,8 +90,8 @@ def _map(result: Result, arena: ArenaMap, found: Account, title: str) -> Section
     blocks, small = _divided(arena.blocks)
     layers = {op.index for op in result.ops}
     marks: list[Mark] = [*_joined(arena, small), *(_rect(arena, b, layers) for b in blocks)]
-    until = min(block.end for block in arena.blocks if block.end > found.time or not block.end)
-    marks.append(Level(x=(found.time + min(until, int(found.time) + 1)) / 2 - 0.5))
+    until = min([int(found.time) + 1, *(b.end for b in arena.blocks if b.end > found.time)])
+    marks.append(Level(x=(found.time + until) / 2 - 0.5))
     caption = (
         f"{_source_sentence(result, arena)} Each block is a buffer, as wide as its life and as "
         "tall as its bytes. Blocks at one height share bytes in turn, and blank space is unused."
@@ -103,7 +103,7 @@ def _map(result: Result, arena: ArenaMap, found: Account, title: str) -> Section
     if small:
         caption += f" The {len(small):,} smallest blocks are joined, in grey, with their gaps."
         legend.append(("Joined", OTHER_COLOUR))
-    labels = [str(number) for number in arena.numbers]
+    labels = tuple(map(str, arena.numbers))
     x = Axis("operator #", span=(-0.5, (arena.operators or 1) - 0.5), whole=True, labels=labels)
     y = Axis("offset in bytes", span=(0, arena.size or 1), whole=True)
     chart = Chart(marks, x, y, _HEIGHT, zooms=True)

@@ -1,5 +1,6 @@
 """The pictures of one result's memory: its regions, and then its arena."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -32,11 +33,7 @@ _PARTS = {
     "data": (".data", ".bss"),
 }
 _PART_OF = {section: part for part, sections in _PARTS.items() for section in sections}
-_COLOURS = {
-    **dict(zip(_PARTS, SERIES_COLOURS, strict=False)),
-    "other": OTHER_COLOUR,
-    "free": "var(--line)",
-}
+_COLOURS = {**dict(zip(_PARTS, SERIES_COLOURS, strict=False)), "other": OTHER_COLOUR}
 _LEAST_SHARE = 0.2  # in a region that is emptier than this, the parts are too thin to see
 
 
@@ -56,18 +53,21 @@ def _regions(result: Result) -> Iterator[Section]:
     for use in result.memory:
         whole, free = max(use.size, use.used, 1), max(use.size - use.used, 0)
         hover = hover_text(f"{free:,} bytes free in {use.name}", f"{region_line(use)} are used")
-        rest = Bar(free / whole, _COLOURS["free"], hover, after=f"{free:,} free")
+        rest = Bar(free / whole, "var(--line)", hover, after=f"{free:,} free")
         rows.append((use.name, [*_parts(use, whole), rest]))
         if 0 < use.used < _LEAST_SHARE * use.size:
             *bars, last = _parts(use, use.used)
             rows.append(("↳ in use", [*bars, last._replace(after=f"{use.used:,} used")]))
     if not rows:
         return
-    caption = "Each bar is the whole of one region of the target's memory. The figures are bytes."
+    caption = "Each bar is one whole region of the target's memory. The figures are bytes."
     if len(rows) > len(result.memory):
         caption += " Below a region that is mostly free, a second bar enlarges the part in use."
-    drawn = {bar.colour for _, bars in rows for bar in bars}
-    legend = [(part, colour) for part, colour in _COLOURS.items() if colour in drawn]
+    totals: Counter[str] = Counter()
+    for use in result.memory:
+        for section, nbytes in use.sections.items():
+            totals[_PART_OF.get(section, "other")] += nbytes
+    legend = [(f"{part} {nbytes:,}", _COLOURS[part]) for part, nbytes in (+totals).items()]
     chart = bar_chart(rows, Axis(span=(0, 1), hidden=True))
     yield Section("memory", "Memory", caption, chart, legend=legend)
 

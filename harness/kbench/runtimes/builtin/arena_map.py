@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from kbench.model.graph import Model, Operator, Tensor
-from kbench.result.arena_map import NAME_LENGTH, ArenaMap, Block, BlockKind
+from kbench.result.arena_map import ArenaMap, Block, BlockKind, block_name
 from kbench.runtimes.builtin.arena import ArenaPlan
 from kbench.runtimes.builtin.call import Scratch, State, Variable
 from kbench.runtimes.builtin.program import Program, arguments, extra_tensors
@@ -27,9 +27,9 @@ def _blocks(program: Program, plan: ArenaPlan, length: int) -> Iterator[Block]:
 
     def block(kind: BlockKind, owner: Hashable, nbytes: int, start: float, end: float) -> Block:
         subgraph, op = users.get(owner, (0, None))
-        position = callers.get(subgraph) if subgraph else op and op.index
+        position = op.index if op and not subgraph else callers.get(subgraph)
         index = owner.index if isinstance(owner, Tensor) and kind != "scratch" else None
-        name = _name(owner, op)[:NAME_LENGTH]
+        name = block_name(_name(owner, op))
         offset = plan.offsets[owner]
         return Block(kind, offset, nbytes, start, end, position, subgraph, index, name)
 

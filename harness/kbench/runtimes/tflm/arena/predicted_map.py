@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from kbench.model.graph import Model, Operator, Tensor
-from kbench.result.arena_map import NAME_LENGTH, ArenaMap, Block
+from kbench.model.graph import Model, Tensor
+from kbench.result.arena_map import ArenaMap, Block, block_name
 from kbench.runtimes.packing import ALIGNMENT, Buffer, aligned
 from kbench.runtimes.tflm.arena.prediction import predict
 from kbench.runtimes.tflm.arena.sizes import storage
@@ -39,7 +39,7 @@ def _shared_blocks(model: Model, buffers: tuple[Buffer, ...]) -> Iterator[Block]
         *(alive[op][0] for op in model.main.operators),
         alive[model.main.operators[-1]][1] + 1,
     ]
-    homes: dict[Tensor | Operator, int] = {
+    homes: dict[object, int] = {
         owner: index
         for index, graph in enumerate(model.subgraphs)
         for owner in (*graph.tensors, *graph.operators)
@@ -57,7 +57,7 @@ def _shared_blocks(model: Model, buffers: tuple[Buffer, ...]) -> Iterator[Block]
         start, end = time(buffer.first), time(buffer.last + 1)
         when = (start, end, min(int(start), len(starts) - 2))
         if isinstance(owner, Tensor):
-            name = owner.name[:NAME_LENGTH]
+            name = block_name(owner.name)
             yield Block("tensor", offset, storage(owner), *when, homes[owner], owner.index, name)
         elif isinstance(owner, tuple):  # an operator, and which of its requests
             yield Block(
