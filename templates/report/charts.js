@@ -7,16 +7,19 @@ const drawChart = (() => {
   const colourOf = (mark) => mark.colour ?? "var(--series0)";
   const CURVES = { after: d3.curveStepAfter, middle: d3.curveStep };
 
+  // A layer's number says enough, where its type or its name has no room.
+  const fittedWords = (text, room) =>
+    !text || widthOf(text) <= room ? text : fittedWords(text.slice(0, Math.max(text.lastIndexOf(" "), 0)), room);
+
   const fitted = (text, room) => {
     if (!text || room < LINE) return "";
     if (widthOf(text) <= room) return text;
-    // Part of a number would read as another number, so only letters are cut off.
-    for (let length = Math.min(text.length, Math.floor(room / 4)); length > 1; length--) {
+    if (/^#[\d/:]+ /.test(text)) return fittedWords(text, room);
+    for (let length = Math.min(text.length, Math.floor(room / 4)); length > 2; length--) {
       const start = text.slice(0, length);
-      if (start.endsWith(" ")) continue;
-      if (/[\d,./]/.test(text[length] ?? "") && /[\d,./]$/.test(start)) continue;
-      const cut = text[length] === " " && text[0] === "#" ? start : `${start}…`;
-      if (widthOf(cut) <= room && (cut.length > 3 || cut === start)) return cut;
+      // Part of a number would read as another number.
+      if (start.endsWith(" ") || (/[\d,./]/.test(text[length] ?? "") && /[\d,./]$/.test(start))) continue;
+      if (widthOf(`${start}…`) <= room) return `${start}…`;
     }
     return "";
   };

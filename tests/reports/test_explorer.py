@@ -29,6 +29,7 @@ def numbers(page):
 
 def test_a_layer_is_chosen_anywhere_and_kept_in_the_url(show):
     page = show(layered())
+    assert page.locator(".findings code").last.inner_text() == "kbench advise"
     title = page.locator("#panel h2")
     for place, key in {"timeline": 7, "per-mac": 7, "costliest": 79, "operators": 3}.items():
         page.click(f"#{place} [data-layer='{key}']")

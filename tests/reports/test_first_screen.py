@@ -65,7 +65,7 @@ def test_an_operator_with_a_region_keeps_its_rate_and_its_colour():
 def test_leads_rest_on_the_result():
     (layer, text), *_, (_, last) = leads(with_floors())
     assert layer == "1"
-    assert "at most 29.6% of the inference" in text  # 600 - 100 of 1,690
+    assert "The gap is 29.6% of the inference" in text  # 600 - 100 of 1,690
     assert "kbench advise" in last
     assert "--profile" in leads(made_up(cycles=5))[0][1]
     [(_, only)] = leads(replace(with_floors(), outputs="mismatch"))

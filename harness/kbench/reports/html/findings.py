@@ -79,8 +79,7 @@ def _above_floor(result: Result) -> Iterator[Finding]:
         if each.above >= _NOTABLE * result.cycles:
             yield Finding(
                 f"{each.op.op} is farthest above its floor, the least that the core allows. "
-                f"A better kernel could save at most {grids.share(each.above, result)} "
-                "of the inference there.",
+                f"The gap is {grids.share(each.above, result)} of the inference.",
                 each.key,
             )
 

@@ -63,7 +63,7 @@ def _listing(loop: Loop, measure: str) -> Grid:
     listed, last = [], ""
     for each, row in zip(loop.instructions, grid.rows, strict=True):
         if (place := loop_grids.place(each)) != last:
-            text = f"{place}  {loop.source.get(place, '')}".strip() or NO_LINE
+            text = f"{place.rpartition('/')[2]}  {loop.source.get(place, '')}".strip() or NO_LINE
             listed.append([Cell(printable(text), style="source")])
         listed.append(list(row))
         last = place

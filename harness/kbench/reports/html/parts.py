@@ -72,7 +72,7 @@ def shortened(name: str, length: int) -> str:
 
 def _prose(text: str) -> Markup:
     """Options and commands are set as code, so that none is broken at its hyphens."""
-    return Markup(_TYPED.sub(r"<code>\g<0></code>", escape(text)))
+    return Markup(_TYPED.sub(r"<code>\g<0></code>", str(escape(text))))
 
 
 @cache

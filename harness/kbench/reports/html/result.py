@@ -49,14 +49,18 @@ def output_warnings(result: Result, prefix: str = "") -> Iterator[str]:
 
 
 def _arranged(grid: Grid) -> Grid:
-    """A layer's name goes beside its type, so that a phone shows it together with its cost."""
+    """A layer's name follows its type, and code follows its cost, so that a phone shows both."""
     columns = list(grid.columns)
-    if OPERATOR not in columns:
+    if OPERATOR not in columns or not grid.rows:
         return grid
     named = [at for at, column in enumerate(columns) if column == LAYER]
     order = [at for at in range(len(columns)) if at not in named]
     after = columns.index(OPERATOR) + 1
     order[after:after] = named
+    kinds = {cell.style: at for at, cell in enumerate(grid.rows[0])}
+    if {"code", "share"} <= kinds.keys():
+        order.remove(kinds["code"])
+        order.insert(order.index(kinds["share"]) + 1, kinds["code"])
     styles = {LAYER.title: "layer", "Shapes": "wide-only"}
     return Grid(
         [columns[at]._replace(style=styles.get(columns[at].title, "")) for at in order],
