@@ -128,7 +128,7 @@ def test_two_results(show):
     base = nested()
     new = made_up([replace(base.ops[0], cycles=1169), *base.ops[1:]])
     page = show(base, new)
-    assert "+10.0%\n+169 ticks" in page.inner_text("#headlines")
+    assert "1.10 times slower\n+169 ticks (+10.0%)" in page.inner_text("#headlines")
     expect(page.locator("#changes .mark")).to_have_count(1)
     page = show(base, replace(new, measure="cycles", target="fpga"))
     assert page.locator("#differences dd").all_inner_texts() == ["ticks → cycles"]

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from fractions import Fraction
 from xml.etree import ElementTree
@@ -52,17 +51,11 @@ def test_the_csv_has_a_row_for_each_run_with_its_measure(tmp_path):
     ]
 
 
-def test_each_measure_has_its_own_plot_and_wrong_outputs_are_in_none(tmp_path):
-    rows = [row("a"), row("b", measure="cycles"), row("c", outputs="mismatch"), row("d", 0)]
-    write_outputs(rows, tmp_path)
-    page = (tmp_path / "index.html").read_text()
-    charts = re.findall(r'<script type="application/json">(.*?)</script>', page)
-    assert [[dot["link"] for dot in json.loads(chart)["marks"]] for chart in charts] == [
-        ["reports/a.html"],
-        ["reports/b.html"],
-    ]
-    assert "no arena figure: 2." in page
-    assert all((tmp_path / link).is_file() for link in re.findall(r'<a href="(.*?)"', page))
+def test_every_link_of_an_overview_leads_to_a_file(tmp_path):
+    write_outputs([row("a"), row("b", 900), row("c", outputs="mismatch"), failed("d")], tmp_path)
+    links = re.findall(r'<a href="(reports/.*?)"', (tmp_path / "index.html").read_text())
+    assert links == [f"reports/{name}.html" for name in "babc"]
+    assert all((tmp_path / link).is_file() for link in links)
 
 
 def test_an_overview_with_no_plot_asks_for_no_script(tmp_path):
@@ -136,3 +129,40 @@ def test_a_baseline_that_could_never_fail_is_refused(tmp_path):
         kbench.sweep("ad", output=tmp_path / "new", baseline=base)
     with pytest.raises(InputError, match="own --baseline"):
         kbench.sweep("ad", output=tmp_path, baseline=tmp_path)
+
+
+def test_times_are_in_last_columns_and_say_what_they_assume(tmp_path):
+    rows = [row("a", 1_500_000, clock_hz=1e8), row("b"), failed("c")]
+    write_outputs(rows, tmp_path)
+    ends = [list(record.items())[-2:] for record in records(tmp_path)]
+    assert ends[0] == [("clock_hz", "100000000"), ("seconds", "0.015")]
+    assert ends[1] == ends[2] == [("clock_hz", ""), ("seconds", "")]
+    markdown, page = ((tmp_path / name).read_text() for name in ("sweep.md", "index.html"))
+    assert "| ok | 15 ms | 100 MHz |" in markdown
+    assert "15 ms at 100 MHz" in page
+    assert re.search(r"ok +15 ms +100 MHz", table(rows))
+    for text in (markdown, page, table(rows)):
+        assert "if every instruction took one cycle" in text
+    assert "Time" not in table(rows[1:])
+
+
+def test_a_report_is_made_again_when_its_title_changes(tmp_path):
+    for label in ("opt=2", "opt=2 seed=1"):
+        write_outputs([Row("a", "v1/net", label, {}, made(op("ADD", 5)), None)], tmp_path)
+        assert f"<title>v1/net, {label} ·" in (tmp_path / "reports/a.html").read_text()
+
+
+def test_plotly_is_removed_from_an_old_folder_once_no_page_needs_it(tmp_path):
+    (reports := tmp_path / "reports").mkdir()
+    plotly, old_page = reports / "plotly.min.js", '<script src="plotly.min.js"></script>'
+    plotly.write_text("/**\n* plotly.js v4.4.0\n")
+    for name in ("a.html", "mine.html"):
+        (reports / name).write_text(f"<!-- {'0' * 64} -->\n{old_page}")
+    write_outputs([row("a")], tmp_path)
+    assert plotly.exists()
+    (reports / "mine.html").unlink()
+    write_outputs([row("a")], tmp_path)
+    assert sorted(path.name for path in reports.iterdir()) == ["a.html", "d3.min.js"]
+    plotly.write_text("the user's own")
+    write_outputs([row("a")], tmp_path)
+    assert plotly.exists()

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,8 +74,10 @@ def deliver_outcome(
     end_progress()
     if [output, junit, json_path].count("-") > 1:
         raise InputError("only one of -o, --junit and --json can be -; give the others a file")
-    report = format_markdown if form == "markdown" else format_table
     report_path = output or (None if "-" in (junit, json_path) else "-")
+    # A pipe gets the text that scripts know, and so does the table in a file.
+    in_words = is_brief(False) if report_path == "-" else form == "markdown"
+    report = partial(format_markdown if form == "markdown" else format_table, in_words=in_words)
     writers = (report_path, report), (junit, format_junit), (json_path, type(outcome).to_json)
     for path, render in writers:
         if path == "-":

@@ -23,7 +23,7 @@ from kbench.result.type_totals import TypeTotal, totals_by_type
 def compare_results(base: Result, new: Result) -> Comparison:
     same_measure = base.measure == new.measure
     scale = new.cycles / base.cycles if base.cycles and not same_measure else 1
-    is_noisy = same_measure and new.measure not in EXACT_MEASURES
+    is_noisy = can_be_noise(base, new)
 
     def largest_first(row: TypeChange | OperatorChange | FunctionChange) -> float:
         # Across measures, this is how far a row is from the ratio of the totals.
@@ -33,7 +33,6 @@ def compare_results(base: Result, new: Result) -> Comparison:
     has_operators = has_types and not (base.ops_are_types or new.ops_are_types)
     alignment = align(base.ops, new.ops, scale) if has_operators else None
     operators = _operators(base.ops, new.ops, alignment, is_noisy) if alignment else ()
-    samples = (base.iterations, new.iterations) if is_noisy else ((), ())
     outputs = compare_outputs(base, new)
     is_told = outputs.status in ("changed", "incomparable")
     told = [f"{outputs.message[0].upper()}{outputs.message[1:]}."] if is_told else []
@@ -41,7 +40,7 @@ def compare_results(base: Result, new: Result) -> Comparison:
         base=base,
         new=new,
         setup=setup_differences(base, new),
-        total=tested(base.cycles, new.cycles, *samples),
+        total=total_change(base, new),
         types=tuple(sorted(_types(base, new) if has_types else (), key=largest_first)),
         operators=tuple(sorted(operators, key=largest_first)),
         memory=tuple(_memory(base, new)),
@@ -49,6 +48,15 @@ def compare_results(base: Result, new: Result) -> Comparison:
         notes=(*told, *_notes(base, new, alignment)),
         functions=tuple(sorted(_functions(base, new), key=largest_first)),
     )
+
+
+def can_be_noise(base: Result, new: Result) -> bool:
+    return base.measure == new.measure and new.measure not in EXACT_MEASURES
+
+
+def total_change(base: Result, new: Result) -> Change:
+    samples = (base.iterations, new.iterations) if can_be_noise(base, new) else ((), ())
+    return tested(base.cycles, new.cycles, *samples)
 
 
 def _has_other_ticks(result: Result) -> bool:

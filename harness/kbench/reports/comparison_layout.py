@@ -8,6 +8,8 @@ from kbench.comparison.record import Change, Comparison, FunctionChange, Operato
 from kbench.comparison.wording import growth
 from kbench.reports.blocks import Block, Cell, Column, Grid, Heading, text_grid, with_layers
 from kbench.reports.numbers import signed
+from kbench.reports.slow_path import slow_path
+from kbench.reports.speedup import speedup
 from kbench.reports.summary import measure_sentence
 
 MOST_ROWS = 15  # a table fits on a screen or in a pull request's comment; --json has the rest
@@ -73,12 +75,17 @@ def unchanged_blocks(outcome: Outcome) -> Iterator[Block]:
     yield said
 
 
-def detail_blocks(outcome: Outcome) -> Iterator[Block]:
+def detail_blocks(outcome: Outcome, in_words: bool = False) -> Iterator[Block]:
+    """`in_words` adds the speed-up and the fast path, which a script does not expect."""
     for pair in outcome.pairs:
         if pair.comparison and not (len(outcome.pairs) > 1 and _is_unchanged(pair)):
             yield Heading(f"{pair.base_name} (BASE) against {pair.new_name} (NEW)")
+            if in_words:
+                yield speedup(pair.comparison).sentence
             yield from _setup(pair.comparison)
             yield from _counts(pair.comparison)
+            if in_words:
+                yield from _slow_path(pair.comparison)
             yield from _memory(pair.comparison)
             sides = pair.comparison.base, pair.comparison.new
             yield from dict.fromkeys(map(measure_sentence, sides))
@@ -182,6 +189,18 @@ def _counts(comparison: Comparison) -> Iterator[Block]:
             )
         if hidden:
             yield f"Not shown: {', and '.join(hidden)}."
+
+
+def _slow_path(comparison: Comparison) -> Iterator[Block]:
+    if not (found := slow_path(comparison.new, "NEW")):
+        return
+    sentence, grid = found
+    if grid:
+        columns = [Column("Outside the fast path", numeric=False), *grid.columns[1:]]
+        yield Grid(columns, grid.rows[:MOST_ROWS])
+        if rest := grid.rows[MOST_ROWS:]:
+            yield f"Not shown: {plural(len(rest), 'more row')}."
+    yield sentence
 
 
 def _differs(row: _Part) -> bool:

@@ -13,7 +13,7 @@ from kbench.result.kernels import reasons, share_outside
 from kbench.result.record import Result
 from kbench.runners.catalog import RUNNERS
 
-_TIME_ASSUMES = {
+TIME_ASSUMES = {
     "instructions": ", if every instruction took one cycle; a real core will differ",
     "modelled cycles": ", by the timing model",
     "cycles": "",
@@ -109,9 +109,18 @@ def time_and_basis(result: Result) -> tuple[str, str] | None:
     """How long the count lasts, and the clock and the assumption that this rests on."""
     if not result.clock_hz:
         return None
-    seconds = _scaled(result.cycles / result.clock_hz, {"s": 1, "ms": 1e-3, "us": 1e-6}, 4)
-    clock = _scaled(result.clock_hz, {"GHz": 1e9, "MHz": 1e6, "kHz": 1e3, "Hz": 1}, 9)
-    return seconds, f"at {clock}{_TIME_ASSUMES[result.measure]}"
+    return duration(result), f"at {clock(result)}{TIME_ASSUMES[result.measure]}"
+
+
+def duration(result: Result) -> str:
+    """Empty with no clock, as is `clock`."""
+    units = {"s": 1, "ms": 1e-3, "us": 1e-6}
+    return _scaled(result.cycles / result.clock_hz, units, 4) if result.clock_hz else ""
+
+
+def clock(result: Result) -> str:
+    units = {"GHz": 1e9, "MHz": 1e6, "kHz": 1e3, "Hz": 1}
+    return _scaled(result.clock_hz, units, 9) if result.clock_hz else ""
 
 
 def _scaled(value: float, units: dict[str, float], digits: int) -> str:

@@ -17,13 +17,14 @@ _OF_RESULT = (
     "kernels",
     "isa",
 )
-_OF_TFLM = ("tflm_arena_bytes", "tflm_arena_source")  # last, so that no other column moves
+_OF_TFLM = ("tflm_arena_bytes", "tflm_arena_source")
+_ADDED = (*_OF_TFLM, "clock_hz", "seconds")  # last, so that no other column moves
 
 
 def format_csv(rows: Sequence[Row]) -> str:
     options = list(dict.fromkeys(name for row in rows for name in row.options))
     header = ["name", "model", "configuration", "status", *_OF_RESULT]
-    header += [*(f"option_{name}" for name in options), "reason", "notes", *_OF_TFLM]
+    header += [*(f"option_{name}" for name in options), "reason", "notes", *_ADDED]
     return csv_text([header, *(_cells(row, options) for row in rows)])
 
 
@@ -33,3 +34,8 @@ def _cells(row: Row, options: Sequence[str]) -> Iterator[object]:
     yield from map(row.options.get, options)
     yield from (row.reason, row.result and " ".join(row.result.notes))
     yield from (row.result and getattr(row.result, name) for name in _OF_TFLM)
+    result = row.result
+    if result and (clock := result.clock_hz):
+        yield from (int(clock) if clock == int(clock) else clock, result.cycles / clock)
+    else:
+        yield from (None, None)

@@ -8,6 +8,7 @@ from kbench.reports.notebook.markup import Alert, CellBlock, format_blocks
 from kbench.sweeps.gate import outcome_of
 from kbench.sweeps.sweep import Sweep
 from kbench.sweeps.table import run_grid
+from kbench.sweeps.times import time_notes
 
 
 def format_cell(sweep: Sweep) -> str:
@@ -21,4 +22,5 @@ def _blocks(sweep: Sweep) -> Iterator[CellBlock]:
     for status in ("accepted", "inconclusive"):
         yield from layout.check_lines(status, outcome.messages(status))
     yield run_grid(sweep.rows)
+    yield from time_notes(sweep.rows)
     yield f"Overview: {sweep.folder / 'index.html'}"

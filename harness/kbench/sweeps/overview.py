@@ -6,63 +6,68 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from kbench.base.measures import MEANINGS
-from kbench.base.text import count, plural, printable, slug
+from kbench.base.text import count, plural, printable
+from kbench.comparison.record import Change
+from kbench.comparison.wording import growth
 from kbench.reports.arenas import TFLM_LABEL, needed_cell
-from kbench.reports.html.drawing import (
-    SERIES_COLOURS,
-    Axis,
-    Chart,
-    Dot,
-    hover_text,
-)
-from kbench.reports.html.parts import (
-    HALF_HEIGHT,
-    Headline,
-    Page,
-    Section,
-    format_page,
-)
+from kbench.reports.html.parts import Headline, Page, Section, format_page
 from kbench.sweeps.folder import LIBRARY_PATH
+from kbench.sweeps.plots import ranked_runs, speed_against_memory
+from kbench.sweeps.ranking import Ranking, rankings
 from kbench.sweeps.rows import Row
 from kbench.sweeps.run_reports import report_of
+from kbench.sweeps.times import time_notes, time_words
 
 
 class _Cell(NamedTuple):
-    link: str
-    figure: str
-    details: str
     status: str
     reason: str
+    link: str = ""
+    figure: str = ""
+    time: str = ""
+    details: Sequence[str] = ()
+    is_best: bool = False
+
+
+class _Winner(NamedTuple):
+    subject: str
+    link: str
+    configuration: str
+    details: str
 
 
 def format_overview(rows: Sequence[Row]) -> str:
-    configurations = list(dict.fromkeys(map(_configuration, rows)))
+    ranked = rankings(rows)
+    best = {row.name for ranking in ranked for row in ranking.best}
+    configurations = list(dict.fromkeys(row.label for row in rows))
     matrix: dict[str, dict[str, list[_Cell]]] = {}
     for row in rows:
         cells = matrix.setdefault(printable(row.model), {})
-        cells.setdefault(_configuration(row), []).append(_cell(row))
+        cells.setdefault(row.label, []).append(_cell(row, row.name in best))
     measures = list(dict.fromkeys(row.result.measure for row in rows if row.result))
     width = plural(len(configurations), "configuration")
-    sections = [plot for measure in measures if (plot := _plot(rows, measure))]
+    sections = []
     if problems := [(printable(row.name), printable(row.reason)) for row in rows if row.problems]:
         sections.append(Section("problems", "What went wrong", facts=problems))
     if accepted := [(printable(row.name), printable(s)) for row in rows for s in row.accepted]:
         sections.append(Section("accepted", "What was accepted", facts=accepted))
+    sections += filter(None, (speed_against_memory(rows, measure, best) for measure in measures))
     page = Page(
         title="Sweep",
         subtitle=f"{plural(len(matrix), 'model')} in {width}",
         headlines=list(_headlines(rows)),
-        notes=[f"A run in {measure} {MEANINGS[measure]}." for measure in measures],
-        sections=sections,
+        notes=[*(f"A run in {each} {MEANINGS[each]}." for each in measures), *time_notes(rows)],
+        sections=[*sections, *ranked_runs(ranked)],
         warnings=["Counts in different measures cannot be compared."] if len(measures) > 1 else [],
     )
     return format_page(
-        page, LIBRARY_PATH, "overview.html.j2", configurations=configurations, matrix=matrix
+        page,
+        LIBRARY_PATH,
+        "overview.html.j2",
+        winners=list(map(_winner, ranked)),
+        configurations=configurations,
+        matrix=matrix,
     )
-
-
-def _configuration(row: Row) -> str:
-    return printable(row.configuration) or "default"
 
 
 def _headlines(rows: Sequence[Row]) -> Iterator[Headline]:
@@ -73,58 +78,32 @@ def _headlines(rows: Sequence[Row]) -> Iterator[Headline]:
         yield Headline(status, count(number), f"of {plural(len(rows), 'run')}", tone)
 
 
-def _cell(row: Row) -> _Cell:
+def _cell(row: Row, is_best: bool) -> _Cell:
     verdict = "" if row.status == "ok" else row.status, printable(row.reason)
     if not (result := row.result):
-        return _Cell("", "", "", *verdict)
+        return _Cell(*verdict)
     details = [] if result.arena_bytes is None else [f"arena {result.arena_bytes:,} bytes"]
     if needed := needed_cell(result):
         details.append(f"{TFLM_LABEL} {needed}")
     if result.outputs == "unchecked":
         details.append("outputs unchecked")
     figure = f"{count(result.cycles)} {result.measure}"
-    return _Cell(quote(report_of(row)), figure, ", ".join(details), *verdict)
+    return _Cell(*verdict, quote(report_of(row)), figure, time_words(row), details, is_best)
 
 
-def _plot(rows: Sequence[Row], measure: str) -> Section | None:
-    """Of one measure. The speed of a run that computed wrong outputs means nothing."""
-    runs = [(row, row.result) for row in rows if row.result and row.result.measure == measure]
-    drawn = [
-        (row, result)
-        for row, result in runs
-        if result.cycles and result.arena_bytes and result.outputs != "mismatch"
+def _winner(ranking: Ranking) -> _Winner:
+    (row, result, least), ties = ranking.costs[0], len(ranking.best) - 1
+    said = [
+        ", or ".join(filter(None, [f"{count(result.cycles)} {result.measure}", time_words(row)]))
     ]
-    if not drawn:
-        return None
-    labels = [_configuration(row) for row, _ in drawn]
-    legend = _legend(labels)
-    dots = [
-        Dot(
-            result.arena_bytes or 0,
-            result.cycles,
-            colour=legend.get(label, SERIES_COLOURS[0]),
-            hover=_hover(row),
-            link=quote(report_of(row)),
-        )
-        for (row, result), label in zip(drawn, labels, strict=True)
-    ]
-    x = Axis("arena bytes that the runtime used", log=True)
-    figure = Chart(dots, x, Axis(f"{measure} per inference", log=True), HALF_HEIGHT)
-    caption = "Lower left is better. Both axes are logarithmic. Click a point for its run's report."
-    if left_out := len(runs) - len(drawn):
-        caption += f" Left out for wrong outputs, no count or no arena figure: {left_out}."
-    key, title = f"plot-{slug(measure)}", f"Speed against memory, in {measure}"
-    return Section(key, title, caption, figure, legend=list(legend.items()), half=True)
-
-
-def _legend(labels: Sequence[str]) -> dict[str, str]:
-    """Empty if a colour would stand for several labels."""
-    distinct = dict.fromkeys(labels)
-    if len(distinct) > len(SERIES_COLOURS):
-        return {}
-    return dict(zip(distinct, SERIES_COLOURS, strict=False))
-
-
-def _hover(row: Row) -> str:
-    cell = _cell(row)
-    return hover_text(f"{row.model}, {_configuration(row)}", cell.figure, cell.details)
+    if ranking.by_time:
+        said.append("The clocks differ, so the time decides")
+    if ties:
+        said.append(f"It ties with {plural(ties, 'other run')}")
+    elif len(ranking.costs) > 1:
+        rival, _, cost = ranking.costs[1]
+        said.append(f"The next is {rival.label}, at {growth(Change(least, cost))}")
+    if result.outputs == "unchecked":
+        said.append("Its outputs were not checked")
+    link = quote(report_of(row))
+    return _Winner(printable(ranking.subject), link, row.label, ". ".join(said) + ".")

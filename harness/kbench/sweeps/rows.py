@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from kbench.base.text import printable
 from kbench.comparison.outcome import Pair
 from kbench.result.record import Result
 from kbench.sweeps.job import Refusal
 
 # By the name of a check that failed against the baseline.
 _STATUSES = {"present": "missing", "baseline": "not gated"}
+_DEFAULT = "default"  # the configuration of a sweep in which no option varies
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,23 @@ class Row:
     def is_run(self) -> bool:
         """If not, it stands for a result that only the baseline has."""
         return not (self.pair and self.pair.new_name is None)
+
+    @property
+    def label(self) -> str:
+        return printable(self.configuration) or _DEFAULT
+
+    @property
+    def title(self) -> str:
+        """It tells the run from the others of its sweep."""
+        return printable(self.model) + ("" if self.label == _DEFAULT else f", {self.label}")
+
+    @property
+    def may_win(self) -> bool:
+        """Whether it can be a model's best run. Falling behind a baseline does not prevent that."""
+        result = self.result
+        if not result or self.failure or self.budget_failures:
+            return False
+        return bool(result.cycles) and result.outputs != "mismatch" and not result.doubts
 
     @property
     def problems(self) -> dict[str, str]:

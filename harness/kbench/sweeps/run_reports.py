@@ -1,5 +1,6 @@
 """The HTML report of each run of a sweep, made again only when its result has changed."""
 
+import contextlib
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,8 @@ from kbench.sweeps.folder import LIBRARY_PATH
 from kbench.sweeps.rows import Row
 
 _LIBRARY = Path(LIBRARY_PATH).name
+_BACK = "All runs of the sweep", "../index.html"
+_FORMER_LIBRARY, _FORMER_START = "plotly.min.js", "/**\n* plotly.js v"  # of kbench before d3
 
 
 def report_of(row: Row) -> str:
@@ -30,28 +33,41 @@ def write_reports(rows: Sequence[Row], folder: Path) -> None:
         path = folder / report_of(row)
         if row.result is None:
             path.unlink(missing_ok=True)
-        elif not _starts_with(path, stamp := _stamp(row.result)):
-            write_atomically(path, stamp + _report(row.result))
+        elif not _starts_with(path, stamp := _stamp(row.title, row.result)):
+            write_atomically(path, stamp + _report(row.title, row.result))
             has_written = True
     if has_written or (any(row.result for row in rows) and not library.is_file()):
         write_atomically(library, library_source())
+    _remove_former_library(library.parent)
 
 
-def _report(result: Result) -> str:
-    return format_page(result_page(result), library_file=_LIBRARY)
+def _remove_former_library(reports: Path) -> None:
+    """It stays while a page needs it, such as one that the user put there."""
+    former, use = reports / _FORMER_LIBRARY, f'src="{_FORMER_LIBRARY}"'.encode()
+    if _starts_with(former, _FORMER_START) and not former.is_symlink():
+        with contextlib.suppress(OSError):
+            if not any(use in page.read_bytes() for page in reports.glob("*.html")):
+                former.unlink()
 
 
-def _stamp(result: Result) -> str:
+def _report(title: str, result: Result) -> str:
+    page = result_page(result)
+    subtitle = f"{page.title}. {page.subtitle}"
+    page = dataclasses.replace(page, title=title, subtitle=subtitle, back=_BACK)
+    return format_page(page, library_file=_LIBRARY)
+
+
+def _stamp(title: str, result: Result) -> str:
     """By content, since copying a folder or restoring it in CI changes the times of its files."""
     # A report does not show the date, which every call renews.
     undated = result.provenance and dataclasses.replace(result.provenance, date="")
-    shown = storage.packed_json((installation.fingerprint(), replace(result, provenance=undated)))
-    return f"<!-- {digest(shown)} -->\n"
+    shown = installation.fingerprint(), title, replace(result, provenance=undated)
+    return f"<!-- {digest(storage.packed_json(shown))} -->\n"
 
 
-def _starts_with(path: Path, stamp: str) -> bool:
+def _starts_with(path: Path, start: str) -> bool:
     try:
         with path.open("rb") as stream:
-            return stream.readline(len(stamp)) == stamp.encode()
+            return stream.read(len(start)) == start.encode()
     except OSError:
         return False

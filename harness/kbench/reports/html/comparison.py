@@ -1,37 +1,35 @@
 """The HTML page of two results. Counts in different measures are shown only as ratios."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
-from kbench.base.text import count, printable
-from kbench.comparison.record import Change, Comparison, OperatorChange
+from kbench.base.text import count, plural, printable
+from kbench.comparison.record import Change, Comparison, FunctionChange, OperatorChange
 from kbench.comparison.wording import growth
 from kbench.reports import numbers, summary
 from kbench.reports.blocks import LAYER, Cell, Column, Grid, figure, filled
-from kbench.reports.html.drawing import (
-    Axis,
-    Bar,
-    bar_chart,
-    hover_text,
-)
-from kbench.reports.html.parts import (
-    Headline,
-    Page,
-    Section,
-)
+from kbench.reports.html.drawing import OTHER_COLOUR, Axis, Bar, bar_chart, hover_text
+from kbench.reports.html.parts import Headline, Page, Section
 from kbench.reports.html.result import fact_sections, output_warnings, outputs_headline
+from kbench.reports.slow_path import slow_path
+from kbench.reports.speedup import speedup
 from kbench.result.frames import shapes, tensor_name
 
 _MAX_BARS = 12  # more would bury the largest
+# A change is trivial if it is below both shares.
+_TRIVIAL_OF_TOTAL, _TRIVIAL_OF_LARGEST = 0.001, 0.01
+
+_Row = TypeVar("_Row", OperatorChange, FunctionChange)
 
 
 def comparison_page(comparison: Comparison, labels: Sequence[str]) -> Page:
     base, new = comparison.base, comparison.new
     return Page(
         title=" → ".join(dict.fromkeys(map(summary.title, (base, new)))),
-        subtitle=" ".join(dict.fromkeys(map(summary.measure_sentence, (base, new)))),
+        subtitle=speedup(comparison).sentence,
         headlines=list(_headlines(comparison, labels)),
-        notes=comparison.notes,
+        notes=[*dict.fromkeys(map(summary.measure_sentence, (base, new))), *comparison.notes],
         warnings=[*output_warnings(base, "BASE: "), *output_warnings(new, "NEW: ")],
         sections=list(_sections(comparison)),
     )
@@ -50,17 +48,17 @@ def _ratio_unit(comparison: Comparison) -> str:
 
 
 def _headlines(comparison: Comparison, labels: Sequence[str]) -> Iterator[Headline]:
+    total, ratio, verdict = comparison.total, _ratio(comparison.total), speedup(comparison)
+    if comparison.same_measure:
+        unit = f"{numbers.signed(total.delta)} {comparison.new.measure} ({growth(total)})"
+        if total.is_noise:
+            unit += ", within the noise"
+        yield Headline("NEW against BASE", verdict.phrase, unit, verdict.tone)
+    elif ratio is not None:
+        yield Headline("Ratio", numbers.ratio(ratio), _ratio_unit(comparison))
     sides = {"BASE": comparison.base, "NEW": comparison.new}
     for (side, result), label in zip(sides.items(), labels, strict=True):
         yield Headline(f"{side}: {label}", count(result.cycles), result.measure)
-    total, ratio = comparison.total, _ratio(comparison.total)
-    if comparison.same_measure:
-        unit = f"{numbers.signed(total.delta)} {comparison.new.measure}"
-        if total.is_noise:
-            unit += ", within the noise"
-        yield Headline("Change", growth(total), unit, _tone(total))
-    elif ratio is not None:
-        yield Headline("Ratio", numbers.ratio(ratio), _ratio_unit(comparison))
     for side, result in sides.items():
         yield outputs_headline(result, f"Outputs of {side}")
 
@@ -76,13 +74,18 @@ def _differences(comparison: Comparison) -> Section:
 
 def _sections(comparison: Comparison) -> Iterator[Section]:
     yield _differences(comparison)
-    if comparison.types:
-        yield _bars("types", "type", [(row.op, row.change) for row in comparison.types], comparison)
     if comparison.operators:
         named = [(_name(row), row.change) for row in comparison.operators]
         yield _bars("changes", "operator", named, comparison)
-        caption = "Paired by structure. A called subgraph counts under its caller."
-        yield Section("operators", "Operators", caption, grid=_operator_grid(comparison))
+    if comparison.types:
+        yield _bars("types", "type", [(row.op, row.change) for row in comparison.types], comparison)
+    for side, result in (("NEW", comparison.new), ("BASE", comparison.base)):
+        if found := slow_path(result, side):
+            key, title = f"slow-path{side}", f"Outside the fast path in {side}"
+            yield Section(key, title, found[0], grid=found[1], folded=side == "BASE")
+    caption = "Operators are paired by structure. A called subgraph counts under its caller."
+    operators = comparison.operators
+    yield from _tables("operators", "operator", caption, operators, _operator_grid, comparison)
     if comparison.types:
         columns = [Column("Type", False), *_count_columns(comparison)]
         rows = [
@@ -90,13 +93,8 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
             for row in comparison.types
         ]
         yield Section("type-table", "Types of operator", grid=filled(columns, rows))
-    if comparison.functions:
-        columns = [Column("Function", False), *_count_columns(comparison)]
-        rows = [
-            [Cell(printable(row.name), style="code"), *_cells(row.change, comparison.same_measure)]
-            for row in comparison.functions
-        ]
-        yield Section("function-table", "Functions", grid=filled(columns, rows))
+    functions = comparison.functions
+    yield from _tables("function-table", "function", "", functions, _function_grid, comparison)
     if comparison.memory:
         columns = [Column("Part", False), *_change_columns("bytes")]
         # A size that one side does not record has not changed by its whole amount.
@@ -116,63 +114,145 @@ def _name(row: OperatorChange) -> str:
     )
 
 
+def _least_notable(changes: Sequence[Change], comparison: Comparison) -> int:
+    """The smallest change that is not trivial. A great gain must not hide a real loss."""
+    smaller = min(comparison.base.cycles, comparison.new.cycles)
+    largest = max(abs(change.delta) for change in changes)
+    return max(1, math.ceil(min(_TRIVIAL_OF_TOTAL * smaller, _TRIVIAL_OF_LARGEST * largest)))
+
+
+def _is_notable(change: Change, least: int) -> bool:
+    return abs(change.delta) >= least and not change.is_noise
+
+
+def _tables(
+    key: str,
+    noun: str,
+    caption: str,
+    rows: Sequence[_Row],
+    grid_of: Callable[[Sequence[_Row], Comparison], Grid],
+    comparison: Comparison,
+) -> Iterator[Section]:
+    """The rows that matter, then the others, folded."""
+    notable, trivial, least = list(rows), [], 1
+    if rows and comparison.same_measure:
+        notable, least = [], _least_notable([row.change for row in rows], comparison)
+        for row in rows:
+            is_altered = isinstance(row, OperatorChange) and row.status != "kept"
+            (notable if is_altered or _is_notable(row.change, least) else trivial).append(row)
+        caption = f"The largest gain or loss is first. {caption}"
+    if notable:
+        yield Section(key, f"{noun.capitalize()}s", caption, grid=grid_of(notable, comparison))
+    if trivial:
+        title, caption, measure = f"{plural(len(trivial), noun)} with ", "", comparison.new.measure
+        if any(row.change.delta for row in trivial):
+            net = numbers.signed(sum(row.change.delta for row in trivial))
+            title += f"little or no change: {net} {measure} in all"
+            noise = ", or within the noise" if any(row.change.is_noise for row in trivial) else ""
+            caption = f"Each changed by less than {least:,}{noise}."
+        else:
+            title += "no change"
+        grid = grid_of(trivial, comparison)
+        yield Section(f"{key}-trivial", title, caption, grid=grid, folded=True)
+
+
 def _bars(
     key: str, noun: str, rows: Sequence[tuple[str, Change]], comparison: Comparison
 ) -> Section:
-    if comparison.same_measure:
-        title, unit = f"Change by {noun}", f"{comparison.new.measure}, NEW minus BASE"
-        bars = [(name, c.delta, numbers.signed(c.delta), _tone(c)) for name, c in rows if c.delta]
-        order, nothing = "largest first", f"No {noun} changed."
-    else:
-        title, unit = f"Ratio by {noun}", _ratio_unit(comparison)
-        bars = [(name, r, numbers.ratio(r), "") for name, c in rows if (r := _ratio(c)) is not None]
-        order, nothing = "by their effect on the ratio of the totals", f"No {noun} is in both."
+    if not comparison.same_measure:
+        return _ratio_bars(key, noun, rows, comparison)
+    title, measure = f"Change by {noun}", comparison.new.measure
+    if not any(change.delta for _, change in rows):
+        return Section(key, title, f"No {noun} changed.", half=True)
+    least = _least_notable([change for _, change in rows], comparison)
+    shown = [(name, change) for name, change in rows if _is_notable(change, least)][:_MAX_BARS]
+    parts = [(name, change.delta, _tone(change)) for name, change in shown]
+    of_rows = sum(change.delta for _, change in rows)
+    if others := sum(bool(change.delta) for _, change in rows) - len(shown):
+        parts.append((plural(others, f"other {noun}"), of_rows - sum(p[1] for p in parts), ""))
+    if outside := comparison.total.delta - of_rows:
+        parts.append(("rest of the total", outside, ""))
+    bars = []
+    for name, delta, tone in parts:
+        text = numbers.signed(delta)
+        hover = hover_text(name, f"{text} {measure}")
+        bars.append((name, [Bar(delta, f"var(--{tone or 'other'})", hover, after=text)]))
+    caption = "A bar to the left is a gain. Together the bars make the change of the total."
+    chart = bar_chart(bars, Axis(f"{measure}, NEW minus BASE"))
+    return Section(key, title, caption, chart, half=True)
+
+
+def _ratio_bars(
+    key: str, noun: str, rows: Sequence[tuple[str, Change]], comparison: Comparison
+) -> Section:
+    title, unit = f"Ratio by {noun}", _ratio_unit(comparison)
+    bars = []
+    for name, change in rows:
+        if (ratio := _ratio(change)) is not None:
+            text = numbers.ratio(ratio)
+            hover = hover_text(name, f"{text} {unit}")
+            bars.append((name, [Bar(ratio, OTHER_COLOUR, hover, after=text)]))
     if not bars:
-        return Section(key, title, nothing, half=True)
-    shown = [
-        (name, [Bar(value, f"var(--{tone or 'other'})", hover_text(name, f"{text} {unit}"))])
-        for name, value, text, tone in bars[:_MAX_BARS]
-    ]
-    caption = f"{len(shown)} of {len(bars):,}, {order}."
+        return Section(key, title, f"No {noun} is in both.", half=True)
+    shown = bars[:_MAX_BARS]
+    caption = f"{len(shown)} of {len(bars):,}, by their effect on the ratio of the totals."
     return Section(key, title, caption, bar_chart(shown, Axis(unit)), half=True)
 
 
-def _change_columns(unit: str) -> list[Column]:
-    return [Column(title) for title in (f"BASE {unit}", f"NEW {unit}", f"Change in {unit}", "%")]
+def _change_columns(unit: str, summed: bool = False) -> list[Column]:
+    """The change is first, so that a phone shows it beside the name."""
+    change, *sides = (Column(f"{t} {unit}", summed=summed) for t in ("Change in", "BASE", "NEW"))
+    return [change, Column("%"), *sides]
 
 
 def _count_columns(comparison: Comparison) -> list[Column]:
     base, new = comparison.base.measure, comparison.new.measure
     if comparison.same_measure:
-        return _change_columns(new)
-    return [Column(f"BASE {base}"), Column(f"NEW {new}"), Column("NEW / BASE")]
+        return _change_columns(new, summed=True)
+    return [Column("NEW / BASE"), Column(f"BASE {base}"), Column(f"NEW {new}")]
 
 
 def _cells(change: Change, same_unit: bool, absent_is_zero: bool = True) -> list[Cell]:
     sides = [figure(change.base), figure(change.new)]
     if not same_unit:
-        return [*sides, figure(_ratio(change), numbers.ratio)]
+        return [figure(_ratio(change), numbers.ratio), *sides]
     delta = change.delta if absent_is_zero or change.ratio is not None else None
     changes = figure(delta, numbers.signed), Cell(growth(change), _ratio(change))
-    return [*sides, *(cell._replace(style=_tone(change)) for cell in changes)]
+    return [*(cell._replace(style=_tone(change)) for cell in changes), *sides]
 
 
-def _operator_grid(comparison: Comparison) -> Grid:
+def _function_grid(functions: Sequence[FunctionChange], comparison: Comparison) -> Grid:
+    rows = [
+        [Cell(printable(row.name), style="code"), *_cells(row.change, comparison.same_measure)]
+        for row in functions
+    ]
+    return filled([Column("Function", False), *_count_columns(comparison)], rows)
+
+
+def _operator_grid(operators: Sequence[OperatorChange], comparison: Comparison) -> Grid:
+    is_renumbered = any(not row.base or row.base.index != row.latest.index for row in operators)
     rows = [
         [
-            *(figure(op.index if op else None, str) for op in (row.base, row.new)),
+            figure(row.new.index if row.new else None, str),
             Cell(printable(row.op)),
-            Cell(" → ".join(filter(None, shapes(row.latest)))),
             *_cells(row.change, comparison.same_measure),
+            figure(row.base.index if row.base and (is_renumbered or not row.new) else None, str),
             Cell(_remark(row)),
+            Cell(printable(_kernels(row))),
+            Cell(" → ".join(filter(None, shapes(row.latest)))),
             Cell(printable(tensor_name(row.latest)), style="name"),
             Cell(printable(row.latest.name)),
         ]
-        for row in comparison.operators
+        for row in operators
     ]
-    head = [Column("BASE #"), Column("NEW #"), Column("Operator", False), Column("Shapes", False)]
-    tail = [Column("Remark", False), Column("Output tensor", False), LAYER]
-    return filled([*head, *_count_columns(comparison), *tail], rows)
+    head = [Column("#"), Column("Operator", False, picked=True)]
+    tail = [Column(title, False) for title in ("Remark", "Kernel", "Shapes", "Output tensor")]
+    return filled([*head, *_count_columns(comparison), Column("BASE #"), *tail, LAYER], rows)
+
+
+def _kernels(row: OperatorChange) -> str:
+    named = [op.kernel for op in (row.base, row.new) if op]
+    return " → ".join(dict.fromkeys(name or "unknown" for name in named)) if any(named) else ""
 
 
 def _remark(row: OperatorChange) -> str:

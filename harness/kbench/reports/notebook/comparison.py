@@ -24,7 +24,7 @@ def _verdict_blocks(outcome: Outcome) -> Iterator[CellBlock]:
 
 def _detail_blocks(outcome: Outcome) -> Iterator[CellBlock]:
     """Only the ends of long tables of figures are folded, since any sentence may be a warning."""
-    for block in layout.detail_blocks(outcome):
+    for block in layout.detail_blocks(outcome, in_words=True):
         if isinstance(block, Grid) and block.columns[1].numeric and block.rows[_MOST_OPEN_ROWS:]:
             rest = block.rows[_MOST_OPEN_ROWS:]
             yield Grid(block.columns, block.rows[:_MOST_OPEN_ROWS])

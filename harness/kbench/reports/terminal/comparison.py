@@ -1,7 +1,6 @@
 """A comparison in the terminal, in 80 columns. The verdict comes last."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from kbench.base.text import printable
 from kbench.comparison.outcome import Outcome
@@ -14,9 +13,11 @@ _WIDTH = 80  # whatever the terminal, since the same text goes to files and to C
 _MIN_TEXT_WIDTH = 12  # a narrower column would break most names
 
 
-def format_table(outcome: Outcome) -> str:
-    parts = layout.detail_blocks, layout.overview_blocks, layout.verdict_blocks
-    return format_blocks(chain.from_iterable(part(outcome) for part in parts))
+def format_table(outcome: Outcome, in_words: bool = False) -> str:
+    details = layout.detail_blocks(outcome, in_words)
+    return format_blocks(
+        [*details, *layout.overview_blocks(outcome), *layout.verdict_blocks(outcome)]
+    )
 
 
 def format_blocks(blocks: Iterable[Block]) -> str:
