@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from kbench.base.measures import MEANINGS
 from kbench.base.text import count, plural, printable
+from kbench.comparison.changes import total_change
 from kbench.comparison.record import Change
 from kbench.comparison.wording import growth
 from kbench.reports.arenas import TFLM_LABEL, needed_cell
@@ -101,8 +102,10 @@ def _winner(ranking: Ranking) -> _Winner:
     if ties:
         said.append(f"It ties with {plural(ties, 'other run')}")
     elif len(ranking.costs) > 1:
-        rival, _, cost = ranking.costs[1]
-        said.append(f"The next is {rival.label}, at {growth(Change(least, cost))}")
+        rival, other, cost = ranking.costs[1]
+        is_noise = not ranking.by_time and total_change(result, other).is_noise
+        gap = "within the noise" if is_noise else f"at {growth(Change(least, cost))}"
+        said.append(f"The next is {rival.label}, {gap}")
     if result.outputs == "unchecked":
         said.append("Its outputs were not checked")
     link = quote(report_of(row))

@@ -31,7 +31,13 @@ _NAME_ORDER = (
     *("tflm_include", "toolchain", "opt", "cflags", "runner", "timeout", "port", "load"),
     *("explain", "clock"),
 )
-_PLAIN = ("target", "runtime", "kernels", "isa", "runner")  # their values speak for themselves
+PLAIN_OPTIONS = (
+    "target",
+    "runtime",
+    "kernels",
+    "isa",
+    "runner",
+)  # their values speak for themselves
 
 
 @dataclass(frozen=True)
@@ -95,7 +101,9 @@ def _configurations(
         options = dict(zip(axes, values, strict=True))
         varying = {key: labels[key][options[key]] for key in labels}
         label = printable(" ".join(f"{key}={text}" for key, text in varying.items())) or "default"
-        words = [slug(text if key in _PLAIN else f"{key}_{text}") for key, text in varying.items()]
+        words = [
+            slug(text if key in PLAIN_OPTIONS else f"{key}_{text}") for key, text in varying.items()
+        ]
         yield label, words, options, _arguments(options, suite.origins)
 
 

@@ -1,6 +1,8 @@
 """The charts of a sweep's overview: speed against memory, and each model's runs in order."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import product
 from urllib.parse import quote
 
 from kbench.base.text import count, plural, printable, slug
@@ -18,6 +20,7 @@ from kbench.reports.html.drawing import (
 )
 from kbench.reports.html.parts import Section
 from kbench.result.record import Result
+from kbench.sweeps.plan import PLAIN_OPTIONS
 from kbench.sweeps.ranking import Ranking
 from kbench.sweeps.rows import Row
 from kbench.sweeps.run_reports import report_of
@@ -25,6 +28,8 @@ from kbench.sweeps.times import time_words
 
 _GLYPHS = "●■▲◆✚★Y"  # how text shows each of SYMBOLS
 _HEIGHT, _DOT, _BEST_DOT = 380, 9, 14  # in pixels
+_CELLS = 60  # along each axis; two points less than a cell apart would hide each other
+_LEAST_SPAN = math.log(2)  # of an axis, with its margins
 _MOST_BARS = 20
 _MOST_OPEN = 6  # of the models' charts
 _MOST_SHARING = 5  # of the other runs that a point's hover text names
@@ -42,28 +47,27 @@ def speed_against_memory(
     ]
     if not drawn:
         return None
-    drawn.sort(key=lambda run: run[0].name not in best)  # the first label in a place is kept
+    drawn.sort(key=lambda run: (run[0].name not in best, run[1].cycles))
     models = list(dict.fromkeys(row.model for row, _ in runs))
     symbols = dict(zip(models, SYMBOLS, strict=False)) if 1 < len(models) <= len(SYMBOLS) else {}
     shown = {row.name for row, _ in drawn}
     colours = _colours(row.label for row, _ in runs if row.name in shown)
-    places: dict[tuple[int, float], list[tuple[Row, Result]]] = {}
-    for row, result in drawn:
-        places.setdefault((result.arena_bytes or 0, result.cycles), []).append((row, result))
-    dots = []
-    for place, ((row, result), *others) in places.items():
+    crowds, dots = _crowds(drawn), []
+    for (row, result), *others in crowds:
         # A label says what the colour and the shape do not.
-        words = [row.model] * (row.name in best or not symbols) + [row.label] * (not colours)
-        label = ", ".join(words) + (f" and {len(others):,} more" if others and words else "")
-        same = [f"The same: {other.title}" for other, _ in others[:_MOST_SHARING]]
+        names_model = len(models) > 1 and (row.name in best or not symbols)
+        words = [printable(row.model)] * names_model + [_short_label(row)] * (not colours)
+        label = ", ".join(words) + (f" +{len(others):,}" if others else "")
+        near = [f"Also here: {other.title}" for other, _ in others[:_MOST_SHARING]]
         dots.append(
             Dot(
-                *place,
+                result.arena_bytes or 0,
+                result.cycles,
                 size=_BEST_DOT if row.name in best else _DOT,
                 symbol=symbols.get(row.model, "circle"),
                 colour=colours.get(row.label, SERIES_COLOURS[0]),
-                label=printable(label) if len(models) > 1 or not colours else "",
-                hover=hover_text(*_facts(row, result), *same),
+                label=label.strip(),
+                hover=hover_text(*_facts(row, result), *near),
                 link=quote(report_of(row)),
             )
         )
@@ -72,8 +76,8 @@ def speed_against_memory(
     caption = "Lower left is better. Both axes are logarithmic. Click a point for its run's report."
     if shown.intersection(best):
         caption += " A large point is a best run."
-    if len(places) < len(drawn):
-        caption += " Runs with the same figures share a point."
+    if len(crowds) < len(drawn):
+        caption += " +1 means that one more run is too close to draw. Point at it to see which."
     if symbols:
         shapes = (f"{glyph}\u00a0{model}" for glyph, model in zip(_GLYPHS, symbols, strict=False))
         caption += f" The shapes are models: {', '.join(shapes)}."
@@ -81,6 +85,34 @@ def speed_against_memory(
         caption += f" Left out for wrong outputs, no count or no arena figure: {left_out}."
     key, title = f"plot-{slug(measure)}", f"Speed against memory, in {measure}"
     return Section(key, title, caption, figure, legend=list(colours.items()))
+
+
+def _crowds(runs: Sequence[tuple[Row, Result]]) -> list[list[tuple[Row, Result]]]:
+    """The runs of each point. It stands where the first of them does."""
+    xs = _in_cells([result.arena_bytes or 1 for _, result in runs])
+    ys = _in_cells([result.cycles for _, result in runs])
+    points: dict[tuple[int, int], tuple[float, float, list[tuple[Row, Result]]]] = {}
+    for run, x, y in zip(runs, xs, ys, strict=True):
+        around = product(*((int(at), int(at) - 1, int(at) + 1) for at in (x, y)))
+        for other_x, other_y, crowd in (points[cell] for cell in around if cell in points):
+            if abs(other_x - x) < 1 and abs(other_y - y) < 1:
+                crowd.append(run)
+                break
+        else:
+            points[int(x), int(y)] = x, y, [run]
+    return [crowd for _, _, crowd in points.values()]
+
+
+def _in_cells(values: Sequence[float]) -> list[float]:
+    least = min(values)
+    span = math.log(max(values) / least) + _LEAST_SPAN
+    return [_CELLS * math.log(value / least) / span for value in values]
+
+
+def _short_label(row: Row) -> str:
+    """Without the names that a value makes plain, since a phone cuts off the end."""
+    words = row.label.split(" ")
+    return " ".join(w.split("=", 1)[-1] if w.split("=")[0] in PLAIN_OPTIONS else w for w in words)
 
 
 def _colours(labels: Iterable[str]) -> dict[str, str]:
@@ -111,7 +143,7 @@ def ranked_runs(rankings: Sequence[Ranking]) -> Iterator[Section]:
                 after=summary.duration(result) if ranking.by_time else count(cost),
                 link=quote(report_of(row)),
             )
-            bars.append((row.label, [bar]))
+            bars.append((_short_label(row), [bar]))
         caption = "The fastest is first."
         if len(bars) < len(ranking.costs):
             caption = f"The fastest {len(bars)} of {len(ranking.costs):,} runs."

@@ -15,6 +15,7 @@ from kbench.reports.html.result import fact_sections, output_warnings, outputs_h
 from kbench.reports.slow_path import slow_path
 from kbench.reports.speedup import speedup
 from kbench.result.frames import shapes, tensor_name
+from kbench.result.record import Result
 
 _MAX_BARS = 12  # more would bury the largest
 # A change is trivial if it is below both shares.
@@ -26,13 +27,17 @@ _Row = TypeVar("_Row", OperatorChange, FunctionChange)
 def comparison_page(comparison: Comparison, labels: Sequence[str]) -> Page:
     base, new = comparison.base, comparison.new
     return Page(
-        title=" → ".join(dict.fromkeys(map(summary.title, (base, new)))),
+        title=" → ".join(dict.fromkeys(map(_subject, (base, new)))) + ": the difference",
         subtitle=speedup(comparison).sentence,
         headlines=list(_headlines(comparison, labels)),
         notes=[*dict.fromkeys(map(summary.measure_sentence, (base, new))), *comparison.notes],
         warnings=[*output_warnings(base, "BASE: "), *output_warnings(new, "NEW: ")],
         sections=list(_sections(comparison)),
     )
+
+
+def _subject(result: Result) -> str:
+    return " on ".join(filter(None, [result.name or "Profile", result.target]))
 
 
 def _ratio(change: Change) -> float | None:
@@ -92,20 +97,26 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
             [Cell(printable(row.op)), *_cells(row.change, comparison.same_measure)]
             for row in comparison.types
         ]
-        yield Section("type-table", "Types of operator", grid=filled(columns, rows))
+        title = _with_unit("Types of operator", comparison)
+        yield Section("type-table", title, grid=filled(columns, rows))
     functions = comparison.functions
     yield from _tables("function-table", "function", "", functions, _function_grid, comparison)
     if comparison.memory:
-        columns = [Column("Part", False), *_change_columns("bytes")]
+        columns = [Column("Part", False), *_change_columns()]
         # A size that one side does not record has not changed by its whole amount.
         rows = [
             [Cell(printable(row.name)), *_cells(row.change, True, absent_is_zero=False)]
             for row in comparison.memory
         ]
-        yield Section("memory", "Memory", grid=filled(columns, rows))
+        yield Section("memory", "Memory, in bytes", grid=filled(columns, rows))
     of_base, of_new = fact_sections(comparison.base, "BASE"), fact_sections(comparison.new, "NEW")
     for pair in zip(of_base, of_new, strict=True):
         yield from pair
+
+
+def _with_unit(title: str, comparison: Comparison) -> str:
+    """Otherwise the columns name their measures."""
+    return f"{title}, in {comparison.new.measure}" if comparison.same_measure else title
 
 
 def _name(row: OperatorChange) -> str:
@@ -134,7 +145,8 @@ def _tables(
     comparison: Comparison,
 ) -> Iterator[Section]:
     """The rows that matter, then the others, folded."""
-    notable, trivial, least = list(rows), [], 1
+    trivial: list[_Row] = []
+    notable, least = list(rows), 1
     if rows and comparison.same_measure:
         notable, least = [], _least_notable([row.change for row in rows], comparison)
         for row in rows:
@@ -142,7 +154,8 @@ def _tables(
             (notable if is_altered or _is_notable(row.change, least) else trivial).append(row)
         caption = f"The largest gain or loss is first. {caption}"
     if notable:
-        yield Section(key, f"{noun.capitalize()}s", caption, grid=grid_of(notable, comparison))
+        title = _with_unit(f"{noun.capitalize()}s", comparison)
+        yield Section(key, title, caption, grid=grid_of(notable, comparison))
     if trivial:
         title, caption, measure = f"{plural(len(trivial), noun)} with ", "", comparison.new.measure
         if any(row.change.delta for row in trivial):
@@ -151,7 +164,7 @@ def _tables(
             noise = ", or within the noise" if any(row.change.is_noise for row in trivial) else ""
             caption = f"Each changed by less than {least:,}{noise}."
         else:
-            title += "no change"
+            title += f"no change in {measure}"
         grid = grid_of(trivial, comparison)
         yield Section(f"{key}-trivial", title, caption, grid=grid, folded=True)
 
@@ -199,16 +212,16 @@ def _ratio_bars(
     return Section(key, title, caption, bar_chart(shown, Axis(unit)), half=True)
 
 
-def _change_columns(unit: str, summed: bool = False) -> list[Column]:
+def _change_columns(summed: bool = False) -> list[Column]:
     """The change is first, so that a phone shows it beside the name."""
-    change, *sides = (Column(f"{t} {unit}", summed=summed) for t in ("Change in", "BASE", "NEW"))
+    change, *sides = (Column(title, summed=summed) for title in ("Change", "BASE", "NEW"))
     return [change, Column("%"), *sides]
 
 
 def _count_columns(comparison: Comparison) -> list[Column]:
     base, new = comparison.base.measure, comparison.new.measure
     if comparison.same_measure:
-        return _change_columns(new, summed=True)
+        return _change_columns(summed=True)
     return [Column("NEW / BASE"), Column(f"BASE {base}"), Column(f"NEW {new}")]
 
 
