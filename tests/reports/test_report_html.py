@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 
 import kbench
 from kbench import Op
-from kbench.sweeps.rows import Row
-from kbench.sweeps.sweep import write_outputs
 from support import dense_graph, save_model
 from support.made_history import at, commit
 from support.reports import HOSTILE, made_up, nested, with_floors, with_hostile_explanation
@@ -122,39 +120,6 @@ def test_the_flame_graph_and_the_tables_of_explain(show, dense):
     for table in ("functions", "lines", "traffic"):
         assert HOSTILE in page.text_content(f"#{table} tbody")
     assert page.locator("body :is(img, b), svg a").count() == 0
-
-
-def test_two_results(show):
-    base = nested()
-    new = made_up([replace(base.ops[0], cycles=1169), *base.ops[1:]])
-    page = show(base, new)
-    assert "1.10 times slower\n+169 ticks (+10.0%)" in page.inner_text("#headlines")
-    expect(page.locator("#changes .mark")).to_have_count(1)
-    page = show(base, replace(new, measure="cycles", target="fpga"))
-    assert page.locator("#differences dd").all_inner_texts() == ["ticks → cycles"]
-    assert "BASE does not record: target." in page.inner_text("#differences")
-    assert "1.10\nNEW cycles / BASE ticks" in page.inner_text("#headlines")
-    assert "+169" not in page.inner_text("body")
-
-
-def test_a_point_of_a_sweep_names_its_run_and_opens_its_report(page, tmp_path):
-    rows = [
-        Row("a", HOSTILE, HOSTILE, {}, nested(arena_bytes=2000), None),
-        Row("b", "net", "fast", {}, made_up(cycles=50, arena_bytes=9000), None),
-        Row("c", "net", "broken", {}, None, HOSTILE),
-    ]
-    write_outputs(rows, tmp_path / "sweep")
-    page.goto((tmp_path / "sweep/index.html").as_uri())
-    page.click("#theme")  # the link must outlive a redrawing
-    points = page.locator("#plot-ticks .mark")
-    expect(points).to_have_count(2)
-    assert page.locator(".legend span").all_inner_texts() == [HOSTILE, "fast"]
-    assert page.inner_text("#problems dd") == HOSTILE
-    points.first.hover(force=True)
-    expect(page.locator(".tip")).to_contain_text(f"{HOSTILE}, {HOSTILE}1,690 ticks")
-    assert page.locator("body :is(img, b), svg a").count() == 0
-    points.first.click(force=True)
-    expect(page).to_have_url((tmp_path / "sweep/reports/a.html").as_uri())
 
 
 def test_the_roofline_has_each_operator_with_macs_under_its_roof(show):

@@ -46,13 +46,13 @@ def slow_path(result: Result, side: str) -> tuple[str, Grid | None] | None:
         [
             Cell(printable(kind)),
             figure(group.cycles if is_timed else None),
-            Cell(printable(reason), style="words"),
+            Cell(printable(reason)),
             Cell(_listed(list(group.numbers))),
         ]
         for (kind, reason), group in sorted(groups.items(), key=lambda item: -item[1].cycles)
     ]
     columns = [Column("Type", False), Column(result.measure.capitalize())]
-    columns += [Column("Why", False), Column("Operators", False)]
+    columns += [Column("Why", False, style="prose"), Column("Operators", False)]
     return said, filled(columns, rows) if rows else None
 
 

@@ -14,7 +14,7 @@ from kbench.base.errors import InputError, KbenchError
 from kbench.base.storage import packed_json
 from kbench.base.text import plural
 from kbench.check.oracle import oracle_version
-from kbench.comparison.budgets import fallbacks, overruns
+from kbench.comparison.budgets import budget_flags, fallbacks, overruns
 from kbench.config.options import names_in
 from kbench.config.settings import Settings, settle
 from kbench.measurement.plan import plan_build, with_run
@@ -160,11 +160,20 @@ class Collector:
 
     def _add(self, name: str, result: Result | None, failure: str | None = None) -> None:
         run, unmet = self._runs[name], []
+        held: dict[str, None] = {}
         if result:
             for gates in (*run.budgets, self._resolved[name].settings.gates):
                 unmet += [*overruns(result, gates), *fallbacks(result, gates)]
+                held |= dict.fromkeys(budget_flags(gates))
         self._rows[name] = Row(
-            name, run.model, run.configuration, run.options, result, failure, tuple(unmet)
+            name,
+            run.model,
+            run.configuration,
+            run.options,
+            result,
+            failure,
+            tuple(unmet),
+            budgets=tuple(held),
         )
 
     def _show_progress(self) -> None:

@@ -25,6 +25,7 @@ class Row:
     pair: Pair | None = None  # with the baseline
     has_crashed: bool = False
     refusal: Refusal | None = None
+    budgets: tuple[str, ...] = ()  # the flags of those that it was held to
 
     @property
     def is_run(self) -> bool:

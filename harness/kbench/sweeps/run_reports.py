@@ -33,8 +33,11 @@ def write_reports(rows: Sequence[Row], folder: Path) -> None:
         path = folder / report_of(row)
         if row.result is None:
             path.unlink(missing_ok=True)
-        elif not _starts_with(path, stamp := _stamp(row.title, row.result)):
-            write_atomically(path, stamp + _report(row.title, row.result))
+            continue
+        # The stored result has no budgets, since another sweep may use it with others.
+        result = replace(row.result, budgets=row.budgets, shortfalls=row.budget_failures)
+        if not _starts_with(path, stamp := _stamp(row.title, result)):
+            write_atomically(path, stamp + _report(row.title, result))
             has_written = True
     if has_written or (any(row.result for row in rows) and not library.is_file()):
         write_atomically(library, library_source())

@@ -8,7 +8,7 @@ from kbench.base.text import count, plural, printable
 from kbench.comparison.record import Change, Comparison, FunctionChange, OperatorChange
 from kbench.comparison.wording import growth
 from kbench.reports import numbers, summary
-from kbench.reports.blocks import LAYER, Cell, Column, Grid, figure, filled
+from kbench.reports.blocks import LAYER, OPERATOR, Cell, Column, Grid, figure, filled
 from kbench.reports.html.drawing import OTHER_COLOUR, Axis, Bar, bar_chart, hover_text
 from kbench.reports.html.parts import Headline, Page, Section
 from kbench.reports.html.result import fact_sections, output_warnings, outputs_headline
@@ -258,7 +258,7 @@ def _operator_grid(operators: Sequence[OperatorChange], comparison: Comparison) 
         ]
         for row in operators
     ]
-    head = [Column("#"), Column("Operator", False, picked=True)]
+    head = [Column("#"), OPERATOR]
     tail = [Column(title, False) for title in ("Remark", "Kernel", "Shapes", "Output tensor")]
     return filled([*head, *_count_columns(comparison), Column("BASE #"), *tail, LAYER], rows)
 

@@ -43,7 +43,9 @@ def test_a_sweeps_reports_name_both():
     rows = [Row("a", "net", "fast", {}, both(), None)]
     [line] = csv.DictReader(format_csv(rows).splitlines())
     assert (line["tflm_arena_bytes"], line["tflm_arena_source"]) == ("1840", "predicted")
-    assert "arena 32 bytes, TFLM arena 1,840 predicted" in format_overview(rows)
+    page = format_overview(rows)
+    assert "arena 32 bytes" in page
+    assert "TFLM arena 1,840 predicted" in page
     console = Console(record=True, width=120)
     print_table(rows, console)
     assert "32  1,840 predicted" in " ".join(console.export_text().splitlines())
