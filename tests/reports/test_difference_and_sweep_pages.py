@@ -38,10 +38,10 @@ def test_a_point_of_a_sweep_names_its_run_and_opens_its_report(page, tmp_path):
     expect(points).to_have_count(2)
     assert page.locator(".legend span").all_inner_texts() == [HOSTILE, "fast"]
     assert page.inner_text("#problems dd") == HOSTILE
-    points.first.hover(force=True)
+    points.last.hover(force=True)
     expect(page.locator(".tip")).to_contain_text(f"{HOSTILE}, {HOSTILE}1,690 ticks")
     assert page.locator("body :is(img, b), svg a").count() == 0
-    points.first.click(force=True)
+    points.last.click(force=True)
     expect(page).to_have_url((tmp_path / "sweep/reports/a.html").as_uri())
 
 

@@ -34,7 +34,7 @@ def test_names_stay_text(show, tmp_path):
     expect(page.locator("#timeline .tip")).to_contain_text(HOSTILE[:59])
     assert page.locator("body :is(img, b), svg a").count() == 0
     page = show(result, replace(result, ops=ops[1:]))
-    expect(page.locator("#changes .ytick")).to_contain_text(HOSTILE[:15])
+    expect(page.locator("#changes .ytick").first).to_contain_text(HOSTILE[:15])
     assert page.locator("body :is(img, b), svg a").count() == 0
 
 

@@ -190,7 +190,7 @@ def _bars(
         text = numbers.signed(delta)
         hover = hover_text(name, f"{text} {measure}")
         bars.append((name, [Bar(delta, f"var(--{tone or 'other'})", hover, after=text)]))
-    caption = "A bar to the left is a gain. Together the bars make the change of the total."
+    caption = "A bar to the left is a saving. Together the bars make the change of the total."
     chart = bar_chart(bars, Axis(f"{measure}, NEW minus BASE"))
     return Section(key, title, caption, chart, half=True)
 
