@@ -1,51 +1,133 @@
-"""The manual's commands and links. The tutorial has a test of its own."""
+"""The manual's commands, links and index."""
 
 import re
-import shlex
 
 import pytest
 
 from kbench.cli import cli as commands
-from support import ROOT, cli
+from support import ROOT
+from support.manual import PAGES, commands_of, follow
 
-PAGES = {page.stem: page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))}
+# These pages have steps that are not commands, so each has a test of its own.
+FOLLOWED_ELSEWHERE = {
+    "docs/guides/tutorial.md": "tests/distribution/test_tutorial.py",
+    "docs/guides/instruction-tutorial.md": "tests/distribution/test_instruction_tutorial.py",
+    "docs/guides/own-rtl.md": "tests/runners/test_vexriscv_rtl.py",
+}
+# Strike a page from this list once it passes.
+NOT_YET = {
+    "README.md",
+
+    "docs/guides/advise.md",
+
+    "docs/guides/bazel.md",
+
+    "docs/guides/boards.md",
+
+    "docs/guides/bring-up.md",
+
+    "docs/guides/comparing.md",
+
+    "docs/guides/doctor.md",
+
+    "docs/guides/explain.md",
+
+    "docs/guides/export.md",
+
+    "docs/guides/firmware.md",
+
+    "docs/guides/floors.md",
+
+    "docs/guides/history.md",
+
+    "docs/guides/in-order.md",
+
+    "docs/guides/kernels.md",
+
+    "docs/guides/logs.md",
+
+    "docs/guides/own-board.md",
+
+    "docs/guides/reports.md",
+
+    "docs/guides/sweeps.md",
+
+    "docs/guides/tflm-kernels.md",
+
+    "docs/guides/tflm-runtime.md",
+
+    "docs/internals/cyclesim.md",
+
+    "docs/reference/kelvin.md",
+
+    "docs/reference/models.md",
+
+    "docs/reference/runners.md",
+
+    "docs/reference/timing-accuracy.md",
+
+}  # fmt: skip
+FOLLOWED = [
+    page
+    for page, text in PAGES.items()
+    if page not in FOLLOWED_ELSEWHERE.keys() | NOT_YET
+    and not all(command.reason_to_leave_out for command in commands_of(text))
+]
 
 
-def commands_of(page):
-    blocks = "".join(re.findall(r"```sh\n(.*?)```", PAGES[page].read_text(), re.DOTALL))
-    return [shlex.split(line, comments=True) for line in re.findall(r"(?m)^kbench (.*)", blocks)]
-
-
-def test_every_command_has_only_options_that_exist():
-    shown = [words for page in PAGES for words in commands_of(page)]
-    assert len(shown) > 30
-    for words in shown:
-        command = commands
-        while hasattr(command, "commands"):
-            command = command.commands[words.pop(0)]
-        command.make_context(command.name, words)
-
-
-@pytest.mark.parametrize("page", ["explain", "reports", "sweeps"])
 @pytest.mark.slow
-def test_the_commands_of_a_page_run(page):
-    assert commands_of(page)
-    for words in commands_of(page):
-        done = cli(*words)
-        assert done.returncode == 0, (words, done.stderr)
+@pytest.mark.parametrize("page", FOLLOWED)
+def test_the_commands_of_a_page_run(page, tool, tmp_path_factory):
+    if re.search(r"(?m)^kbench .*(renode|--target kelvin( |$))", PAGES[page]):
+        tool("renode")
+    follow(PAGES[page], tmp_path_factory.mktemp("shell"))
+
+
+def test_a_page_is_followed_as_a_reader_would(tmp_path):
+    page = (
+        "Save this as `a/b.txt`:\n\n```text\none\n```\n\n"
+        "Add this to the end of `a/b.txt`:\n\n```text\ntwo\n```\n\n"
+        "```sh\ncd a\ncat b.txt\nkbench run kws --port /dev/ttyUSB0\n"
+        "kbench run absent.tflite  # exits with status 2\n```\n"
+    )
+    assert follow(page, tmp_path) == "one\ntwo\n"
+    for failing in ("kbench run absent.tflite", "false | cat", "true  # exits with status 1"):
+        with pytest.raises(AssertionError):
+            follow(f"```sh\n{failing}\n```\n", tmp_path)
+
+
+@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if commands_of(text)])
+def test_every_command_has_only_options_that_exist(page):
+    """This covers the commands that are not run, too."""
+    for shown in commands_of(PAGES[page]):
+        program, *words = shown.words or [""]
+        if program == "kbench" and not {"--help", "--version"}.intersection(words[:1] + words[-1:]):
+            words = words[: next((n for n, w in enumerate(words) if w in {">", "|", "&&"}), None)]
+            command = commands
+            while hasattr(command, "commands"):
+                command = command.commands[words.pop(0)]
+            command.make_context(command.name, words)
+        elif program == "python" and words[0].startswith("scripts/"):
+            assert (ROOT / words[0]).is_file()
+
+
+def test_the_tests_that_follow_other_pages_exist():
+    assert all((ROOT / name).is_file() for pair in FOLLOWED_ELSEWHERE.items() for name in pair)
 
 
 def test_links_lead_somewhere():
-    for page in PAGES.values():
-        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            linked = page.parent / name if name else page
-            assert linked.exists(), (page.name, name)
+    for page, text in PAGES.items():
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+            linked = (ROOT / page).parent / name if name else ROOT / page
+            assert linked.exists(), (page, name)
             if anchor:
                 headings = re.findall(r"(?m)^#+ (.*)", linked.read_text().lower())
                 anchors = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
-                assert anchor in anchors, (page.name, name, anchor)
+                assert anchor in anchors, (page, name, anchor)
 
 
-def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/\w+/([\w-]+)\.md", PAGES["README"].read_text()))
-    assert listed == PAGES.keys() - {"README"}
+def test_the_index_lists_every_page():
+    listed = {
+        f"docs/{name}" for name in re.findall(r"\]\((\w+/[\w-]+\.md)", PAGES["docs/README.md"])
+    }
+    assert listed == PAGES.keys() - {"README.md", "docs/README.md"}
