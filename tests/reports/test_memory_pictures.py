@@ -66,6 +66,10 @@ def test_a_prediction_says_so_and_how_it_fared():
     assert all("as predicted" in found[key].title for key in ("arena", "arena-bytes"))
     assert "288 bytes and not 256" in found["arena"].caption
     assert ("Measured", "288 bytes (+32)") in found["arena-bytes"].facts
+    found = sections_of(
+        arena_map=arena, arena_size=400, tflm_arena_bytes=320, tflm_arena_source="measured"
+    )
+    assert "TFLM needs 320" in dict(found["arena-bytes"].facts)["Spare"]
     assert "exactly what TFLM" in sections_of(arena_map=arena, arena_bytes=256)["arena"].caption
 
 

@@ -73,7 +73,7 @@ def test_nothing_is_drawn_that_was_not_measured(show):
     assert page.locator(".chart, table").count() == 0
     page = show(nested(ops_are_types=True))
     assert "only a sum for each type" in page.inner_text("#notes")
-    assert page.locator("#timeline, #arena").count() == 0
+    assert page.locator("#timeline, #memory").count() == 0
 
 
 def test_thousands_of_operators(show):

@@ -24,14 +24,15 @@ from kbench.result.record import Result
 
 _HEIGHT = 440  # in pixels
 _COLUMNS, _ROWS = 50, 10  # of the cells in which small blocks are joined
+_IDLE_SUBGRAPH = f"color-mix(in srgb, {SERIES_COLOURS[3]} 25%, transparent)"
 # Each kind's title, its colour, and what its bytes are.
 _KINDS = {
     "tensor": ("Tensors", SERIES_COLOURS[0], "inputs and outputs of operators"),
     "scratch": ("Scratch", SERIES_COLOURS[1], "a kernel's working space for one operator"),
     "state": ("State", SERIES_COLOURS[2], "kept from one inference to the next"),
-    "subgraph": ("Subgraphs", SERIES_COLOURS[6], "set aside for the subgraphs that operators call"),
+    "subgraph": ("Subgraphs", SERIES_COLOURS[3], "set aside for the subgraphs that operators call"),
     "overread": ("Overread", SERIES_COLOURS[4], "room for vector loads that run past a tensor"),
-    "records": ("TFLM's records", SERIES_COLOURS[3], "of the graph, and each kernel's own data"),
+    "records": ("TFLM's records", SERIES_COLOURS[6], "of the graph, and each kernel's own data"),
     "idle": ("Idle tensors", SERIES_COLOURS[5], "TFLM plans them, though no operator uses them"),
     PADDING: ("Alignment", "", "padding after blocks"),
     GAPS: ("Gaps", "", "unused at this moment, because of how the blocks were packed"),
@@ -66,7 +67,10 @@ def _facts(result: Result, arena: ArenaMap, found: Account) -> Iterator[tuple[st
     if used != arena.size:
         yield "Measured", f"{used:,} bytes ({used - arena.size:+,})"
     if (spare := (result.arena_size or 0) - used) > 0:
-        yield "Spare", f"{spare:,} bytes more, in the {used + spare:,} that the image sets aside"
+        words = f"{spare:,} bytes more, in the {used + spare:,} that the image sets aside"
+        if result.tflm_arena_source == "measured" and (needed := result.tflm_arena_bytes):
+            words += f"; TFLM needs {needed:,} to set up and run"
+        yield "Spare", words
 
 
 def _source_sentence(result: Result, arena: ArenaMap) -> str:
@@ -143,6 +147,8 @@ def _rect(arena: ArenaMap, block: Block, layers: set[int]) -> Rect:
         title = f"Tensor {block.tensor}"
     if block.subgraph:
         title = f"{'Space' if block.kind == 'subgraph' else title} of subgraph {block.subgraph}"
+    if block.subgraph and arena.source == "built" and block.kind != "state":
+        colour = _KINDS["subgraph"][1] if is_brief else _IDLE_SUBGRAPH  # as the account has them
     user = None if block.operator is None else _number(arena, block.operator)
     hover = hover_text(
         title,

@@ -38,7 +38,7 @@ _LEAST_SHARE = 0.2  # in a region that is emptier than this, the parts are too t
 
 
 def memory_sections(result: Result) -> Iterator[Section]:
-    """The first has the key `memory`, which the top of the page links to."""
+    """The first has the key `memory`, so that one link reaches them on any page."""
     arena = result.arena_map
     sections = [
         *_regions(result),
