@@ -1,4 +1,4 @@
-"""Prints how close kbench's counts are to real TFLM's, as the table in the docs.
+"""Prints how close kbench's counts are to real TFLM's, for docs/reference/figures.md.
 
     python scripts/accuracy.py MODELS_FOLDER BASELINE.csv [MODELS_FOLDER BASELINE.csv]...
 

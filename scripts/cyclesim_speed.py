@@ -1,4 +1,4 @@
-"""Measures the cycle simulator against Spike, as the table in docs/internals/cyclesim.md.
+"""Measures the cycle simulator against Spike, for docs/reference/figures.md.
 
 python scripts/cyclesim_speed.py
 

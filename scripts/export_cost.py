@@ -1,4 +1,4 @@
-"""Prints each exported example's cycles beside a run's, as the table in docs/guides/export.md.
+"""Prints each exported example's cycles beside a run's, for docs/reference/figures.md.
 
 python scripts/export_cost.py [MODEL...]    by default, every bundled model
 """

@@ -1,4 +1,4 @@
-"""Prints how close kelvin-timed is to Kelvin's RTL, as the tables in docs/reference/kelvin.md.
+"""Prints how close kelvin-timed is to Kelvin's RTL, for docs/reference/figures.md.
 
 python scripts/kelvin_accuracy.py
 """

@@ -1,4 +1,4 @@
-"""Prints what Kelvin's kernels take, and gain on upstream's, for the manual.
+"""Prints what Kelvin's kernels take, and gain on upstream's, for docs/reference/figures.md.
 
 python scripts/kelvin_gain.py MODEL...
 """

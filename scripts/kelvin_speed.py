@@ -1,4 +1,4 @@
-"""Measures how fast Kelvin is simulated, against Spike, as the table in docs/reference/kelvin.md.
+"""Measures how fast Kelvin is simulated, against Spike, for docs/reference/figures.md.
 
 python scripts/kelvin_speed.py [MODEL...]
 

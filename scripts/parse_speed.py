@@ -1,4 +1,4 @@
-"""Measures `kbench parse` on large captures, as the table in docs/guides/logs.md.
+"""Measures `kbench parse` on large captures, for docs/reference/figures.md.
 
 python scripts/parse_speed.py
 """

@@ -1,4 +1,4 @@
-"""Measures what kbench adds to Renode, as the figures in docs/reference/runners.md.
+"""Measures what kbench adds to Renode, for docs/reference/figures.md.
 
     python scripts/renode_overhead.py [MODEL]
 

@@ -1,4 +1,4 @@
-"""Prints what the vector kernels gain, as the table in docs/guides/kernels.md.
+"""Prints what the vector kernels gain, for docs/reference/figures.md.
 
 python scripts/rvv_gain.py MODEL...
 """

@@ -1,4 +1,4 @@
-"""Measures kbench's own speed and memory, as the table in docs/reference/speed.md.
+"""Measures kbench's own speed and memory, for docs/reference/figures.md.
 
     python scripts/speed.py
 
@@ -42,10 +42,9 @@ def repeated(command: Callable[[int], Sequence[object]]) -> tuple[float, float]:
     return statistics.median(seconds), max(megabytes)
 
 
-def show(what: str, figures: tuple[float, float], target: float) -> None:
+def show(what: str, figures: tuple[float, float]) -> None:
     seconds, megabytes = figures
-    verdict = "" if seconds < target else " (missed)"
-    print(f"| {what} | {seconds:.2f} s | {target:g} s{verdict} | {megabytes:.0f} MB |", flush=True)
+    print(f"| {what} | {seconds:.2f} s | {megabytes:.0f} MB |", flush=True)
 
 
 def overhead(run: Sequence[object], bare: Sequence[object]) -> tuple[float, float]:
@@ -55,23 +54,23 @@ def overhead(run: Sequence[object], bare: Sequence[object]) -> tuple[float, floa
 
 
 def main() -> None:
-    print("| What | Measured | Target | Peak memory |\n|---|--:|--:|--:|")
-    show("First ever `kbench run --profile kws`", measure([KBENCH, "run", "--profile", "kws"]), 30)
+    print("| What | Time | Peak memory |\n|---|--:|--:|")
+    show("First ever `kbench run --profile kws`", measure([KBENCH, "run", "--profile", "kws"]))
     build = [KBENCH, "build", "--profile", "soundstream"]
-    show("Next model, whose kernels are all new (`soundstream`)", measure(build), 2)
+    show("Next model, whose kernels are all new (`soundstream`)", measure(build))
     new = repeated(lambda turn: [*build, "--seed", turn + 1])
-    show("A new model whose kernels are cached", new, 2)
-    show("An unchanged build", repeated(lambda _: build), 0.5)
+    show("A new model whose kernels are cached", new)
+    show("An unchanged build", repeated(lambda _: build))
     image = kbench.build("soundstream", profile=True)
     bare = spike.command(image, Path.cwd())
-    show("What `kbench run` adds to bare Spike", overhead(build[2:], bare), 0.5)
+    show("What `kbench run` adds to bare Spike", overhead(build[2:], bare))
     for model, kernels in (("soundstream", "rvv"), ("resnet", "reference")):
         image = kbench.build(model, profile=True, target="coralnpu", kernels=kernels)
         target = image.manifest.target
         job = write_job(Path.cwd(), Elf(image.elf), target, timing.defaults(target))
         run = [model, "--profile", "--target=coralnpu", f"--kernels={kernels}"]
-        show(f"What it adds to bare cyclesim (`{model}`, `{kernels}`)", overhead(run, job), 0.5)
-    show("`kbench --help`", repeated(lambda _: [KBENCH, "--help"]), 0.2)
+        show(f"What it adds to bare cyclesim (`{model}`, `{kernels}`)", overhead(run, job))
+    show("`kbench --help`", repeated(lambda _: [KBENCH, "--help"]))
 
 
 if __name__ == "__main__":

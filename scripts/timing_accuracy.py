@@ -1,4 +1,4 @@
-"""Prints how close the cycle simulator is to the RTL, for the manual.
+"""Prints how close the cycle simulator is to the RTL, for docs/reference/figures.md.
 
     python scripts/timing_accuracy.py [KEY=VALUE ...]
 
@@ -101,15 +101,11 @@ def case_table(replays: Sequence[Replay]) -> Iterator[str]:
         yield f"| {each.label} | {each.rtl:,} | {each.model:,} | {each.error:+.2%} |"
 
 
-def tables(replays: Sequence[Replay]) -> str:
-    titled = {
-        "Summary": summary_table(replays),
-        f"Runs that are off by more than {NOTABLE:.1%}": case_table(
-            [each for each in replays if abs(each.error) > NOTABLE]
-        ),
-    }
-    return "\n\n".join(f"## {title}\n\n" + "\n".join(lines) for title, lines in titled.items())
+def tables(replays: Sequence[Replay]) -> list[str]:
+    """The summary, and the runs that are furthest off."""
+    notable = [each for each in replays if abs(each.error) > NOTABLE]
+    return ["\n".join(summary_table(replays)), "\n".join(case_table(notable))]
 
 
 if __name__ == "__main__":
-    print(tables([*replay_programs(sys.argv[1:]), *replay_operators(sys.argv[1:])]))
+    print(*tables([*replay_programs(sys.argv[1:]), *replay_operators(sys.argv[1:])]), sep="\n\n")

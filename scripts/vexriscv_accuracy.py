@@ -1,4 +1,4 @@
-"""Prints how close the in-order model is to VexRiscv's RTL, as the table in docs/guides/own-rtl.md.
+"""Prints how close the in-order model is to VexRiscv's RTL, for docs/reference/figures.md.
 
 python scripts/vexriscv_accuracy.py [--kept-aside] [--every-count] [NAME...]
 python scripts/vexriscv_accuracy.py --measure BUILD [--kept-aside] [NAME...]

@@ -56,7 +56,6 @@ NOT_YET = {
 
     "docs/guides/tflm-runtime.md",
 
-    "docs/internals/cyclesim.md",
 
     "docs/reference/kelvin.md",
 

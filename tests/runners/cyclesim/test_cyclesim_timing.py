@@ -27,9 +27,8 @@ def test_the_model_is_as_close_to_the_rtl_as_the_manual_says():
     assert len(misses(second, "", 0.02)) <= 0.05 * len(second)
     assert misses(operators, "in the ITCM", 0.01) == {}
     assert misses(operators, "on the bus", 0.02) == {}
-    assert (
-        tables([*programs, *operators]) in (ROOT / "docs/reference/timing-accuracy.md").read_text()
-    )
+    for table in tables([*programs, *operators]):
+        assert f"\n\n{table}\n\n" in (ROOT / "docs/reference/figures.md").read_text()
 
 
 def test_the_sources_give_the_very_programs_that_were_measured(shared):
