@@ -29,7 +29,7 @@ def main(picture: Path) -> None:
         report = Path(folder, "report.html")
         kbench.report(result, output=report)
         page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.set_viewport_size({"width": 1700, "height": 1000})
+        page.set_viewport_size({"width": 1720, "height": 1240})
         costliest = max(result.ops, key=lambda op: op.cycles)
         page.goto(f"{report.as_uri()}#op={costliest.index}")
         page.wait_for_selector("#panel dd")

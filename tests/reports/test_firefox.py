@@ -51,7 +51,7 @@ def test_from_the_total_to_the_line(firefox, tmp_path):
     firefox.navigate((tmp_path / "report.html").as_uri())
     wait_for("#headlines", "1,698")
     find("#timeline [data-layer='0']").click()
-    wait_for("#panel .loop .source", f"{HOSTILE}:1")
+    wait_for("#panel .loop .source", f":1  {HOSTILE}")
     assert firefox.get_url().endswith("#op=0")
     find("#timeline .canvas").send_keys(Keys.END, Keys.ENTER)
     wait_for("#panel h2", "#499 ADD")
