@@ -28,6 +28,7 @@ lint: .venv/installed-dev
 
 # The pages that are made from the code. Tests fail while they are out of date.
 generated: .venv/installed
+	$(BIN)/python scripts/commands_page.py > docs/reference/commands.md
 	$(BIN)/python scripts/options_page.py > docs/reference/options.md
 	$(BIN)/python scripts/result_schema.py > docs/result.schema.json
 

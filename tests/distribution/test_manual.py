@@ -1,6 +1,8 @@
 """The manual's commands, links and index."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -16,7 +18,6 @@ FOLLOWED_ELSEWHERE = {
 }
 # Strike a page from this list once it passes.
 NOT_YET = {
-    "README.md",
 
     "docs/guides/advise.md",
 
@@ -130,3 +131,10 @@ def test_the_index_lists_every_page():
         f"docs/{name}" for name in re.findall(r"\]\((\w+/[\w-]+\.md)", PAGES["docs/README.md"])
     }
     assert listed == PAGES.keys() - {"README.md", "docs/README.md"}
+
+
+def test_the_page_of_commands_is_current():
+    printed = subprocess.check_output(
+        [sys.executable, ROOT / "scripts/commands_page.py"], text=True
+    )
+    assert printed == PAGES["docs/reference/commands.md"], "run `make generated`"

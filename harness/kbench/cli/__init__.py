@@ -33,7 +33,7 @@ def cli() -> None:
 
     \b
     Start with:  kbench run --profile soundstream
-    Exit status: 0 fine, 1 measured and found wanting, 2 bad input,
+    Exit status: 0 fine, 1 a measurement failed a check, 2 bad input,
                  3 the build or the run failed.
     """
 

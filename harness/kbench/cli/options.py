@@ -69,10 +69,16 @@ def _flag(row: Option, repeated: bool) -> Callable[[_Command], _Command]:
 
 def log_options(command: _Command) -> _Command:
     model = topic_option(
-        "Log", "--model", metavar="MODEL", help="Adds shapes and MACs, and proves a log whole."
+        "Log",
+        "--model",
+        metavar="MODEL",
+        help="The log's model: adds shapes and MACs, and finds lost rows.",
     )
     measure = topic_option(
-        "Log", "--measure", metavar="M", help="A log's: cycles, instructions.  [default: ticks]"
+        "Log",
+        "--measure",
+        metavar="M",
+        help="What the log counts: cycles or instructions.  [default: ticks]",
     )
     return model(measure(command))
 

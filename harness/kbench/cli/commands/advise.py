@@ -11,7 +11,11 @@ from kbench.config.options import ADVISE
 @click.argument("models", metavar="MODEL[@RATE]...", nargs=-1, required=True)
 @table_options(ADVISE)
 @topic_option(
-    "Runner", "--jobs", type=click.IntRange(1), metavar="N", help="At once.  [default: all cores]"
+    "Runner",
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many runs to make at once.  [default: all cores]",
 )
 @topic_option(
     "Runner", "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."
@@ -24,7 +28,12 @@ from kbench.config.options import ADVISE
     help="For the runs and the rewritten models.  [default: kbench-out/advise]",
 )
 @topic_option(
-    "Output", "--format", "form", type=click.Choice(["table", "markdown", "html"]), default="table"
+    "Output",
+    "--format",
+    "form",
+    type=click.Choice(["table", "markdown", "html"]),
+    default="table",
+    help="How to print the report.  [default: table]",
 )
 @topic_option("Output", "--report", metavar="FILE", multiple=True, help="Write a .html or .md too.")
 @json_option

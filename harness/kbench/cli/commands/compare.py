@@ -17,14 +17,19 @@ _INPUTS = {"base": "BASE", "new": "NEW", "model": "the model", "policy": "the po
     "Gates",
     "--ignore-ops-below",
     metavar="PERCENT",
-    help="Of the total: too small to gate.  [default: 1%]",
+    help="Operators below this share of the total never fail.  [default: 1%]",
 )
 @topic_option(
     "Gates", "--policy", metavar="FILE", help="Limits for single models, and accepted changes."
 )
 @log_options
 @topic_option(
-    "Output", "--format", "form", type=click.Choice(["table", "markdown"]), default="table"
+    "Output",
+    "--format",
+    "form",
+    type=click.Choice(["table", "markdown"]),
+    default="table",
+    help="How to print the report.  [default: table]",
 )
 @topic_option(
     "Output", "-o", "--output", metavar="FILE", help="Write the report there, not to stdout."

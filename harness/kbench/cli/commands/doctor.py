@@ -6,7 +6,9 @@ from kbench.cli.status import end_progress
 
 
 @click.command()
-@click.option("--target", metavar="T", help="The board's; alone, it checks what its runner needs.")
+@click.option(
+    "--target", metavar="T", help="The board's target. Without --port, check its runner's tools."
+)
 @click.option("--port", metavar="URL", help="A board's device or pyserial URL.")
 @click.option("--load", metavar="HOW", help="serial, command or manual.  [default: the target's]")
 @click.option("--timeout", type=float, metavar="S", help="Seconds for each step.  [default: 30]")

@@ -13,7 +13,13 @@ from kbench.cli.output import is_brief
     help="table, html, csv, markdown, perfetto, callgrind, folded or bencher.  "
     "[default: by the ending of -o, or table]",
 )
-@click.option("-o", "--output", metavar="FILE", default="-", help="[default: standard output]")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    default="-",
+    help="The file to write.  [default: standard output]",
+)
 @click.option("--op", metavar="N", help="Show one layer whole: its number, such as 7, or its name.")
 @all_option
 def report(

@@ -12,7 +12,11 @@ from kbench.config.options import names_in
 @click.argument("models", metavar="MODEL...|SUITE.toml", nargs=-1, required=True)
 @topic_option("Sweep", "--dry-run", is_flag=True, help="List the runs, and make none.")
 @topic_option(
-    "Sweep", "--jobs", type=click.IntRange(1), metavar="N", help="At once.  [default: all cores]"
+    "Sweep",
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many runs to make at once.  [default: all cores]",
 )
 @topic_option(
     "Sweep", "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."
@@ -30,7 +34,12 @@ from kbench.config.options import names_in
     help="The sweep's folder.  [default: kbench-out/sweep]",
 )
 @topic_option(
-    "Output", "--format", "form", type=click.Choice(["table", "markdown"]), default="table"
+    "Output",
+    "--format",
+    "form",
+    type=click.Choice(["table", "markdown"]),
+    default="table",
+    help="How to print the report.  [default: table]",
 )
 def sweep(models: tuple[str, ...], dry_run: bool, form: str, **options: Any) -> int:
     """Measure every model with every combination of options.
