@@ -16,12 +16,12 @@ from kbench.config.options import table
 _INTRODUCTION = """\
 # Commands
 
-This page lists every kbench command with its arguments and flags. `kbench COMMAND --help` prints the
-same facts. Many commands share the options of `kbench run`, which [Options](options.md) explains, so
-this page only names those. [The words](../start/words.md) defines the terms.
+This page lists every kbench command with its arguments and flags. `kbench COMMAND --help` prints
+the same facts. Many commands share the options of `kbench run`, which [Options](options.md)
+explains, so this page only names those. [The words](../start/words.md) defines the terms.
 
-A command exits with 0 when all is well, with 1 when a measurement fails a check, with 2 for bad input,
-and with 3 when a build or a run fails.
+A command exits with 0 when all is well, with 1 when a measurement fails a check, with 2 for bad
+input, and with 3 when a build or a run fails.
 
 `make generated` writes this page from `harness/kbench/cli/commands/`."""
 _WIDTH = 100
