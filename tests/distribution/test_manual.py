@@ -21,15 +21,10 @@ NOT_YET = {
 
     "docs/guides/advise.md",
 
-    "docs/guides/bazel.md",
 
-    "docs/guides/boards.md",
 
-    "docs/guides/bring-up.md",
 
-    "docs/guides/comparing.md",
 
-    "docs/guides/doctor.md",
 
     "docs/guides/explain.md",
 
@@ -39,19 +34,16 @@ NOT_YET = {
 
     "docs/guides/floors.md",
 
-    "docs/guides/history.md",
 
     "docs/guides/in-order.md",
 
     "docs/guides/kernels.md",
 
-    "docs/guides/logs.md",
 
     "docs/guides/own-board.md",
 
     "docs/guides/reports.md",
 
-    "docs/guides/sweeps.md",
 
     "docs/guides/tflm-kernels.md",
 
