@@ -50,11 +50,8 @@ NOT_YET = {
     "docs/guides/tflm-runtime.md",
 
 
-    "docs/reference/kelvin.md",
 
-    "docs/reference/models.md",
 
-    "docs/reference/runners.md",
 
     "docs/reference/timing-accuracy.md",
 
