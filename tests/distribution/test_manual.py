@@ -10,8 +10,9 @@ from kbench.cli import cli as commands
 from support import ROOT
 from support.manual import PAGES, commands_of, follow
 
-# These pages have steps that are not commands, so each has a test of its own.
+# Each of these pages has a test of its own, which checks more than the exit status.
 FOLLOWED_ELSEWHERE = {
+    "README.md": "tests/distribution/test_manual.py",
     "docs/guides/tutorial.md": "tests/distribution/test_tutorial.py",
     "docs/guides/instruction-tutorial.md": "tests/distribution/test_instruction_tutorial.py",
     "docs/guides/own-rtl.md": "tests/runners/test_vexriscv_rtl.py",
@@ -72,6 +73,16 @@ def test_the_commands_of_a_page_run(page, tool, tmp_path_factory):
     follow(PAGES[page], tmp_path_factory.mktemp("shell"))
 
 
+@pytest.mark.slow
+def test_the_readme_shows_kelvins_real_cycles(tmp_path):
+    shown, real = (
+        int(re.search(r"Steady state +([\d,]+) modelled cycles", text)[1].replace(",", ""))
+        for text in (PAGES["README.md"], follow(PAGES["README.md"], tmp_path))
+    )
+    assert shown == pytest.approx(real, rel=0.01)
+
+
+@pytest.mark.slow
 def test_a_page_is_followed_as_a_reader_would(tmp_path):
     page = (
         "Save this as `a/b.txt`:\n\n```text\none\n```\n\n"

@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import ROOT
+from support import ROOT, warm_kbench
 from support.real_tflm import TFLM
 from support.stand_ins import provide
 
@@ -33,6 +33,7 @@ REASONS = {
 }
 
 _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+_NEEDS_NO_SHELL = re.compile(r"kbench [\w @%+=:,./-]*( #.*)?")
 _FILE_NAME = re.compile(
     r"\b(?:[Ss]ave\b[^.:`]* as|(?P<append>[Aa]dd\b[^.:`]* to the end of)) `(?P<name>[^`]+)`[^.]*:$"
 )
@@ -100,21 +101,24 @@ def _type(command, scratch):
         env |= {f"KBENCH_{key.upper()}": value for key, value in TFLM.items()}
     if "--prune" in command.words:  # other tests are using the real cache
         env["KBENCH_CACHE"] = str(scratch / "cache")
-    folder = scratch / "folder"
+    stdout, stderr = scratch / "stdout", scratch / "stderr"
+    if _NEEDS_NO_SHELL.fullmatch(command.line):
+        status = warm_kbench.run(command.words[1:], env, stdout, stderr)
+    else:
+        status = _in_a_shell(command.line, env, stdout, stderr)
+    assert status == command.status, f"{command.line}\n{stdout.read_text()}{stderr.read_text()}"
+    return stdout.read_text()
+
+
+def _in_a_shell(line, env, stdout, stderr):
+    """Leaves this process in the folder in which the shell ended."""
+    folder = stdout.with_name("folder")
     script = f"""set -eo pipefail
+        exec < /dev/null > {shlex.quote(str(stdout))} 2> {shlex.quote(str(stderr))}
         trap 'pwd > {shlex.quote(str(folder))}' EXIT
         python() {{ "$PYTHON" "$@"; }}
         kbench() {{ python -m kbench "$@"; }}
-        {command.line}"""
-    done = subprocess.run(
-        ["bash", "-c", script],
-        env=env,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=600,
-        check=False,
-    )
-    assert done.returncode == command.status, f"{command.line}\n{done.stdout}{done.stderr}"
+        {line}"""
+    status = subprocess.call(["bash", "-c", script], env=env, timeout=600)
     os.chdir(folder.read_text().rstrip("\n"))
-    return done.stdout
+    return status
