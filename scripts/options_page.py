@@ -8,10 +8,14 @@ from kbench.config.options import ADVISE, BUILD, PARSE, Option, table
 _INTRODUCTION = """\
 # Options
 
-These are the options of `kbench run`. Python, `kbench.toml`, suite files and the Bazel macros take
-them under the same names, with `_` for `-`. The last column says which other commands and files
-take each. An option that takes `KEY=VALUE` may be repeated, and is a table or a dictionary outside
-the command line.
+This page lists the options of `kbench run`, most of which other commands take too.
+[The words](../start/words.md) defines the terms that it uses.
+
+Python, `kbench.toml`, a sweep's suite file and the Bazel macros use the same names, with `_` in
+place of `-`. The last column says which other commands and files accept each option. You may repeat
+an option that takes `KEY=VALUE`. In a file or in Python, write it as a table or a dictionary.
+
+A gate is a limit that a run must meet. If the run does not meet it, kbench exits with status 1.
 
 `make generated` writes this page from `harness/kbench/config/options.py`."""
 _PLACES = {"sweep": "sweep", "project": "kbench.toml", "bazel": "Bazel"}

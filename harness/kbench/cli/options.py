@@ -72,7 +72,7 @@ def log_options(command: _Command) -> _Command:
         "Log",
         "--model",
         metavar="MODEL",
-        help="The log's model: adds shapes and MACs, and finds lost rows.",
+        help="The model that the log is from. It adds shapes and MACs, and reveals lost rows.",
     )
     measure = topic_option(
         "Log",
@@ -89,7 +89,7 @@ def limit_options(command: _Command) -> _Command:
     limits = {"above": "the total", "op-above": "one operator", "arena-above": "the arena"}
     limits |= {"code-above": "the code", "weights-above": "the size of the weights"}
     for flag, subject in reversed(limits.items()):
-        help = f"Exit 1 if {subject} grows by more."
+        help = f"Exit 1 if {subject} grows by more than this."
         command = topic_option("Gates", f"--fail-{flag}", metavar="PERCENT", help=help)(command)
     return command
 
@@ -102,5 +102,5 @@ json_option: Callable[[Any], Any] = topic_option(
     "--json",
     "json_path",
     metavar="FILE",
-    help="Write the result; - makes it all of stdout.",
+    help="Write the result as JSON. With -, print the JSON and nothing else.",
 )

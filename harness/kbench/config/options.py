@@ -74,73 +74,88 @@ class Options:
         False, _MEASURED, kinds.SWITCH, "", "Time each operator of one inference.",
         is_compared=False)
     iterations: int = _row(
-        3, _MEASURED, _INFERENCES, "N", "Inferences to time without --profile.", is_compared=False)
+        3, _MEASURED, _INFERENCES, "N", "How many inferences to time, without --profile.",
+        is_compared=False)
     repeat: int | None = _row(
-        None, _MEASURED, _INFERENCES, "N", "Inferences to profile.",
+        None, _MEASURED, _INFERENCES, "N", "How many inferences to profile, with --profile.",
         shown_default="1", is_compared=False)
     warmup: int = _row(
-        1, _MEASURED, kinds.whole(0, MAX_INFERENCES), "N", "Inferences before those.",
-        is_compared=False)
+        1, _MEASURED, kinds.whole(0, MAX_INFERENCES), "N",
+        "How many inferences to run before the timed ones.", is_compared=False)
     only: str | None = _row(
-        None, _MEASURED, kinds.TEXT, "OPS", "Only these operators: 7, 3-7, CONV_2D, or a list.")
+        None, _MEASURED, kinds.TEXT, "OPS",
+        "Measure only these operators: a number, a range such as 3-7, a type, or a list of them.")
     signature: str | None = _row(
-        None, _MEASURED, kinds.TEXT, "NAME", "The entry point, in a model with several.",
+        None, _MEASURED, kinds.TEXT, "NAME",
+        "Which entry point to use, in a model that has several.",
         shown_default="the one that TFLM runs", not_in=("project",))
     input: str | None = _row(
-        None, _MEASURED, kinds.VALUES, "FILE", "A .npy, .npz or raw file, of one frame or many.",
+        None, _MEASURED, kinds.VALUES, "FILE",
+        "The model's input: a .npy, .npz or raw file that holds one frame or many.",
         shown_default="random", is_compared=False)
     seed: int = _row(
-        0, _MEASURED, kinds.whole(0, 2**32 - 1), "N", "Seed of the random input.",
+        0, _MEASURED, kinds.whole(0, 2**32 - 1), "N", "The seed of the random input.",
         shown_default="0", is_compared=False)
     max_events: int | None = _row(
-        None, _MEASURED, kinds.whole(1, 10**8), "N", "Profile rows, for a model that loops.",
+        None, _MEASURED, kinds.whole(1, 10**8), "N",
+        "How many profile rows to make room for. Raise it for a model that loops.",
         shown_default="what is needed", is_compared=False)
     checksums_only: bool = _row(
-        False, _MEASURED, kinds.SWITCH, "", "Print no integer outputs, to spare a slow simulator.",
+        False, _MEASURED, kinds.SWITCH, "",
+        "Log only the checksums of integer outputs, which saves time on a slow simulator.",
         not_in=("bazel",), is_compared=False)
 
     target: str = _row(
-        "iss", _MACHINE, kinds.TARGET, "T", "A bundled name or a TOML file.", is_compared=False)
+        "iss", _MACHINE, kinds.TARGET, "T",
+        "The machine: a name from `kbench targets`, or a TOML file.", is_compared=False)
     isa: str | None = _row(
-        None, _MACHINE, kinds.TEXT, "ISA", "In place of the target's, as rv32im_zve32x_zvl256b.",
+        None, _MACHINE, kinds.TEXT, "ISA",
+        "Replace the target's instruction set with another, such as rv32im_zve32x_zvl256b.",
         is_compared=False)
 
     runtime: str = _row(
-        "builtin", _RUNTIME, kinds.TEXT, "NAME", "builtin, or tflm.",
-        shown_default="tflm once a library is set", is_compared=False)
+        "builtin", _RUNTIME, kinds.TEXT, "NAME",
+        "What calls the kernels: builtin, which is kbench's own, or tflm, which is your library.",
+        shown_default="tflm if a library is set, else builtin", is_compared=False)
     kernels: Kernels = _row(
         REFERENCE_KERNELS, _RUNTIME, kinds.KERNELS, "K",
-        f"{', '.join(resources.bundled_kernel_sets())}, your own folder, or a stack: DIR,rvv.",
+        f"The kernels: {', '.join(resources.bundled_kernel_sets())} or a folder of your own. "
+        "In a list such as DIR,rvv, each operator goes to the first that supports it.",
         is_compared=False)
     tflm_lib: tuple[str, ...] = _row(
-        (), _RUNTIME, kinds.FILES, "FILE", "Your libtensorflow-microlite.a.",
+        (), _RUNTIME, kinds.FILES, "FILE", "Your build of TFLM, such as libtensorflow-microlite.a.",
         not_in=("bazel",), is_compared=False)
     tflm_include: tuple[str, ...] = _row(
-        (), _RUNTIME, kinds.HEADER_TREES, "DIR", "Its tree, or header folders.",
+        (), _RUNTIME, kinds.HEADER_TREES, "DIR",
+        "The source tree of your TFLM library, or the folders that hold its headers.",
         not_in=("bazel",), is_compared=False)
     source: tuple[str, ...] = _row(
-        (), _RUNTIME, kinds.FILES, "FILE...", "Your C++, linked ahead of TFLM.", is_compared=False)
+        (), _RUNTIME, kinds.FILES, "FILE...",
+        "Your own source files, which are linked ahead of the TFLM library.", is_compared=False)
     register: dict[str, str] = _row(
-        {}, _RUNTIME, kinds.REGISTRATIONS, "OP=FUNCTION", "What gives TFLM an operator's kernel.")
+        {}, _RUNTIME, kinds.REGISTRATIONS, "OP=FUNCTION",
+        "Have TFLM use the kernel that FUNCTION returns for the operator OP.")
 
     arena: int | None = _row(
         None, _MEMORY, kinds.size(2**31 - 1), "BYTES", "The size of the tensor arena.",
         shown_default="what is needed")
     heap: int | None = _row(
-        None, _MEMORY, kinds.size(2**30), "BYTES", "A heap, for TFLM kernels that allocate.",
-        shown_default="none")
+        None, _MEMORY, kinds.size(2**30), "BYTES",
+        "The size of a heap, for TFLM kernels that allocate memory.", shown_default="none")
     weights_in: str | None = _row(
-        None, _MEMORY, kinds.REGIONS, "REGION", "Where the weights go, or a list to spread over.",
+        None, _MEMORY, kinds.REGIONS, "REGION",
+        "The memory region for the weights, or a list of regions to spread them over.",
         shown_default="the fastest that has room", is_compared=False)
     arena_in: str | None = _row(
-        None, _MEMORY, kinds.TEXT, "REGION", "Where the arena goes.",
+        None, _MEMORY, kinds.TEXT, "REGION", "The memory region for the tensor arena.",
         shown_default="the fastest that has room", is_compared=False)
 
     toolchain: str | None = _row(
-        None, _COMPILER, kinds.TOOLCHAIN, "PREFIX", "Your own GCC or Clang.",
+        None, _COMPILER, kinds.TOOLCHAIN, "PREFIX", "Compile with your own GCC or Clang.",
         shown_default="zig", is_compared=False)
     opt: str = _row(
-        "2", _COMPILER, kinds.LEVEL, "LEVEL", "Optimisation: 0 to 3, s, z or g.", is_compared=False)
+        "2", _COMPILER, kinds.LEVEL, "LEVEL", "The optimisation level: 0 to 3, s, z or g.",
+        is_compared=False)
     cflags: str = _row(
         "", _COMPILER, kinds.COMPILER_FLAGS, "FLAGS", "More flags for the compiler and the linker.",
         covered_by="flags")
@@ -172,26 +187,30 @@ class RunOptions:
     """What decides the result of running an image."""
 
     runner: str | None = _row(
-        None, _RUNNER, kinds.TEXT, "R", "What runs the image.",
+        None, _RUNNER, kinds.TEXT, "R",
+        "The simulator or link that runs the image, such as spike, renode, cyclesim or serial.",
         shown_default="the target's", is_compared=False)
     timing: dict[str, str] = _row(
-        {}, _RUNNER, kinds.PAIRS, "KEY=VALUE", "Change a parameter of the cycle simulator.",
-        is_compared=False)
+        {}, _RUNNER, kinds.PAIRS, "KEY=VALUE",
+        "Change a parameter of the cycle simulator's timing model.", is_compared=False)
     explain: bool = _row(
-        False, _RUNNER, kinds.SWITCH, "", "With --profile: why each operator is slow.",
+        False, _RUNNER, kinds.SWITCH, "",
+        "With --profile, show each operator's stalls, functions and slowest lines.",
         not_in=("project",), is_compared=False)
     tolerance: int = _row(
-        0, _GATES, kinds.whole(0, 65535), "STEPS", "How far a quantised output may be off.",
+        0, _GATES, kinds.whole(0, 65535), "STEPS",
+        "By how many quantisation steps an output may differ from the expected one.",
         shown_default="0")
     port: str | None = _row(
         None, _RUNNER, kinds.TEXT, "URL", "A board's serial device, or any pyserial URL.",
         not_in=("bazel",), is_compared=False)
     load: str | None = _row(
-        None, _RUNNER, kinds.TEXT, "HOW", "serial, command or manual.",
+        None, _RUNNER, kinds.TEXT, "HOW",
+        "How the image gets onto the board: serial, command or manual.",
         shown_default="the target's", not_in=("bazel",), is_compared=False)
     clock: float | None = _row(
-        None, _OUTPUT, kinds.HERTZ, "HZ", "Shows the time per inference at this clock: 50MHz.",
-        is_compared=False)
+        None, _OUTPUT, kinds.HERTZ, "HZ",
+        "Show the time of an inference at this clock, such as 50MHz.", is_compared=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -199,22 +218,29 @@ class Gates:
     """What a result is held to."""
 
     max_cycles: int | None = _row(
-        None, _GATES, kinds.COUNT, "N", "Exit 1 above this count: 40M.")
+        None, _GATES, kinds.COUNT, "N",
+        "Exit 1 if an inference's count is above this, such as 40M.")
     deadline: float | None = _row(
-        None, _GATES, kinds.DURATION, "TIME", "Exit 1 if it takes longer at --clock: 20ms.")
+        None, _GATES, kinds.DURATION, "TIME",
+        "Exit 1 if an inference at --clock takes longer than this, such as 20ms.")
     max_arena: int | None = _row(
-        None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this arena: 64KiB.")
+        None, _GATES, kinds.BYTES, "BYTES",
+        "Exit 1 if the arena is larger than this, such as 64KiB.")
     max_code: int | None = _row(
-        None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this much code: 32KiB.")
+        None, _GATES, kinds.BYTES, "BYTES",
+        "Exit 1 if the code is larger than this, such as 32KiB.")
     max_weights: int | None = _row(
-        None, _GATES, kinds.BYTES, "BYTES", "Exit 1 above this size of weights: 1MiB.")
+        None, _GATES, kinds.BYTES, "BYTES",
+        "Exit 1 if the weights are larger than this, such as 1MiB.")
     require_kernels: Kernels | None = _row(
-        None, _GATES, kinds.KERNELS, "K", "Exit 1 if an operator falls back from K.")
+        None, _GATES, kinds.KERNELS, "K",
+        "Exit 1 if an operator falls back from the kernels K to slower ones.")
     expect_output: str | None = _row(
         None, _GATES, kinds.VALUES, "FILE",
-        "Exit 1 unless the outputs are these: raw, .npy or .npz.", not_in=("project", "sweep"))
+        "Exit 1 unless the outputs match this raw, .npy or .npz file.", not_in=("project", "sweep"))
     expect: str | None = _row(
-        None, _GATES, kinds.TEXT, "RESULT", "A simulator's result: shows cycles per instruction.",
+        None, _GATES, kinds.TEXT, "RESULT",
+        "Compare with a simulator's result, which shows the cycles per instruction.",
         not_in=_COMMANDS_ONLY)
 
 
@@ -232,7 +258,8 @@ class Handling:
         shown_default="in kbench-out/", short="-o", not_in=_COMMANDS_ONLY)
     save: str | None = _row(
         None, _OUTPUT, kinds.TEXT, "FILE",
-        "Write what --only picks as a .tflite, with its input beside it.", not_in=_COMMANDS_ONLY)
+        "Save the operators that --only chose as a .tflite, with their input beside it.",
+        not_in=_COMMANDS_ONLY)
 # fmt: on
 
 

@@ -25,7 +25,7 @@ from kbench.config.options import ADVISE
     "-o",
     "--output",
     metavar="DIR",
-    help="For the runs and the rewritten models.  [default: kbench-out/advise]",
+    help="The folder for the runs and the rewritten models.  [default: kbench-out/advise]",
 )
 @topic_option(
     "Output",
@@ -35,7 +35,13 @@ from kbench.config.options import ADVISE
     default="table",
     help="How to print the report.  [default: table]",
 )
-@topic_option("Output", "--report", metavar="FILE", multiple=True, help="Write a .html or .md too.")
+@topic_option(
+    "Output",
+    "--report",
+    metavar="FILE",
+    multiple=True,
+    help="Also write the advice to this .html or .md file.",
+)
 @json_option
 def advise(
     models: tuple[str, ...],
@@ -49,7 +55,7 @@ def advise(
 ) -> int:
     """Say whether models keep up, and measure what would make them cheaper.
 
-    The models share one core. RATE is how often one runs, as in kws@10Hz or lyra.tflite@20ms.
+    The models share one core. RATE is how often a model runs, as in kws@10Hz or lyra.tflite@20ms.
     """
     from kbench.advice.request import give_advice
 

@@ -9,7 +9,7 @@ from kbench.base.text import printable
     "--older-than",
     metavar="DAYS",
     type=click.IntRange(min=0),
-    help="With --prune: only what was last written more than DAYS ago.",
+    help="With --prune, delete only what was last written more than DAYS ago.",
 )
 def cache(prune: bool, older_than: int | None) -> None:
     """Show the size of kbench's cache, or prune it.

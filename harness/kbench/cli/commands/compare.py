@@ -20,7 +20,10 @@ _INPUTS = {"base": "BASE", "new": "NEW", "model": "the model", "policy": "the po
     help="Operators below this share of the total never fail.  [default: 1%]",
 )
 @topic_option(
-    "Gates", "--policy", metavar="FILE", help="Limits for single models, and accepted changes."
+    "Gates",
+    "--policy",
+    metavar="FILE",
+    help="A TOML file of limits for single models, and of accepted changes.",
 )
 @log_options
 @topic_option(
@@ -32,7 +35,7 @@ _INPUTS = {"base": "BASE", "new": "NEW", "model": "the model", "policy": "the po
     help="How to print the report.  [default: table]",
 )
 @topic_option(
-    "Output", "-o", "--output", metavar="FILE", help="Write the report there, not to stdout."
+    "Output", "-o", "--output", metavar="FILE", help="Write the report to this file, not to stdout."
 )
 @topic_option("Output", "--junit", metavar="FILE", help="Write the checks as JUnit XML.")
 @json_option

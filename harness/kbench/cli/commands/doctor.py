@@ -10,8 +10,17 @@ from kbench.cli.status import end_progress
     "--target", metavar="T", help="The board's target. Without --port, check its runner's tools."
 )
 @click.option("--port", metavar="URL", help="A board's device or pyserial URL.")
-@click.option("--load", metavar="HOW", help="serial, command or manual.  [default: the target's]")
-@click.option("--timeout", type=float, metavar="S", help="Seconds for each step.  [default: 30]")
+@click.option(
+    "--load",
+    metavar="HOW",
+    help="How the image gets onto the board: serial, command or manual.  [default: the target's]",
+)
+@click.option(
+    "--timeout",
+    type=float,
+    metavar="S",
+    help="Seconds allowed for each step of the board's test.  [default: 30]",
+)
 def doctor(target: str | None, port: str | None, load: str | None, timeout: float | None) -> int:
     """Show the tools found, or with --port, test a board."""
     if port is None and (load is not None or timeout is not None):

@@ -16,7 +16,7 @@ from kbench.config.options import RUN
     "Export",
     "--name",
     metavar="NAME",
-    help="What every symbol begins with.  [default: the model's]",
+    help="The prefix of every symbol.  [default: the model's name]",
 )
 @table_options(name for name in RUN if name != "output")
 def export(model: str, **options: Any) -> None:

@@ -8,13 +8,13 @@ from kbench.cli.status import end_progress
 
 @click.command()
 @click.argument("name")
-@click.option("--version", metavar="V", help="Instead of the one that kbench is tested with.")
-@click.option("--if-missing", is_flag=True, help="Only if kbench finds it nowhere else.")
+@click.option("--version", metavar="V", help="Install this version, not the tested one.")
+@click.option("--if-missing", is_flag=True, help="Install only if the tool is not found.")
 def install(name: str, version: str | None, if_missing: bool) -> None:
     """Install a simulator or Bazel in kbench's cache.
 
-    NAME is renode, bazel, spike, buildifier or actionlint. A tool on PATH still wins;
-    `kbench doctor` shows which is used.
+    NAME is renode, bazel, spike, buildifier or actionlint. kbench still prefers a tool on PATH,
+    and `kbench doctor` shows which one it uses.
     """
     from kbench.tools import installer
     from kbench.tools.launcher import launcher_of

@@ -13,15 +13,31 @@ def kernel() -> None:
 
 @kernel.command()
 @click.argument("operator")
-@click.option("--for", "model", metavar="MODEL", required=True, help="The model that it is for.")
-@click.option("-o", "--output", metavar="DIR", required=True, help="The folder for --kernels.")
-@click.option("--target", metavar="T", help="On a Kelvin, start from its SIMD.")
+@click.option(
+    "--for",
+    "model",
+    metavar="MODEL",
+    required=True,
+    help="The model whose operator the kernel is for.",
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    required=True,
+    help="The folder to write, which you then give to --kernels.",
+)
+@click.option(
+    "--target", metavar="T", help="The kernel's target. For Kelvin, the kernel uses its SIMD unit."
+)
 @click.option(
     "--instruction",
     is_flag=True,
     help="Start from a custom instruction, and also write its C++ model and a target that has it.",
 )
-@click.option("--signature", metavar="NAME", help="The entry point, in a model with several.")
+@click.option(
+    "--signature", metavar="NAME", help="Which entry point to use, in a model that has several."
+)
 def new(
     operator: str,
     model: str,

@@ -10,20 +10,33 @@ from kbench.cli.status import end_progress
 
 @click.command()
 @click.argument("elf")
-@click.option("--target", metavar="T", required=True, help="A bundled name or a TOML file.")
-@click.option("--explain", is_flag=True, help="Show its stalls, functions, lines and hot loops.")
-@click.option("--from", "start", metavar="SYMBOL", help="Count from when it first gets there.")
-@click.option("--until", metavar="SYMBOL", help="Stop when it gets there.")
+@click.option(
+    "--target",
+    metavar="T",
+    required=True,
+    help="The machine: a name from `kbench targets`, or a TOML file.",
+)
+@click.option("--explain", is_flag=True, help="Show stalls, functions, lines and hot loops.")
+@click.option(
+    "--from",
+    "start",
+    metavar="SYMBOL",
+    help="Start counting when the program first reaches SYMBOL.",
+)
+@click.option("--until", metavar="SYMBOL", help="Stop when the program reaches SYMBOL.")
 @click.option(
     "--print",
     "symbols",
     metavar="SYMBOL[:WORDS]",
     multiple=True,
-    help="Print it, or an address, at the stop.",
+    help="When the program stops, print the words at this symbol or address.",
 )
 @table_options(["isa", "timing"])
 @click.option(
-    "--timeout", type=float, metavar="S", help="Seconds before it is stopped.  [default: 120]"
+    "--timeout",
+    type=float,
+    metavar="S",
+    help="Seconds before the program is stopped.  [default: 120]",
 )
 @all_option
 @json_option
@@ -42,9 +55,9 @@ def sim(
 ) -> int:
     """Run any program on the cycle simulator.
 
-    It stops at a halt, at wfi or at an endless loop.
+    The program stops at a halt, at wfi or at an endless loop.
     With --print, stdout has one line of decimal words for each symbol and nothing else.
-    It exits 1 if the program reports a failure through tohost, and 3 after a timeout.
+    kbench exits 1 if the program reports a failure through tohost, and 3 after a timeout.
     """
     from kbench.base.destinations import RESULT, Destination, check_destinations
     from kbench.measurement.simulation import Request, run_request

@@ -10,7 +10,7 @@ from kbench.config.options import names_in
 
 @click.command(cls=TopicCommand)
 @click.argument("models", metavar="MODEL...|SUITE.toml", nargs=-1, required=True)
-@topic_option("Sweep", "--dry-run", is_flag=True, help="List the runs, and make none.")
+@topic_option("Sweep", "--dry-run", is_flag=True, help="List the runs without making them.")
 @topic_option(
     "Sweep",
     "--jobs",
@@ -23,7 +23,10 @@ from kbench.config.options import names_in
 )
 @table_options(names_in("sweep"), repeated=True)
 @topic_option(
-    "Gates", "--baseline", metavar="DIR", help="An earlier sweep; exit 1 if a total has grown."
+    "Gates",
+    "--baseline",
+    metavar="DIR",
+    help="Compare with an earlier sweep's folder, and exit 1 if a total has grown.",
 )
 @limit_options
 @topic_option(
