@@ -31,7 +31,7 @@ def test_the_tutorial_gives_its_figures(shared):
     target.write_text(target.read_text().replace("cycles = 1", "cycles = 4") + command_table)
     follow(slow)
 
-    shown = re.findall(r"(?m)^  4 Total +([\d,]+)|^Inference +[\d,]+ +([\d,]+) +\+", TUTORIAL)
+    shown = re.findall(r"(?m)^Steady state +([\d,]+)|^Inference +[\d,]+ +([\d,]+) +\+", TUTORIAL)
     for name, figure in zip(("plain", "fast", "slow"), map("".join, shown), strict=True):
         result = kbench.load(f"{name}.json")
         assert result.outputs == "match"

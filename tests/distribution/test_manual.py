@@ -20,35 +20,25 @@ FOLLOWED_ELSEWHERE = {
 # Strike a page from this list once it passes.
 NOT_YET = {
 
-    "docs/guides/advise.md",
 
 
 
 
 
 
-    "docs/guides/explain.md",
-
-    "docs/guides/export.md",
-
-    "docs/guides/firmware.md",
-
-    "docs/guides/floors.md",
 
 
-    "docs/guides/in-order.md",
-
-    "docs/guides/kernels.md",
 
 
-    "docs/guides/own-board.md",
+
+
+
+
 
     "docs/guides/reports.md",
 
 
-    "docs/guides/tflm-kernels.md",
 
-    "docs/guides/tflm-runtime.md",
 
 
 

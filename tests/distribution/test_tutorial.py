@@ -24,28 +24,36 @@ def follow(command, folder):
     return done.returncode, " ".join((done.stdout + done.stderr).split())
 
 
+def steady_state(text):
+    return [int(n.replace(",", "")) for n in re.findall(r"Steady state +([\d,]+)", text)]
+
+
 @pytest.mark.slow
 def test_the_tutorial_works_as_written(tmp_path):
-    profile, alone, new, tuned, whole, vector = COMMANDS
-    for command in (profile, alone, vector, new):
-        assert follow(command, tmp_path)[0] == 0, command
+    def count(command):
+        status, said = follow(command, tmp_path)
+        assert status == 0, said
+        return steady_state(said)[0]
+
+    profile, bundled, alone, new, tuned, whole = COMMANDS
+    counts = [count(command) for command in (profile, bundled, alone)]
+    assert follow(new, tmp_path)[0] == 0
     source = tmp_path / "mine/conv_int8_int8_int32.cc"
     head = source.read_text().partition("const char* Declines")[0]
-    functions = re.search(r"```cpp\n(.*?)```", TUTORIAL, re.DOTALL)[1]
-    kernel = f"#include <riscv_vector.h>\n{head}{functions}}}\n"
+    functions, vector_dot = re.findall(r"```cpp\n(.*?)```", TUTORIAL, re.DOTALL)
 
-    source.write_text(kernel)
-    status, said = follow(tuned, tmp_path)
+    source.write_text(f"{head}{functions}}}\n")
+    counts.append(count(tuned))
+    status, said = follow(whole, tmp_path)
     assert status == 0
-    assert "yours" in said
+    assert "only plain 1x1" in said
 
-    planted = kernel.replace("size_t(depth)", "size_t(depth - 1)")
-    source.write_text(planted.replace("depth - d", "depth - 1 - d"))
+    source.write_text(f"{head}{functions.replace('int d = 0', 'int d = 1')}}}\n")
     status, said = follow(whole, tmp_path)
     assert status == 1
     assert re.search(r"operator 2\b.*element \d+", said)
 
-    source.write_text(kernel)
-    status, said = follow(whole, tmp_path)
-    assert status == 0
-    assert "fell back: only plain 1x1" in said
+    after_dot = functions[functions.index("const char* Declines") :]
+    source.write_text(f"#include <riscv_vector.h>\n{head}{vector_dot}{after_dot}}}\n")
+    counts.append(count(tuned))
+    assert counts == pytest.approx(steady_state(TUTORIAL), rel=0.03)
