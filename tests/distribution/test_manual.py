@@ -44,7 +44,6 @@ NOT_YET = {
 
 
 
-    "docs/reference/timing-accuracy.md",
 
 }  # fmt: skip
 FOLLOWED = [
