@@ -35,7 +35,6 @@ NOT_YET = {
 
 
 
-    "docs/guides/reports.md",
 
 
 
