@@ -9,6 +9,8 @@ import pytest
 import kbench
 from kbench.base.errors import BuildError, InputError, RunError
 from kbench.config import trust
+from kbench.config.options import RunOptions
+from kbench.runners.catalog import RUNNERS
 from kbench.sweeps import collector
 from kbench.sweeps.plan import plan
 from kbench.sweeps.shipment import Packer, unpack_and_execute
@@ -17,7 +19,7 @@ from kbench.target.encodings import encoding_of
 from kbench.target.loader import load_target
 from kbench.target.writer import target_file
 from support import cli
-from support.custom_hardware import multiplier_project, set_latency
+from support.custom_hardware import dot_product_project, multiplier_project, set_latency
 
 INSTRUCTION = '[[instruction]]\nsource = "cfu.cc"\n'
 DEVICE = '[[device]]\nsource = "dma.cc"\nsize = 16\norigin = {}\n'
@@ -62,6 +64,14 @@ def test_an_edit_to_a_models_header_reaches_every_count(dense):
     set_latency(Path("project"), "*(volatile int*)8")
     with pytest.raises(RunError, match=r"called from .*Run.* the model cfu\.cc crashed"):
         kbench.run("built")
+
+
+@pytest.mark.slow
+def test_a_kernel_that_drives_a_device_gives_the_right_outputs(dense):
+    result = kbench.run(dense, profile=True, explain=True, **dot_product_project(Path("project")))
+    assert result.outputs == "match"
+    used = [op for op in result.ops if op.macs]
+    assert used and all(op.explanation.custom["dot.cc (at 0xc0000000)"].calls for op in used)
 
 
 @pytest.mark.slow
@@ -120,3 +130,9 @@ def test_a_model_is_a_program_that_needs_trust(text):
 def test_the_scan_for_lacking_instructions_passes_custom_ones(opcode):
     words = (funct7 << 25 | funct3 << 12 | opcode for funct7 in range(128) for funct3 in range(8))
     assert not any(map(encoding_of, words))
+
+
+def test_renode_is_not_advised_for_a_target_that_it_would_refuse():
+    target = load_target(written(f'isa = "rv32im_zicsr_zba"\n{INSTRUCTION}', "vexriscv"))
+    with pytest.raises(InputError, match="no zba extension; leave that out"):
+        RUNNERS["cyclesim"].check(target, RunOptions())

@@ -121,6 +121,14 @@ void Run(const FullyConnectedArgs& args) {
     const int8_t* values = layer.input->data<int8_t>() + at / units * depth;
     const int8_t* weights = layer.weights->data<int8_t>() + at % units * depth;
     int32_t sum = layer.biases<int32_t>() ? layer.biases<int32_t>()[at % units] : 0;
+SUMMING
+    layer.output->mutable_data<int8_t>()[at] = Activate<int8_t>(sum, layer, 0);
+  }
+}
+
+}  // namespace kbench::user::fully_connected_int8_int8_int32
+"""
+_BY_INSTRUCTION = """
     for (int d = 0; d < depth; ++d) {
       int32_t product;
       asm volatile(".insn r 0x0b, 0, 0, %0, %1, %2"
@@ -128,11 +136,6 @@ void Run(const FullyConnectedArgs& args) {
                    : "r"(values[d] + layer.input_offset), "r"(weights[d] + args.weight_offset));
       sum += product;
     }
-    layer.output->mutable_data<int8_t>()[at] = Activate<int8_t>(sum, layer, 0);
-  }
-}
-
-}  // namespace kbench::user::fully_connected_int8_int8_int32
 """
 _MULTIPLIER = """
 #include "kbench_custom.h"
@@ -142,12 +145,54 @@ uint32_t software_cfu(int, int, uint32_t rs1, uint32_t rs2) {
   return rs1 * rs2;
 }
 """
+_BY_DEVICE = f"""
+    volatile uint32_t* device = reinterpret_cast<volatile uint32_t*>({DEVICE}u);
+    device[0] = reinterpret_cast<uintptr_t>(values);
+    device[1] = reinterpret_cast<uintptr_t>(weights);
+    device[2] = layer.input_offset;
+    device[3] = depth;
+    while (device[0]) {{}}
+    sum += device[1];
+"""
+# A write to the fourth register starts it. The first then reads as busy, and the second as the sum.
+_DOT_PRODUCT = """
+#include "kbench_custom.h"
+static uint32_t registers[4];
+void device_write(uint32_t offset, uint32_t value, uint32_t) {
+  registers[offset / 4] = value;
+  if (offset == 12) kbench_add_work(value);
+}
+uint32_t device_read(uint32_t offset, uint32_t) {
+  if (offset == 0 || kbench_work_left()) return kbench_work_left() != 0;
+  uint32_t sum = 0;
+  for (uint32_t d = 0; d < registers[3]; ++d) {
+    int8_t value, weight;
+    kbench_read_memory(registers[0] + d, &value, 1);
+    kbench_read_memory(registers[1] + d, &weight, 1);
+    sum += (value + registers[2]) * weight;
+  }
+  return sum;
+}
+"""
+
+
+def dot_product_project(folder, base="coralnpu"):
+    """A dense kernel that has a device read its tensors. Gives the options that use it."""
+    files = {
+        "mine/fully_connected_int8_int8_int32.cc": _KERNEL.replace("SUMMING", _BY_DEVICE),
+        "dot.cc": _DOT_PRODUCT,
+        "mine.toml": f'base = "{base}"\n[[device]]\nsource = "dot.cc"\n'
+        f"origin = {DEVICE}\nsize = 16\n",
+    }
+    for name, text in files.items():
+        write_atomically(folder / name, text)
+    return {"target": str(folder / "mine.toml"), "kernels": str(folder / "mine")}
 
 
 def multiplier_project(folder):
     """A dense kernel that multiplies by a custom instruction. Gives the options that use it."""
     files = {
-        "mine/fully_connected_int8_int8_int32.cc": _KERNEL,
+        "mine/fully_connected_int8_int8_int32.cc": _KERNEL.replace("SUMMING", _BY_INSTRUCTION),
         "core/cfu.cc": _MULTIPLIER,
         "core/mine.toml": 'base = "coralnpu"\n[[instruction]]\nsource = "cfu.cc"\n'
         'include = ["../include"]\n',

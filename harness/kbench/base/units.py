@@ -45,7 +45,7 @@ def parse_clock(value: Quantity) -> float:
 def parse_seconds(option: str, value: Quantity) -> float:
     try:
         seconds = float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         seconds = math.nan
     if not 0 < seconds < math.inf:
         raise _refusal(option, value, "give a number of seconds above 0")

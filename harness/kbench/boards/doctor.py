@@ -93,11 +93,8 @@ class Visit:
                 yield from replace(self, asked=asked)._runs()
         except ItcmRefusal as error:
             yield Step("start-up", "FAILED", str(error))
-        except LoaderError as error:
+        except (LoaderError, LinkLost) as error:
             raise RunError(str(error), self.asked.log) from error
-        except LinkLost as error:
-            lost = f"the port was lost ({error}); check the cable and the board's power"
-            raise RunError(lost, self.asked.log) from error
 
     def _runs(self) -> Iterator[Step]:
         """Runs the self-test again after damage, where that takes no flashing and no person."""

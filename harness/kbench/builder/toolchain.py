@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -76,6 +77,14 @@ class Toolchain:
             return *self.user_flags, *unit.flags
         defaults = (*CXX_FLAGS, LENIENT) if unit.is_users else CXX_FLAGS
         return *defaults, *self.user_flags, *unit.flags
+
+    def complaint(self) -> str:
+        """What the compiler says against its flags alone, if it refuses them."""
+        with tempfile.TemporaryDirectory(prefix="kbench-") as scratch:
+            Path(scratch, "empty.c").touch()  # assembled too, since GCC leaves some names to that
+            command = [*self.compiler, *self.flags, "-c", "empty.c"]
+            status, said = output_of(command, cwd=Path(scratch), env=self.env)
+        return said if status else ""
 
     def version(self) -> str:
         return _ask(*self.compiler, "--version", env=self.env).splitlines()[0].strip()

@@ -8,12 +8,9 @@ import contextlib
 import dataclasses
 import io
 import re
-import shutil
 import struct
 import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 from msgspec.structs import replace
@@ -22,13 +19,12 @@ from kbench.base import progress
 from kbench.base.errors import InputError, RunError
 from kbench.base.processes import spawn
 from kbench.builder.benchmark import render_benchmark
-from kbench.builder.compilation import BUILD_LOG
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
 from kbench.builder.simd import with_mnemonics
 from kbench.log.failures import describe_error, is_arena_too_small
 from kbench.log.session import read_session
-from kbench.measurement.fresh_build import Rendered, make_image
+from kbench.measurement.fresh_build import Rendered, make_image, scratch_folder
 from kbench.measurement.plan import Plan
 from kbench.model.graph import Model
 from kbench.model.reader import read_model
@@ -165,10 +161,6 @@ def _probe(plan: Plan, model: Model, runtime: RuntimeSources) -> Iterator[_Probe
         files={**sources.files, **with_includes(main.source, {})},
         units=tuple(main if unit.source == "benchmark.cc" else unit for unit in sources.units),
     )
-    folder = Path(tempfile.mkdtemp(prefix="kbench-probe-"))
-    plan = dataclasses.replace(plan, target=target, options=options, output=folder)
-    try:
+    with scratch_folder("probe") as folder:
+        plan = dataclasses.replace(plan, target=target, options=options, output=folder)
         yield _Probe(make_image(plan, Rendered(model, sources, stands_in_for=core)), core)
-    finally:
-        if not (folder / BUILD_LOG).exists():  # an error points to it
-            shutil.rmtree(folder)

@@ -12,7 +12,7 @@ from kbench.base.destinations import is_same_file
 from kbench.base.digests import digest
 from kbench.base.errors import InputError
 from kbench.builder.folder import locked, locked_if_built, own_files
-from kbench.builder.image import MANIFEST, Image, open_image
+from kbench.builder.image import MANIFEST, Image, built_folder, open_image
 from kbench.config.kernel_stack import folder_of, members
 from kbench.config.options import Options, names_of, table
 from kbench.config.settings import Settings
@@ -37,12 +37,15 @@ def build_model(model: ModelLike, settings: Settings) -> Image:
 
 
 @contextlib.contextmanager
-def held(folder: Path | None) -> Iterator[None]:
-    """Keeps builds out of a folder that is to be run, and says what programs its manifest names."""
-    with locked_if_built(folder) if folder else contextlib.nullcontext():
-        if folder:
-            _announce_programs(open_image(folder))
-        yield
+def held(model: ModelLike | Image) -> Iterator[Image | None]:
+    """The image, if `model` is built already. Builds are kept out of its folder meanwhile."""
+    if (folder := built_folder(model)) is None:
+        yield None
+        return
+    with locked_if_built(folder):
+        image = model if isinstance(model, Image) else open_image(folder)
+        _announce_programs(image)
+        yield image
 
 
 def _announce_programs(image: Image) -> None:

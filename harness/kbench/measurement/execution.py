@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from kbench.base import progress, resources
 from kbench.base.errors import InputError, RunError
@@ -15,6 +16,7 @@ from kbench.builder.elf import Elf
 from kbench.builder.image import Image
 from kbench.check import oracle
 from kbench.check.steadiness import with_steadiness
+from kbench.check.values import output_values
 from kbench.check.verdict import Verdict, judge
 from kbench.config.options import RunOptions
 from kbench.log.failures import (
@@ -55,6 +57,19 @@ class Execution:
     readout: Readout
     verdict: Verdict
     lacks_oracle: str | None = None  # why Google's interpreter gave no answer
+
+    def findings(self, tolerance: int) -> dict[str, Any]:
+        """The fields of a result that tell of the outputs and their check."""
+        verdict = self.verdict
+        return {
+            "outputs": verdict.outputs,
+            "outputs_reason": verdict.reason,
+            "mismatch_index": verdict.operator,
+            "checked_against": verdict.against,
+            "tolerance": tolerance,
+            "deviation": verdict.deviation,
+            "output_values": output_values(self.model, self.readout),
+        }
 
 
 def execute(image: Image, runner: Runner, options: RunOptions, timeout: float | None) -> Execution:

@@ -1,8 +1,11 @@
 """The steps of a build that has to be made: compile, place, link, record."""
 
+import contextlib
+import shutil
+import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -93,6 +96,17 @@ def make_image(plan: Plan, rendered: Rendered) -> Image:
     manifest = _manifest(plan, rendered, setup, placement, elf.section_sizes(), files, notes)
     write_atomically(folder / MANIFEST, storage.to_json(manifest))
     return Image(folder, manifest)
+
+
+@contextlib.contextmanager
+def scratch_folder(purpose: str) -> Iterator[Path]:
+    """For a build that is not kept, unless it fails and its error points to the log there."""
+    folder = Path(tempfile.mkdtemp(prefix=f"kbench-{purpose}-"))
+    try:
+        yield folder
+    finally:
+        if not (folder / compilation.BUILD_LOG).exists():
+            shutil.rmtree(folder)
 
 
 def _check_library(plan: Plan, rendered: Rendered, elf: Elf) -> None:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from kbench.base import progress
 from kbench.base.digests import digest
 from kbench.base.errors import InputError, RunError
-from kbench.builder.image import ELF, Image, built_folder, open_image
+from kbench.builder.failures import refuse_unknown_extension
+from kbench.builder.image import ELF, Image
 from kbench.check.notes import notes_on
 from kbench.check.oracle import oracle_version
-from kbench.check.values import output_values
 from kbench.check.verdict import Verdict
 from kbench.config.kernel_stack import REFERENCE_KERNELS
 from kbench.config.options import Options, RunOptions, names_of
@@ -35,6 +35,7 @@ from kbench.result.kernels import kernel_use, share_outside
 from kbench.result.provenance import stamp
 from kbench.result.record import Op, Result
 from kbench.runners.catalog import Choice, choose_runner
+from kbench.runners.cyclesim.job import unsimulated_extensions
 from kbench.runtimes.catalog import runtime_of, with_runtime
 from kbench.target.placement import budget
 from kbench.target.spec import Target
@@ -48,22 +49,25 @@ def run_model(
     model: ModelLike | Image, settings: Settings, expected: "Expected | None" = None
 ) -> Result:
     check_files(model, settings)
-    with held(built_folder(model)):
-        return _run_model(model, settings, expected)
-
-
-def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected | None") -> Result:
-    if image := _as_image(model):
-        refuse_other_build(image, settings)
-        warn_of_edited_target(image)
-        settings, manifest = settings.without_inherited(names_of(Options)), image.manifest
-        if expected:
-            source = find_model(image.folder / "model.tflite")
-            _check_expected(expected, source, replace(manifest.options, only=None, signature=None))
-        return _measure(
-            image, _prepared(manifest.target, manifest.options, settings, manifest.uses_simd)
-        )
+    with held(model) as image:
+        if image:
+            return _run_built(image, settings, expected)
     assert not isinstance(model, Image)
+    return _build_and_run(model, settings, expected)
+
+
+def _run_built(image: Image, settings: Settings, expected: "Expected | None") -> Result:
+    refuse_other_build(image, settings)
+    warn_of_edited_target(image)
+    settings, manifest = settings.without_inherited(names_of(Options)), image.manifest
+    if expected:
+        source = find_model(image.folder / "model.tflite")
+        _check_expected(expected, source, replace(manifest.options, only=None, signature=None))
+    choice = _prepared(manifest.target, manifest.options, settings, manifest.uses_simd)
+    return _measure(image, choice)
+
+
+def _build_and_run(model: ModelLike, settings: Settings, expected: "Expected | None") -> Result:
     settings = with_runtime(settings)
     try:
         plan = plan_build(model, settings)
@@ -72,7 +76,12 @@ def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected
         raise
     if expected:
         _check_expected(expected, plan.source, plan.options)
-    choice = _prepared(plan.target, plan.options, settings)
+    try:
+        choice = _prepared(plan.target, plan.options, settings)
+    except InputError:
+        if unsimulated_extensions(plan.target):  # no other runner is the cure for a misspelt one
+            refuse_unknown_extension(plan.toolchain.complaint())
+        raise
     try:
         with built(plan) as image:
             return _measure(image, choice)
@@ -86,12 +95,6 @@ def _run_model(model: ModelLike | Image, settings: Settings, expected: "Expected
         plan = replace(plan, options=replace(plan.options, max_events=full.events))
     with built(plan) as image:
         return _measure(image, choice)
-
-
-def _as_image(model: ModelLike | Image) -> Image | None:
-    if isinstance(model, Image):
-        return model
-    return open_image(folder) if (folder := built_folder(model)) else None
 
 
 def _check_expected(expected: "Expected", source: ModelSource, options: Options) -> None:
@@ -120,7 +123,7 @@ def _prepared(
     choice.settings.announce()
     for note in choice.notes:
         progress.warn(note)
-    if choice.runner.lacks_simd and target.core == "kelvin":
+    if choice.runner.lacks_simd_of(target):
         for name in filter(_uses_simd, options.kernel_sets):
             choice.runner.check_simd(f"--kernels {name}")
     if has_simd:
@@ -170,7 +173,7 @@ def _golden_check(image: Image, path: str | None) -> Callable[[Execution], Verdi
 
 
 def _result(done: Execution, choice: Choice) -> Result:
-    manifest, capture, verdict = done.image.manifest, done.capture, done.verdict
+    manifest, capture = done.image.manifest, done.capture
     settings, runtime = choice.settings, runtime_of(manifest.options)
     measure, samples = done.readout.measure or capture.measure, done.readout.iterations
     ops, notes_on_ops = _operators(done, settings.run.explain)
@@ -191,13 +194,7 @@ def _result(done: Execution, choice: Choice) -> Result:
         use.ops,
         [*choice.notes, *capture.notes, *warnings, *_notes(done), *notes_on_ops],
         measure=measure,
-        outputs=verdict.outputs,
-        outputs_reason=verdict.reason,
-        mismatch_index=verdict.operator,
-        checked_against=verdict.against,
-        tolerance=settings.run.tolerance,
-        deviation=verdict.deviation,
-        output_values=output_values(done.model, done.readout),
+        **done.findings(settings.run.tolerance),
         arena_size=manifest.arena_size,
         arena_map=manifest.arena_map,
         tflm_arena_bytes=manifest.tflm_arena_bytes,

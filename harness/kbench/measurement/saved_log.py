@@ -12,7 +12,6 @@ from kbench.builder.folder import locked_if_built
 from kbench.builder.image import Image, open_image
 from kbench.check import oracle
 from kbench.check.notes import notes_on
-from kbench.check.values import output_values
 from kbench.config.settings import Settings
 from kbench.log.readout import Readout
 from kbench.measurement.execution import Execution, checked_by, model_of
@@ -45,13 +44,7 @@ def checked_log(log: PathLike, folder: Path, measure: str | None, settings: Sett
     notes = notes_on(verdict, model, done.lacks_oracle, runtime.rounds_by_version)
     return replace(
         result,
-        outputs=verdict.outputs,
-        outputs_reason=verdict.reason,
-        mismatch_index=verdict.operator,
-        checked_against=verdict.against,
-        tolerance=settings.run.tolerance,
-        deviation=verdict.deviation,
-        output_values=output_values(model, seen),
+        **done.findings(settings.run.tolerance),
         input=manifest.input,
         notes=(*result.notes, *manifest.notes, *manifest.warnings, *notes),
     )

@@ -158,7 +158,7 @@ def run_request(request: Request, console: Console | None) -> Simulation:
 
 def _job_lines(request: Request, elf: ForeignElf) -> Iterator[str]:
     yield from ("idle", _MARK_ALL, custom_run.patience_line(request.seconds))
-    yield f"timeout {min(math.ceil(1000 * request.seconds), _LONGEST_MILLISECONDS)}"
+    yield f"timeout {math.ceil(min(1000 * request.seconds, _LONGEST_MILLISECONDS))}"
     for key, place in (("from", request.start), ("until", request.until)):
         if place is not None:
             yield f"{key} {elf.code_address(f'--{key}', place)}"

@@ -1,15 +1,11 @@
 """Where a whole model lies in memory, so that its operators cost the same when they run alone."""
 
-import shutil
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from kbench.base import progress
 from kbench.base.errors import InputError
-from kbench.builder.compilation import BUILD_LOG
-from kbench.measurement.fresh_build import Rendered, make_image
+from kbench.measurement.fresh_build import Rendered, make_image, scratch_folder
 from kbench.measurement.plan import Plan
 from kbench.target.placement import Precedent, has_choice
 
@@ -19,12 +15,9 @@ def whole_placement(plan: Plan, render: Callable[[Plan], Rendered]) -> Precedent
     if not has_choice(plan.target, plan.options):
         return None
     progress.step("Placing the whole model")
-    folder = Path(tempfile.mkdtemp(prefix="kbench-whole-"))
-    whole = replace(plan, options=replace(plan.options, only=None), output=folder)
-    try:
-        return Precedent(make_image(whole, render(whole)).manifest.placement)
-    except InputError as error:
-        return Precedent(None, error.reason.partition(";")[0])
-    finally:
-        if not (folder / BUILD_LOG).exists():  # an error points to it
-            shutil.rmtree(folder)
+    with scratch_folder("whole") as folder:
+        whole = replace(plan, options=replace(plan.options, only=None), output=folder)
+        try:
+            return Precedent(make_image(whole, render(whole)).manifest.placement)
+        except InputError as error:
+            return Precedent(None, error.reason.partition(";")[0])

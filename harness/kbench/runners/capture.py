@@ -3,7 +3,7 @@
 import re
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -50,6 +50,14 @@ class Capture:
     custom_models: dict[str, str] = field(default_factory=dict)  # the hash of each that it loaded
     trace: Trace | None = None  # for --explain, or of a library's kernels
     watched: Watched | None = None  # from a runner that watches the stack pointer
+
+
+def header_totals(words: Sequence[int]) -> tuple[int, int] | None:
+    """The iterations and cycles, if `words` are the four of an output header."""
+    if len(words) != 4:
+        return None
+    _status, iterations, low, high = words
+    return iterations, high << 32 | low
 
 
 def supervise(

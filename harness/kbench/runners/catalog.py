@@ -18,6 +18,7 @@ from kbench.result.setup import HASH_DIGITS
 from kbench.runners.capture import Capture, Request
 from kbench.runners.cyclesim.custom_run import identities
 from kbench.runners.cyclesim.job import obstacle, way_round
+from kbench.runners.cyclesim.timing import TIMED_TARGETS
 from kbench.target.spec import Preset, Target
 from kbench.tools.search import find
 
@@ -52,6 +53,10 @@ class Runner:
     def custom_models(self, target: Target) -> dict[str, str]:
         """The hash of each that it would load now."""
         return identities(target) if self.loads_models else {}
+
+    def lacks_simd_of(self, target: Target) -> bool:
+        """Whether the target's core has a SIMD unit of its own that this cannot execute."""
+        return self.lacks_simd and bool(target.core_traits.simd_bytes)
 
     def check_simd(self, user: str) -> None:
         """`user` is what has Kelvin's SIMD instructions."""
@@ -160,7 +165,8 @@ def _refuse(runner: Runner, target: Target, foreign: set[str]) -> None:
         advice += f"; {cure}" if (cure := way_round(target)) else ""
         raise InputError(f"--explain does not work on {name}. It needs the cyclesim runner{advice}")
     if "timing" in foreign:
-        cure = "--target kelvin-timed" if target.core == "kelvin" else "a coralnpu target"
+        is_timed = target.timing and not obstacle(target)
+        cure = "--runner cyclesim" if is_timed else TIMED_TARGETS
         raise InputError(f"--timing is for the cyclesim runner, not {name}; use {cure}")
     if foreign:
         raise InputError(f"--port and --load are for a board, and the runner is {name}; drop them")

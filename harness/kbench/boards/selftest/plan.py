@@ -21,9 +21,8 @@ def regions(target: Target) -> list[Region]:
 
 def probes(target: Target) -> list[str]:
     known = _PROBE.findall((resources.FIRMWARE / "selftest/extensions.S").read_text())
-    has_vectors = any(name == "v" or name.startswith("zve") for name in target.extensions)
     names = [name for name in target.extensions if name in known]
-    return [*names, VLEN] if has_vectors else names
+    return [*names, VLEN] if target.has_vectors else names
 
 
 def cycles_per_tick(target: Target) -> int:

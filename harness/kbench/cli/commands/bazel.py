@@ -5,11 +5,13 @@ import click
 from kbench.base.text import printable
 from kbench.cli.options import TopicCommand, table_options
 from kbench.cli.status import end_progress
-from kbench.config.options import RUN, Options, names_in, names_of
+from kbench.config.options import RUN, names_in
 from kbench.config.settings import settle
 
 # The library is copied into the workspace, as a rule of its own.
-_OPTIONS = [name for name in RUN if name in names_in("bazel") or name in names_of(Options)]
+_OPTIONS = [
+    name for name in RUN if name in names_in("bazel") or name in ("tflm_lib", "tflm_include")
+]
 
 
 def _print_loader(context: click.Context, _: click.Parameter, is_asked: bool) -> None:

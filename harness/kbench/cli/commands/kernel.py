@@ -55,7 +55,7 @@ def new(
     machine = None if target is None else load_target(target)
     if not instruction:
         written = new_kernels(operator, model, output, machine, signature)
-        needs_cyclesim = machine and machine.core == "kelvin" and RUNNERS[machine.runner].lacks_simd
+        needs_cyclesim = machine and RUNNERS[machine.runner].lacks_simd_of(machine)
     elif target and machine:
         target_file, written = new_instruction(operator, model, output, target, signature)
         target, needs_cyclesim = str(target_file), machine.runner != "cyclesim"

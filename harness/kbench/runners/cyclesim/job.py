@@ -84,10 +84,14 @@ def obstacle(target: Target) -> str | None:
         return f"it has no {', '.join(counters)} for a `counter` to read"
     if target.clear_mcountinhibit:
         return "it has no mcountinhibit for `clear_mcountinhibit` to clear"
-    known = (*EXTENSIONS, *_PARTS, *_ALWAYS, "a", "c")
-    if lacked := [e for e in target.extensions if e not in known and e[:3] != "zvl"]:
+    if lacked := unsimulated_extensions(target):
         return f"it has no {', '.join(lacked)} extension"
     return None
+
+
+def unsimulated_extensions(target: Target) -> list[str]:
+    known = (*EXTENSIONS, *_PARTS, *_ALWAYS, "a", "c")
+    return [name for name in target.extensions if name not in known and not name.startswith("zvl")]
 
 
 def way_round(target: Target) -> str | None:
@@ -198,12 +202,18 @@ def read_outcome(folder: Path) -> Outcome | None:
     stop, *lines = (line.split() for line in (folder / _OUTCOME).read_text().splitlines())
     rows = [(key, tuple(map(int, values))) for key, *values in lines if key not in _WORDED]
     found = dict(rows)
-    pc, address, count, cycles = (found[k][0] for k in ("pc", "address", "instructions", "cycles"))
-    dumps, marks = (tuple(values for key, values in rows if key == k) for k in ("dump", "mark"))
-    errata = tuple((line[1], int(line[2])) for line in lines if line[0] == "erratum")
-    registers = {key: found[key] for key in "xfv"}
-    [tohost] = found.get("tohost", [0])
-    reason = "".join(" ".join(line[1:]) for line in lines if line[0] == "reason")
-    stack = found["stack"][0] if "stack" in found else None
-    ending = errata, tohost, reason, stack, found.get("skipped")
-    return Outcome(stop[1], pc, address, count, cycles, registers, dumps, marks, *ending)
+    return Outcome(
+        stop=stop[1],
+        pc=found["pc"][0],
+        address=found["address"][0],
+        instructions=found["instructions"][0],
+        cycles=found["cycles"][0],
+        registers={key: found[key] for key in "xfv"},
+        dumps=tuple(values for key, values in rows if key == "dump"),
+        marks=tuple(values for key, values in rows if key == "mark"),
+        errata=tuple((line[1], int(line[2])) for line in lines if line[0] == "erratum"),
+        tohost=found["tohost"][0] if "tohost" in found else 0,
+        reason="".join(" ".join(line[1:]) for line in lines if line[0] == "reason"),
+        stack=found["stack"][0] if "stack" in found else None,
+        skipped=found.get("skipped"),
+    )

@@ -13,7 +13,7 @@ from kbench.builder.elf import Elf
 from kbench.builder.image import Image
 from kbench.config.options import RunOptions
 from kbench.profile import trace
-from kbench.runners.capture import Capture, Request, supervise
+from kbench.runners.capture import Capture, Request, header_totals, supervise
 from kbench.runners.cyclesim import custom_run, host, timing
 from kbench.runners.cyclesim.errata import describe_errata
 from kbench.runners.cyclesim.job import (
@@ -32,7 +32,10 @@ _LOG_OVERFLOWED = 1 << 31
 
 
 def check(target: Target, options: RunOptions) -> None:
-    checked_timing(target, options.timing, "use --runner renode")
+    cure = "use --runner renode"
+    if target.custom_units:
+        cure = "leave that out, since no other simulator loads the target's custom hardware"
+    checked_timing(target, options.timing, cure)
     custom_run.identities(target)  # so that a mistake in a model costs no build
 
 
@@ -67,9 +70,7 @@ def run(image: Image, request: Request) -> Capture:
         progress.warn(warning)
     if outcome:
         failure = _failure(outcome, elf, target)
-        if has_header:
-            _, iterations, low, high = outcome.dumps[0]
-            totals = iterations, high << 32 | low
+        totals = header_totals(outcome.dumps[0])
     return Capture(
         request.log,
         "cyclesim",

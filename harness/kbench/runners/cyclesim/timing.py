@@ -7,6 +7,7 @@ from kbench.target.parameters import Parameter, by_dotted_key, parameters_of, un
 from kbench.target.spec import Target
 
 WAIT_STATES = "wait_states"
+TIMED_TARGETS = "kelvin-timed or a coralnpu or vexriscv target"
 
 Overrides = Mapping[str, int | str] | Sequence[str]
 
@@ -36,7 +37,7 @@ def with_overrides(target: Target, overrides: Overrides) -> dict[str, int]:
         if not found:
             raise InputError(
                 f"target {target.name} has no timing model for --timing to change; "
-                "use kelvin-timed or a coralnpu or vexriscv target"
+                f"use {TIMED_TARGETS}"
             )
         if key not in found:
             raise InputError(f"--timing {unknown_key(key, found)}")

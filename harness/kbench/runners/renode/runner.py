@@ -21,7 +21,7 @@ from kbench.base.text import printable
 from kbench.builder.elf import Elf
 from kbench.builder.image import Image
 from kbench.config.options import RunOptions
-from kbench.runners.capture import Capture, Request, supervise
+from kbench.runners.capture import Capture, Request, header_totals, supervise
 from kbench.runners.renode.files import IMAGE, OUTCOME, SCRIPT, check_console, renode_files
 from kbench.runners.renode.memory_fence import check_spans, fenced_spans
 from kbench.target.spec import Target
@@ -72,9 +72,7 @@ def run(image: Image, request: Request) -> Capture:
     totals = None
     if outcome := _read_outcome(folder):
         failure = _failure(outcome, image.manifest.target, elf)
-        if len(outcome.words) > 1:
-            _, iterations, low, high = outcome.words
-            totals = iterations, high << 32 | low
+        totals = header_totals(outcome.words)
     elif failure is None:
         failure = f"Renode ended in mid-run: {complaint(folder)} (see {OWN_OUTPUT})"
     tools = {"renode": _version(folder) or renode.version()}

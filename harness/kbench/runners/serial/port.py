@@ -45,7 +45,8 @@ _CURES = {
 
 
 class LinkLost(Exception):
-    """The port has gone. The text says how."""
+    def __init__(self, how: str) -> None:
+        super().__init__(f"the port was lost ({how}); check the cable and the board's power")
 
 
 class Port(Protocol):

@@ -7,7 +7,7 @@ from pathlib import Path
 from kbench.base.text import plural
 from kbench.builder.image import Image
 from kbench.config.options import RunOptions
-from kbench.runners.capture import Capture, Request
+from kbench.runners.capture import Capture, Request, header_totals
 from kbench.runners.serial.listener import Listener
 from kbench.runners.serial.load_methods import (
     choose_method,
@@ -46,8 +46,7 @@ def converse(image: Image, line: Line, method: str | None, request: Request) -> 
     except LoaderError as error:
         failure = str(error)
     except LinkLost as error:
-        lost = f"the port was lost ({error}); check the cable and the board's power"
-        failure = None if follower.has_report else lost
+        failure = None if follower.has_report else str(error)
 
     if failure:  # a hang leaves the operator's number on a line that never ends
         follower.feed(line.unfinished)
@@ -62,8 +61,7 @@ def converse(image: Image, line: Line, method: str | None, request: Request) -> 
         notes.append(
             f"The report was damaged, and asked for again {plural(listener.resends, 'time')}."
         )
-    totals = None
-    if follower.halt and len(follower.halt.values) == 4:
-        _, iterations, low, high = follower.halt.values
-        totals = iterations, high << 32 | low
-    return Capture(request.log, "serial", "cycles", {}, failure, totals, tuple(notes), True)
+    totals = header_totals(follower.halt.values) if follower.halt else None
+    return Capture(
+        request.log, "serial", "cycles", {}, failure, totals, tuple(notes), was_followed=True
+    )
