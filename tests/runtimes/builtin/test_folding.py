@@ -37,6 +37,16 @@ def test_computed_axes_match_the_oracle(tmp_path):
     moves.assert_match_oracle(tmp_path)
 
 
+def test_a_broadcast_whose_shape_is_stored_as_a_column_is_followed():
+    moves = Moves()
+    axes = moves.graph.tensor([1, 2], "int32")
+    moves.add("BROADCAST_TO", [moves.integers(1), moves.integers([[1], [2]])], [axes])
+    data = moves.input([2, 3], "float32")
+    moves.add("SUM", [data, axes], [moves.output([2], "float32")], keep_dims=False)
+    *_, total = prepare(Model("sum", (moves.finish()[0],), b"")).calls.values()
+    assert total.args["axes"] == [1]
+
+
 def test_what_tflm_reads_in_set_up_must_be_stored():
     moves, amounts = with_computed_axes()
     options = {"align_corners": False}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from kbench.model.graph import Array, Model, Operator, Tensor
 
@@ -16,6 +17,9 @@ C_TYPES = {
     "float32": "float",
     **{f"{sign}int{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)},
 }
+
+# The fields of a C++ struct, by name. `Call` says what their values may be.
+Arguments = Mapping[str, Any]
 
 
 class Unsupported(Exception):
@@ -83,7 +87,7 @@ class Call:
     header: str
     kernel: str
     types: tuple[str, ...]
-    args: Mapping[str, object]
+    args: Arguments
     struct: str = ""  # for kernels that share an argument struct
     stand_ins: tuple[str, ...] = ()  # the namespaces of the user's kernels, which get it first
     otherwise: "Call | None" = None  # a set's call, which runs if those all decline

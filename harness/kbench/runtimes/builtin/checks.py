@@ -21,6 +21,10 @@ def require(condition: object, reason: str) -> None:
         raise Unsupported(reason)
 
 
+def require_input_count(op: Operator, *counts: int) -> None:
+    require(len(op.inputs) in counts, f"with {len(op.inputs)} inputs")
+
+
 def required_input(op: Operator, position: int) -> Tensor:
     tensor = op.input(position)
     if tensor is None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from kbench.model.graph import Array, Model, Operator, Tensor
-from kbench.runtimes.builtin.call import Call, Prepare
+from kbench.runtimes.builtin.call import Arguments, Call, Prepare
 from kbench.runtimes.builtin.checks import UnknownValues
 
 _MAX_ELEMENTS = 64  # anything larger is data
@@ -28,14 +28,14 @@ _NEED_STORED = (
 )
 
 # From an operator's checked arguments and its inputs' values, to its outputs' values.
-_Rule = Callable[[Mapping[str, Any], list[Array]], list[Array]]
+_Rule = Callable[[Arguments, list[Array]], list[Array]]
 
 
 def _applied(function: Callable[..., Any]) -> _Rule:
     return lambda _, values: [function(*values)]
 
 
-def _strided_slice(args: Mapping[str, Any], values: list[Array]) -> list[Array]:
+def _strided_slice(args: Arguments, values: list[Array]) -> list[Array]:
     axes = args["axes"]
     taken = [axis["first"] + np.arange(axis["count"]) * axis["stride"] for axis in axes]
     return [values[0].reshape([axis["length"] for axis in axes])[np.ix_(*taken)]]
@@ -46,7 +46,7 @@ def _slice(data: Array, begin: Array, size: Array) -> Array:
     return data[tuple(slice(first, None if n < 0 else first + n) for first, n in bounds)]
 
 
-def _split(args: Mapping[str, Any], data: Array) -> list[Array]:
+def _split(args: Arguments, data: Array) -> list[Array]:
     ends = np.cumsum([part.shape[args["axis"]] for part in args["outputs"]])
     return np.split(data, ends[:-1], args["axis"])
 
@@ -55,7 +55,7 @@ _RULES: dict[str, _Rule] = {
     **dict.fromkeys(("CAST", "RESHAPE", "SQUEEZE"), lambda _, values: values[:1]),
     "ADD": _applied(np.add),
     "BROADCAST_ARGS": _applied(lambda *shapes: np.broadcast_shapes(*map(tuple, shapes))),
-    "BROADCAST_TO": _applied(np.broadcast_to),
+    "BROADCAST_TO": lambda args, values: [np.broadcast_to(values[0], args["output"].shape)],
     "CONCATENATION": lambda args, values: [np.concatenate(values, args["axis"])],
     "DIV": _applied(lambda a, b: (a - np.fmod(a, b)) // b),
     "FILL": lambda args, values: [np.full(args["output"].shape, values[1])],

@@ -47,5 +47,5 @@ def _listed(refused: Sequence[Refused]) -> str:
         groups = list(by_reason.items())
         parts += (with_positions(f"{name} {why}".strip(), at) for why, at in groups[:_MOST_REASONS])
         if rest := sum(len(at) for _, at in groups[_MOST_REASONS:]):
-            parts.append(f"{plural(rest, f'other {name} operator')}")
+            parts.append(plural(rest, f"other {name} operator"))
     return "; ".join(parts)

@@ -1,16 +1,14 @@
 """The operators that move elements without changing them, as moves."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from kbench.model.graph import Array, Tensor
+from kbench.runtimes.builtin.call import Arguments
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets._moves import Loop, Move, loops_of, strides_of, width_of
-
-Arguments = Mapping[str, Any]
 
 # Where padding comes more often than this, filling the whole output is the quicker.
 _SHORT_ROW_BYTES = 128

@@ -1,17 +1,14 @@
 """Convolutions, transposed ones and fully connected layers as passes of one matrix product."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
 
 import numpy as np
 
-from kbench.model.graph import Array
-from kbench.runtimes.builtin.call import Call
+from kbench.model.graph import Array, Tensor
+from kbench.runtimes.builtin.call import Arguments, Call
 from kbench.runtimes.builtin.checks import require
-
-Args = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -46,21 +43,32 @@ class Product:
     output_shape: Sequence[int]
 
 
-def constant_layer(reference: Call) -> Args:
-    layer = cast(Args, reference.args["layer"])
-    constants = (tensor.data is not None for tensor in (layer["weights"], layer["bias"]) if tensor)
-    require(all(constants), "weights that are not constant cannot be repacked")
+def require_constant(*tensors: Tensor | None) -> None:
+    is_constant = all(tensor.data is not None for tensor in tensors if tensor)
+    require(is_constant, "weights that are not constant cannot be repacked")
+
+
+def constant_layer(reference: Call) -> Arguments:
+    layer: Arguments = reference.args["layer"]
+    require_constant(layer["weights"], layer["bias"])
     return layer
+
+
+def sliding_axes(reference: Call, taps: Sequence[int], output: Tensor) -> tuple[Axis, Axis]:
+    """From a call that has a `Window`."""
+    slides = reference.args["window"].values()
+    y, x = (
+        Axis(steps, origin=-s["padding"], stride=s["stride"], taps=size, dilation=s["dilation"])
+        for s, steps, size in zip(slides, output.shape[1:3], taps, strict=True)
+    )
+    return y, x
 
 
 def sliding(reference: Call, weights: Array) -> Product:
     """A convolution, with a pass for each group."""
-    layer, window = constant_layer(reference), cast(Args, reference.args["window"])
+    layer = constant_layer(reference)
     shapes = layer["input"].shape, layer["output"].shape
-    y, x = (
-        Axis(steps, origin=-s["padding"], stride=s["stride"], taps=taps, dilation=s["dilation"])
-        for s, steps, taps in zip(window.values(), shapes[1][1:3], weights.shape[1:3], strict=True)
-    )
+    y, x = sliding_axes(reference, weights.shape[1:3], layer["output"])
     depth = weights.shape[3]
     groups = np.split(weights, shapes[0][3] // depth)
     passes = [Pass(y, x, n * depth, n * len(group), group) for n, group in enumerate(groups)]
@@ -76,15 +84,20 @@ def depthwise(reference: Call) -> Product:
     return sliding(reference, constant_layer(reference)["weights"].values().transpose(3, 1, 2, 0))
 
 
-def fully_connected(reference: Call) -> Product:
-    layer = constant_layer(reference)
-    units, depth = layer["weights"].shape
-    rows, weights = layer["output"].size // units, layer["weights"].values()[:, None, None]
-    passes = [Pass(Axis(1), Axis(rows), 0, 0, weights)]
+def matrix_product(weights: Array, rows: int) -> Product:
+    """So many rows of input times `weights`, which are [units, depth]."""
+    units, depth = weights.shape
+    passes = [Pass(Axis(1), Axis(rows), 0, 0, weights[:, None, None])]
     return Product(passes, (1, 1, rows, depth), (1, 1, rows, units))
 
 
-def _phases(slide: Args, extent: int, size: int) -> Iterator[tuple[Axis, list[int]]]:
+def fully_connected(reference: Call) -> Product:
+    layer = constant_layer(reference)
+    weights = layer["weights"].values()
+    return matrix_product(weights, layer["output"].size // len(weights))
+
+
+def _phases(slide: Arguments, extent: int, size: int) -> Iterator[tuple[Axis, list[int]]]:
     """Outputs a stride apart use the same taps, which are given in the input's order."""
     stride = slide["stride"]
     for first in range(min(stride, extent)):
@@ -95,7 +108,7 @@ def _phases(slide: Args, extent: int, size: int) -> Iterator[tuple[Axis, list[in
 
 
 def transpose_conv(reference: Call) -> Product:
-    layer, window = constant_layer(reference), cast(Args, reference.args["window"])
+    layer, window = constant_layer(reference), reference.args["window"]
     weights, shapes = layer["weights"].values(), (layer["input"].shape, layer["output"].shape)
     axes = map(_phases, window.values(), shapes[1][1:3], weights.shape[1:3])
     passes = [

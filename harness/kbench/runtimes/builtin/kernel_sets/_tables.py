@@ -1,13 +1,12 @@
 """Tables that stand in for arithmetic. Each function here mirrors the reference kernel that names
 it, for one stored value."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from kbench.model.graph import Array
-from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.call import Arguments, Call
 from kbench.runtimes.builtin.kernel_sets._fixed_point import (
     MOST,
     exp_of_negative,
@@ -20,8 +19,6 @@ from kbench.runtimes.builtin.kernel_sets._fixed_point import (
     two_over_one_plus,
     wrapped,
 )
-
-Arguments = Mapping[str, Any]
 
 
 def _within_radius(curve: Callable[[int], int]) -> Callable[[Arguments, int], int]:
@@ -90,7 +87,7 @@ _FUNCTIONS: dict[str, Callable[[Arguments, int], int]] = {
 
 def byte_table(reference: Call) -> Array:
     """For a function from bytes to bytes: the output's bits, by the input's."""
-    args: Arguments = reference.args
+    args = reference.args
     inputs = np.arange(256).astype(args["input"].dtype).tolist()
     results = [_FUNCTIONS[reference.kernel](args, x) for x in inputs]
     limits = np.iinfo(args["output"].dtype)

@@ -7,6 +7,7 @@ from kbench.runtimes.builtin.call import MAX_RANK
 from kbench.runtimes.builtin.checks import (
     constant_integers,
     require,
+    require_input_count,
     require_shape,
     require_type,
     required_input,
@@ -15,7 +16,7 @@ from kbench.runtimes.builtin.checks import (
 
 def listed_axes(op: Operator, data: Tensor) -> list[int]:
     """As the model spells them: they may be negative, or repeat."""
-    require(len(op.inputs) == 2, f"with {len(op.inputs)} inputs")
+    require_input_count(op, 2)
     tensor, rank = required_input(op, 1), len(data.shape)
     require(rank <= MAX_RANK, f"with input of rank {rank}")
     require_type(tensor, "axes", "int32")

@@ -9,21 +9,18 @@ from kbench.runtimes.builtin.call import MAX_RANK
 from kbench.runtimes.builtin.checks import (
     only_output,
     require,
+    require_input_count,
     require_type,
     required_input,
 )
-from kbench.runtimes.builtin.quantization import (
-    factor,
-    scale,
-    stored_zero_point,
-)
+from kbench.runtimes.builtin.quantization import factor, scale, stored_zero_point
 
 
 def binary_tensors(
     op: Operator, dtypes: Sequence[str], result: str = ""
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Two inputs of one type, and an output of the type `result` or else of theirs."""
-    require(len(op.inputs) == 2, f"with {len(op.inputs)} inputs")
+    require_input_count(op, 2)
     left, right, output = required_input(op, 0), required_input(op, 1), only_output(op)
     require_type(left, "input", *dtypes)
     require(right.dtype == left.dtype, f"with {left.dtype} and {right.dtype} inputs")

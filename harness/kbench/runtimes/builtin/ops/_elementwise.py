@@ -3,7 +3,13 @@
 import numpy as np
 
 from kbench.model.graph import Operator, Tensor
-from kbench.runtimes.builtin.checks import only_output, require, require_type, required_input
+from kbench.runtimes.builtin.checks import (
+    only_output,
+    require,
+    require_input_count,
+    require_type,
+    required_input,
+)
 from kbench.runtimes.builtin.quantization import source_scale, stored_zero_point, zero_point
 
 ACTIVATION_TYPES = ("int8", "int16", "float32")
@@ -11,7 +17,7 @@ ACTIVATION_TYPES = ("int8", "int16", "float32")
 
 def unary_tensors(op: Operator) -> tuple[Tensor, Tensor]:
     """The input and the output, which hold as many elements as each other."""
-    require(len(op.inputs) == 1, f"with {len(op.inputs)} inputs")
+    require_input_count(op, 1)
     data, output = required_input(op, 0), only_output(op)
     require(data.size == output.size, "with input and output of different sizes")
     return data, output

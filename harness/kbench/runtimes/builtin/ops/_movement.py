@@ -9,16 +9,11 @@ from kbench.runtimes.builtin.checks import (
     constant_integers,
     only_output,
     require,
+    require_input_count,
     require_shape,
     require_type,
     required_input,
 )
-
-ACTIVATION_TYPES = ("int8", "int16", "float32")
-
-
-def require_input_count(op: Operator, *counts: int) -> None:
-    require(len(op.inputs) in counts, f"with {len(op.inputs)} inputs")
 
 
 def require_movable(

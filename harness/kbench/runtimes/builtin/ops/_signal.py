@@ -1,7 +1,13 @@
 """What the preparers of the Signal library and TFLM's other custom operators share."""
 
 from kbench.model.graph import Operator, Tensor
-from kbench.runtimes.builtin.checks import custom_options, require, require_type, required_input
+from kbench.runtimes.builtin.checks import (
+    custom_options,
+    require,
+    require_input_count,
+    require_type,
+    required_input,
+)
 
 _MOST_BYTES = 2**30
 
@@ -9,7 +15,7 @@ _MOST_BYTES = 2**30
 def operands(op: Operator, inputs: str, outputs: str) -> list[Tensor]:
     """The inputs and then the outputs, which must be of these types: `int16 int32`."""
     takes, gives = inputs.split(), outputs.split()
-    require(len(op.inputs) == len(takes), f"with {len(op.inputs)} inputs")
+    require_input_count(op, len(takes))
     require(len(op.outputs) == len(gives), f"with {len(op.outputs)} outputs")
     tensors = [*(required_input(op, position) for position in range(len(takes))), *op.outputs]
     for position, (tensor, dtype) in enumerate(zip(tensors, takes + gives, strict=True)):

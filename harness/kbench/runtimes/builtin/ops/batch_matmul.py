@@ -4,7 +4,13 @@ import math
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call, Scratch, State
-from kbench.runtimes.builtin.checks import only_output, require, require_type, required_input
+from kbench.runtimes.builtin.checks import (
+    only_output,
+    require,
+    require_input_count,
+    require_type,
+    required_input,
+)
 from kbench.runtimes.builtin.ops._weighted import NO_FACTOR, sum_factor
 from kbench.runtimes.builtin.quantization import scale, source_scale, stored_zero_point
 
@@ -33,7 +39,7 @@ def _matrices(tensor: Tensor, needs_turning: bool, is_kept: bool = False) -> dic
 
 
 def prepare(op: Operator, _model: Model) -> Call:
-    require(len(op.inputs) == 2, f"with {len(op.inputs)} inputs")
+    require_input_count(op, 2)
     left, right, output = required_input(op, 0), required_input(op, 1), only_output(op)
     require_type(left, "input", *_SUM_TYPES)
     require_type(right, f"weights for {left.dtype} input", left.dtype)

@@ -6,7 +6,7 @@ from functools import partial
 
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import NO_FRAME_POINTER, Call
-from kbench.runtimes.builtin.checks import require, require_type, required_input
+from kbench.runtimes.builtin.checks import require_input_count, require_type, required_input
 from kbench.runtimes.builtin.ops._broadcast import binary_tensors, loops, operands
 from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES, kernel_name
 
@@ -22,7 +22,7 @@ def prepare(header: str, dtypes: Sequence[str], op: Operator, _model: Model) -> 
 
 
 def prepare_select(op: Operator, _model: Model) -> Call:
-    require(len(op.inputs) == 3, f"with {len(op.inputs)} inputs")
+    require_input_count(op, 3)
     condition = required_input(op, 0)
     require_type(condition, "condition", "bool")
     left, right, output = binary_tensors(replace(op, inputs=op.inputs[1:]), ACTIVATION_TYPES)

@@ -7,11 +7,12 @@ from kbench.runtimes.builtin.call import C_TYPES, Call
 from kbench.runtimes.builtin.checks import (
     only_output,
     require,
+    require_input_count,
     require_shape,
     require_type,
     required_input,
 )
-from kbench.runtimes.builtin.ops._movement import moved, require_input_count, require_movable
+from kbench.runtimes.builtin.ops._movement import moved, require_movable
 
 _RANK = 5  # TFLM's limit for BROADCAST_TO, and kGrowingRank
 

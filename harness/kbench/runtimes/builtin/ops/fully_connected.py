@@ -6,11 +6,7 @@ from dataclasses import replace
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require
-from kbench.runtimes.builtin.ops._weighted import (
-    Layer,
-    read_layer,
-    stated_scale,
-)
+from kbench.runtimes.builtin.ops._weighted import Layer, read_layer, stated_scale
 from kbench.runtimes.builtin.quantization import scale, scales, source_scale, stored_zero_point
 
 _BIAS_SCALE_TOLERANCE = 0.02  # in steps of the output; TFLM refuses more

@@ -4,13 +4,14 @@ import math
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.checks import only_output, require, require_type, required_input
-from kbench.runtimes.builtin.ops._movement import (
-    moved,
+from kbench.runtimes.builtin.checks import (
+    only_output,
+    require,
     require_input_count,
-    require_size,
-    resolve_axis,
+    require_type,
+    required_input,
 )
+from kbench.runtimes.builtin.ops._movement import moved, require_size, resolve_axis
 from kbench.runtimes.builtin.quantization import zero_point
 
 _TYPES = ("int8", "float32")

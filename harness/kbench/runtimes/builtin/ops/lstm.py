@@ -10,16 +10,13 @@ from kbench.runtimes.builtin.checks import (
     only_output,
     option,
     require,
+    require_input_count,
     require_shape,
     require_type,
     required_input,
 )
 from kbench.runtimes.builtin.ops._curves import SIGMOID_STEPS_PER_UNIT, sigmoid_table
-from kbench.runtimes.builtin.ops._weighted import (
-    NO_FACTOR,
-    state_input,
-    sum_factor,
-)
+from kbench.runtimes.builtin.ops._weighted import NO_FACTOR, state_input, sum_factor
 from kbench.runtimes.builtin.quantization import (
     activation,
     factor,
@@ -46,7 +43,7 @@ _TYPES = {
 
 
 def prepare(op: Operator, _model: Model) -> Call:
-    require(len(op.inputs) == _INPUTS, f"with {len(op.inputs)} inputs")
+    require_input_count(op, _INPUTS)
     for extra, positions in _EXTRAS.items():
         require(not any(map(op.input, positions)), f"with {extra}, which TFLM lacks too")
     require(op.input(_INPUT_WEIGHTS), "with no input gate, which TFLM needs too")

@@ -5,8 +5,8 @@ import math
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require, require_shape, required_input
+from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES
 from kbench.runtimes.builtin.ops._movement import (
-    ACTIVATION_TYPES,
     int32_parameter,
     live_integers,
     moved,

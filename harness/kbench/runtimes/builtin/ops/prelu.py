@@ -2,14 +2,19 @@
 
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.checks import only_output, require, require_type, required_input
+from kbench.runtimes.builtin.checks import (
+    only_output,
+    require_input_count,
+    require_type,
+    required_input,
+)
 from kbench.runtimes.builtin.ops._broadcast import offsets, operands
 from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES
 from kbench.runtimes.builtin.quantization import factor, scale, source_scale
 
 
 def prepare(op: Operator, _model: Model) -> Call:
-    require(len(op.inputs) == 2, f"with {len(op.inputs)} inputs")
+    require_input_count(op, 2)
     data, slopes, output = required_input(op, 0), required_input(op, 1), only_output(op)
     require_type(data, "input", *ACTIVATION_TYPES)
     require_type(output, f"output for {data.dtype} input", data.dtype)

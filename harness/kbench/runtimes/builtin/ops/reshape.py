@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import C_TYPES, Call
-from kbench.runtimes.builtin.checks import only_output, require, require_shape, required_input
-from kbench.runtimes.builtin.ops._movement import (
-    ACTIVATION_TYPES,
-    axis_parameter,
+from kbench.runtimes.builtin.checks import (
+    only_output,
+    require,
     require_input_count,
-    require_movable,
-    resolve_axis,
+    require_shape,
+    required_input,
 )
+from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES
+from kbench.runtimes.builtin.ops._movement import axis_parameter, require_movable, resolve_axis
 
 
 def _operands(op: Operator, dtypes: Sequence[str]) -> tuple[Tensor, Tensor]:

@@ -6,7 +6,8 @@ from typing import Any
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require, require_shape
-from kbench.runtimes.builtin.ops._movement import ACTIVATION_TYPES, int32_parameter, moved
+from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES
+from kbench.runtimes.builtin.ops._movement import int32_parameter, moved
 
 _MAX_BILINEAR_SIDE = 2**20  # positions have 10 bits after the point, and must fit in 32
 

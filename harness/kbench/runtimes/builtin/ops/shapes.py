@@ -2,8 +2,14 @@
 
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.checks import only_output, require, require_type, required_input
-from kbench.runtimes.builtin.ops._movement import require_input_count, require_movable, require_size
+from kbench.runtimes.builtin.checks import (
+    only_output,
+    require,
+    require_input_count,
+    require_type,
+    required_input,
+)
+from kbench.runtimes.builtin.ops._movement import require_movable, require_size
 
 
 def shape(op: Operator, _model: Model) -> Call:

@@ -3,8 +3,8 @@
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require, require_shape, required_input
+from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES
 from kbench.runtimes.builtin.ops._movement import (
-    ACTIVATION_TYPES,
     live_integers,
     moved,
     require_movable,

@@ -2,14 +2,9 @@
 
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.checks import require, required_input
-from kbench.runtimes.builtin.ops._movement import (
-    ACTIVATION_TYPES,
-    axis_parameter,
-    require_input_count,
-    require_movable,
-    require_parts,
-)
+from kbench.runtimes.builtin.checks import require, require_input_count, required_input
+from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES
+from kbench.runtimes.builtin.ops._movement import axis_parameter, require_movable, require_parts
 
 
 def _prepare(op: Operator, data_position: int, axis_position: int) -> Call:

@@ -2,14 +2,9 @@
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.checks import only_output, require, required_input
-from kbench.runtimes.builtin.ops._movement import (
-    ACTIVATION_TYPES,
-    require_input_count,
-    require_movable,
-    require_size,
-    resolve_axis,
-)
+from kbench.runtimes.builtin.checks import only_output, require, require_input_count, required_input
+from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES
+from kbench.runtimes.builtin.ops._movement import require_movable, require_size, resolve_axis
 
 
 def _call(kernel: str, op: Operator, whole: Tensor, parts: tuple[Tensor, ...], key: str) -> Call:

@@ -6,28 +6,19 @@ from kbench.runtimes.builtin.checks import (
     only_output,
     option,
     require,
+    require_input_count,
     require_shape,
     require_type,
     required_input,
 )
-from kbench.runtimes.builtin.ops._weighted import (
-    NO_FACTOR,
-    clamping,
-    state_input,
-    stated_scale,
-)
-from kbench.runtimes.builtin.quantization import (
-    factor,
-    scale,
-    source_scale,
-    stored_zero_point,
-)
+from kbench.runtimes.builtin.ops._weighted import NO_FACTOR, clamping, state_input, stated_scale
+from kbench.runtimes.builtin.quantization import factor, scale, source_scale, stored_zero_point
 
 _BIAS_SCALE_TOLERANCE = 1e-5  # TFLM refuses more
 
 
 def prepare(op: Operator, _model: Model) -> Call:
-    require(len(op.inputs) == 5, f"with {len(op.inputs)} inputs")
+    require_input_count(op, 5)
     data, features, times = (required_input(op, position) for position in range(3))
     bias, output = op.input(3), only_output(op)
     require_type(data, "input", "int8", "float32")

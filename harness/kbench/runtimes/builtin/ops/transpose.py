@@ -4,13 +4,15 @@ import math
 
 from kbench.model.graph import Model, Operator
 from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.checks import only_output, require, require_shape, required_input
-from kbench.runtimes.builtin.ops._movement import (
-    ACTIVATION_TYPES,
-    int32_parameter,
+from kbench.runtimes.builtin.checks import (
+    only_output,
+    require,
     require_input_count,
-    require_movable,
+    require_shape,
+    required_input,
 )
+from kbench.runtimes.builtin.ops._elementwise import ACTIVATION_TYPES
+from kbench.runtimes.builtin.ops._movement import int32_parameter, require_movable
 
 _MAX_RANK = 5  # TFLM's limit
 

@@ -5,9 +5,7 @@ from functools import partial
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.checks import (
-    require_type,
-)
+from kbench.runtimes.builtin.checks import require_type
 from kbench.runtimes.builtin.ops._elementwise import (
     ACTIVATION_TYPES,
     kernel_name,
@@ -16,11 +14,7 @@ from kbench.runtimes.builtin.ops._elementwise import (
     unary_tensors,
     zero_offsets,
 )
-from kbench.runtimes.builtin.quantization import (
-    factor,
-    scale,
-    source_scale,
-)
+from kbench.runtimes.builtin.quantization import factor, scale, source_scale
 
 _OF_FLOATS = ("CEIL", "COS", "EXP", "FLOOR", "LOG", "NEG", "ROUND", "SIN", "SQRT", "SQUARE")
 _CAST_TYPES = ("bool", "int8", "int16", "int32", "uint32", "float32")

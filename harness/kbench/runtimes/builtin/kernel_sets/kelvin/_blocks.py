@@ -1,13 +1,9 @@
 """The arguments of kelvin/blocks.h."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from kbench.model.graph import Tensor
-
-Arguments = Mapping[str, Any]
+from kbench.runtimes.builtin.call import Arguments
 
 WORD_BLOCK_BYTES = 128 * 4
 NO_MULTIPLIER = -1

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from kbench.model.graph import Array
-from kbench.runtimes.builtin.call import Call, Packed, Scratch
+from kbench.runtimes.builtin.call import Arguments, Call, Packed, Scratch
 from kbench.runtimes.builtin.checks import require
-from kbench.runtimes.builtin.kernel_sets._passes import Args, Pass, Product
+from kbench.runtimes.builtin.kernel_sets._passes import Pass, Product
 from kbench.runtimes.builtin.kernel_sets.kelvin._rescaling import Rescaling, rescaling
+from kbench.runtimes.builtin.kernel_sets.kelvin._simd import REGISTER_BYTES, SIGNED_DATA_AND_WEIGHTS
 from kbench.runtimes.builtin.kernel_sets.kelvin._tiles import (
     QUAD_PIXELS,
-    REGISTER_BYTES,
     Image,
     Tile,
     scratch_allowance,
@@ -24,7 +24,6 @@ from kbench.runtimes.builtin.kernel_sets.kelvin._tiles import (
 _BLOCK_CHANNELS = 8  # kBlockChannels
 _SHORTEST_STRIP, _LONGEST_STRIP = 10, 64  # kLongestStrip
 _STRIP_BYTES = 11 * 1024  # of the data cache's 16 KiB; weights stream through the rest
-_SIGNED_BYTES = 1 << 21 | 1 << 31  # in aconv's command
 # The channel in each of the engine's columns. Narrowing to int16 parts even columns from odd ones.
 _COLUMNS = {"int8": np.arange(8), "int16": np.array([0, 4, 1, 5, 2, 6, 3, 7])}
 
@@ -103,7 +102,7 @@ def _blocks(
         yield np.concatenate([weights[columns].transpose(1, 0, 2).ravel(), table])
 
 
-def engine(layer: Args, product: Product, sum_type: str, zero: int = 0) -> dict[str, object]:
+def engine(layer: Arguments, product: Product, sum_type: str, zero: int = 0) -> dict[str, object]:
     """The C++ struct `Engine`. `layer` is as in a reference call, and `zero` is the weights' zero
     point. int8 input may have int16 output."""
     data, output = layer["input"], layer["output"]
@@ -153,12 +152,12 @@ def engine(layer: Args, product: Product, sum_type: str, zero: int = 0) -> dict[
         "pass_count": len(places),
         "chunks": np.array([*chunks, 0], np.uint32),  # one is read ahead
         "blocks": Packed(np.concatenate(blocks), REGISTER_BYTES),
-        "command": _SIGNED_BYTES | (-zero & 0x1FF) << 22,
+        "command": SIGNED_DATA_AND_WEIGHTS | (-zero & 0x1FF) << 22,
         "rescaling": how.args,
     }
 
 
-def engine_call(layer: Args, product: Product, sum_type: str, zero: int) -> Call:
+def engine_call(layer: Arguments, product: Product, sum_type: str, zero: int) -> Call:
     data, output = layer["input"], layer["output"]
     args = {"input": data, "output": output, "engine": engine(layer, product, sum_type, zero)}
     return Call("kelvin/conv.h", "EngineConv", (data.dtype,), args, reads_past=REGISTER_BYTES)

@@ -1,13 +1,13 @@
 """The tables by which firmware/builtin/kernels/kelvin/rescale.h turns sums into outputs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 
 from kbench.model.graph import Array
+from kbench.runtimes.builtin.call import Arguments
 from kbench.runtimes.builtin.checks import require
 
 _QUAD_ORDER = np.arange(32).reshape(8, 4).T[[0, 2, 1, 3]].ravel()
@@ -42,7 +42,7 @@ class Rescaling:
         return np.concatenate([*words[:2], shifts, *words[2:]])
 
 
-def rescaling(layer: Mapping[str, Any], channels: int, sum_type: str, reach: int) -> Rescaling:
+def rescaling(layer: Arguments, channels: int, sum_type: str, reach: int) -> Rescaling:
     """`layer` is the reference call's. No sum with its bias is further from 0 than `reach`."""
     multipliers, shifts = (
         np.resize(layer[name], channels).astype(np.int64) for name in ("multipliers", "shifts")

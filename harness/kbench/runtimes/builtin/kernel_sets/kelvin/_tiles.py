@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from kbench.model.graph import Tensor
 from kbench.runtimes.builtin.kernel_sets._passes import Axis, Pass, Product
+from kbench.runtimes.builtin.kernel_sets.kelvin._simd import REGISTER_BYTES
 
-REGISTER_BYTES = 32
 QUAD_PIXELS = 4  # kQuadPixels
 _SPARE_BYTES = 4 * REGISTER_BYTES  # after a plane
 _FREE_SCRATCH_BYTES = 8000  # what is left of 8 KiB is for alignment

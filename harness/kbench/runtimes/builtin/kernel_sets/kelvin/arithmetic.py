@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from kbench.model.graph import Operator, Tensor
-from kbench.runtimes.builtin.call import Call, Scratch
+from kbench.runtimes.builtin.call import Arguments, Call, Scratch
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets._moves import Move, loops_of, strides_of, width_of
 from kbench.runtimes.builtin.kernel_sets.kelvin._blocks import (
     NO_MULTIPLIER,
-    Arguments,
     each_element,
     finish,
     scaling,
@@ -97,7 +96,7 @@ def leaky_relu(_op: Operator, reference: Call) -> Call:
 def extreme(op: Operator, reference: Call) -> Call:
     [dtype] = reference.types
     require(dtype in ("int8", "int16", "int32"), f"{dtype} has no Kelvin kernel")
-    given: Arguments = reference.args
+    given = reference.args
     args = {"operands": _operands(given["operands"]), "is_maximum": op.type == "MAXIMUM"}
     return Call(_HEADER, "KelvinExtreme", reference.types, args)
 

@@ -7,11 +7,11 @@ import numpy as np
 from kbench.model.graph import Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require
-from kbench.runtimes.builtin.kernel_sets._copies import PLANS, Arguments, nearest_samples
+from kbench.runtimes.builtin.kernel_sets._copies import PLANS, nearest_samples
 from kbench.runtimes.builtin.kernel_sets._moves import Loop, strides_of, width_of
 from kbench.runtimes.builtin.kernel_sets.kelvin._moves import as_runs, planned
+from kbench.runtimes.builtin.kernel_sets.kelvin._simd import REGISTER_BYTES
 
-_REGISTER_BYTES = 32
 _MATRIX_LOOPS = 3
 
 
@@ -28,7 +28,7 @@ def transpose(op: Operator, reference: Call) -> Call:
     down = loops.pop()
     across = next(loop for loop in loops if loop.from_stride == width)
     loops.remove(across)
-    lanes = _REGISTER_BYTES // width
+    lanes = REGISTER_BYTES // width
     is_zip = down.turns == 2 and across.to_stride == 2 * width
     # A square takes about as long as moving two of its rows element by element.
     if not is_zip and min(down.turns, lanes) * min(across.turns, lanes) < 2 * lanes:
@@ -53,7 +53,7 @@ def resize_bilinear(_op: Operator, reference: Call) -> Call:
 
 
 def resize(_op: Operator, reference: Call) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     data, output = given["input"], given["output"]
     image, row, pixel, _ = strides_of(data.shape, width_of(data))
     rows = [

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kbench.model.graph import Operator
-from kbench.runtimes.builtin.call import Call, Scratch
+from kbench.runtimes.builtin.call import Arguments, Call, Scratch
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets._tables import (
     byte_table,
@@ -12,7 +12,6 @@ from kbench.runtimes.builtin.kernel_sets._tables import (
 )
 from kbench.runtimes.builtin.kernel_sets.kelvin._blocks import (
     WORD_BLOCK_BYTES,
-    Arguments,
     each_element,
     scaling,
 )
@@ -50,7 +49,7 @@ def sigmoid(op: Operator, reference: Call) -> Call:
 
 
 def softmax(_op: Operator, reference: Call) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     dtype = given["input"].dtype
     require(dtype != "float32", "float32 has no Kelvin kernel")
     length, allowance = given["input"].shape[-1], scratch_allowance(given["input"], given["output"])

@@ -1,27 +1,24 @@
 """DEPTHWISE_CONV_2D. firmware/builtin/kernels/kelvin/depthwise.h defines the terms."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, cast
 
 import numpy as np
 
 from kbench.model.graph import Array, Operator
-from kbench.runtimes.builtin.call import Call, Packed, Scratch
+from kbench.runtimes.builtin.call import Arguments, Call, Packed, Scratch
 from kbench.runtimes.builtin.checks import require
+from kbench.runtimes.builtin.kernel_sets._passes import require_constant
 from kbench.runtimes.builtin.kernel_sets.kelvin._rescaling import Rescaling, rescaling
+from kbench.runtimes.builtin.kernel_sets.kelvin._simd import REGISTER_BYTES, SIGNED_DATA_AND_WEIGHTS
 from kbench.runtimes.builtin.kernel_sets.kelvin._tiles import scratch_allowance
 
-_REGISTER_BYTES = 32
-_SUM_BYTES = 4 * _REGISTER_BYTES
+_SUM_BYTES = 4 * REGISTER_BYTES
 _SWEEP_TAPS = 9
 # Together they leave room in the data cache for the input and the output to stream through.
 _TILE_BYTES = 6144
 _PARTIAL_SUM_BYTES = 4096
 _MOST_TAPS = 2**16  # so many products of two bytes, one with an offset, fit 32 bits
-_SIGNED_DATA_AND_WEIGHTS = 1 << 21 | 1 << 31
-
-Args = Mapping[str, Any]
 
 
 def _ceil(dividend: int, divisor: int) -> int:
@@ -47,9 +44,9 @@ class _TileRow:
 
 
 def _tile_row(pixel: int, stride: int, columns: int) -> _TileRow:
-    if (abreast := _REGISTER_BYTES // pixel) > 1:
+    if (abreast := REGISTER_BYTES // pixel) > 1:
         return _TileRow(pixel, abreast, stride, columns)
-    return _TileRow(_REGISTER_BYTES, 1, 1, columns)
+    return _TileRow(REGISTER_BYTES, 1, 1, columns)
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,7 @@ class _Cut:
     partial_sum_bytes: int
 
 
-def _cuts(layer: Args, window: Args) -> Iterator[_Cut]:
+def _cuts(layer: Arguments, window: Arguments) -> Iterator[_Cut]:
     """From the quickest to the smallest."""
     (_, tall, wide, channels), (_, height, width, _) = layer["weights"].shape, layer["output"].shape
     down, across = window["y"], window["x"]
@@ -82,7 +79,7 @@ def _cuts(layer: Args, window: Args) -> Iterator[_Cut]:
                 _ceil(columns, row.abreast),
             )
             # The last vector of a row may reach beyond it.
-            tile = ((band_rows - 1) * down["stride"] + reach) * row.nbytes + _REGISTER_BYTES
+            tile = ((band_rows - 1) * down["stride"] + reach) * row.nbytes + REGISTER_BYTES
             if is_one_sweep:
                 yield _Cut(columns, row, band_rows, band_rows, tile, 0)
                 continue
@@ -90,7 +87,7 @@ def _cuts(layer: Args, window: Args) -> Iterator[_Cut]:
             yield _Cut(columns, row, band_rows, rows, tile, (rows * vectors + 1) * _SUM_BYTES)
 
 
-def _cut(layer: Args, window: Args) -> _Cut:
+def _cut(layer: Arguments, window: Arguments) -> _Cut:
     allowance = scratch_allowance(layer["input"], layer["output"])
     for cut in _cuts(layer, window):
         if cut.tile_bytes + cut.partial_sum_bytes <= allowance:
@@ -98,7 +95,7 @@ def _cut(layer: Args, window: Args) -> _Cut:
     return cut
 
 
-def _tile_shape(layer: Args, row: _TileRow, origin: int) -> dict[str, object]:
+def _tile_shape(layer: Arguments, row: _TileRow, origin: int) -> dict[str, object]:
     """For a tile that starts at this column of the input, which is negative in the padding."""
     _, _, width, depth = layer["input"].shape
     pixel, padding = depth * np.dtype(layer["input"].dtype).itemsize, max(-origin, 0)
@@ -121,7 +118,7 @@ def _tile_shape(layer: Args, row: _TileRow, origin: int) -> dict[str, object]:
 
 def _constants(weights: Array, biases: Array, size: int, finish: Rescaling) -> Iterator[Array]:
     """`weights` are [taps, channels], and an element of the input has `size` bytes."""
-    lanes, channels = _REGISTER_BYTES // size, len(biases)
+    lanes, channels = REGISTER_BYTES // size, len(biases)
     for first in range(0, channels, lanes):
         # Wrapping round suits pixels that lie abreast. Other lanes beyond the end are not stored.
         by_byte = np.repeat(np.arange(first, first + lanes) % channels, size)
@@ -129,7 +126,7 @@ def _constants(weights: Array, biases: Array, size: int, finish: Rescaling) -> I
         yield weights[:, by_byte].ravel()
 
 
-def _finish(layer: Args, weights: Array, sum_type: str) -> tuple[Array, Rescaling]:
+def _finish(layer: Arguments, weights: Array, sum_type: str) -> tuple[Array, Rescaling]:
     channels, wide = weights.shape[1], weights.astype(np.int64)
     biases = np.zeros(channels, np.int64)
     if layer["bias"]:
@@ -142,11 +139,10 @@ def _finish(layer: Args, weights: Array, sum_type: str) -> tuple[Array, Rescalin
 
 
 def depthwise(_op: Operator, reference: Call) -> Call:
-    layer, window = cast(Args, reference.args["layer"]), cast(Args, reference.args["window"])
+    layer, window = reference.args["layer"], reference.args["window"]
     (dtype, _, sum_type), down, across = reference.types, window["y"], window["x"]
     require(dtype != "float32", "float32 has no SIMD kernel")
-    constants = (tensor.data is not None for tensor in (layer["weights"], layer["bias"]) if tensor)
-    require(all(constants), "weights that are not constant cannot be repacked")
+    require_constant(layer["weights"], layer["bias"])
     _, tall, wide, channels = layer["weights"].shape
     require(tall * wide <= _MOST_TAPS, "the filter's sum may not fit 32 bits")
     require(layer["output"].size, "an empty tensor needs no SIMD")
@@ -169,7 +165,7 @@ def depthwise(_op: Operator, reference: Call) -> Call:
         "input": layer["input"],
         "output": layer["output"],
         "zero_point": -layer["input_offset"],
-        "command": _SIGNED_DATA_AND_WEIGHTS | layer["input_offset"] % 512 << 12,
+        "command": SIGNED_DATA_AND_WEIGHTS | layer["input_offset"] % 512 << 12,
         "down": down,
         "reach": (tall - 1) * down["dilation"] + 1,
         "shape": None,
@@ -179,7 +175,7 @@ def depthwise(_op: Operator, reference: Call) -> Call:
         "band_rows": cut.band_rows,
         "sweep_rows": cut.sweep_rows,
         "vectors": vectors,
-        "vector_bytes": min(output_step, _REGISTER_BYTES),
+        "vector_bytes": min(output_step, REGISTER_BYTES),
         "tile_step": tile_step,
         "output_step": output_step,
         "tile_skip": down["stride"] * row.nbytes - vectors * tile_step,

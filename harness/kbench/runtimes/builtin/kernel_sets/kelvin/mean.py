@@ -2,8 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Mapping
-from typing import Any, cast
 
 import numpy as np
 
@@ -38,7 +36,7 @@ def _axes(shape: tuple[int, ...], summed: list[int], size: int) -> dict[str, obj
 
 
 def mean(_op: Operator, reference: Call) -> Call:
-    given, (dtype,) = cast(Mapping[str, Any], reference.args), reference.types
+    given, (dtype,) = reference.args, reference.types
     require(dtype != "float32", "float32 has no SIMD kernel")
     data, output, factor = given["input"], given["output"], given["factor"]
     layer = {**given, "multipliers": [factor["multiplier"]], "shifts": [factor["shift"]]}

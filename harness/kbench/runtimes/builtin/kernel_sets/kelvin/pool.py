@@ -1,18 +1,17 @@
 """AVERAGE_POOL_2D and MAX_POOL_2D."""
 
 from collections.abc import Mapping
-from typing import Any, cast
 
 import numpy as np
 
 from kbench.model.graph import Operator
-from kbench.runtimes.builtin.call import Call, Packed
+from kbench.runtimes.builtin.call import Arguments, Call, Packed
 from kbench.runtimes.builtin.checks import require
 
 
-def _integer_args(reference: Call) -> Mapping[str, Any]:
+def _integer_args(reference: Call) -> Arguments:
     require(reference.types[0] != "float32", "float32 has no SIMD kernel")
-    return cast(Mapping[str, Any], reference.args)
+    return reference.args
 
 
 def _overlaps(slide: Mapping[str, int], size: int, extent: int, steps: int) -> list[int]:

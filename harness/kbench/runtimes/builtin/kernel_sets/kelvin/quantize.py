@@ -3,14 +3,9 @@
 import numpy as np
 
 from kbench.model.graph import Operator, Tensor
-from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.call import Arguments, Call
 from kbench.runtimes.builtin.checks import require
-from kbench.runtimes.builtin.kernel_sets.kelvin._blocks import (
-    Arguments,
-    each_element,
-    finish,
-    limits_of,
-)
+from kbench.runtimes.builtin.kernel_sets.kelvin._blocks import each_element, finish, limits_of
 
 _MANTISSA_BITS = 23
 # Of a scale, as stored. Beyond them, a step or 2^18 of them would be no normal float.
@@ -34,7 +29,7 @@ def _requantizing(
 
 
 def _affine(kernel: str, reference: Call, stored: Tensor) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     exponent, fraction = divmod(int(np.float32(given["scale"]).view(np.uint32)), 2**_MANTISSA_BITS)
     require(exponent in _EXPONENTS, f"a float32 scale of {given['scale']:g} has no Kelvin kernel")
     mantissa = fraction + 2**_MANTISSA_BITS
@@ -48,7 +43,7 @@ def _affine(kernel: str, reference: Call, stored: Tensor) -> Call:
 
 
 def quantize(_op: Operator, reference: Call) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     data, output = given["input"], given["output"]
     if data.dtype == "float32":
         return _affine("KelvinQuantize", reference, output)
@@ -61,12 +56,12 @@ def quantize(_op: Operator, reference: Call) -> Call:
 
 
 def dequantize(_op: Operator, reference: Call) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     return _affine("KelvinDequantize", reference, given["input"])
 
 
 def relu(op: Operator, reference: Call) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     require(reference.types != ("float32",), "float32 has no Kelvin kernel")
     if op.type == "RELU6":
         return _requantizing(given, None, (0, 0), {"min": given["zero"], "max": given["six"]})

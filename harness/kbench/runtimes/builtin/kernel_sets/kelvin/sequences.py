@@ -5,43 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from kbench.model.graph import Array, Operator, Tensor
-from kbench.runtimes.builtin.call import Call, Packed, Scratch
+from kbench.model.graph import Operator, Tensor
+from kbench.runtimes.builtin.call import Arguments, Call, Packed, Scratch
 from kbench.runtimes.builtin.checks import require
-from kbench.runtimes.builtin.kernel_sets._passes import Axis, Pass, Product
-from kbench.runtimes.builtin.kernel_sets.kelvin._blocks import (
-    WORD_BLOCK_BYTES,
-    Arguments,
-    finish,
-    limits_of,
-)
+from kbench.runtimes.builtin.kernel_sets._passes import matrix_product, require_constant
+from kbench.runtimes.builtin.kernel_sets.kelvin._blocks import WORD_BLOCK_BYTES, finish, limits_of
 from kbench.runtimes.builtin.kernel_sets.kelvin._engine import engine, engine_call
 from kbench.runtimes.builtin.kernel_sets.kelvin._rescaling import rescaling
-from kbench.runtimes.builtin.kernel_sets.kelvin._tiles import REGISTER_BYTES, scratch_allowance
+from kbench.runtimes.builtin.kernel_sets.kelvin._simd import REGISTER_BYTES, SIGNED_DATA_AND_WEIGHTS
+from kbench.runtimes.builtin.kernel_sets.kelvin._tiles import scratch_allowance
 from kbench.runtimes.builtin.kernel_sets.kelvin.curves import sigmoid_curve
 
 _GATES = ("admit", "forget", "emit", "candidate")  # in kelvin/lstm.h's order
 _TABLE_STEPS_PER_Q12 = 3  # kTableStepsPerQ12
-_SIGNED_DATA_AND_WEIGHTS = 1 << 21 | 1 << 31
-
-
-def _require_constant(*tensors: Tensor | None) -> None:
-    is_constant = all(tensor.data is not None for tensor in tensors if tensor)
-    require(is_constant, "weights that are not constant cannot be repacked")
-
-
-def _product(weights: Array, rows: int) -> Product:
-    """A fully connected layer, whose weights are [units, depth]."""
-    units, depth = weights.shape
-    passes = [Pass(Axis(1), Axis(rows), 0, 0, weights[:, None, None])]
-    return Product(passes, (1, 1, rows, depth), (1, 1, rows, units))
 
 
 def _row_engine(
     source: Tensor, parts: Sequence[Arguments], sum_type: str, bounds: Arguments
 ) -> dict[str, object]:
     """Several layers as one, from a row of `source` to int16. Each part is like a GateLayer."""
-    _require_constant(*(part[role] for part in parts for role in ("weights", "bias")))
+    require_constant(*(part[role] for part in parts for role in ("weights", "bias")))
     weights = np.concatenate([part["weights"].values() for part in parts])
     units, depth = weights.shape
     biases = b"".join(part["bias"].values().tobytes() for part in parts if part["bias"])
@@ -55,11 +38,11 @@ def _row_engine(
     }
     for key in ("multiplier", "shift"):
         layer[f"{key}s"] = np.repeat([part["factor"][key] for part in parts], units // len(parts))
-    return engine(layer, _product(weights, 1), sum_type)
+    return engine(layer, matrix_product(weights, 1), sum_type)
 
 
 def lstm(_op: Operator, reference: Call) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     dtype, _, sum_type, _ = reference.types
     require(dtype != "float32", "float32 has no Kelvin kernel")
     require(given["cell_multiplier"] < 2**15, "the cell state's scale is too large")
@@ -87,11 +70,11 @@ def lstm(_op: Operator, reference: Call) -> Call:
 
 
 def svdf(_op: Operator, reference: Call) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     dtype, history_type, sum_type = reference.types
     require(dtype != "float32", "float32 has no Kelvin kernel")
     times, bias, units = given["time_weights"], given["bias"], given["output"].shape[1]
-    _require_constant(times, bias)
+    require_constant(times, bias)
     part = {
         "weights": given["feature_weights"],
         "bias": None,
@@ -112,7 +95,7 @@ def svdf(_op: Operator, reference: Call) -> Call:
 
 
 def batch_matmul(op: Operator, reference: Call) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     dtype, sum_type = reference.types
     require(dtype == "int8", f"{dtype} has no Kelvin kernel")
     sides, output = (given["left"], given["right"]), given["output"]
@@ -133,7 +116,7 @@ def batch_matmul(op: Operator, reference: Call) -> Call:
     }
     if right.data is not None and right.size == columns * depth and not adj_x:
         matrix = right.values().reshape(right.shape[-2:])
-        product = _product(matrix if adj_y else matrix.T, output.size // columns)
+        product = matrix_product(matrix if adj_y else matrix.T, output.size // columns)
         return engine_call(layer, product, sum_type, right_zero)
     batches = np.indices(given["batches"]).reshape(len(given["batches"]), -1).T
     fitting = max(scratch_allowance(left, right, output) // depth, 1) if adj_y else columns
@@ -154,7 +137,7 @@ def batch_matmul(op: Operator, reference: Call) -> Call:
         "left_zero_point": left_zero,
         "panel_columns": panel_columns,
         "panel": Scratch(panel_columns * depth) if adj_y else None,
-        "command": _SIGNED_DATA_AND_WEIGHTS | -right_zero % 512 << 12 | -left_zero % 512 << 22,
+        "command": SIGNED_DATA_AND_WEIGHTS | -right_zero % 512 << 12 | -left_zero % 512 << 22,
         "table": Packed(how.table(lanes, lanes)),
         "rescaling": how.args,
     }

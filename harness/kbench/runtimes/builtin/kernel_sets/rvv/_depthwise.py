@@ -8,16 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kbench.model.graph import Array
-from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.kernel_sets._passes import Args, Axis, Product
+from kbench.runtimes.builtin.call import Arguments, Call
+from kbench.runtimes.builtin.kernel_sets._passes import Axis, Product
 from kbench.runtimes.builtin.kernel_sets.rvv import _tiles
 from kbench.runtimes.builtin.kernel_sets.rvv._scaling import Scaling, longest_sums, padded
-from kbench.runtimes.builtin.kernel_sets.rvv._tiles import (
-    ONE_PIXEL,
-    TWO_PIXELS,
-    Pool,
-    Shape,
-)
+from kbench.runtimes.builtin.kernel_sets.rvv._tiles import ONE_PIXEL, TWO_PIXELS, Pool, Shape
 
 # Coral NPU's cycles for one tap of every window in a tile, with lanes of two registers and of one.
 # They only choose between kernels that give the same result.
@@ -55,7 +50,7 @@ def _abreast(each: _Rectangle, most: int) -> Iterator[_Rectangle]:
             yield replace(each, x=x, abreast=count)
 
 
-def _counts_abreast(layer: Args, product: Product, lanes: int) -> list[int]:
+def _counts_abreast(layer: Arguments, product: Product, lanes: int) -> list[int]:
     """Their inputs and outputs must lie end to end, as their lanes do."""
     depth = product.input_shape[3]
     if product.passes[0].x.stride > 1:
@@ -94,7 +89,7 @@ def filters_of(product: Product) -> Array:
     return np.concatenate([each.weights for each in product.passes])
 
 
-def suits(layer: Args, product: Product) -> bool:
+def suits(layer: Arguments, product: Product) -> bool:
     """Whether each group is one channel of the input, and they fill more lanes than its copies."""
     copies, _, _, depth = product.passes[0].weights.shape
     if depth > 1 or copies > len(product.passes):
@@ -104,7 +99,7 @@ def suits(layer: Args, product: Product) -> bool:
     return fits and all(each.rows and each.columns for each in _rectangles(product))
 
 
-def call(layer: Args, product: Product, scaling: Scaling, vlen: int) -> Call:
+def call(layer: Arguments, product: Product, scaling: Scaling, vlen: int) -> Call:
     lanes, (*_, width, depth) = ONE_PIXEL.lanes(vlen), product.input_shape
     shape, abreast = min(
         itertools.product(_TAP_CYCLES, _counts_abreast(layer, product, lanes)),

@@ -3,14 +3,14 @@
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from kbench.model.graph import Array, Operator, Tensor
-from kbench.runtimes.builtin.call import Call, Packed
+from kbench.runtimes.builtin.call import Arguments, Call, Packed
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets._passes import Axis
+from kbench.runtimes.builtin.kernel_sets.rvv._tiles import spans
 from kbench.target.spec import Target
 
 _UNBOUNDED = {"real_min": -np.inf, "real_max": np.inf}
@@ -64,19 +64,6 @@ def _nest(loops: Iterable[Loop], depth: int) -> list[Loop]:
     return [Loop()] * (depth - len(kept)) + kept
 
 
-def _spans(axis: Axis, extent: int) -> Iterator[tuple[int, int, range]]:
-    """The first and the number of each run of steps that have the same taps on the image."""
-
-    def taps(step: int) -> range:
-        origin = axis.origin + step * axis.stride
-        end = min(axis.taps, -((origin - extent) // axis.dilation))
-        return range(max(0, -(origin // axis.dilation)), end) or range(0)
-
-    for used, run in itertools.groupby(range(axis.steps), taps):
-        steps = list(run)
-        yield steps[0], len(steps), used
-
-
 def window_patches(
     axes: tuple[Axis, Axis],
     shapes: tuple[Sequence[int], Sequence[int]],
@@ -91,26 +78,17 @@ def window_patches(
         Loop(1, width * channels, axes[1].taps * tap_weights, out_width * out_channels),
         Loop(1, channels, tap_weights, out_channels),
     )
-    for spans in itertools.product(*map(_spans, axes, (height, width))):
+    for stretches in itertools.product(*map(spans, axes, (height, width))):
         pixels, terms = [], []
         source, weight, result = 0, first_weight, 0
-        for axis, unit, (first, steps, taps) in zip(axes, units, spans, strict=True):
-            pixels.append(Loop(steps, axis.stride * unit.input, 0, axis.spacing * unit.output))
+        for axis, unit, (steps, taps) in zip(axes, units, stretches, strict=True):
+            first, tap = steps.start, taps.start if taps else 0
+            pixels.append(Loop(len(steps), axis.stride * unit.input, 0, axis.spacing * unit.output))
             terms.append(Loop(len(taps), axis.dilation * unit.input, unit.weights))
-            source += (axis.origin + first * axis.stride + taps.start * axis.dilation) * unit.input
-            weight += taps.start * unit.weights
+            source += (axis.origin + first * axis.stride + tap * axis.dilation) * unit.input
+            weight += tap * unit.weights
             result += (axis.first + first * axis.spacing) * unit.output
         yield Patch(pixels, [*terms, depth], (source, weight, result))
-
-
-def sliding_axes(call: Call, taps: Sequence[int], output: Tensor) -> tuple[Axis, Axis]:
-    """From a call that has a `Window`."""
-    window: Any = call.args["window"]
-    y, x = (
-        Axis(steps, origin=-s["padding"], stride=s["stride"], taps=size, dilation=s["dilation"])
-        for s, steps, size in zip(window.values(), output.shape[1:3], taps, strict=True)
-    )
-    return y, x
 
 
 def images(data: Tensor, output: Tensor) -> Loop:
@@ -143,7 +121,7 @@ def walk(
 def walking(
     header: str,
     kernel: str,
-    tensors: Mapping[str, Any],
+    tensors: Arguments,
     weights: Tensor | Array | None,
     way: dict[str, object],
 ) -> Call:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from kbench.model.graph import Array
-from kbench.runtimes.builtin.call import Call, Scratch
-from kbench.runtimes.builtin.kernel_sets._passes import Args, Product
+from kbench.runtimes.builtin.call import Arguments, Call, Scratch
+from kbench.runtimes.builtin.kernel_sets._passes import Product
 from kbench.runtimes.builtin.kernel_sets.rvv import _tiles, _windows
 from kbench.runtimes.builtin.kernel_sets.rvv._scaling import Scaling, padded
 from kbench.runtimes.builtin.kernel_sets.rvv._tiles import (
@@ -63,7 +63,7 @@ def _layouts(
             yield from ((shape, rectangles) for shape in _shapes(windows, dtype, scaling))
 
 
-def _at_once(window_bytes: int, shape: Shape, layer: Args) -> int:
+def _at_once(window_bytes: int, shape: Shape, layer: Arguments) -> int:
     """Large tensors leave room for a whole tile of large windows."""
     room = _WINDOWS_BYTES * 3 // 2 + (layer["input"].nbytes + layer["output"].nbytes) // 5
     tiles = _WINDOWS_BYTES // window_bytes // shape.pixels
@@ -93,7 +93,7 @@ def _weights(rows: Array, shape: Shape, lanes: int) -> Array:
     return padded(rows, lanes).reshape(-1, lanes, rows.shape[1]).transpose(0, 2, 1)
 
 
-def call(layer: Args, product: Product, scaling: Scaling, vlen: int) -> Call:
+def call(layer: Arguments, product: Product, scaling: Scaling, vlen: int) -> Call:
     dtype, zero_point = layer["input"].dtype, -layer["input_offset"]
     shape, rectangles = min(
         _layouts(product, dtype, scaling, vlen),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbench.model.graph import Array
-from kbench.runtimes.builtin.kernel_sets._passes import Args
+from kbench.runtimes.builtin.call import Arguments
 
 _SHIFTS_LEFT, _ROUNDS_AWAY, _ROUNDS_ONCE, _CLAMPS = 1, 2, 4, 8  # RescaleStep
 _INT16_REACH = 2**15
@@ -45,7 +45,7 @@ class Scaling:
         ).ravel()
 
 
-def scaling(layer: Args, sum_type: str, rows: Array) -> Scaling:
+def scaling(layer: Arguments, sum_type: str, rows: Array) -> Scaling:
     """The cheapest way that is exact for any input. `rows` has each output channel's weights."""
     count, bounds, offset = len(rows), layer["bounds"], layer["output_offset"]
     biases = (layer["bias"].values().ravel() if layer["bias"] else np.zeros(count)).astype(np.int64)

@@ -9,8 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 from kbench.model.graph import Array
-from kbench.runtimes.builtin.call import Packed, Scratch
-from kbench.runtimes.builtin.kernel_sets._passes import Args, Axis, Product
+from kbench.runtimes.builtin.call import Arguments, Packed, Scratch
+from kbench.runtimes.builtin.kernel_sets._passes import Axis, Product
 from kbench.runtimes.builtin.kernel_sets.rvv._scaling import Scaling
 
 
@@ -101,7 +101,7 @@ def walks(
 
 
 def tiling(
-    layer: Args,
+    layer: Arguments,
     product: Product,
     passes: Sequence[Sequence[int]],
     constants: tuple[Packed, Packed],

@@ -8,8 +8,8 @@ from enum import IntEnum
 import numpy as np
 
 from kbench.model.graph import Operator
-from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.kernel_sets._copies import PLANS, Arguments, nearest_samples
+from kbench.runtimes.builtin.call import Arguments, Call
+from kbench.runtimes.builtin.kernel_sets._copies import PLANS, nearest_samples
 from kbench.runtimes.builtin.kernel_sets._moves import (
     Loop,
     Move,
@@ -87,7 +87,7 @@ def _even_samples(args: Arguments) -> Iterator[tuple[int, int, int, int]]:
 
 
 def resize(_op: Operator, reference: Call, vlen: int) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     data, output = given["input"], given["output"]
     image, row, pixel, _ = strides_of(data.shape, width_of(data))
     if not output.size:

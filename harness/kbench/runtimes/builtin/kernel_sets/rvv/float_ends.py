@@ -5,7 +5,6 @@ import numpy as np
 from kbench.model.graph import Operator
 from kbench.runtimes.builtin.call import Call, Packed
 from kbench.runtimes.builtin.checks import require
-from kbench.runtimes.builtin.kernel_sets._passes import Args
 from kbench.target.spec import Target
 
 _HEADER = "rvv/float_ends.h"
@@ -19,7 +18,7 @@ def serves(op: Operator, _target: Target) -> bool:
 
 
 def quantize(_op: Operator, reference: Call, _vlen: int) -> Call:
-    given: Args = reference.args
+    given = reference.args
     scale = given["scale"]
     require(_LEAST_SCALE <= scale <= _MOST_SCALE, f"a scale of {scale:g} has no vector kernel")
     bits = int(np.float32(scale).view(np.uint32))
@@ -34,7 +33,7 @@ def quantize(_op: Operator, reference: Call, _vlen: int) -> Call:
 
 
 def dequantize(_op: Operator, reference: Call, _vlen: int) -> Call:
-    given: Args = reference.args
+    given = reference.args
     data = given["input"]
     require(data.dtype != "int16", "float32 from int16 has no fast kernel without the F extension")
     steps = np.arange(256, dtype=np.uint8).view(data.dtype).astype(np.int64) - given["zero_point"]

@@ -4,14 +4,13 @@ import math
 
 from kbench.model.graph import Operator
 from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.kernel_sets._passes import Args
+from kbench.runtimes.builtin.kernel_sets._passes import sliding_axes
 from kbench.runtimes.builtin.kernel_sets.rvv._float_walks import (
     Loop,
     Patch,
     images,
     is_float_on_float_unit,
     merged,
-    sliding_axes,
     walk,
     walking,
     window_patches,
@@ -22,7 +21,7 @@ _KERNELS = {"AVERAGE_POOL_2D": "FloatAverage", "MAX_POOL_2D": "FloatLargest"}
 
 
 def pool(op: Operator, reference: Call, _vlen: int) -> Call:
-    args: Args = reference.args
+    args = reference.args
     data, output = args["input"], args["output"]
     axes = sliding_axes(reference, (args["height"], args["width"]), output)
     patches = window_patches(axes, (data.shape, output.shape))
@@ -32,7 +31,7 @@ def pool(op: Operator, reference: Call, _vlen: int) -> Call:
 
 def mean(_op: Operator, reference: Call, _vlen: int) -> Call:
     """The innermost of the axes that stay gives the channels."""
-    args: Args = reference.args
+    args = reference.args
     shape, kept, terms = args["input"].shape, list[Loop](), []
     for axis, extent in enumerate(shape):
         step = math.prod(shape[axis + 1 :])

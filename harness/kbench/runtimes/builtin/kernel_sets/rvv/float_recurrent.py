@@ -7,7 +7,6 @@ import numpy as np
 from kbench.model.graph import Array, Operator, Tensor
 from kbench.runtimes.builtin.call import Call, Packed, Scratch
 from kbench.runtimes.builtin.checks import require
-from kbench.runtimes.builtin.kernel_sets._passes import Args
 from kbench.runtimes.builtin.kernel_sets.rvv._float_walks import (
     Loop,
     Patch,
@@ -35,7 +34,7 @@ def _layer(weights: Sequence[Tensor], channel_step: int = 1) -> dict[str, object
 
 
 def lstm(_op: Operator, reference: Call, _vlen: int) -> Call:
-    given: Args = reference.args
+    given = reference.args
     gates = [given[name] for name in _GATES]
     bounds = given["cell_bounds"] if given["is_clipped"] else given["kept"]["bounds"]
     args = {name: given[name] for name in _AS_THEY_ARE}
@@ -51,7 +50,7 @@ def lstm(_op: Operator, reference: Call, _vlen: int) -> Call:
 
 
 def svdf(_op: Operator, reference: Call, _vlen: int) -> Call:
-    given: Args = reference.args
+    given = reference.args
     times = given["time_weights"]
     args = {
         "svdf": {**given, "feature_weights": None, "time_weights": None},

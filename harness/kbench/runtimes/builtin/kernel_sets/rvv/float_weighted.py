@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 
 from kbench.model.graph import Operator
-from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.call import Arguments, Call
 from kbench.runtimes.builtin.kernel_sets import _passes
-from kbench.runtimes.builtin.kernel_sets._passes import Args
+from kbench.runtimes.builtin.kernel_sets._passes import sliding_axes
 from kbench.runtimes.builtin.kernel_sets.rvv._float_walks import (
     Loop,
     Patch,
     images,
     is_float_on_float_unit,
-    sliding_axes,
     walk,
     walking,
     window_patches,
@@ -26,7 +25,7 @@ serves = is_float_on_float_unit
 _product = partial(walking, "float_product.h", "FloatProduct")
 
 
-def _sliding(reference: Call, layer: Args, weights: Any) -> Call:
+def _sliding(reference: Call, layer: Arguments, weights: Any) -> Call:
     """`weights` are [groups, height, width, depth, channels]."""
     data, output = layer["input"], layer["output"]
     groups, height, width, depth, channels = weights.shape
@@ -49,7 +48,7 @@ def conv(_op: Operator, reference: Call, _vlen: int) -> Call:
 
 
 def depthwise(_op: Operator, reference: Call, _vlen: int) -> Call:
-    layer: Any = reference.args["layer"]
+    layer = reference.args["layer"]
     data, weights, output = layer["input"], layer["weights"], layer["output"]
     _, height, width, channels = weights.shape
     if channels != data.shape[3]:  # each input channel is a group, whose channels are its copies
@@ -86,7 +85,7 @@ def fully_connected(_op: Operator, reference: Call, _vlen: int) -> Call:
 
 
 def batch_matmul(op: Operator, reference: Call, _vlen: int) -> Call:
-    args: Args = reference.args
+    args = reference.args
     rows, columns, depth = args["rows"], args["columns"], args["depth"]
     weights, is_turned = args["right"]["tensor"], op.options.get("adj_y")
     if is_turned and weights.data:

@@ -8,11 +8,10 @@ from kbench.model.graph import Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets._moves import width_of
-from kbench.runtimes.builtin.kernel_sets._tables import Arguments
 
 
 def pool(_op: Operator, reference: Call, vlen: int) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     channels, size = given["input"].shape[3], width_of(given["input"])
     step = given["window"]["x"]["stride"] * channels * size
     pixels = min(vlen // 4 // channels, given["output"].shape[2], 2**16 // step)
@@ -26,7 +25,7 @@ def pool(_op: Operator, reference: Call, vlen: int) -> Call:
 
 
 def mean(_op: Operator, reference: Call, _vlen: int) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     shape = given["input"].shape
     summed = [axis for axis in given["axes"] if shape[axis] > 1]
     first, end = (min(summed), max(summed) + 1) if summed else (0, 0)

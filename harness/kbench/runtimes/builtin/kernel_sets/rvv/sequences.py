@@ -1,9 +1,9 @@
 """UNIDIRECTIONAL_SEQUENCE_LSTM, SVDF and BATCH_MATMUL, which multiply vectors by matrices."""
 
 from kbench.model.graph import Operator, Tensor
-from kbench.runtimes.builtin.call import Call, Packed, Scratch
+from kbench.runtimes.builtin.call import Arguments, Call, Packed, Scratch
 from kbench.runtimes.builtin.checks import require
-from kbench.runtimes.builtin.kernel_sets._tables import Arguments, sigmoid_segments
+from kbench.runtimes.builtin.kernel_sets._tables import sigmoid_segments
 from kbench.runtimes.builtin.ops.lstm import GATES
 
 _LSTM_BYTES_PER_LANE = 20
@@ -27,7 +27,7 @@ def _gate_layer(layer: Arguments, dtype: str) -> dict[str, object]:
 
 
 def lstm(_op: Operator, reference: Call, vlen: int) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     dtype = given["input"].dtype
     args = {
         **_same(given, "input", "hidden", "cell", "output"),
@@ -42,7 +42,7 @@ def lstm(_op: Operator, reference: Call, vlen: int) -> Call:
 
 
 def svdf(_op: Operator, reference: Call, _vlen: int) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     args = {
         "input": given["input"],
         "feature_weights": _turned(given["feature_weights"]),
@@ -66,7 +66,7 @@ def _matrices(side: Arguments, lines: int, depth: int, is_depth_last: bool) -> d
 
 
 def batch_matmul(op: Operator, reference: Call, vlen: int) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     require(given["output"].dtype == "int8", "sums of int16 products need 64 bits")
     rows, columns, depth = given["rows"], given["columns"], given["depth"]
     weights, is_turned = given["right"]["tensor"], bool(op.options.get("adj_y"))

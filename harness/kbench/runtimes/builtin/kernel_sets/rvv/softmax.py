@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from kbench.model.graph import Operator
 from kbench.runtimes.builtin.call import Call
-from kbench.runtimes.builtin.kernel_sets._tables import Arguments, softmax_weights
+from kbench.runtimes.builtin.kernel_sets._tables import softmax_weights
 
 _HEADER = "rvv/softmax.h"
 
 
 def softmax(_op: Operator, reference: Call, _vlen: int) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     if given["input"].dtype == "int16":
         struct = reference.args_type
         return replace(reference, header=_HEADER, kernel="VectorTableSoftmax", struct=struct)

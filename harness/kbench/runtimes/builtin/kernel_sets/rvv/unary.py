@@ -5,7 +5,7 @@ from dataclasses import replace
 from kbench.model.graph import Operator
 from kbench.runtimes.builtin.call import Call
 from kbench.runtimes.builtin.checks import require
-from kbench.runtimes.builtin.kernel_sets._tables import Arguments, byte_table, sigmoid_segments
+from kbench.runtimes.builtin.kernel_sets._tables import byte_table, sigmoid_segments
 from kbench.target.spec import Target
 
 _HEADER = "rvv/unary.h"
@@ -26,7 +26,7 @@ def serves(op: Operator, target: Target) -> bool:
 
 
 def unary(_op: Operator, reference: Call, _vlen: int) -> Call:
-    given: Arguments = reference.args
+    given = reference.args
     data, output = given["input"], given["output"]
     args = {"input": data, "output": output, "count": data.size}
     if data.dtype in _BYTES and output.dtype in _BYTES:

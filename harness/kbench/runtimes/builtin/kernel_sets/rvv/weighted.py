@@ -2,15 +2,15 @@
 matrix product."""
 
 from kbench.model.graph import Operator
-from kbench.runtimes.builtin.call import Call
+from kbench.runtimes.builtin.call import Arguments, Call
 from kbench.runtimes.builtin.checks import require
 from kbench.runtimes.builtin.kernel_sets import _passes
-from kbench.runtimes.builtin.kernel_sets._passes import Args, Product
+from kbench.runtimes.builtin.kernel_sets._passes import Product
 from kbench.runtimes.builtin.kernel_sets.rvv import _depthwise, _product
 from kbench.runtimes.builtin.kernel_sets.rvv._scaling import scaling
 
 
-def _layer(reference: Call) -> Args:
+def _layer(reference: Call) -> Arguments:
     layer = _passes.constant_layer(reference)
     require(
         not reference.args.get("weight_offset"), "weights with a zero point have no vector kernel"
