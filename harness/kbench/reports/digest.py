@@ -132,7 +132,11 @@ def remark(op: Op) -> str:
         return ""
     is_excused = op.declines and not any(decline.is_promised for decline in op.declines)
     has_fallen = op.kernel in LAST_RESORTS and not is_excused
-    return f"{'fell back' if has_fallen else 'declined'}: {printable(op.declined)}"
+    verb, link = ("fell back", "from") if has_fallen else ("declined", "by")
+    # In a stack, each reason follows the name of the member that gave it.
+    is_named = op.declines and op.declined.startswith(f"{op.declines[0].kernels}: ")
+    lead = f"{verb} {link}" if is_named else f"{verb}:"
+    return f"{lead} {printable(op.declined)}"
 
 
 def remarks(result: Result) -> list[str]:

@@ -24,7 +24,8 @@ TIME_ASSUMES = {
 def title(result: Result) -> str:
     name = result.name or "Profile"
     where = f" on {result.target}" if result.target else ""
-    kernels = f", {result.kernels} kernels" if result.kernels else ""
+    stack = " then ".join(result.kernel_stack) or result.kernels
+    kernels = f", {stack} kernels" if stack else ""
     return name + where + (f" ({result.runtime} runtime{kernels})" if result.runtime else "")
 
 

@@ -52,7 +52,8 @@ def test_the_first_that_accepts_runs_and_every_report_says_so(model):
     assert third.explanation.mix["vector"] and not second.explanation.mix.get("vector")
     both = "a/: one is enough; b/: one is enough"
     assert (first.declined, second.declined, third.declined) == (None, "a/: one is enough", both)
-    assert f"declined: {both}" in done.stdout and f"ran b/{FILE}" in done.stdout
+    assert "(builtin runtime, a/ then b/ then rvv kernels)" in done.stdout
+    assert f"declined by {both}" in done.stdout and f"ran b/{FILE}" in done.stdout
     for form in ("csv", "html"):
         assert cli("report", "r.json", "--format", form, "-o", f"r.{form}").returncode == 0
     assert both in Path("r.html").read_text()
