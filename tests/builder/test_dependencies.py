@@ -96,14 +96,17 @@ def test_what_assembly_takes_in_is_measured(dense, directive):
         start = label.replace("\n", "\\n")
         prelude += f'\nasm("{start}.incbin \\"" "{data}" "\\"\\n.text");'
     knob_kernel(dense, prelude)
+    home = Path("second" if directive == ".incbin" else "mine")  # any folder of a stack
+    home.mkdir(exist_ok=True)
+    stack = ",".join(dict.fromkeys(["mine", home.name]))
     if not directive.startswith("inline"):
-        Path("mine/turns.S").write_text(f'{label}{directive} "{data}"\n')
+        (home / "turns.S").write_text(f'{label}{directive} "{data}"\n')
 
     def edit(turns):
         is_binary = directive.endswith(".incbin")
         data.write_bytes(turns.to_bytes(4, "little") if is_binary else f".word {turns}\n".encode())
 
-    assert_follows(lambda: kbench.run(dense, kernels="mine").cycles, edit)
+    assert_follows(lambda: kbench.run(dense, kernels=stack).cycles, edit)
 
 
 def build_archive(turns):

@@ -24,6 +24,9 @@ TARGET = "coralnpu"
 USERS_KERNEL = """
 #include "builtin/kernels/softmax.h"
 #include "bench/region.h"
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || !defined(__NO_MATH_ERRNO__)
+#error "The application's flags have changed the maths that was measured"
+#endif
 extern "C" int softmax_step(void);
 namespace kbench::user::fixed_point_softmax_int8_int8 {
 const char* Declines(const FixedPointSoftmaxArgs&) { return nullptr; }
@@ -107,6 +110,7 @@ PROJECT = {
     "core.cmake": f"set(CMAKE_SYSTEM_NAME Generic)\nset(CMAKE_C_COMPILER {GCC})\n"
     "set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)\n"
     'set(CMAKE_C_FLAGS_INIT "-march=rv32imf_zicsr -mabi=ilp32 --specs=picolibc.specs")\n'
+    'string(APPEND CMAKE_C_FLAGS_INIT " -ffast-math")\n'
     'set(CMAKE_ASM_FLAGS_INIT "${CMAKE_C_FLAGS_INIT}")\n',
 }
 
@@ -211,6 +215,17 @@ def test_calls_that_circular_buffer_ends_early_are_pending(tmp_path):
     folder = kbench.export(save_model(made.finish(), tmp_path / "ring.tflite"), "ring").folder
     assert "#define RING_CALLS_PER_OUTPUT 3\n" in (folder / "ring.h").read_text()
     assert re.fullmatch(r"outputs: match\ninstructions: \d+\n", example_says(folder, "iss"))
+
+
+def test_an_expected_output_is_of_the_inference_that_a_run_reports(tmp_path):
+    """With no warm-up, a run checks one more inference after the timed ones."""
+    made = SignalCases()
+    made.circular_buffer(made.data((1, 1, 2, 3), "int8"), 4, cycles_max=1)
+    model = save_model(made.finish(), tmp_path / "ring.tflite")
+    (tmp_path / "due.bin").write_bytes(bytes(24))
+    done = kbench.export(model, "ring", warmup=0, iterations=2, expect_output="due.bin")
+    assert "#define WARM_UP 2\n" in (done.folder / "example.c").read_text()
+    assert "due.bin --iterations=2 " in (done.folder / "README.md").read_text()
 
 
 def test_the_reference_kernels_run_on_the_host(portable):

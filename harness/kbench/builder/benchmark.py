@@ -11,7 +11,7 @@ from kbench.builder.audit import plan_audit
 from kbench.builder.maths import maths_units
 from kbench.builder.platform import board_files, platform_units
 from kbench.builder.simd import draining, with_mnemonics
-from kbench.builder.toolchain import EXACT_FLOATS
+from kbench.builder.toolchain import EXACT_FLOATS, STRICT_MATHS
 from kbench.builder.upstream import UPSTREAM_LOG_BYTES, upstream_unit
 from kbench.config.options import Options
 from kbench.model.graph import Model, Operator, Tensor
@@ -35,17 +35,16 @@ _MAX_REPEATED_ROWS = 500_000
 _LITTLE_ROOM_BYTES = 32 * 1024
 _LEAST_WORD_COPY_BYTES = 256  # a compiler may copy a smaller input with no call
 
-# The linker drops the profiler from an image that does not use it.
 # What is never timed is compiled small, for the sake of an 8 KiB instruction memory.
 _SMALL = ("-Os",)
 # The checker's sums must equal the oracle's, whatever the user's flags make of the kernels.
-_CHECKER = (*_SMALL, "-fno-fast-math", EXACT_FLOATS)
+_CHECKER = (*_SMALL, STRICT_MATHS, EXACT_FLOATS)
 _LIGHT = ("-fomit-frame-pointer",)  # for small functions that the report calls hundreds of times
 _BENCH_UNITS = {
     "checker": _CHECKER,
     "crc": _LIGHT,
     "log": (*_SMALL, *_LIGHT),
-    "profiler": (),
+    "profiler": (),  # which the linker drops from an image that does not use it
     "trap": _SMALL,
 }
 

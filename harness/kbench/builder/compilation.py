@@ -19,8 +19,7 @@ from kbench.builder import dependencies
 from kbench.builder.failures import build_failure
 from kbench.builder.toolchain import CXX_FLAGS, LENIENT, Toolchain
 from kbench.runtimes.sources import Sources, Unit, with_includes
-from kbench.runtimes.user_sources import FOLDER as USER_FOLDER
-from kbench.runtimes.user_sources import HEADERS
+from kbench.runtimes.user_sources import HEADERS, is_users
 
 BUILD_LOG = "build.log"
 _LINK_LIST = "obj/link.d"
@@ -62,7 +61,7 @@ def _files_read(folder: Path, unit: Unit, sources: Sources, toolchain: Toolchain
     flags = (*toolchain.flags, *toolchain.flags_after(unit))
     listed = dependencies.compiled_from(folder / f"{unit.object}.d")
     names = dependencies.outside(folder, listed, sources.files, toolchain)
-    users = [name for name in listed if name.startswith(f"{USER_FOLDER}/")]
+    users = [n for n in listed if is_users(n) or (unit.is_users and n in sources.files)]
     if dependencies.may_embed(folder, [*names, *users]):
         defines = sources.defines if unit.source == "benchmark.cc" else ()
         command = [*toolchain.compiler, *flags, *defines, "-E", unit.source]
@@ -83,7 +82,7 @@ class _SharedObject:
         self._folder, self._object = folder, folder / unit.object
         self._own = sources.files
         # A new header of the user's may be found before one that is in use.
-        headers = [n for n in sources.files if n.startswith(USER_FOLDER) and n.endswith(HEADERS)]
+        headers = [n for n in sources.files if is_users(n) and n.endswith(HEADERS)]
         self._key = digest_of_values(
             "sealed",  # an older kbench may share the cache, and would link the seal
             (toolchain.identity, toolchain.compiler, toolchain.flags, toolchain.flags_after(unit)),

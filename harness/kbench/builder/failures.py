@@ -17,6 +17,11 @@ _UNKNOWN_EXTENSION = re.compile(
     r"(?:unknown CPU feature:|(?:unsupported|invalid) [\w -]*extension|ISA extension"
     r"|extension(?= '\w+' (?:starts with|is unsupported))) [`'](\w+)'"
 )
+_ERROR = re.compile(r"\b[Ee]rror:|undefined reference")
+# Lines that only surround an error. GNU's linker gives its own no label, so they are what is left.
+_ASIDE = re.compile(
+    r"^(collect2|ninja): |linker command failed|\b(warning|note):|: in function ", re.IGNORECASE
+)
 
 
 def refuse_unknown_extension(output: str) -> None:
@@ -40,25 +45,30 @@ def build_failure(activity: str, log_path: Path, output: str, toolchain: Toolcha
             "built the library",
             log,
         )
-    lines = output.strip().splitlines() or ["no message"]
-    errors = (line for line in lines if re.search(r"\berror:|undefined reference", line))
-    said = next(errors, lines[-1])
-    if cause := host_obstacle(log_path.parent, uses_zig=bool(toolchain.own_folders)):
+    said, uses_zig = first_error(output), bool(toolchain.own_folders)
+    if cause := host_obstacle(log_path.parent, uses_zig, is_link=activity == "linking"):
         said = f"{cause} (it said: {said})" if output.strip() else cause
     elif str(resources.cache_folder("zig", "o")) in said and "undefined" not in said:
         said += f"; the cache may be damaged, so {_PRUNE}"
     elif re.match(r"board/.*(file not found|No such file)", said):
         said += "; if the header is yours, add its folder to the target's `board.include`"
-    elif toolchain.own_folders and _NEEDS_GCC.search(output):
+    elif uses_zig and _NEEDS_GCC.search(output):
         said += "; the library seems to be built by GCC, so name that compiler with --toolchain"
     return BuildError(f"{activity} failed: {said}", log)
 
 
-def host_obstacle(folder: Path, uses_zig: bool = True) -> str | None:
+def first_error(output: str) -> str:
+    """The line of a compiler's or a linker's output that names the cause."""
+    lines = output.strip().splitlines() or ["no message"]
+    telling = [line for line in lines if not _ASIDE.search(line)] or lines
+    return next(filter(_ERROR.search, telling), telling[-1])
+
+
+def host_obstacle(folder: Path, uses_zig: bool = True, is_link: bool = True) -> str | None:
     """What on this machine would stop any build in `folder`."""
     if (full := scratch.full_disk([folder])) or not uses_zig:
         return full
-    return scratch.cache_obstacle("zig") or _emptied_by_a_crash()
+    return scratch.cache_obstacle("zig") or (_emptied_by_a_crash() if is_link else None)
 
 
 def _emptied_by_a_crash() -> str | None:

@@ -22,7 +22,7 @@ def locked(folder: Path) -> Iterator[None]:
     """Keeps other kbench processes from building in `folder` meanwhile."""
     import filelock
 
-    _refuse_links(folder, (_LOCK, "runs"))
+    refuse_links(folder, (_LOCK, "runs"))
     lock = filelock.FileLock(make_folder(folder) / _LOCK)
     try:
         try:
@@ -43,7 +43,7 @@ def locked(folder: Path) -> Iterator[None]:
 def locked_if_built(folder: Path) -> Iterator[None]:
     """For a run. A folder that is no build, or is read-only, gets no lock file."""
     is_build = any(os.path.lexists(folder / name) for name in (MANIFEST, _LOCK))
-    _refuse_links(folder, ["runs"] if is_build else [])
+    refuse_links(folder, ["runs"] if is_build else [])
     lock = folder / _LOCK
     can_lock = not lock.is_symlink() and os.access(lock if lock.exists() else folder, os.W_OK)
     with locked(folder) if is_build and can_lock else contextlib.nullcontext():
@@ -55,13 +55,18 @@ def own_files(folder: Path) -> set[str]:
     return set(ledger.read_text(errors="replace").splitlines()) if ledger.is_file() else set()
 
 
-def _refuse_links(folder: Path, names: Iterable[str]) -> None:
+def link_on_the_way(folder: Path, name: str) -> Path | None:
+    """The outermost symbolic link between `folder` and its file `name`."""
+    steps = (folder / step for step in (*reversed(Path(name).parents[:-1]), Path(name)))
+    return next(filter(Path.is_symlink, steps), None)
+
+
+def refuse_links(folder: Path, names: Iterable[str]) -> None:
     """A write would follow a link, even a dangling one, to a file that is not kbench's."""
-    steps = {step for name in names for step in (Path(name), *Path(name).parents[:-1])}
-    for step in sorted(steps):
-        if (folder / step).is_symlink():
+    for name in sorted(names):
+        if link := link_on_the_way(folder, name):
             raise InputError(
-                f"{folder / step} is a symbolic link, and kbench would write through it; "
+                f"{link} is a symbolic link, and kbench would write through it; "
                 "remove it, or choose another folder with -o"
             )
 
@@ -69,7 +74,7 @@ def _refuse_links(folder: Path, names: Iterable[str]) -> None:
 def replace_files(folder: Path, files: Mapping[str, bytes], products: tuple[str, ...]) -> None:
     """Writes `files`, and clears away the last build and the `products` that are yet to come."""
     ours, names = own_files(folder), {*files, *products, MANIFEST}
-    _refuse_links(folder, (*names, *_BYPRODUCTS))
+    refuse_links(folder, (*names, *_BYPRODUCTS))
     for name in sorted(names - ours):
         if (folder / name).exists():
             raise InputError(

@@ -10,7 +10,7 @@ from kbench.base.digests import digest_of_values
 from kbench.base.errors import BuildError
 from kbench.base.files import write_atomically
 from kbench.base.processes import output_of
-from kbench.builder.failures import host_obstacle
+from kbench.builder.failures import first_error, host_obstacle
 from kbench.builder.linker_script import render_resident_script
 from kbench.builder.platform import board_files, board_flags, board_units, uart_unit
 from kbench.builder.toolchain import CXX_FLAGS, LENIENT, Toolchain, find_toolchain
@@ -85,6 +85,6 @@ def _build(
     for words in (*commands, (*toolchain.link_flags, "-T", _SCRIPT, *objects, "-o", _ELF)):
         status, output = output_of([*toolchain.compiler, *words], folder, toolchain.env)
         if status or not (folder / words[-1]).stat().st_size:
-            cause = host_obstacle(folder) or " ".join(output.split())[:300]
+            cause = host_obstacle(folder, is_link=words[-1] == _ELF) or first_error(output)
             raise BuildError(f"the board's loader did not build: {cause}")
     return (folder / _ELF).read_bytes()

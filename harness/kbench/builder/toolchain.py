@@ -45,6 +45,7 @@ _DIALECT = ("-std=c++20", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-stati
 # The user's flags cannot undo the dialect: the harness is written in it, and has no C++ library.
 _UNDOES_DIALECT = re.compile(r"-std=(?!c\+\+20$).*|-f(exceptions|rtti|threadsafe-statics)")
 EXACT_FLOATS = "-ffp-contract=off"  # a fused multiply-add rounds otherwise than the oracle does
+STRICT_MATHS = "-fno-fast-math"
 CXX_FLAGS = (*_DIALECT, EXACT_FLOATS, "-Wall", "-Wextra", "-Werror")
 LENIENT = "-Wno-error"  # warnings in the user's code are theirs to weigh
 _NO_SOURCE = ("-E", "-xc", os.devnull)
@@ -111,9 +112,7 @@ def find_toolchain(target: Target, options: Options) -> Toolchain:
     else:
         compiler = find_compiler(options.toolchain)
         is_clang = "clang" in _ask(compiler, "--version").lower()
-        # A fixed length must be the true one.
-        is_fixed = "-mrvv-vector-bits=zvl" in options.cflags and target.vlen != _GCC_VLEN
-        isa = target.isa if is_fixed else gcc_isa(target)
+        isa = gcc_isa(target, options.cflags)
         base = _clang(compiler, target) if is_clang else _gcc(compiler, target, isa)
         _check_intrinsics(base, target, options)
     words = shlex.split(options.cflags)
@@ -225,17 +224,24 @@ def _clang(compiler: str, target: Target) -> Toolchain:
     return Toolchain((compiler,), (*machine, "-mcmodel=medany"), link_flags, ("-lm",))
 
 
-def gcc_isa(target: Target) -> str:
+def gcc_isa(target: Target, cflags: str = "") -> str:
     """GCC's -march, which gives a Zve32 core vectors of at least 128 bits, however long they are.
 
     Told of no length, GCC 14 cannot read its own riscv_vector.h. Told of a longer one, it puts
     small objects in an eighth of a register, which traps. The kernels ask the core as they run.
     """
     wide = any(name == "v" or name.startswith("zve64") for name in target.extensions)
-    if wide or not target.has_vectors or target.vlen < _GCC_VLEN:
+    is_fixed = "-mrvv-vector-bits=zvl" in cflags and target.vlen != _GCC_VLEN  # so it must be true
+    if wide or is_fixed or not target.has_vectors or target.vlen < _GCC_VLEN:
         return target.isa
     unsized = re.sub(r"_zvl\d+b", "", target.isa)
     return re.sub(r"zve32[xf]", rf"\g<0>_zvl{_GCC_VLEN}b", unsized, count=1)
+
+
+def library_isas(target: Target) -> list[str]:
+    """Best first. GCC 12 finds its libraries only by the exact names that they were built for."""
+    letters = "".join(name for name in target.extensions if len(name) == 1)
+    return [target.isa, *(f"rv32i{letters[:n]}" for n in range(len(letters), -1, -1))]
 
 
 def _gcc(compiler: str, target: Target, isa: str) -> Toolchain:
@@ -245,9 +251,7 @@ def _gcc(compiler: str, target: Target, isa: str) -> Toolchain:
         return _ask(compiler, f"-print-file-name={name}") != name
 
     specs = [f"--specs={name}" for name in ("picolibc.specs", "nosys.specs") if has_file(name)][:1]
-    # GCC 12 finds its libraries only by the exact ISA names that they were built for.
-    letters = "".join(name for name in target.extensions if len(name) == 1)
-    names = (target.isa, *(f"rv32i{letters[:n]}" for n in range(len(letters), -1, -1)))
+    names = library_isas(target)
     built = (
         n for n in names if _ask(compiler, f"-march={n}", abi, "-print-multi-directory") != "."
     )

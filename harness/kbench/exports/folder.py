@@ -9,6 +9,7 @@ from kbench.base import progress
 from kbench.base.digests import digest, digest_of_file
 from kbench.base.errors import InputError
 from kbench.base.files import read_limited, write_atomically
+from kbench.builder.folder import link_on_the_way, refuse_links
 
 # What kbench wrote, in the form of sha256sum. A line that cannot be read protects its file.
 LEDGER = ".kbench-export"
@@ -20,16 +21,11 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     """Checks every file before it writes any."""
     before, after = _read_ledger(folder), {(digest(data), name) for name, data in files.items()}
     old_names = {name for _, name in before}
-    for name in (*files, LEDGER):
-        if link := _link_on_the_way(folder, name):
-            raise InputError(
-                f"{link} is a symbolic link, and kbench would write through it; "
-                "remove it, or choose another folder with -o"
-            )
+    refuse_links(folder, (*files, LEDGER))
     present = {
         name: digest_of_file(folder / name) if (folder / name).is_file() else None
         for name in sorted({*files, *old_names})
-        if not _link_on_the_way(folder, name) and (folder / name).exists()
+        if not link_on_the_way(folder, name) and (folder / name).exists()
     }
     users = [name for name, sha in present.items() if (sha, name) not in before | after]
     for name in users:
@@ -60,11 +56,6 @@ def _read_ledger(folder: Path) -> set[tuple[str, str]]:
 def _write_ledger(folder: Path, entries: set[tuple[str, str]]) -> None:
     by_name = sorted(entries, key=lambda entry: entry[::-1])
     write_atomically(folder / LEDGER, "".join(f"{sha}  {name}\n" for sha, name in by_name))
-
-
-def _link_on_the_way(folder: Path, name: str) -> Path | None:
-    steps = (folder / step for step in (Path(name), *Path(name).parents[:-1]))
-    return next(filter(Path.is_symlink, steps), None)
 
 
 def _remove(folder: Path, name: str) -> None:

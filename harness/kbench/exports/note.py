@@ -7,14 +7,13 @@ from kbench.base import resources
 from kbench.base.templates import fill
 from kbench.base.text import printable
 from kbench.config.options import chosen, table
-from kbench.exports.record import Contents
-from kbench.measurement.plan import Plan
+from kbench.exports.record import Contents, Job
 from kbench.version import __version__
 
 _SCHEDULE = ("iterations", "repeat")
 
 
-def papers(plan: Plan, name: str, contents: Contents) -> dict[str, bytes]:
+def papers(plan: Job, name: str, contents: Contents) -> dict[str, bytes]:
     setup = plan.setup
     facts = {
         "Model": f"{plan.source.name}, SHA-256 {setup.model}",
@@ -38,7 +37,7 @@ def papers(plan: Plan, name: str, contents: Contents) -> dict[str, bytes]:
     return {"LICENSE": resources.LICENCE.read_bytes(), "README.md": note}
 
 
-def _command(plan: Plan, name: str) -> list[str]:
+def _command(plan: Job, name: str) -> list[str]:
     model = Path(plan.source.path).name if plan.source.path else plan.source.name
     words = ["kbench", "export", model, f"--name={name}"]
     for key, value in chosen(plan.options).items():
@@ -49,4 +48,9 @@ def _command(plan: Plan, name: str) -> list[str]:
             value = [f"{left}={right}" for left, right in value.items()]
         values = value if isinstance(value, tuple | list) else [value]
         words += [f"--{row.flag}" if each is True else f"--{row.flag}={each}" for each in values]
+    if plan.expect_output:  # which is of the last inference
+        count = f"--{'repeat' if plan.options.profile else 'iterations'}={plan.options.iterations}"
+        words += [f"--expect-output={plan.expect_output}", count]
+    if plan.tolerance:
+        words.append(f"--tolerance={plan.tolerance}")
     return [*words, "-o", "DIR"]

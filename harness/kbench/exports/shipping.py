@@ -36,7 +36,7 @@ def export_model(model: ModelLike, name: str | None, settings: Settings) -> Expo
     parts = {field.name: getattr(plan, field.name) for field in fields(plan)}
     job = Job(**parts, expect_output=settings.gates.expect_output, tolerance=settings.run.tolerance)
     contents: Contents = importlib.import_module(f"{__package__}.{exporter}").contents(job, name)
-    files = {**contents.files, **papers(plan, name, contents)}
+    files = {**contents.files, **papers(job, name, contents)}
     folder = Path(settings.handling.output).absolute()
     write_folder(folder, files)
     return Export(folder, name, tuple(sorted(files)), contents.facts)

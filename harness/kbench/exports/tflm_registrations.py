@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from kbench.base import progress
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
-from kbench.builder.toolchain import find_toolchain
+from kbench.builder.toolchain import find_toolchain, gcc_isa
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.exports.kernel_counts import kernel_counts
 from kbench.exports.record import Contents
@@ -80,11 +80,18 @@ def contents(plan: Plan, name: str) -> Contents:
         trial.compile(tree, units)
     trial.warn_of_outside_files()
     tree[f"{name}.h"] = fill("tflm_export/header.h", **values)
-    groups = BuildFlags.of(bare.toolchain).grouped(units)
+    flags = BuildFlags.of(bare.toolchain)
+    usage = fill(
+        "tflm_export/usage.md",
+        **values,
+        gcc_isa=gcc_isa(plan.target, options.cflags),
+        groups=flags.grouped(units),
+        machine=flags.users_machine,
+    )
     return Contents(
         {**tree, **models, **build_files(bare, name, tree, units, [])},
         _facts(division, block, models, values["arena_bytes"]),
-        fill("tflm_export/usage.md", **values, groups=groups).decode(errors="replace"),
+        usage.decode(errors="replace"),
     )
 
 

@@ -69,7 +69,7 @@ class Sources:
     choices: tuple[KernelChoice, ...] = ()
     repacking: Repacking | None = None
     uses_simd: bool = False  # Kelvin's
-    pieces: tuple[Piece, ...] = ()  # of the weights and the inputs, as above
+    pieces: tuple[Piece, ...] = ()  # of the weights and the inputs, if they can be apart
     warnings: tuple[str, ...] = ()
 
 

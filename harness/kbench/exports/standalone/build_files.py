@@ -8,7 +8,7 @@ from dataclasses import replace
 from kbench.base import starlark
 from kbench.base.errors import InputError
 from kbench.base.templates import fill
-from kbench.builder.toolchain import find_toolchain, gcc_isa
+from kbench.builder.toolchain import find_toolchain, gcc_isa, library_isas
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.exports.standalone import example
 from kbench.exports.standalone.build_flags import BuildFlags
@@ -22,7 +22,6 @@ def build_files(
 ) -> dict[str, bytes]:
     """`files` and `units` are the library's."""
     flags, target = BuildFlags.of(plan.toolchain), plan.target
-    letters = "".join(each for each in target.extensions if len(each) == 1)
     values = {
         "prefix": name,
         "target": target,
@@ -31,10 +30,9 @@ def build_files(
         "units": units,
         "examples": examples,
         "script": example.SCRIPT,
-        "host_examples": [Unit(example.MAIN), Unit(example.HOST)] if examples else [],
-        "gcc_isa": gcc_isa(target),
-        # GCC 12 finds its libraries only by the exact ISA names that they were built for.
-        "library_isas": [target.isa, *(f"rv32i{letters[:n]}" for n in range(len(letters), -1, -1))],
+        "host_examples": [example.MAIN, example.HOST] if examples else [],
+        "gcc_isa": gcc_isa(target, plan.options.cflags),
+        "library_isas": library_isas(target),
     }
     bare = replace(plan.options, cflags="")
     zig = find_toolchain(target, replace(bare, toolchain=None))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kbench.builder.toolchain import CXX_FLAGS, EXACT_FLOATS, Toolchain
+from kbench.builder.toolchain import CXX_FLAGS, EXACT_FLOATS, STRICT_MATHS, Toolchain
 from kbench.runtimes.sources import Unit
 
 C_FLAGS = ("-std=gnu11",)
@@ -23,6 +23,8 @@ class BuildFlags:
     def of(toolchain: Toolchain) -> "BuildFlags":
         level = next(at for at, flag in enumerate(toolchain.flags) if flag.startswith("-O"))
         specific, common = _parted([f for f in toolchain.flags[level:] if not f.startswith("-I")])
+        if "-Ofast" not in common:  # first, to undo an application's flags and none of these
+            common = (STRICT_MATHS, *common)
         machine = (*toolchain.flags[:level], *specific)
         return BuildFlags(machine, common, *_parted(toolchain.user_flags))
 

@@ -46,7 +46,7 @@ def contents(plan: Job, name: str) -> Contents:
         "export/usage.md",
         **library.values,
         target=target,
-        gcc_isa=gcc_isa(target),
+        gcc_isa=gcc_isa(target, plan.options.cflags),
         groups=flags.grouped(units),
         machine=flags.users_machine,
     )

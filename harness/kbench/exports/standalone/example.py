@@ -10,6 +10,7 @@ from kbench.base import progress
 from kbench.base.templates import fill
 from kbench.builder.platform import board_files, platform_units
 from kbench.builder.simd import draining
+from kbench.builder.toolchain import STRICT_MATHS
 from kbench.check.elements import allowance
 from kbench.check.golden import read_golden
 from kbench.check.oracle import OracleUnavailable, tensor_values
@@ -18,12 +19,15 @@ from kbench.exports.standalone.library import Library
 from kbench.exports.standalone.literals import byte_string, numbers
 from kbench.exports.standalone.ports import Port, ports
 from kbench.exports.standalone.tree import moved
+from kbench.measurement.frames import untimed
 from kbench.model.graph import Model
 from kbench.runtimes.builtin.literals import literal
 from kbench.runtimes.sources import Sources, Unit, with_includes
 
 ROOT = "example"
-MAIN, HOST, SCRIPT = "example.c", f"{ROOT}/host.c", f"{ROOT}/link.ld"
+SCRIPT = f"{ROOT}/link.ld"
+MAIN = Unit("example.c", (STRICT_MATHS,), is_shared=False)  # or a NaN could pass its check
+HOST = Unit(f"{ROOT}/host.c")
 _LOG_BYTES = 256
 
 
@@ -66,8 +70,7 @@ class Example:
         whole = Sources(files, units, (), (), 0)
         whole = draining(whole) if uses_simd else whole
         tree, support = moved(ROOT, whole.files, whole.units)
-        main = Unit(MAIN, is_shared=False)
-        return {**tree, MAIN: fill("export/example.c", **values)}, [main, *support]
+        return {**tree, MAIN.source: fill("export/example.c", **values)}, [MAIN, *support]
 
 
 def plan_example(library: Library, inputs: bytes, job: Job) -> Example:
@@ -76,7 +79,7 @@ def plan_example(library: Library, inputs: bytes, job: Job) -> Example:
     outputs: list[bytes] = []
     if path := job.expect_output:
         # The file is of the last inference of a run.
-        earlier += options.iterations - 1 if model.outputs_vary else 0
+        earlier = untimed(options) + options.iterations - 1 if model.outputs_vary else earlier
         outputs += read_golden(Path(path), model).outputs
         judges.append(Path(path).name)
     if rest := model.main.outputs[len(outputs) :]:

@@ -11,7 +11,9 @@ from kbench.exports.standalone.relocation import Relocation
 from kbench.model.graph import Model
 from kbench.model.strides import calls_per_inference
 from kbench.runtimes.builtin.emitter import Translation
+from kbench.runtimes.packing import aligned
 from kbench.runtimes.sources import Unit
+from kbench.runtimes.user_sources import is_users
 from kbench.target.spreading import INPUTS, Piece, Share
 
 
@@ -39,7 +41,7 @@ class Library(Relocation):
         """A multiple of the alignment, as aligned_alloc wants, and never 0, as an array does."""
         layout = self.translation.plan
         needed = layout.transient_bytes + (layout.overread if layout.fills else 0)
-        return max(-(-needed // self.alignment), 1) * self.alignment
+        return aligned(needed or 1, self.alignment)
 
     @property
     def state_bytes(self) -> int:
@@ -71,7 +73,7 @@ class Library(Relocation):
         model, data = f"{self.name}_model.cc", f"{self.name}_data.c"
         given, blocks = self.translation.sources, self._blocks(shares)
         values = {**self.translation.values, **self.values, "blocks": blocks}
-        files = {path: text for path, text in given.files.items() if path.startswith("user")}
+        files = {path: text for path, text in given.files.items() if is_users(path)}
         files[model] = fill("export/model.cc", **values, layout=self.translation.plan)
         files[data] = fill("export/data.c", **values, byte_string=byte_string)
         units = [Unit(model, is_shared=False), Unit(data, is_shared=False)]

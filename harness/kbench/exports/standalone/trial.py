@@ -47,14 +47,14 @@ class Trial:
         is_tight = needs_cold_region(self.plan.target, elf.section_sizes())
         return self._linked(sources, has_cold=True) if is_tight else elf
 
-    def users_outside_files(self) -> list[str]:
+    def _users_outside_files(self) -> list[str]:
         """Not those of the compiler's installation, which any other compiler has too."""
         installation = Path(self.plan.toolchain.compiler[0]).resolve().parent.parent
         paths = (Path(name).resolve() for name in sorted(self.outside))
         return [str(p) for p in paths if p.is_file() and not p.is_relative_to(installation)]
 
     def warn_of_outside_files(self) -> None:
-        if outside := self.users_outside_files():
+        if outside := self._users_outside_files():
             progress.warn(
                 f"the export builds only where there is {', '.join(outside[:3])}; to make it "
                 "whole, copy your headers into the folder of --kernels"
