@@ -51,6 +51,14 @@ def test_a_new_export_replaces_only_what_kbench_wrote(tmp_path):
     assert not (tmp_path / "src").exists()
 
 
+def test_the_list_of_files_survives_an_editor(tmp_path):
+    write_folder(tmp_path, OLD)
+    ledger = tmp_path / LEDGER
+    ledger.write_bytes(ledger.read_bytes().replace(b"\n", b" \r\n"))
+    write_folder(tmp_path, NEW)
+    assert held(tmp_path) == NEW
+
+
 @pytest.mark.parametrize(("name", "cause"), [("a.h", "was edited"), ("BUILD", "not from kbench")])
 def test_nothing_is_written_if_the_users_work_would_be_lost(tmp_path, name, cause):
     write_folder(tmp_path, OLD)

@@ -13,7 +13,7 @@ from kbench.builder.folder import link_on_the_way, refuse_links
 
 # What kbench wrote, in the form of sha256sum. A line that cannot be read protects its file.
 LEDGER = ".kbench-export"
-_LINE = re.compile(r"^([0-9a-f]{64})  ((?:\w[\w.-]*/)*\w[\w.-]*)\r?$", re.MULTILINE | re.ASCII)
+_LINE = re.compile(r"^([0-9a-f]{64})  ((?:\w[\w.-]*/)*\w[\w.-]*)\s*", re.ASCII)
 _MAX_LEDGER_BYTES = 2**24
 
 
@@ -50,7 +50,8 @@ def _read_ledger(folder: Path) -> set[tuple[str, str]]:
     if not (folder / LEDGER).is_file():
         return set()
     text = read_limited(folder / LEDGER, "list of exported files", _MAX_LEDGER_BYTES)
-    return set(_LINE.findall(text.decode("utf-8-sig", errors="replace")))
+    lines = text.decode("utf-8-sig", errors="replace").splitlines()
+    return {(found[1], found[2]) for found in map(_LINE.fullmatch, lines) if found}
 
 
 def _write_ledger(folder: Path, entries: set[tuple[str, str]]) -> None:
