@@ -64,6 +64,13 @@ def test_what_cannot_be_answered_is_refused(changes, limit, words):
         kbench.compare(BASE, replace(BASE, **changes), **{limit: 1})
 
 
+def test_the_ticks_of_a_slower_timer_do_not_pass_for_a_gain():
+    base = made(op("ADD", 1000), measure="ticks", timer_hz=1_000_000)
+    with pytest.raises(kbench.InputError, match="1,000,000 Hz and NEW at 32,768 Hz"):
+        kbench.compare(base, made(op("ADD", 99), measure="ticks", timer_hz=32_768), fail_above=0)
+    assert kbench.compare(base, base, fail_above=0).passed
+
+
 @pytest.mark.slow
 def test_zeroed_weights_match_the_interpreter_and_fail_the_gate(dense):
     base = kbench.run(dense)

@@ -281,7 +281,9 @@ def test_a_narrow_timer_gives_ticks_and_never_a_wrapped_count(tmp_path):
     assert bare[1] == pytest.approx(bare[0] / 2, abs=30)
     assert "The counter has 16 bits" in timed.notes[0]
     assert Path(timed.log).read_text().endswith("good end\n")
-    assert kbench.parse(timed.log).measure == "ticks"
+    assert kbench.parse(timed.log, clock="1MHz").measure == "ticks"
+    with pytest.raises(kbench.InputError, match="give --clock 1000000"):
+        kbench.parse(timed.log, clock="200MHz", deadline="10ms")
     with pytest.raises(RunError, match="longer than one turn of the 16-bit counter"):
         kbench.run(model, target="mine.toml")
 

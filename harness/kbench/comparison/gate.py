@@ -109,6 +109,12 @@ def _require_like_results(comparison: Comparison) -> None:
                 f"cannot gate across {item.name}s: BASE has {item.base} and NEW has {item.new}; "
                 f"measure both the same way{hint}, or leave out the limits"
             )
+    rates = comparison.base.timer_hz, comparison.new.timer_hz
+    if all(rates) and rates[0] != rates[1]:
+        raise InputError(
+            f"cannot gate across timers: BASE has ticks at {rates[0]:,} Hz and NEW at "
+            f"{rates[1]:,} Hz; measure both the same way, or leave out the limits"
+        )
     for side, result in (("BASE", comparison.base), ("NEW", comparison.new)):
         if not result.cycles:
             raise InputError(f"cannot gate: {side} counted 0 {result.measure}; measure it again")

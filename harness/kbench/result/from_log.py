@@ -70,6 +70,12 @@ def result_of_readout(
     measure: str | None,
     settings: Settings,
 ) -> Result:
+    measure_used, rate = measure or seen.measure or "ticks", seen.timer_hz
+    if measure_used == "ticks" and rate and settings.run.clock not in (None, rate):
+        raise InputError(
+            f"the log counts a timer's ticks at {rate:,} Hz, so another --clock would give wrong "
+            f"times; give --clock {rate}, or drop it"
+        )
     notes = []
     if measure and seen.measure not in (None, measure):
         notes.append(f"--measure says {measure}, but the log itself points to {seen.measure}.")
@@ -78,7 +84,7 @@ def result_of_readout(
         seen,
         ops,
         notes,
-        measure=measure or seen.measure or "ticks",
+        measure=measure_used,
         outputs="mismatch" if seen.mismatches else "unchecked",
         outputs_reason=wrong if seen.mismatches else None,
         clock_hz=settings.run.clock,
