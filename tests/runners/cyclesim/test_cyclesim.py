@@ -24,6 +24,8 @@ def test_coralnpu_gives_modelled_cycles_by_default():
     assert "timing model" in done.stdout
     assert max(len(line) for line in done.stdout.splitlines() if not line.startswith("Log")) <= 80
     assert kbench.run("soundstream", profile=True, target="coralnpu").ops == result.ops
+    explained = kbench.run("soundstream", profile=True, target="coralnpu", explain=True)
+    assert len(kbench.report(explained, format="html").encode()) < 1_000_000
 
 
 def test_wait_states_cost_what_the_loads_add_up_to():
