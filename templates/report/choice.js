@@ -21,7 +21,7 @@ addEventListener("click", (event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   const link = event.target.closest("a");
   const row = event.target.closest("tr[data-layer]");
-  if (link?.closest("nav")) {
+  if (link?.closest("nav, #headlines")) {
     event.preventDefault(); // which would put the section in the URL, in place of the layer
     document.getElementById(link.hash.slice(1)).scrollIntoView();
   } else if (link ? link.getAttribute("href").startsWith("#op=") : row && getSelection().isCollapsed) {

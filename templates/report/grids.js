@@ -22,7 +22,7 @@
   const matches = (row, word) => {
     const texts = row.map((cell) => cell.text.toLowerCase());
     if (!/^#\d/.test(word)) return texts.some((text) => text.includes(word));
-    const keys = withCallers(layerOf(row)).flatMap((key) => [key, key.split(":")[0]]);
+    const keys = withCallers(layerOf(row));
     const [number] = texts[0].split(" ");
     return keys.includes(word.slice(1)) || number === word || number === word.slice(1);
   };

@@ -124,3 +124,10 @@ def test_odd_results_stay_within_the_screen(result, monkeypatch):
     for text in texts:
         assert "\x1b" not in text
         assert max(map(len, text.splitlines())) <= 80
+
+
+def test_the_profilers_cost_counts_each_visit_to_a_region():
+    region = Op(index=0, op="region inner", cycles=9000, entries=100)
+    ops = [Op(index=0, op="ADD", cycles=20_000, children=(region,))]
+    text = kbench.report(made_up(ops, profiler_cost=ProfilerCost(80, 40)))
+    assert "8,080 ticks for 1 operator and 100 region visits" in text

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from kbench import Op
+from kbench.target.placement import RegionUse
 from support.reports import made_up, nested
 
 pytestmark = pytest.mark.slow
@@ -61,7 +62,7 @@ def test_each_pass_of_a_loop_is_its_own_layer_and_no_total_counts_twice(show):
     page.locator("#panel .calls tbody tr").last.click()
     expect(page.locator("#panel dd").first).to_contain_text("301 ticks")
     assert page.url.endswith("#op=1/0:2")
-    for words, total in {"": "1,690", "#1": "600", "add": "501", "#1/0": "501"}.items():
+    for words, total in {"": "1,690", "#1": "600", "add": "501", "#1/0": "200"}.items():
         page.fill("#operators input", words)
         expect(page.locator("#operators tfoot td").nth(2)).to_have_text(total)
 
@@ -82,6 +83,15 @@ def test_a_table_filters_exactly_and_is_the_same_after_back(show):
         expect(page.locator("#operators input")).to_have_value("l7")
         page.goto("about:blank")
         page.go_back()
+
+
+def test_the_memory_card_leads_to_the_pictures_and_keeps_the_layer(show):
+    regions = (RegionUse("ram", 9000, {".arena": 4000}),)
+    page = show(replace(layered(), memory=regions), fragment="#op=7")
+    expect(page.locator("#memory")).not_to_be_in_viewport()
+    page.click("#headlines a")
+    expect(page.locator("#memory")).to_be_in_viewport()
+    assert page.url.endswith("#op=7")
 
 
 def test_a_drag_zooms_and_chooses_nothing(show):

@@ -1,11 +1,15 @@
 """`kbench report --op`."""
 
+import re
+
 import pytest
 from msgspec.structs import replace
 
 import kbench
 from kbench import InputError, Op
+from kbench.reports.html.result import result_page
 from kbench.reports.layer import find_layer, layers
+from kbench.reports.slow_path import slow_path
 from kbench.result.explanation import Explanation, Line
 from kbench.result.record import Decline, TensorInfo
 from support import assert_refused, cli
@@ -54,6 +58,26 @@ def test_each_pass_of_a_loop_has_a_key():
     assert find_layer(result, "7/0:2").op.cycles == 20
     assert "Part of #7 WHILE Row one of 3 numbered 7/0" in shown(result, "7/0")
     assert "7/0:3 ADD 30 30.0%" in shown(result, 7)
+
+
+def test_a_loops_body_is_never_given_the_key_of_its_condition():
+    why = Explanation(cycles=500, instructions=500, mix={"alu": 500})
+    slow = {"kernel": "reference", "declined": "it is odd", "floor_cycles": 5, "explanation": why}
+    test, body = Op(index=0, op="LESS", cycles=10), Op(index=0, op="ADD", cycles=500, **slow)
+    rows = test, body, test, body, test
+    loop = Op(index=0, op="WHILE", cycles=1100, kernel="reference", children=rows)
+    result = made_up([loop], "modelled cycles", kernels="rvv")
+    for options in ({}, {"brief": True}, {"format": "markdown"}):
+        text = kbench.report(result, **options)
+        keys = re.findall(r"(0/0\S*)[ |]+ADD", text) + re.findall(r"ADD #(\S+)", text)
+        assert set(keys) == {"0/0:2", "0/0:4"}
+    assert slow_path(result, "NEW")[1].texts()[1][-1] == "#0/0:2"
+    sections = {each.key: each for each in result_page(result).sections}
+    for grid in filter(None, (each.grid for each in sections.values())):
+        assert all(row[0].text == row[0].layer for row in grid.rows)
+    for mark in sections["timeline"].chart.marks:
+        assert mark.hover.startswith(find_layer(result, mark.layer).title)
+    assert "ADD takes, in all passes, 90.9%" in sections["changes-to-try"].findings[0].text
 
 
 def test_only_a_brief_report_leaves_out_cheap_lines():

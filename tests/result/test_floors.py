@@ -126,7 +126,7 @@ def test_a_caller_has_the_floors_of_what_it_called_and_is_not_ranked():
     )
     result = with_floors(result, model, target, IN_DTCM)
     assert result.ops[0].floor_cycles == 4128
-    assert [(each.number, each.floor) for each in floor_grid.ranked(result)] == [("0/0", 4128)]
+    assert [(each.key, each.floor) for each in floor_grid.ranked(result)] == [("0/0", 4128)]
 
 
 def test_the_rtls_best_instructions_are_near_the_ceilings_and_not_past_them(shared):

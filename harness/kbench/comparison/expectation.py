@@ -1,6 +1,5 @@
 """Sets a run beside the result that was expected of it, to find where a core waits."""
 
-import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,14 +50,12 @@ class Ratios:
 
     def record(self) -> Expectation:
         rows = sorted(self.comparison.operators, key=lambda row: row.latest.index)
-        ratios = (self.comparison.total.ratio, *(row.change.ratio for row in rows))
-        total, *each = (None if ratio == math.inf else ratio for ratio in ratios)
         return Expectation(
             source=self.name,
             measure=self.comparison.base.measure,
             is_per_instruction=self.is_per_instruction,
-            ratio=total,
-            operator_ratios=tuple(each),
+            ratio=self.comparison.total.finite_ratio,
+            operator_ratios=tuple(row.change.finite_ratio for row in rows),
         )
 
     def mark(self, change: Change, typical: float | None) -> str:

@@ -8,11 +8,10 @@ import msgspec
 
 from kbench.base import storage
 from kbench.base.errors import InputError
-from kbench.base.files import read_limited
 from kbench.builder.image import ELF, MANIFEST, open_image
 from kbench.comparison.folder_logs import read_logs
 from kbench.model.source import ModelLike
-from kbench.result.record import MAX_RESULT_BYTES, Result, load
+from kbench.result.record import Result, load, read_result_bytes
 
 # Any one will do, so that a result which has lost a key is refused and not passed over.
 _RESULT_KEYS = {"measure", "cycles", "ops"}
@@ -61,7 +60,7 @@ def _walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
 
 
 def _is_result(path: Path) -> bool:
-    data = read_limited(path, "result file", MAX_RESULT_BYTES)
+    data = read_result_bytes(path)
     try:
         document = msgspec.json.decode(storage.decode_text(data))
     except (msgspec.DecodeError, RecursionError):

@@ -1,6 +1,5 @@
 """What `compare` comes to: every pair of results, and the gate's verdict on them."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
@@ -159,7 +158,7 @@ def _figures(change: Change) -> dict[str, object]:
     return {
         "base": change.base,
         "new": change.new,
-        "ratio": None if change.ratio == math.inf else change.ratio,
+        "ratio": change.finite_ratio,
         "p_value": change.p_value,
         "is_noise": change.is_noise,
     }

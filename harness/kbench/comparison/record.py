@@ -28,6 +28,11 @@ class Change(Struct, frozen=True):
             return None
         return self.new / self.base if self.base else math.inf if self.new else 1.0
 
+    @property
+    def finite_ratio(self) -> float | None:
+        """None too for growth from 0, which JSON and a chart cannot hold."""
+        return None if self.ratio == math.inf else self.ratio
+
 
 class SetupDifference(Struct, frozen=True):
     """None means that a side does not say, which is not the same as differing."""

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from kbench.base import storage
 from kbench.base.errors import InputError, KbenchError
-from kbench.base.files import PathLike, read_limited
+from kbench.base.files import PathLike
 from kbench.comparison.folder_logs import LOG_SUFFIXES
 from kbench.comparison.folders import is_build, read_folder
 from kbench.comparison.outcome import Outcome, judge
@@ -19,7 +19,7 @@ from kbench.comparison.policy import Policy
 from kbench.config.settings import Settings
 from kbench.log.lines import check_size
 from kbench.model.source import ModelLike
-from kbench.result.record import FORMAT_VERSION, MAX_RESULT_BYTES, Result
+from kbench.result.record import Result, decode_result, read_result_bytes
 
 _SNIFFED_BYTES = 256
 
@@ -87,8 +87,7 @@ def _file(label: str, name: str, path: Path, model: ModelLike | None, measure: s
     with path.open("rb") as stream:
         start = storage.decode_text(stream.read(_SNIFFED_BYTES))
     if path.suffix.lower() == ".json" or re.match(r'\s*\{\s*"', start):
-        data = read_limited(path, "result file", MAX_RESULT_BYTES)
-        return _Side({name: storage.from_json(data, Result, FORMAT_VERSION, f"result file {name}")})
+        return _Side({name: decode_result(read_result_bytes(path), name)})
     from kbench.result.from_log import result_of_log
 
     try:

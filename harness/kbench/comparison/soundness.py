@@ -21,7 +21,7 @@ def require_same_span(base: Result, new: Result) -> None:
 def require_finished(result: Result, gate: str) -> None:
     if not (program := result.program):
         return
-    if program.stop == "timeout":
+    if program.is_timed_out:
         raise InputError(
             f"{gate}, since it was stopped by the timeout and has only part of its count; "
             "measure it with --until, or a longer --timeout"

@@ -33,3 +33,13 @@ def movement(change: Change, unit: str) -> str:
 
 def operator_name(row: OperatorChange) -> str:
     return f"operator {row.latest.index} ({printable(row.op)})"
+
+
+def operator_label(row: OperatorChange) -> str:
+    """With its layer's name, and what became of it."""
+    status = "" if row.status == "kept" else f" ({row.status})"
+    return f"#{row.latest.index} {row.latest.label}{status}"
+
+
+def tone_of(change: Change) -> str:
+    return "" if change.is_noise or not change.delta else "bad" if change.delta > 0 else "good"

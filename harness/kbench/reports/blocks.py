@@ -36,6 +36,14 @@ class Grid(NamedTuple):
         titles = [column.title for column in self.columns]
         return [titles, *([cell.text for cell in row] for row in self.rows)]
 
+    def keeping(self, positions: Sequence[int]) -> "Grid":
+        """Only those columns, in that order."""
+        rows = [[row[at] for at in positions] for row in self.rows]
+        return Grid([self.columns[at] for at in positions], rows)
+
+    def without(self, column: Column) -> "Grid":
+        return self.keeping([at for at, each in enumerate(self.columns) if each != column])
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -67,4 +75,4 @@ def with_layers(grid: Grid, names: Sequence[str]) -> Grid:
 def filled(columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Grid:
     """Without the columns that no row has anything for."""
     kept = [at for at in range(len(columns)) if any(row[at].text for row in rows)]
-    return Grid([columns[at] for at in kept], [[row[at] for at in kept] for row in rows])
+    return Grid(columns, rows).keeping(kept)

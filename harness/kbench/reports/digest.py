@@ -3,15 +3,15 @@
 Only detail is left out. Whatever warns, or qualifies the count, stays.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from kbench.base.text import plural, printable
+from kbench.base.text import first_few, plural, printable
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.reports import floor_grid, grids, numbers, summary
 from kbench.reports.blocks import LAYER, Cell, Column, Grid, figure, filled
 from kbench.reports.budget import region_line
-from kbench.reports.layer import keyed
 from kbench.reports.outputs import value_lines
+from kbench.reports.timeline import Slice, first_keys, keyed
 from kbench.result.frames import check_counts, shapes
 from kbench.result.kernels import LAST_RESORTS
 from kbench.result.record import Op, Result
@@ -23,6 +23,7 @@ _MOST_INSIDE = 3  # of the rows below one operator
 _MOST_TYPES = 3
 _MOST_NUMBERS = 8  # of the operators that share one remark
 _NOTABLE = 0.05  # of the inference
+SHAPES, FLOOR = Column("Shapes", False), Column("Floor")
 
 
 def facts(result: Result) -> list[tuple[str, str]]:
@@ -97,8 +98,10 @@ def operator_grid(result: Result, is_whole: bool = False) -> Grid:
         Column("#"),
         Column(noun.capitalize(), False),
         LAYER,
-        Column("Shapes", False),
-        *map(Column, (result.measure.capitalize(), "Share", "Spread", "Floor", "/MAC")),
+        SHAPES,
+        *map(Column, (result.measure.capitalize(), "Share", "Spread")),
+        FLOOR,
+        Column("/MAC"),
         Column("Kernel", False),
     ]
     for name, cycles in sums:
@@ -108,8 +111,7 @@ def operator_grid(result: Result, is_whole: bool = False) -> Grid:
 
 
 def _cost(cycles: float, result: Result) -> list[Cell]:
-    share = cycles / result.cycles if result.cycles else None
-    return [figure(cycles), Cell(grids.share(cycles, result), share, "share")]
+    return [figure(cycles), grids.share_cell(cycles, result)]
 
 
 def _operator_cells(key: str, op: Op, result: Result) -> list[Cell]:
@@ -141,16 +143,14 @@ def remark(op: Op) -> str:
 
 def remarks(result: Result) -> list[str]:
     """Those of every operator, shown or not. Operators that have the same one share a line."""
-    alike: dict[tuple[str, str], dict[str, None]] = {}
+    alike: dict[tuple[str, str], list[Slice]] = {}
     for piece in keyed(result).values():
         if said := remark(piece.op):
-            alike.setdefault((piece.op.op, said), {})[f"#{piece.number}"] = None
-    return [printable(f"{op} {_listed([*keys])} {said}") for (op, said), keys in alike.items()]
-
-
-def _listed(keys: Sequence[str]) -> str:
-    rest = len(keys) - _MOST_NUMBERS
-    return ", ".join(keys[:_MOST_NUMBERS]) + (f" and {rest:,} more" if rest > 0 else "")
+            alike.setdefault((piece.op.op, said), []).append(piece)
+    return [
+        printable(f"{op} {first_few([f'#{k}' for k in first_keys(rows)], _MOST_NUMBERS)} {said}")
+        for (op, said), rows in alike.items()
+    ]
 
 
 def captions(result: Result) -> Iterator[str]:

@@ -44,7 +44,7 @@ class Explained(NamedTuple):
         if not self.piece.path:  # a whole program needs no such columns
             return [Cell(""), Cell("")]
         name = Cell(printable(self.piece.op.op), style="nested" if self.piece.depth else "")
-        return [Cell(self.piece.number, self.position, layer=self.piece.key), name]
+        return [Cell(self.piece.key, self.position, layer=self.piece.key), name]
 
 
 def _with_layers(grid: Grid, operators: Iterable[Explained]) -> Grid:

@@ -12,10 +12,10 @@ TITLE = "How far from the limit"
 
 
 class Floored(NamedTuple):
-    number: str
+    key: str
     op: Op
     floor: int
-    key: str
+    position: int  # among `timeline.slices`
 
     @property
     def above(self) -> int:
@@ -29,8 +29,8 @@ class Floored(NamedTuple):
 def ranked(result: Result) -> list[Floored]:
     """Farthest first. A caller is left out for what it calls, so that nothing counts twice."""
     found = [
-        Floored(piece.number, piece.op, piece.op.floor_cycles, piece.key)
-        for piece in timeline.slices(result)
+        Floored(piece.key, piece.op, piece.op.floor_cycles, position)
+        for position, piece in enumerate(timeline.slices(result))
         if piece.op.floor_cycles is not None
         and all(child.floor_cycles is None for child in piece.op.children)
     ]
@@ -45,7 +45,7 @@ def grid(operators: Sequence[Floored]) -> Grid:
     ]
     rows = [
         [
-            Cell(printable(f"#{each.number} {each.op.op}")),
+            Cell(printable(f"#{each.key} {each.op.op}")),
             *map(figure, (each.op.cycles, each.floor, each.above)),
             figure(each.reached, numbers.percent),
             Cell(each.op.floor_bound or ""),
@@ -62,7 +62,7 @@ def caption(operators: Sequence[Floored], together: str = "Together they are") -
         f"{together} {floor:,} modelled cycles"
     )
     text += f", {numbers.percent(floor / cycles)} of the operators' count." if cycles else "."
-    if under := [f"#{each.number}" for each in operators if each.above < 0]:
+    if under := [f"#{each.key}" for each in operators if each.above < 0]:
         text += (
             f" Under the floor, so leaving out work that the shapes call for: {', '.join(under)}."
         )

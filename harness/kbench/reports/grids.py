@@ -67,7 +67,7 @@ def operator_grid(result: Result) -> Grid:
     counters = counter_names(result.ops)
     rows = [
         [
-            Cell(piece.number, position, layer=piece.key),
+            Cell(piece.key, position, layer=piece.key),
             Cell(printable(piece.op.op), style="nested" if piece.depth else ""),
             Cell(" → ".join(filter(None, shapes(piece.op)))),
             *_cost_cells(piece.op.cycles, piece.op.macs, result),

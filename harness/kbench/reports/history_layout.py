@@ -7,7 +7,7 @@ from kbench.base.text import count, plural, printable
 from kbench.comparison.history.noise import FEWEST_MOVES
 from kbench.comparison.history.record import History, Line, Run, Step
 from kbench.comparison.record import Change, OperatorChange, TypeChange
-from kbench.comparison.wording import growth
+from kbench.comparison.wording import growth, operator_label, tone_of
 from kbench.reports import numbers
 from kbench.reports.blocks import Block, Cell, Column, Grid, Heading, figure, filled
 
@@ -37,16 +37,12 @@ def overview_grid(history: History) -> Grid:
                 Cell(line.name),
                 figure(latest.count),
                 Cell(line.measure + (f", {latest.run.flaw}" if latest.run.flaw else "")),
-                Cell(since, change.delta / (change.base or 1), "" if is_noise else tone(change)),
+                Cell(since, change.delta / (change.base or 1), "" if is_noise else tone_of(change)),
                 figure(len(line.steps)),
             ]
         )
     head = [Column("Model and set-up", False), Column("Latest"), Column("Measure", False)]
     return filled([*head, Column("Since first"), Column("Steps")], rows)
-
-
-def tone(change: Change) -> str:
-    return "" if change.is_noise or not change.delta else "bad" if change.delta > 0 else "good"
 
 
 def warnings(line: Line) -> Iterator[str]:
@@ -126,8 +122,7 @@ def _layer(row: OperatorChange | TypeChange) -> str:
     delta = numbers.signed(row.change.delta)
     if isinstance(row, TypeChange):
         return f"all {row.op} {delta}"
-    status = "" if row.status == "kept" else f" ({row.status})"
-    return f"#{row.latest.index} {row.latest.label}{status} {delta}"
+    return f"{operator_label(row)} {delta}"
 
 
 def _setup(step: Step) -> str:

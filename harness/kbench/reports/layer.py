@@ -29,17 +29,11 @@ class Layer:
     """Its text is printable, and still needs the escaping of a format."""
 
     key: str  # 7, or 3/0 for what operator 3 called, or 3/0:2 for the second row numbered 3/0
-    position: int  # among `timeline.slices`
     op: Op
     title: str
     facts: Sequence[tuple[str, str]]
     parts: Sequence[Part]
     missing: Sequence[str]  # what is not known, and how to get it
-
-
-def keyed(result: Result) -> dict[str, timeline.Slice]:
-    """A loop's operators have a row for each pass, so a number alone may not tell them apart."""
-    return {piece.key: piece for piece in timeline.slices(result)}
 
 
 def layers(result: Result) -> Iterator[Layer]:
@@ -82,18 +76,13 @@ def _listed(keys: Sequence[str]) -> str:
 class _Rows:
     def __init__(self, result: Result) -> None:
         self._result = result.inference
-        self.pieces = keyed(result)
-        self._positions = {key: at for at, key in enumerate(self.pieces)}
+        self.pieces = timeline.keyed(result)
         self._alike = Counter(piece.number for piece in self.pieces.values())
         self._is_explained = any(op.explanation for op in result.ops)
-        self._callers: dict[str, str] = {}
         self._callees: dict[str, list[str]] = {key: [] for key in self.pieces}
-        above: list[str] = []
         for key, piece in self.pieces.items():
-            above[piece.depth :] = [key]
-            if piece.depth:
-                self._callers[key] = above[-2]
-                self._callees[above[-2]].append(key)
+            if piece.caller:
+                self._callees[piece.caller].append(key)
 
     def layer(self, key: str) -> Layer:
         op, result = self.pieces[key].op, self._result
@@ -113,26 +102,26 @@ class _Rows:
         ]
         return Layer(
             key,
-            self._positions[key],
             op,
             printable(f"#{key} {op.label}"),
             [(label, printable(text)) for label, text in facts if text],
             [part for part in parts if part.grid.rows],
-            list(_missing(op, result, key in self._callers, self._is_explained)),
+            list(_missing(op, result, bool(self.pieces[key].caller), self._is_explained)),
         )
 
     def _place_facts(self, key: str) -> Iterator[tuple[str, str]]:
-        if caller := self._callers.get(key):
+        if caller := self.pieces[key].caller:
             yield "Part of", f"#{caller} {self.pieces[caller].op.label}"
         number = self.pieces[key].number
         if (rows := self._alike[number]) > 1:
-            yield "Row", f"one of {rows:,} numbered {number}; the last is {number}:{rows}"
+            shared = "A WHILE's condition and its body each number their operators from 0"
+            yield "Row", f"one of {rows:,} numbered {number}; the last is {number}:{rows}. {shared}"
 
     def _call_grid(self, key: str) -> Grid:
         whole = self.pieces[key].op.cycles
         rows = [
             [
-                Cell(callee, self._positions[callee]),
+                Cell(callee),
                 Cell(printable(op.label)),
                 figure(op.cycles),
                 figure(op.cycles / whole if whole else None, numbers.percent),

@@ -70,24 +70,8 @@ def _loop_part(number: int, loop: Loop, whole: int, measure: str) -> Part:
         if loop.passes
         else f"Code outside any loop: {share}, in {loop.function}"
     )
-    rows = [
-        [
-            Cell(f"{each.address:x}", each.address),
-            Cell(printable(each.text), style="code"),
-            Cell(loop_grids.spill_mark(each)),
-            figure(each.executions),
-            figure(None if measure == "instructions" else each.cycles),
-            Cell(", ".join(f"{cause} {cycles:,}" for cause, cycles in loop_grids.causes(each))),
-            Cell(printable(loop_grids.place(each))),
-            Cell(printable(loop.source.get(loop_grids.place(each), "")), style="code"),
-        ]
-        for each in loop.instructions
-    ]
-    columns = [
-        Column("Address"),
-        *(Column(title, False) for title in ("Instruction", "Stack")),
-        *map(Column, ("Executions", measure.capitalize())),
-        *(Column(title, False) for title in ("Stalls", "Line", "Source")),
-    ]
+    # A count of instructions would repeat the executions.
+    rows = loop_grids.listing_rows(loop, with_counts=measure != "instructions")
+    columns = loop_grids.listing_columns(measure)
     caption = f"The cheapest {loop.omitted:,} of its instructions were not kept."
     return Part("loop", printable(title), filled(columns, rows), caption * bool(loop.omitted), loop)

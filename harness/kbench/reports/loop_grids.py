@@ -37,7 +37,7 @@ def causes(instruction: Instruction) -> list[tuple[str, int]]:
 
 def _named_loops(operators: Sequence[Explained]) -> Iterator[tuple[str, Explained, Loop]]:
     found = [
-        (f"#{each.piece.number}.{number}" if each.piece.path else f"#{number}", each, loop)
+        (f"#{each.piece.key}.{number}" if each.piece.path else f"#{number}", each, loop)
         for each in operators
         for number, loop in enumerate(each.why.loops, 1)
     ]
@@ -65,27 +65,39 @@ def summary_grid(operators: Sequence[Explained], measure: str) -> Grid | None:
     return filled([*words, *map(Column, counts)], rows) if rows else None
 
 
-def instruction_grid(operators: Sequence[Explained], measure: str) -> Grid:
-    rows = [
-        [
-            Cell(name),
-            Cell(f"{each.address:x}", each.address),
-            Cell(printable(each.text), style="code"),
-            Cell(spill_mark(each)),
-            figure(each.executions),
-            figure(each.cycles),
-            Cell(", ".join(f"{cause} {cycles:,}" for cause, cycles in causes(each))),
-            Cell(printable(place(each))),
-            Cell(printable(loop.source.get(place(each), "")), style="code"),
-        ]
-        for name, _, loop in _named_loops(operators)
-        for each in loop.instructions
-    ]
-    columns = [
-        Column("Loop", False),
+def stall_text(instruction: Instruction) -> str:
+    return ", ".join(f"{cause} {cycles:,}" for cause, cycles in causes(instruction))
+
+
+def listing_columns(measure: str) -> list[Column]:
+    return [
         Column("Address"),
         *(Column(title, False) for title in ("Instruction", "Stack")),
         *map(Column, ("Executions", measure.capitalize())),
         *(Column(title, False) for title in ("Stalls", "Line", "Source")),
     ]
-    return filled(columns, rows)
+
+
+def listing_rows(loop: Loop, with_counts: bool = True) -> list[list[Cell]]:
+    return [
+        [
+            Cell(f"{each.address:x}", each.address),
+            Cell(printable(each.text), style="code"),
+            Cell(spill_mark(each)),
+            figure(each.executions),
+            figure(each.cycles if with_counts else None),
+            Cell(stall_text(each)),
+            Cell(printable(place(each))),
+            Cell(printable(loop.source.get(place(each), "")), style="code"),
+        ]
+        for each in loop.instructions
+    ]
+
+
+def instruction_grid(operators: Sequence[Explained], measure: str) -> Grid:
+    rows = [
+        [Cell(name), *row]
+        for name, _, loop in _named_loops(operators)
+        for row in listing_rows(loop)
+    ]
+    return filled([Column("Loop", False), *listing_columns(measure)], rows)

@@ -62,7 +62,7 @@ def _obstacles(comparison: Comparison) -> Iterator[str]:
             yield f"{side} computed wrong outputs"
         if result.doubts:
             yield f"the count of {side} is in doubt"
-        if result.program and (result.program.stop == "timeout" or result.program.status):
+        if result.program and result.program.has_ended_badly:
             yield f"the program of {side} did not end well"
         if not result.cycles:
             yield f"the count of {side} is 0"

@@ -25,7 +25,7 @@ CAUSES = {
     "uncached": Cause("Bus", "Waiting for memory that is not cached", "fewer and wider accesses"),
     "dependency": Cause("Dep", "Waiting for an arithmetic result", "independent accumulators"),
     "float_busy": Cause(
-        "FPU", "The float unit is busy", "fewer float instructions, vectors or integers"
+        "FPU", "The float unit is busy", "doing the arithmetic in vectors or in integers"
     ),
     "branch": Cause("Branch", "Fetching after a branch or jump", "unrolling"),
     "divide": Cause("Div", "Waiting for a quotient or root", "multiplying or shifting"),

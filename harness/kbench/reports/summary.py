@@ -74,7 +74,7 @@ def facts(result: Result) -> list[tuple[str, str]]:
 
 def total_label(result: Result) -> str:
     if result.program:
-        return "Until the timeout" if result.program.stop == "timeout" else "Total"
+        return "Until the timeout" if result.program.is_timed_out else "Total"
     return "Inference" if result.warmup in (None, 0) else "Steady state"
 
 
@@ -175,8 +175,12 @@ def _samples(result: Result) -> str | None:
 def _profiler_cost(result: Result) -> str | None:
     if not (cost := result.profiler_cost):
         return None
-    events = sum(1 for op in result.ops for _ in op.walk())
+    rows = [row for op in result.ops for _, row in op.walk()]
+    operators = sum(not row.entries for row in rows)
+    entries = sum(row.entries or 0 for row in rows)  # a region is timed each time round
+    timed = plural(operators, "operator")
+    timed += f" and {plural(entries, 'region visit')}" if entries else ""
     return (
-        f"{cost.per_operator * events:,} {result.measure} for {plural(events, 'operator')}, not "
+        f"{cost.per_operator * (operators + entries):,} {result.measure} for {timed}, not "
         f"subtracted: {cost.per_operator:,} each, {cost.inside_operator:,} of them inside its row"
     )

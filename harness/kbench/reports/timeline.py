@@ -1,7 +1,7 @@
 """Places operators on a line. Only their lengths are measured, never their starts."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kbench.result.record import Op, Result
@@ -20,7 +20,7 @@ class Slice:
     path: tuple[int, ...]  # the indices of its callers, then its own; a whole program has none
     start: int
     end: int
-    turn: int = 1  # among the rows of its number, of which a loop has one for each pass
+    turn: int = 1  # among the rows of its number, which a WHILE's passes and subgraphs share
     caller: str = ""  # the key of the row that includes it
 
     @property
@@ -55,3 +55,15 @@ def slices(result: Result) -> list[Slice]:
 
     whole = Op(index=0, op="", cycles=sum(op.cycles for op in result.ops))
     return list(placed(result.ops, Slice(whole, (), 0, whole.cycles)))
+
+
+def keyed(result: Result) -> dict[str, Slice]:
+    return {piece.key: piece for piece in slices(result)}
+
+
+def first_keys(pieces: Iterable[Slice]) -> list[str]:
+    """Of rows that have one type, with each operator of a loop named once, by its first pass."""
+    keys: dict[str, str] = {}
+    for piece in pieces:
+        keys.setdefault(piece.number, piece.key)
+    return list(keys.values())

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from kbench.result.explanation import Count
+from kbench.base.text import shortened
+from kbench.result.counts import Count
 
 _NAME_LENGTH = 80  # a converter joins the names of fused layers, which can take kilobytes
 
@@ -42,4 +43,4 @@ class ArenaMap(Struct, frozen=True, kw_only=True):
 
 
 def block_name(name: str) -> str:
-    return name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH - 1]}…"
+    return shortened(name, _NAME_LENGTH)

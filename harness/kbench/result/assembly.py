@@ -1,7 +1,6 @@
 """Makes a result from a readout, and from the model where that is known."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, cycle
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 from kbench.log.readout import Event, Readout
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.lifetimes import live_bytes
+from kbench.result.called import possible_runs
 from kbench.result.counters import notes_on_counters, with_counters
 from kbench.result.record import Op, ProfilerCost, Result, TensorInfo, median
 
@@ -101,12 +101,8 @@ def _children(event: Event, operator: Operator, model: Model) -> tuple[Op, ...]:
     """The rows below a caller, matched to the subgraph that they came from."""
     if not event.children:
         return ()
-    called = [model.subgraphs[index].operators for index in operator.callees]
-    if operator.type == "WHILE":
-        turns: Iterator[Operator] = cycle(chain(*called))
-        called = [tuple(op for op, _ in zip(turns, event.children, strict=False))]
     fits = []
-    for operators in called:
+    for operators in possible_runs(operator, model, len(event.children)):
         try:
             fits.append(_matched(event.children, operators, model))
         except GraphMismatch:

@@ -7,6 +7,11 @@ from msgspec import Struct
 ArenaSource = Literal["measured", "predicted"]
 
 
+def is_users_kernel(kernel: str) -> bool:
+    """A set goes by its name, and a kernel of the user's by its file."""
+    return kernel.endswith(".cc")
+
+
 class ModelInfo(Struct, frozen=True):
     name: str
     sha256: str | None = None
@@ -33,7 +38,7 @@ class KernelChoice(Struct, frozen=True):
     @property
     def is_users(self) -> bool:
         """Then it is for the kernel to accept or decline, at set-up."""
-        return self.kernel.endswith(".cc")
+        return is_users_kernel(self.kernel)
 
 
 class OperatorWeights(Struct, frozen=True):

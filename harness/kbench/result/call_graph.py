@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-_Count = Annotated[int, Meta(ge=0)]
+from kbench.result.counts import Count
 
 
 class Place(Struct, frozen=True, array_like=True):
@@ -12,15 +12,15 @@ class Place(Struct, frozen=True, array_like=True):
 
     function: str
     file: str  # empty for code with no line
-    line: _Count
-    cycles: _Count
+    line: Count
+    cycles: Count
 
 
 class Call(Struct, frozen=True, array_like=True):
     caller: str | None  # None for an outermost function
     callee: str
     count: Annotated[int, Meta(ge=1)]
-    cycles: _Count  # with all that it called; in a recursion, the outermost call has them all
+    cycles: Count  # with all that it called; in a recursion, the outermost call has them all
 
 
 class CallGraph(Struct, frozen=True):

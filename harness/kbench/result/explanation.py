@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from kbench.result.call_graph import CallGraph
-
-Count = Annotated[int, Meta(ge=0)]
+from kbench.result.counts import Count
 
 
 class Traffic(Struct, frozen=True):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from kbench.model.graph import Model, Operator, Tensor
 from kbench.model.least_work import least_work
+from kbench.result.build_facts import is_users_kernel
 from kbench.result.kernels import LIBRARY_KERNELS
 from kbench.result.record import FloorBasis, Op, Result
 from kbench.target.ceilings import Ceilings, Memory
@@ -111,7 +112,7 @@ class _Floors:
         fastest = min(homes, key=self._slowness)
         room = Counter(op.weights_in or {fastest: nbytes})
         room[fastest] += max(0, nbytes - room.total())
-        if self.is_library or op.kernel is None or op.kernel.endswith(".cc"):
+        if self.is_library or op.kernel is None or is_users_kernel(op.kernel):
             room += self.room_for_copies
         found: Counter[Memory] = Counter()
         for name in sorted(room, key=self._slowness):

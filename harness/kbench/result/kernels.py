@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, cycle, groupby, islice
+from itertools import groupby
 
 from msgspec.structs import replace
 
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.model.graph import Model, Operator
 from kbench.result.build_facts import KernelChoice, OperatorWeights
+from kbench.result.called import possible_runs
 from kbench.result.record import Assignment, Decline, Fallback, Op
 
 REGION = "region "  # how firmware/bench/region.h begins a tag
@@ -152,9 +153,7 @@ def _unlabelled(ops: Sequence[Op]) -> tuple[Op, ...]:
 
 def _called(op: Op, operator: Operator, model: Model, outcomes: Outcomes) -> Sequence[Operator]:
     """The operators behind a caller's rows, or none where their kernels would be a guess."""
-    runs = [model.subgraphs[index].operators for index in operator.callees]
-    if operator.type == "WHILE":
-        runs = [tuple(islice(cycle(chain(*runs)), len(op.children)))]
+    runs = possible_runs(operator, model, len(op.children))
     fits = [run for run in runs if [o.type for o in run] == [child.op for child in op.children]]
     if len(fits) > 1 and fits[0] != fits[1]:  # both branches of an IF
         kernels = [[(outcomes[o], o.callees) for o in run] for run in fits]

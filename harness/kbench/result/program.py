@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from kbench.base.measures import Measure
-from kbench.result.explanation import Count
+from kbench.result.counts import Count
 
 Stop = Literal["halt", "until", "wfi", "loop", "poll", "timeout"]
 
@@ -37,6 +37,14 @@ class Program(Struct, frozen=True, kw_only=True):
     words: dict[str, tuple[Count, ...]] = {}  # what --print asked for
     log_cycles: Count | Annotated[float, Meta(ge=0)] | None = None  # of one inference, by its log
     log_measure: Measure | None = None  # the unit of that, and of the operators
+
+    @property
+    def is_timed_out(self) -> bool:
+        return self.stop == "timeout"
+
+    @property
+    def has_ended_badly(self) -> bool:
+        return self.is_timed_out or bool(self.status)
 
     @property
     def ending(self) -> str:

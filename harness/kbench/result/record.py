@@ -17,7 +17,8 @@ from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.model.layer_names import layer_name
 from kbench.result.arena_map import ArenaMap
 from kbench.result.build_facts import ArenaSource, InputInfo, ModelInfo, OperatorWeights, Repacking
-from kbench.result.explanation import Count, Explanation
+from kbench.result.counts import Count
+from kbench.result.explanation import Explanation
 from kbench.result.program import Program
 from kbench.result.provenance import Provenance
 from kbench.result.setup import Setup
@@ -320,5 +321,13 @@ def median(samples: tuple[int, ...]) -> int | float:
 
 def load(path: PathLike) -> Result:
     """Opens a result file that `--json` or `Result.save` wrote."""
-    data = read_limited(Path(path), "result file", MAX_RESULT_BYTES)
-    return storage.from_json(data, Result, FORMAT_VERSION, f"result file {path}")
+    return decode_result(read_result_bytes(Path(path)), path)
+
+
+def read_result_bytes(path: Path) -> bytes:
+    return read_limited(path, "result file", MAX_RESULT_BYTES)
+
+
+def decode_result(data: bytes, name: PathLike) -> Result:
+    """`name` is what an error calls the file."""
+    return storage.from_json(data, Result, FORMAT_VERSION, f"result file {name}")

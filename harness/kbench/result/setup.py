@@ -15,6 +15,7 @@ from typing import Any, Literal
 import msgspec
 
 from kbench.base.digests import ABSENT, digest_of_file, digest_of_values
+from kbench.base.text import first_few
 from kbench.config.options import Option, Options, RunOptions, chosen, names_of, table
 from kbench.config.settings import shown
 from kbench.target.spec import Target
@@ -47,9 +48,7 @@ class Fact:
 
 
 def listed(items: frozenset[str]) -> str:
-    rest = len(items) - _MOST_LISTED
-    first = ", ".join(sorted(items)[:_MOST_LISTED]) or "(none)"
-    return f"{first} and {rest:,} more" if rest > 0 else first
+    return first_few(sorted(items), _MOST_LISTED) or "(none)"
 
 
 def _text(name: str, value: object) -> Iterator[Fact]:

@@ -41,7 +41,7 @@ class Run(Struct, frozen=True):
         result, program = self.result, self.result.program
         if result.outputs == "mismatch":
             return "wrong outputs"
-        if program and (program.stop == "timeout" or program.status):
+        if program and program.has_ended_badly:
             return "a program that failed or timed out"
         return "a count in doubt" if result.doubts else None
 

@@ -9,8 +9,7 @@ import msgspec
 
 from kbench.base import progress, storage
 from kbench.base.errors import InputError
-from kbench.base.files import read_limited
-from kbench.result.record import FORMAT_VERSION, MAX_RESULT_BYTES, Result
+from kbench.result.record import Result, decode_result, read_result_bytes
 
 
 class _Marks(msgspec.Struct):
@@ -25,9 +24,9 @@ def results_under(folder: Path) -> dict[Path, Result]:
     found = {}
     for path in sorted(_json_files(folder), key=_with_numbers_in_order):
         try:
-            data = read_limited(path, "result file", MAX_RESULT_BYTES)
+            data = read_result_bytes(path)
             if _is_result(storage.decode_text(data)):
-                found[path] = storage.from_json(data, Result, FORMAT_VERSION, f"result file {path}")
+                found[path] = decode_result(data, path)
         except InputError as error:
             progress.warn(f"left out of the report: {error}")
     if not found:

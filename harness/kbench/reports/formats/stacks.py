@@ -31,7 +31,7 @@ def _parts(results: Mapping[str, Result], form: str) -> tuple[Result, list[_Part
 def format_folded(results: Mapping[str, Result]) -> str:
     """The format has no header, so the outermost frame names the measure."""
     result, parts = _parts(results, "folded")
-    is_cut = result.program and result.program.stop == "timeout"
+    is_cut = result.program and result.program.is_timed_out
     root = result.measure.replace(" ", "_") + ("_until_timeout" if is_cut else "")
     folded: Counter[str] = Counter()
     for operator, why in parts:

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Iterator, Sequence
 
-from kbench.base.text import count, plural, printable
+from kbench.base.text import count, plural, printable, shortened
 from kbench.model.operator_facts import CALLERS
 from kbench.reports import grids, numbers, timeline
 from kbench.reports.html.drawing import (
@@ -25,7 +25,6 @@ from kbench.reports.html.parts import (
     LABEL_LENGTH,
     NAME_LENGTH,
     Section,
-    shortened,
 )
 from kbench.reports.timeline import Slice
 from kbench.result.frames import shapes, tensor_name
@@ -53,7 +52,7 @@ def chart_sections(result: Result) -> Iterator[Section]:
 def _hover(piece: Slice, result: Result) -> str:
     op = piece.op
     return hover_text(
-        f"#{piece.number} {shortened(op.label, NAME_LENGTH)}",
+        f"#{piece.key} {shortened(op.label, NAME_LENGTH)}",
         f"{op.cycles:,} {result.measure} {grids.share(op.cycles, result)}",
         f"{numbers.ratio(op.cycles / op.macs)} {result.measure} per MAC" if op.macs else "",
         " → ".join(filter(None, shapes(op))),
@@ -79,7 +78,7 @@ def _timeline(result: Result, pieces: Sequence[Slice], colours: dict[str, str]) 
         if len(run) == 1:
             return _hover(run[0], result)
         total = sum(piece.op.cycles for piece in run)
-        return hover_text(f"#{run[0].number} to #{run[-1].number}", f"{total:,} {result.measure}")
+        return hover_text(f"#{run[0].key} to #{run[-1].key}", f"{total:,} {result.measure}")
 
     length = max(piece.end for piece in pieces)
     runs = _runs(pieces, length / MOST_MARKS if len(pieces) > MOST_MARKS else 0)
@@ -90,7 +89,7 @@ def _timeline(result: Result, pieces: Sequence[Slice], colours: dict[str, str]) 
             run[0].depth - 0.46,
             run[0].depth + 0.46,
             colour=colours.get(run[0].op.op, OTHER_COLOUR) if len(run) == 1 else OTHER_COLOUR,
-            label=f"#{run[0].number} {printable(run[0].op.op)}" if len(run) == 1 else "",
+            label=f"#{run[0].key} {printable(run[0].op.op)}" if len(run) == 1 else "",
             hover=hover(run),
             layer=max(run, key=lambda piece: piece.op.cycles).key,
         )

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from kbench.base.text import count, plural, printable
 from kbench.comparison.record import Change, Comparison, FunctionChange, OperatorChange
-from kbench.comparison.wording import growth
+from kbench.comparison.wording import growth, operator_label, tone_of
 from kbench.reports import numbers, summary
 from kbench.reports.blocks import LAYER, OPERATOR, Cell, Column, Grid, figure, filled
 from kbench.reports.html.drawing import OTHER_COLOUR, Axis, Bar, bar_chart, hover_text
@@ -40,20 +40,12 @@ def _subject(result: Result) -> str:
     return " on ".join(filter(None, [result.name or "Profile", result.target]))
 
 
-def _ratio(change: Change) -> float | None:
-    return None if change.ratio == math.inf else change.ratio
-
-
-def _tone(change: Change) -> str:
-    return "" if change.is_noise or not change.delta else "bad" if change.delta > 0 else "good"
-
-
 def _ratio_unit(comparison: Comparison) -> str:
     return f"NEW {comparison.new.measure} / BASE {comparison.base.measure}"
 
 
 def _headlines(comparison: Comparison, labels: Sequence[str]) -> Iterator[Headline]:
-    total, ratio, verdict = comparison.total, _ratio(comparison.total), speedup(comparison)
+    total, ratio, verdict = comparison.total, comparison.total.finite_ratio, speedup(comparison)
     if comparison.same_measure:
         unit = f"{numbers.signed(total.delta)} {comparison.new.measure} ({growth(total)})"
         if total.is_noise:
@@ -80,7 +72,7 @@ def _differences(comparison: Comparison) -> Section:
 def _sections(comparison: Comparison) -> Iterator[Section]:
     yield _differences(comparison)
     if comparison.operators:
-        named = [(_name(row), row.change) for row in comparison.operators]
+        named = [(operator_label(row), row.change) for row in comparison.operators]
         yield _bars("changes", "operator", named, comparison)
     if comparison.types:
         yield _bars("types", "type", [(row.op, row.change) for row in comparison.types], comparison)
@@ -117,12 +109,6 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
 def _with_unit(title: str, comparison: Comparison) -> str:
     """Otherwise the columns name their measures."""
     return f"{title}, in {comparison.new.measure}" if comparison.same_measure else title
-
-
-def _name(row: OperatorChange) -> str:
-    return f"#{row.latest.index} {row.latest.label}" + (
-        "" if row.status == "kept" else f" ({row.status})"
-    )
 
 
 def _least_notable(changes: Sequence[Change], comparison: Comparison) -> int:
@@ -179,7 +165,7 @@ def _bars(
         return Section(key, title, f"No {noun} changed.", half=True)
     least = _least_notable([change for _, change in rows], comparison)
     shown = [(name, change) for name, change in rows if _is_notable(change, least)][:_MAX_BARS]
-    parts = [(name, change.delta, _tone(change)) for name, change in shown]
+    parts = [(name, change.delta, tone_of(change)) for name, change in shown]
     of_rows = sum(change.delta for _, change in rows)
     if others := sum(bool(change.delta) for _, change in rows) - len(shown):
         parts.append((plural(others, f"other {noun}"), of_rows - sum(p[1] for p in parts), ""))
@@ -201,7 +187,7 @@ def _ratio_bars(
     title, unit = f"Ratio by {noun}", _ratio_unit(comparison)
     bars = []
     for name, change in rows:
-        if (ratio := _ratio(change)) is not None:
+        if (ratio := change.finite_ratio) is not None:
             text = numbers.ratio(ratio)
             hover = hover_text(name, f"{text} {unit}")
             bars.append((name, [Bar(ratio, OTHER_COLOUR, hover, after=text)]))
@@ -228,10 +214,10 @@ def _count_columns(comparison: Comparison) -> list[Column]:
 def _cells(change: Change, same_unit: bool, absent_is_zero: bool = True) -> list[Cell]:
     sides = [figure(change.base), figure(change.new)]
     if not same_unit:
-        return [figure(_ratio(change), numbers.ratio), *sides]
+        return [figure(change.finite_ratio, numbers.ratio), *sides]
     delta = change.delta if absent_is_zero or change.ratio is not None else None
-    changes = figure(delta, numbers.signed), Cell(growth(change), _ratio(change))
-    return [*(cell._replace(style=_tone(change)) for cell in changes), *sides]
+    changes = figure(delta, numbers.signed), Cell(growth(change), change.finite_ratio)
+    return [*(cell._replace(style=tone_of(change)) for cell in changes), *sides]
 
 
 def _function_grid(functions: Sequence[FunctionChange], comparison: Comparison) -> Grid:

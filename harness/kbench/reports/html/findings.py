@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from kbench.base.text import printable
+from kbench.base.text import printable, shortened
 from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.model.operator_facts import CALLERS
 from kbench.reports import floor_grid, grids, numbers, timeline
-from kbench.reports.html.parts import NAME_LENGTH, Finding, shortened
+from kbench.reports.html.parts import NAME_LENGTH, Finding
 from kbench.reports.stall_causes import CAUSES
 from kbench.reports.timeline import Slice
 from kbench.result.kernels import LAST_RESORTS, REGION
@@ -67,10 +67,12 @@ def _slow_path(result: Result, leaves: Sequence[Slice]) -> Iterator[Finding]:
     if (cycles := sum(piece.op.cycles for piece in group)) < _NOTABLE * result.cycles:
         return
     first = max(group, key=lambda piece: piece.op.cycles)
-    who = f"and {len(group) - 1:,} more of its type take" if group[1:] else "takes"
+    others = len(timeline.first_keys(group)) - 1
+    who = f"and {others:,} more of its type take" if others else "takes"
     why = first.op.declined or "the chosen kernels have none for this type"
     share = grids.share(cycles, result)
-    text = f"{first.op.op} {who} {share} of the inference outside the fast path: {why}."
+    passes = ", in all passes," if len(group) > others + 1 else ""
+    text = f"{first.op.op} {who}{passes} {share} of the inference outside the fast path: {why}."
     yield Finding(text, first.key)
 
 

@@ -1,11 +1,13 @@
 """The answers at the top of a result's page: how long, whether it fits, and where the time goes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kbench.base.text import count, plural, printable
 from kbench.reports import arenas, grids, numbers, summary, timeline
 from kbench.reports.blocks import OPERATOR, Cell, Column, Grid, figure, with_layers
 from kbench.reports.html.findings import findings
+from kbench.reports.html.memory import MEMORY_KEY
 from kbench.reports.html.parts import Headline, Section
 from kbench.result.record import Result
 from kbench.result.type_totals import total_macs
@@ -18,25 +20,20 @@ def headlines(result: Result) -> Iterator[Headline]:
     if result.program:
         unit = f"{result.measure}, {result.program.span}"
         yield Headline(summary.total_label(result), count(result.cycles), unit)
-        yield from _time(result)
     if result.ops or not result.program:
         macs = total_macs(result.ops)
         rate = f", {numbers.ratio(inference.cycles / macs)} per MAC" if macs else ""
         yield Headline("One inference", count(inference.cycles), inference.measure + rate)
     if not result.program:
-        yield from _time(result)
+        if timed := summary.time_and_basis(result):
+            yield Headline("Time", *timed)
         yield _budgets(result)
     if result.memory:
-        yield _fit(result)
+        yield replace(_fit(result), section=MEMORY_KEY)
     if result.arena_bytes is not None:
         yield Headline("Arena", f"{result.arena_bytes:,}", arenas.used_words(result))
     if (needed := result.tflm_arena_bytes) is not None:
         yield Headline(arenas.TFLM_LABEL, f"{needed:,}", arenas.needed_words(result))
-
-
-def _time(result: Result) -> Iterator[Headline]:
-    if timed := summary.time_and_basis(result):
-        yield Headline("Time", *timed)
 
 
 def _budgets(result: Result) -> Headline:
@@ -71,7 +68,7 @@ def _costliest(result: Result) -> Section:
     shown = sorted(pieces, key=lambda piece: -piece.op.cycles)[:_COSTLIEST]
     rows = [
         [
-            Cell(piece.number, layer=piece.key),
+            Cell(piece.key, layer=piece.key),
             Cell(printable(piece.op.op)),
             figure(piece.op.cycles),
             grids.share_cell(piece.op.cycles, result),

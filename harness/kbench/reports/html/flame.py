@@ -3,36 +3,26 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from kbench.base.text import printable
+from kbench.base.text import printable, shortened
 from kbench.builder.symbol_names import unqualified
 from kbench.reports import grids
 from kbench.reports.explanation_grids import Explained
 from kbench.reports.html.charts import legend_of, type_colours
-from kbench.reports.html.drawing import (
-    OTHER_COLOUR,
-    Axis,
-    Chart,
-    Rect,
-    hover_text,
-)
-from kbench.reports.html.parts import (
-    NAME_LENGTH,
-    Section,
-    shortened,
-)
+from kbench.reports.html.drawing import OTHER_COLOUR, Axis, Chart, Rect, hover_text
+from kbench.reports.html.parts import NAME_LENGTH, Section
 from kbench.result.record import Result
 
 _FINEST = 2000  # no screen shows a smaller part of the whole
 _LEVEL_HEIGHT = 22  # in pixels
 _SIGNATURE_LENGTH = 120  # in hover text, which has to show a template's arguments
 
-Path = tuple[str, ...]  # from the lowest box up
+_Frames = tuple[str, ...]  # from the lowest box up
 
 
 def flame_section(result: Result, operators: Sequence[Explained]) -> Section:
     root, colours = "Total" if result.program else "All operators", type_colours(result)
     pieces = {}
-    totals: Counter[Path] = Counter()
+    totals: Counter[_Frames] = Counter()
     for each in operators:
         name = f"#{each.piece.key} {each.piece.op.label}".removeprefix("# ")
         pieces[name] = each.piece
@@ -42,7 +32,7 @@ def flame_section(result: Result, operators: Sequence[Explained]) -> Section:
     whole = totals[root,]
     starts = _starts({path: n for path, n in totals.items() if n * _FINEST >= whole})
 
-    def box(path: Path, start: int) -> Rect:
+    def box(path: _Frames, start: int) -> Rect:
         piece = pieces[path[1]] if path[1:] else None
         cost = f"{totals[path]:,} {result.measure} {grids.share(totals[path], result)}"
         name = shortened(path[-1], _SIGNATURE_LENGTH)
@@ -72,10 +62,10 @@ def flame_section(result: Result, operators: Sequence[Explained]) -> Section:
     return Section("flame", "Flame graph", caption, figure, legend=legend_of(boxes, colours))
 
 
-def _starts(totals: dict[Path, int]) -> dict[Path, int]:
+def _starts(totals: dict[_Frames, int]) -> dict[_Frames, int]:
     """Where each box begins: on its caller's box, after the wider boxes there."""
-    starts: dict[Path, int] = {}
-    filled: dict[Path, int] = {(): 0}
+    starts: dict[_Frames, int] = {}
+    filled: dict[_Frames, int] = {(): 0}
     for path in sorted(totals, key=lambda path: (len(path), -totals[path])):
         starts[path] = filled[path] = filled[path[:-1]]
         filled[path[:-1]] += totals[path]

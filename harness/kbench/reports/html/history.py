@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from kbench.base.text import count, plural, printable
+from kbench.base.text import count, plural, printable, shortened
 from kbench.comparison.history.record import History, Line, Point, Step
-from kbench.comparison.wording import growth
+from kbench.comparison.wording import growth, tone_of
 from kbench.reports import history_layout as layout
 from kbench.reports import numbers
 from kbench.reports.blocks import Grid
@@ -17,7 +17,6 @@ from kbench.reports.html.parts import (
     Headline,
     Page,
     Section,
-    shortened,
 )
 
 _MOST_STEPS = 100  # of one line
@@ -54,7 +53,7 @@ def _headlines(history: History) -> Iterator[Headline]:
     yield Headline("Steps", count(len(steps)), f"in {plural(len(history.lines), 'line')}")
     moves = [pair for pair in steps if pair[1].has_count_changed and not pair[1].new.flaw]
     for label, tone, pick in (("Largest rise", "bad", max), ("Largest fall", "good", min)):
-        if found := [pair for pair in moves if layout.tone(pair[1].count) == tone]:
+        if found := [pair for pair in moves if tone_of(pair[1].count) == tone]:
             line, step = pick(found, key=lambda pair: pair[1].count.ratio or 0)
             subject = step.new.result.name or "a log"
             where = printable(f"in the {line.measure} of {subject}, at {step.new.name}")
@@ -130,7 +129,7 @@ def _dot(at: int, point: Point, step: Step | None, size: int) -> Dot:
         point.count,
         size=size + 4,
         symbol="diamond",
-        colour=f"var(--{layout.tone(step.count)})",
+        colour=f"var(--{tone_of(step.count)})",
         label=growth(step.count) if size > 4 else "",
         hover=hover_text(*told),
     )

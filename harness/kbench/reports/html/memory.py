@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kbench.base.text import shortened
 from kbench.reports.budget import region_line
 from kbench.reports.html.arena import arena_sections
 from kbench.reports.html.charts import operator_axis
@@ -20,10 +21,11 @@ from kbench.reports.html.drawing import (
     bar_chart,
     hover_text,
 )
-from kbench.reports.html.parts import HALF_HEIGHT, NAME_LENGTH, Section, shortened
+from kbench.reports.html.parts import HALF_HEIGHT, NAME_LENGTH, Section
 from kbench.result.record import Result
 from kbench.target.placement import COLD, RegionUse
 
+MEMORY_KEY = "memory"  # of the first section, so that one link reaches them on any page
 _PARTS = {
     "code": (".text", COLD),
     "weights and inputs": (".weights",),
@@ -38,13 +40,12 @@ _LEAST_SHARE = 0.2  # in a region that is emptier than this, the parts are too t
 
 
 def memory_sections(result: Result) -> Iterator[Section]:
-    """The first has the key `memory`, so that one link reaches them on any page."""
     arena = result.arena_map
     sections = [
         *_regions(result),
         *(arena_sections(result, arena) if arena else _live_bytes(result)),
     ]
-    yield from (replace(first, key="memory") for first in sections[:1])
+    yield from (replace(first, key=MEMORY_KEY) for first in sections[:1])
     yield from sections[1:]
 
 
@@ -69,7 +70,7 @@ def _regions(result: Result) -> Iterator[Section]:
             totals[_PART_OF.get(section, "other")] += nbytes
     legend = [(f"{part} {nbytes:,}", _COLOURS[part]) for part, nbytes in (+totals).items()]
     chart = bar_chart(rows, Axis(span=(0, 1), hidden=True))
-    yield Section("memory", "Memory", caption, chart, legend=legend)
+    yield Section(MEMORY_KEY, "Memory", caption, chart, legend=legend)
 
 
 def _parts(use: RegionUse, whole: int) -> Iterator[Bar]:

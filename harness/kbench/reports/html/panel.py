@@ -9,8 +9,7 @@ from kbench.reports.layer_explanation import Part
 from kbench.result.explanation import Loop
 from kbench.result.record import Result
 
-_RANKED = ("functions", "lines")  # the kinds of part whose last rows matter little
-_FIRST_ROWS = 6  # of those, until the reader asks for all
+_FIRST_ROWS = 6  # of a ranked part, until the reader asks for all
 _LAST = ("units", "mix", "traffic")  # so that the lines and their code are a short scroll away
 
 
@@ -39,7 +38,7 @@ def _part(part: Part, measure: str) -> object:
         "kind": part.kind,
         "title": part.title,
         "caption": part.caption,
-        "first": _FIRST_ROWS if part.kind in _RANKED else None,
+        "first": _FIRST_ROWS if part.is_ranked else None,
         "grid": grid_data(grid, is_sortable=False),
     }
 
@@ -54,7 +53,7 @@ def _listing(loop: Loop, measure: str) -> Grid:
             Cell(loop_grids.spill_mark(each)),
             figure(None if measure == "instructions" else each.executions),
             Cell(f"{each.cycles:,}", each.cycles, "share"),
-            Cell(", ".join(f"{cause} {cycles:,}" for cause, cycles in loop_grids.causes(each))),
+            Cell(loop_grids.stall_text(each)),
         ]
         for each in loop.instructions
     ]

@@ -28,6 +28,7 @@ class Headline:
     value: str
     unit: str
     tone: str = ""
+    section: str = ""  # the key of the one that its label links to
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,6 @@ class Page:
     back: tuple[str, str] | None = None  # the words and relative URL of a link above the title
     panels: Sequence[object] = ()  # one for each layer that can be chosen; see panel.py
     callers: Mapping[str, str] = field(default_factory=dict)  # of nested layers, by their keys
-
-
-def shortened(name: str, length: int) -> str:
-    return name if len(name) <= length else f"{name[: length - 1]}…"
 
 
 def _prose(text: str) -> Markup:

@@ -62,10 +62,8 @@ def _arranged(grid: Grid) -> Grid:
         order.remove(kinds["code"])
         order.insert(order.index(kinds["share"]) + 1, kinds["code"])
     styles = {LAYER.title: "layer", "Shapes": "wide-only"}
-    return Grid(
-        [columns[at]._replace(style=styles.get(columns[at].title, "")) for at in order],
-        [[row[at] for at in order] for row in grid.rows],
-    )
+    styled = [column._replace(style=styles.get(column.title, "")) for column in columns]
+    return Grid(styled, grid.rows).keeping(order)
 
 
 def outputs_headline(result: Result, label: str) -> Headline:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kbench.base.text import printable
+from kbench.base.text import printable, shortened
 from kbench.reports import floor_grid, numbers
 from kbench.reports.blocks import OPERATOR, Cell, Column, Grid, with_layers
 from kbench.reports.floor_grid import Floored
@@ -16,11 +16,7 @@ from kbench.reports.html.drawing import (
     Line,
     hover_text,
 )
-from kbench.reports.html.parts import (
-    NAME_LENGTH,
-    Section,
-    shortened,
-)
+from kbench.reports.html.parts import NAME_LENGTH, Section
 from kbench.result.record import FloorBasis, Result
 
 _HEIGHT = 400  # pixels
@@ -49,18 +45,13 @@ def floor_sections(result: Result) -> Iterator[Section]:
 def _grid(operators: Sequence[Floored]) -> Grid:
     """The grid of every report, with the number and the type apart, to sort and filter by."""
     grid = floor_grid.grid(operators)
-    places = {each.key: at for at, each in enumerate(sorted(operators, key=_path))}
     rows = [
-        [Cell(each.number, places[each.key], layer=each.key), Cell(printable(each.op.op)), *row[1:]]
+        [Cell(each.key, each.position, layer=each.key), Cell(printable(each.op.op)), *row[1:]]
         for each, row in zip(operators, grid.rows, strict=True)
     ]
     counts = (column._replace(summed=True) for column in grid.columns[1:4])
     columns = [Column("#"), OPERATOR, *counts, *grid.columns[4:]]
     return with_layers(Grid(columns, rows), [each.op.name for each in operators])
-
-
-def _path(each: Floored) -> list[int]:
-    return [int(index) for index in each.number.split("/")]
 
 
 def _roofline(points: Sequence[Point], colours: dict[str, str]) -> Section:
@@ -105,7 +96,7 @@ def _roofs(bases: Sequence[FloorBasis], intensities: Sequence[float]) -> Iterato
 
 def _hover(each: Floored, basis: FloorBasis) -> str:
     return hover_text(
-        f"#{each.number} {shortened(each.op.op, NAME_LENGTH)}",
+        f"#{each.key} {shortened(each.op.op, NAME_LENGTH)}",
         f"{each.op.cycles:,} modelled cycles; floor {each.floor:,}, by {each.op.floor_bound}",
         f"{numbers.percent(each.floor / each.op.cycles)} reached",
         f"{basis.macs:,} MACs and {basis.bytes:,} bytes are needed",

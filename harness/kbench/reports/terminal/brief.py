@@ -16,7 +16,7 @@ from kbench.reports.terminal.result import closing_lines, counter_lines, fact_li
 from kbench.reports.terminal.table import Overflow, fit, hanging_lines
 from kbench.result.record import Result
 
-_SPARED = ("Shapes", "Floor")  # the columns that give way to layers' names, in this order
+_SPARED = (digest.SHAPES, digest.FLOOR)  # they give way to layers' names, in this order
 _MIN_TEXT_WIDTH = 10
 
 
@@ -41,11 +41,9 @@ def _operator_lines(result: Result, width: int, ascii_only: bool) -> Iterator[Te
     if ascii_only:
         rows = [[c._replace(text=c.text.replace("→", ">")) for c in row] for row in grid.rows]
         grid = Grid(grid.columns, rows)
-    for title in _SPARED if LAYER in grid.columns else _SPARED[1:]:
+    for column in _SPARED if LAYER in grid.columns else _SPARED[1:]:
         if fit(grid, width, gap=1).spare < 0:
-            kept = [at for at, column in enumerate(grid.columns) if column.title != title]
-            rows = [[row[at] for at in kept] for row in grid.rows]
-            grid = Grid([grid.columns[at] for at in kept], rows)
+            grid = grid.without(column)
     gap = 1 if fit(grid, width, gap=2).spare < 0 else 2
     return fit(grid, width, gap, Overflow.WRAP, _MIN_TEXT_WIDTH, cell_len).table(grid)
 

@@ -83,15 +83,14 @@ def _parts(title: str, grid: Grid, layers: Sequence[str], width: int) -> Iterato
 
 
 def _columns(grid: Grid, start: int, end: int) -> Grid:
-    kept = [*range(_HEAD_COLUMNS), *range(start, end)]
-    return Grid([grid.columns[at] for at in kept], [[row[at] for at in kept] for row in grid.rows])
+    return grid.keeping([*range(_HEAD_COLUMNS), *range(start, end)])
 
 
 def _details(each: Explained, result: Result, width: int, causes: int = 0) -> Iterator[Text]:
     op, why = each.piece.op, each.why
     share = grids.share(op.cycles, result)
     yield Text()
-    title = f"#{each.piece.number} {printable(op.label)}: {share} of the inference"
+    title = f"#{each.piece.key} {printable(op.label)}: {share} of the inference"
     if result.program:
         title = printable(f"The program, {result.program.span}")
     yield Text(textwrap.fill(title, width), "bold")

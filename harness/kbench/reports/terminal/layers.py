@@ -45,9 +45,7 @@ def without_layers(grid: Grid) -> tuple[Grid, list[str]]:
     if LAYER not in grid.columns:
         return grid, [""] * len(grid.rows)
     at = grid.columns.index(LAYER)
-    rows = [[*row[:at], *row[at + 1 :]] for row in grid.rows]
-    columns = [column for column in grid.columns if column != LAYER]
-    return Grid(columns, rows), [row[at].text for row in grid.rows]
+    return grid.without(LAYER), [row[at].text for row in grid.rows]
 
 
 def named_table(layout: Layout, grid: Grid, names: Sequence[str]) -> Iterator[Text]:

@@ -12,6 +12,7 @@ from kbench.config.kinds import REFERENCE_KERNELS
 from kbench.reports import digest, grids, numbers
 from kbench.reports.terminal.layers import LayerNames
 from kbench.reports.terminal.table import Layout, Overflow, Slot
+from kbench.result.build_facts import is_users_kernel
 from kbench.result.frames import check_counts, regions_text, shapes
 from kbench.result.kernels import REGISTERED
 from kbench.result.record import Op, Result
@@ -162,7 +163,6 @@ class _Tables:
 
 
 def _kernel_mark(kernel: str) -> str:
-    """A set goes by its name, and a kernel of the user's is recorded as its file."""
     if kernel == REFERENCE_KERNELS:
         return "ref"
-    return "yours" if kernel.endswith(".cc") or kernel == REGISTERED else kernel
+    return "yours" if is_users_kernel(kernel) or kernel == REGISTERED else kernel
