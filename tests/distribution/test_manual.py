@@ -17,38 +17,10 @@ FOLLOWED_ELSEWHERE = {
     "docs/guides/instruction-tutorial.md": "tests/distribution/test_instruction_tutorial.py",
     "docs/guides/own-rtl.md": "tests/runners/test_vexriscv_rtl.py",
 }
-# Strike a page from this list once it passes.
-NOT_YET = {
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-}  # fmt: skip
 FOLLOWED = [
     page
     for page, text in PAGES.items()
-    if page not in FOLLOWED_ELSEWHERE.keys() | NOT_YET
+    if page not in FOLLOWED_ELSEWHERE
     and not all(command.reason_to_leave_out for command in commands_of(text))
 ]
 
@@ -58,6 +30,8 @@ FOLLOWED = [
 def test_the_commands_of_a_page_run(page, tool, tmp_path_factory):
     if re.search(r"(?m)^kbench .*(renode|--target kelvin( |$))", PAGES[page]):
         tool("renode")
+    for version in re.findall(r"(?m)^kbench install bazel --version (\S+)", PAGES[page]):
+        tool("bazel", version)
     follow(PAGES[page], tmp_path_factory.mktemp("shell"))
 
 
