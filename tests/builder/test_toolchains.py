@@ -3,7 +3,10 @@ import shutil
 import pytest
 
 import kbench
+from kbench.builder.toolchain import find_toolchain
+from kbench.config.options import Options
 from kbench.runtimes.builtin.starter import new_kernels
+from kbench.target.loader import load_target
 from support import assert_refused, cli, missing
 
 GCC = "riscv64-unknown-elf-"
@@ -61,3 +64,9 @@ def test_a_need_for_newlib_points_to_the_toolchain(dense):
     uses = 'extern "C" void __assert_func(); [[gnu::constructor]] void F() { __assert_func(); }'
     path.write_text(path.read_text() + uses)
     assert_refused(cli("build", dense, "--kernels", "mine"), 3, "__assert_func", "--toolchain")
+
+
+def test_a_library_flag_may_be_two_words():
+    toolchain = find_toolchain(load_target("iss"), Options(cflags="-L /opt/lib -l acme -DFAST"))
+    assert toolchain.libraries == ("-L/opt/lib", "-lacme")
+    assert toolchain.user_flags == ("-DFAST",)

@@ -16,7 +16,7 @@ DRAINING_START = Unit("firmware/platform/start_simd.S")
 
 def with_mnemonics(sources: Sources, target: Target) -> Sources:
     """Gives the user's files what upstream's assembler knows, unless they define it themselves."""
-    if target.core != "kelvin" or not any(unit.is_users for unit in sources.units):
+    if not target.core_traits.has_kelvin_simd or not any(unit.is_users for unit in sources.units):
         return sources
     own = b"\n".join(text for name, text in sources.files.items() if is_users(name))
     defined = {name.decode() for name in re.findall(rb"\.macro\s+([\w.]+)", own)}
@@ -33,7 +33,7 @@ def with_mnemonics(sources: Sources, target: Target) -> Sources:
 def contains_simd(elf: Elf, target: Target) -> bool:
     """By the linked words, so that a library's or a raw `.word` counts and a comment does not."""
     is_compressed = not {"c", "zca"}.isdisjoint(target.extensions)  # which take SIMD's encodings
-    if target.core != "kelvin" or is_compressed:
+    if not target.core_traits.has_kelvin_simd or is_compressed:
         return False
     words = {
         word

@@ -115,7 +115,7 @@ def find_toolchain(target: Target, options: Options) -> Toolchain:
         isa = gcc_isa(target, options.cflags)
         base = _clang(compiler, target) if is_clang else _gcc(compiler, target, isa)
         _check_intrinsics(base, target, options)
-    words = shlex.split(options.cflags)
+    words = _joined(shlex.split(options.cflags))
     if ignored := list(filter(_UNDOES_DIALECT.fullmatch, words)):
         progress.warn(
             f"{' '.join(ignored)} in --cflags is left out: kbench keeps {' '.join(_DIALECT)}"
@@ -155,6 +155,12 @@ def _check_intrinsics(toolchain: Toolchain, target: Target, options: Options) ->
                 f"--kernels {name} needs the vector intrinsics of GCC 14, Clang 17 or later, which "
                 f"{toolchain.version()} lacks; name a newer compiler, or leave out --toolchain"
             )
+
+
+def _joined(words: list[str]) -> list[str]:
+    """`-L dir` as `-Ldir`, so that both halves go to the linker."""
+    rest = iter(words)
+    return [word + next(rest, "") if word in ("-L", "-l") else word for word in rest]
 
 
 def find_compiler(prefix: str) -> str:

@@ -41,7 +41,9 @@ class Disassembler:
         self._capstone = capstone.Cs(capstone.CS_ARCH_RISCV, capstone.CS_MODE_RISCV32 | sum(modes))
         self._elf = elf
         # Its SIMD takes the encodings of compressed instructions.
-        self._is_kelvin = target.core == "kelvin" and {"c", "zca"}.isdisjoint(target.extensions)
+        self._is_kelvin = target.core_traits.has_kelvin_simd and {"c", "zca"}.isdisjoint(
+            target.extensions
+        )
         self._known: dict[int, Code] = {}
 
     def at(self, address: int) -> Code:

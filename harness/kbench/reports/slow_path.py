@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kbench.base.text import count, first_few, printable
 from kbench.reports.blocks import Cell, Column, Grid, figure, filled
 from kbench.reports.numbers import percent
+from kbench.reports.summary import kernel_names
 from kbench.reports.timeline import Slice, first_keys, slices
 from kbench.result.kernels import LAST_RESORTS, reasons
 from kbench.result.record import Op, Result
@@ -29,7 +30,7 @@ def slow_path(result: Result, side: str) -> tuple[str, Grid | None] | None:
     is_timed = any(op.kernel for op in result.ops)
     unclaimed = f"--kernels {result.kernels} offers no kernel for it"
     groups = list(_timed(result) if is_timed else _declined(result))
-    kernels = f"the {result.kernels} kernels"
+    kernels = f"the {kernel_names(result)} kernels"
     if not is_timed:
         said = f"{'These' if groups else 'No'} operators of {side} were declined by {kernels}."
         said += " Measure with --profile to see those that they have no kernel for, and the cost."

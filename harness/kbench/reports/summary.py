@@ -21,11 +21,14 @@ TIME_ASSUMES = {
 }
 
 
+def kernel_names(result: Result) -> str | None:
+    return " then ".join(result.kernel_stack) or result.kernels
+
+
 def title(result: Result) -> str:
     name = result.name or "Profile"
     where = f" on {result.target}" if result.target else ""
-    stack = " then ".join(result.kernel_stack) or result.kernels
-    kernels = f", {stack} kernels" if stack else ""
+    kernels = f", {stack} kernels" if (stack := kernel_names(result)) else ""
     return name + where + (f" ({result.runtime} runtime{kernels})" if result.runtime else "")
 
 

@@ -21,7 +21,8 @@ _OUTPUT_STYLES = {"match": "green", "mismatch": "bold red", "unchecked": "yellow
 
 def _pointers(result: Result) -> list[str]:
     """Not notes, which a comparison with an earlier baseline would list as new."""
-    if result.runner == "renode" and result.setup and result.setup.target.core == "kelvin":
+    is_kelvin = result.setup and result.setup.target.core_traits.has_kelvin_simd
+    if is_kelvin and result.runner == "renode":
         return ["For Kelvin's cycles and its SIMD, use --target kelvin-timed."]
     return []
 

@@ -37,7 +37,7 @@ def new_kernels(
     signature: str | None = None,
 ) -> list[Path]:
     """One file for each combination of types that `model` runs this operator with."""
-    has_simd = target is not None and target.core == "kelvin"
+    has_simd = target is not None and target.core_traits.has_kelvin_simd
     fresh = unwritten(find_uses(operator, model, signature), folder)
     return write_missing({path: _starter(use, has_simd) for path, use in fresh.items()})
 

@@ -40,6 +40,7 @@ CORE = Core(
     has_log_instructions=True,
     uncached_alias=1 << 31,
     has_wait_states=False,
+    has_kelvin_simd=True,
     simd_bytes=32,
     caches={"data_cache.bytes": "data cache", "fetch.l0_bytes": "L0 instruction cache"},
     memory_latency="memory.latency",

@@ -21,6 +21,7 @@ class Core:
     # Whether a host sees its stores only after Kelvin's `flushat` or `flushall`.
     needs_flushes: bool = False
     has_log_instructions: bool = False
+    has_kelvin_simd: bool = False
     allows_misaligned: bool = False  # loads and stores; RISC-V lets a core trap on them
     may_round_mtvec: bool = False  # down to as much as 256 bytes, as Ibex does
     may_have_mcountinhibit: bool = False

@@ -17,7 +17,7 @@ _REPLACERS = collect(__name__, __path__)
 
 
 def _lack(target: Target) -> str | None:
-    if target.core == "kelvin":
+    if target.core_traits.has_kelvin_simd:
         return None
     return f"Kelvin's SIMD unit, which target {target.name} lacks; use --target kelvin-timed"
 

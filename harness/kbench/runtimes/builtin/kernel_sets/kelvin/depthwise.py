@@ -141,7 +141,7 @@ def _finish(layer: Arguments, weights: Array, sum_type: str) -> tuple[Array, Res
 def depthwise(_op: Operator, reference: Call) -> Call:
     layer, window = reference.args["layer"], reference.args["window"]
     (dtype, _, sum_type), down, across = reference.types, window["y"], window["x"]
-    require(dtype != "float32", "float32 has no SIMD kernel")
+    require(dtype != "float32", "float32 has no Kelvin kernel")
     require_constant(layer["weights"], layer["bias"])
     _, tall, wide, channels = layer["weights"].shape
     require(tall * wide <= _MOST_TAPS, "the filter's sum may not fit 32 bits")

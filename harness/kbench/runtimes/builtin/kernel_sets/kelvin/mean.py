@@ -37,7 +37,7 @@ def _axes(shape: tuple[int, ...], summed: list[int], size: int) -> dict[str, obj
 
 def mean(_op: Operator, reference: Call) -> Call:
     given, (dtype,) = reference.args, reference.types
-    require(dtype != "float32", "float32 has no SIMD kernel")
+    require(dtype != "float32", "float32 has no Kelvin kernel")
     data, output, factor = given["input"], given["output"], given["factor"]
     layer = {**given, "multipliers": [factor["multiplier"]], "shifts": [factor["shift"]]}
     reach = data.size // output.size * -int(np.iinfo(dtype).min) + abs(given["sum_offset"])

@@ -10,7 +10,7 @@ from kbench.runtimes.builtin.checks import require
 
 
 def _integer_args(reference: Call) -> Arguments:
-    require(reference.types[0] != "float32", "float32 has no SIMD kernel")
+    require(reference.types[0] != "float32", "float32 has no Kelvin kernel")
     return reference.args
 
 

@@ -12,7 +12,7 @@ from kbench.runtimes.builtin.kernel_sets.kelvin._engine import engine_call
 
 def _on_engine(as_product: Callable[[Call], _passes.Product], _op: Operator, call: Call) -> Call:
     product, (dtype, _, sum_type, *_) = as_product(call), call.types
-    require(dtype != "float32", "float32 has no SIMD kernel")
+    require(dtype != "float32", "float32 has no Kelvin kernel")
     zero = -call.args.get("weight_offset", 0)
     return engine_call(_passes.constant_layer(call), product, sum_type, zero)
 
