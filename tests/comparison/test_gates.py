@@ -166,3 +166,10 @@ def test_a_bad_policy_is_refused(policy, words):
     folders()
     with pytest.raises(kbench.InputError, match=words):
         gate(policy)
+
+
+@pytest.mark.slow
+def test_a_part_of_the_model_does_not_pass_for_a_gain(dense):
+    whole, part = kbench.run(dense), kbench.run(dense, only="0")
+    with pytest.raises(kbench.InputError, match="different parts of the model"):
+        kbench.compare(whole, part, fail_above=0)

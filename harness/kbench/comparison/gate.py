@@ -9,7 +9,7 @@ from msgspec import Struct
 from kbench.base.errors import InputError
 from kbench.base.text import plural
 from kbench.comparison.limits import Limits
-from kbench.comparison.outputs import outputs_digest
+from kbench.comparison.outputs import outputs_digest, ran_other_parts
 from kbench.comparison.policy import Acceptance
 from kbench.comparison.record import Change, Comparison
 from kbench.comparison.sizes import PARTS, part_bytes
@@ -109,6 +109,11 @@ def _require_like_results(comparison: Comparison) -> None:
                 f"cannot gate across {item.name}s: BASE has {item.base} and NEW has {item.new}; "
                 f"measure both the same way{hint}, or leave out the limits"
             )
+    if ran_other_parts(comparison.base, comparison.new):
+        raise InputError(
+            "cannot gate: BASE and NEW ran different parts of the model; "
+            "give both the same --only, or leave out the limits"
+        )
     rates = comparison.base.timer_hz, comparison.new.timer_hz
     if all(rates) and rates[0] != rates[1]:
         raise InputError(

@@ -34,6 +34,10 @@ def compare_outputs(base: Result, new: Result) -> OutputChange:
     return OutputChange("changed", said)
 
 
+def ran_other_parts(base: Result, new: Result) -> bool:
+    return bool(base.setup and new.setup and base.setup.options.only != new.setup.options.only)
+
+
 def outputs_digest(result: Result) -> str:
     return digest_of_values([_content(value) for value in result.output_values])[:HASH_DIGITS]
 
@@ -49,7 +53,7 @@ def _obstacle(base: Result, new: Result) -> str | None:
             return f"{side} does not record its outputs; measure it again with `kbench run`"
     if base.input and new.input and base.input.sha256 != new.input.sha256:
         return "the inputs differ; give both runs the same --input"
-    if base.setup and new.setup and base.setup.options.only != new.setup.options.only:
+    if ran_other_parts(base, new):
         return "the runs are of different operators; give both the same --only"
     return None
 
