@@ -32,8 +32,8 @@ class BlockLoop {
 
   // As the plain loop's, but it may run a block more than `count`.
   Stop Run(uint32_t count) {
-    if (rests_) {
-      --rests_;
+    if (plain_calls_left_) {
+      --plain_calls_left_;
       return plain_.Run(count);
     }
     const uint64_t end = hart_.retired + count, timed_runs = timer_.timed_runs();
@@ -49,14 +49,15 @@ class BlockLoop {
       watcher_.MultiplyOut();
       if (stop == Stop::kNone) stop = plain_.Run(1);
     }
-    if (timer_.timed_runs() - timed_runs > count / kStepsForTimedRun) rests_ = kRests;
+    if (timer_.timed_runs() - timed_runs > count / kStepsForTimedRun)
+      plain_calls_left_ = kPlainCalls;
     return stop;
   }
 
  private:
   // Timing a new run costs about as much as this many instructions in the plain loop. Where states
   // do not recur, that loop is the faster, and takes the next few calls.
-  static constexpr uint32_t kStepsForTimedRun = 16, kRests = 4;
+  static constexpr uint32_t kStepsForTimedRun = 16, kPlainCalls = 4;
   static constexpr uint32_t kStepsToSettle = 32;
 
   static constexpr uint32_t kBits = C::kSignatureBits;
@@ -227,7 +228,7 @@ class BlockLoop {
   Effect effect_ = {};
   Words more_;  // empty, but from Sign until its edge is found
   uint64_t end_ = 0;
-  uint32_t rests_ = 0;
+  uint32_t plain_calls_left_ = 0;
 };
 
 // Runs until about `end` instructions have retired, or it needs the plain loop. Each handler jumps

@@ -10,7 +10,7 @@ namespace {
 
 CustomHardware* g_hardware;  // for the models, which call plain functions
 
-// More is a negative number, or a mistake.
+// A count above INT32_MAX was a negative number in the model, or is a mistake.
 Time Checked(uint64_t cycles, const char* function) {
   if (cycles <= INT32_MAX) return cycles;
   char reason[96];

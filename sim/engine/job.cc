@@ -192,10 +192,12 @@ void CopyLog(Job& job, uint32_t& copied) {
 }
 
 void WriteOutcome(const char* path, Job& job, Stop stop, uint64_t cycles) {
+  // In the order of Stop.
   const char* const kStops[] = {
       "none",        "mpause",     "tohost",      "ebreak",     "ecall",   "illegal",
       "fetch-fault", "load-fault", "store-fault", "misaligned", "refused", "stack-overflow",
       "stray-write", "until",      "wfi",         "loop",       "poll",    "timeout"};
+  static_assert(sizeof(kStops) / sizeof(*kStops) == static_cast<int>(Stop::kTimeout) + 1);
   const Hart& hart = job.hart;
   Require(!job.trace || !(ferror(job.trace) || fclose(job.trace)), "cannot write the trace");
   FILE* file = fopen(path, "w");

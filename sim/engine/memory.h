@@ -12,7 +12,7 @@ struct Region {
   uint32_t size;
   bool is_on_bus;  // as opposed to tightly coupled
   uint32_t wait_states;
-  uint32_t index;  // in the order of the job; the UART's is kMaxRegions
+  uint32_t index;  // in the order of the job; that of the UART or a device is kMaxRegions
   uint8_t* bytes;
   bool is_itcm = false;  // the core fetches and loads from it by one port, and cannot store to it
 

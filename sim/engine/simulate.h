@@ -74,7 +74,7 @@ Ending SimulateWith(Job& job, Watcher& watcher) {
         [&](const char* name, const uint64_t& counter) { watcher.Watch(name, counter); });
   }
   DecodeCache<typename C::Decoded> cache(job);
-  job.custom.Load(job.hart, job.memory, job.core);
+  job.custom.Load(job.hart, job.memory, /*is_timed=*/job.core != nullptr);
   const Stop stop = RunOn(job, core, cache, watcher);
   job.custom.Unload();
   watcher.EndPart(core.now());

@@ -33,7 +33,7 @@ void BindVector(BoundVector& bound, Hart& hart, uint32_t word);
   return bound.handler(bound, hart, memory);
 }
 
-// For a caller that keeps none of its own. Addresses that share one only cost time.
+// The one that is kept for the instruction at `pc`. Addresses that share one only cost time.
 inline BoundVector& BoundVectorAt(uint32_t pc) {
   constexpr uint32_t kKept = 4096;
   static BoundVector kept[kKept];

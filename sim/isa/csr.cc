@@ -2,7 +2,7 @@
 
 namespace {
 
-// Swaps `value` into the part of `field` that `mask` and `shift` pick, if `writes`.
+// What a CSR instruction does to a register. Field, Pair and Counter each give its old value.
 struct Exchange {
   uint32_t operation;  // 1 writes, 2 sets and 3 clears
   uint32_t operand;

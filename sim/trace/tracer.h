@@ -12,8 +12,9 @@
 //   spent CAUSE CYCLES          busy, or one of the core's stalls, custom_instruction or device
 //   event NAME COUNT            one of the core's own counters
 //   custom UNIT CALLS CYCLES WORK   for a model of the user's, from 0 in the order of the job
-//   read REGION BYTES           and `written`; regions count from 0, and the UART is kMaxRegions
-//   cut CALLER CALLS            ends it: who called the reading function, and the calls so far
+//   read REGION BYTES           and `written`; regions count from 0, and all devices are
+//   kMaxRegions cut CALLER CALLS            ends it: who called the reading function, and the calls
+//   so far
 //
 // A whole trace is not cut at mcycle. Its last interval is from the job's `from`, or from reset, to
 // the stop.

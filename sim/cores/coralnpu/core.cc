@@ -1,4 +1,5 @@
-// Coral NPU, as the engine sees it.
+// Coral NPU, as the engine sees it. In this folder, a comment may name in parentheses the program
+// of rtl/coralnpu/ that shows its rule on the RTL, such as (ext_code_alu).
 #include "cores/coralnpu/csrs.h"
 #include "cores/coralnpu/errata.h"
 #include "cores/coralnpu/pipeline.h"
@@ -15,7 +16,7 @@ class Model : public Pipeline<kBlames> {
   static constexpr auto& kStallNames = coralnpu::kStallNames;
 
   explicit Model(const Job& job)
-      : Pipeline<kBlames>(ParametersOf(job), job.memory),
+      : Pipeline<kBlames>(ParametersOf(job)),
         isa_(job.hart.isa),
         vector_survey_(this->parameters(), job.memory) {}
 

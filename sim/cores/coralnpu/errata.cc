@@ -15,7 +15,7 @@ bool IsNarrowAndNegative(const Hart& hart, uint32_t vector) {
   return bytes < 4 && hart.v[vector * hart.isa.vlen / 8 + bytes - 1] & 0x80;
 }
 
-// Each rule names its v_differs case.
+// Beside each rule is its program in rtl/coralnpu/, without the prefix v_differs_.
 const char* ErratumOf(const Instruction& in, const Hart& hart) {
   const bool keeps_result = in.rd != kDiscard;
   if (in.op == Op::kCsr) {  // csrr_vl_e8m8

@@ -5,7 +5,8 @@
 #define KBENCH_SIM_CORES_CORALNPU_FETCH_UNIT_H_
 
 #include "cores/coralnpu/decoded.h"
-#include "cores/coralnpu/timeline.h"
+#include "cores/coralnpu/parameters.h"
+#include "cores/coralnpu/releases.h"
 
 namespace coralnpu {
 

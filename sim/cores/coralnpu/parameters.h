@@ -68,6 +68,11 @@ struct Parameters {
 #define KBENCH_FIELD(section, key, least, most) uint32_t section##_##key;
   CORALNPU_PARAMETERS(KBENCH_FIELD)
 #undef KBENCH_FIELD
+
+  // For each row that an access or a fetch touches.
+  uint32_t RowCycles(const Region& region) const {
+    return (region.is_on_bus ? memory_bus_row : memory_tcm_row) + region.wait_states;
+  }
 };
 
 // Refuses the job if the model cannot hold them.

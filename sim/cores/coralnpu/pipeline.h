@@ -5,8 +5,9 @@
 
 #include "cores/coralnpu/decoded.h"
 #include "cores/coralnpu/fetch_unit.h"
+#include "cores/coralnpu/load_store_unit.h"
 #include "cores/coralnpu/stall.h"
-#include "cores/coralnpu/timeline.h"
+#include "cores/coralnpu/vector_completions.h"
 #include "cores/coralnpu/vector_unit.h"
 
 namespace coralnpu {
@@ -15,8 +16,8 @@ namespace coralnpu {
 template <bool kBlames>
 class Pipeline {
  public:
-  Pipeline(const Parameters& parameters, const Memory& memory)
-      : p_(parameters), fetch_(parameters), load_store_(parameters, memory), vector_(parameters) {}
+  explicit Pipeline(const Parameters& parameters)
+      : p_(parameters), fetch_(parameters), load_store_(parameters), vector_(parameters) {}
 
   const Parameters& parameters() const { return p_; }
 
@@ -52,7 +53,7 @@ class Pipeline {
         break;
       case OpClass::kStore:
         Dispatch(time);
-        Store(in, effect.access);
+        Store(effect.access);
         break;
       case OpClass::kBranch: Jump(in, code, time, effect.is_taken != in.is_predicted_taken); break;
       case OpClass::kJump: Jump(in, code, time, false); break;
@@ -72,7 +73,7 @@ class Pipeline {
   Stall Blame(uint8_t slot) const { return kBlames ? producer_[slot] : Stall::kNone; }
 
   [[gnu::always_inline]] void Fetch(const Decoded& first, const Region& code) {
-    row_cycles_ = load_store_.RowCycles(code);
+    row_cycles_ = p_.RowCycles(code);
     row_entered_ = fetch_.Fetch(first.row, code, row_cycles_);
     row_left_ = first.row.supply;
     if constexpr (kBlames) {
@@ -118,8 +119,7 @@ class Pipeline {
   }
 
   [[gnu::always_inline]] void Retire(Time ready, [[maybe_unused]] Stall blame) {
-    if constexpr (kBlames)
-      slowest_in_flight_ = ready + 1 > retired_ + 1 ? blame : slowest_in_flight_;
+    if constexpr (kBlames) slowest_in_flight_ = ready > retired_ ? blame : slowest_in_flight_;
     // Only so many leave in a cycle (v_vrgather_table16_e8m1).
     retired_ = Later(Later(retired_, ready + 1), retirements_.Back(p_.dispatch_retire_width) + 1);
     retirements_.Push(retired_);
@@ -155,7 +155,7 @@ class Pipeline {
     return last_row + p_.load_store_load;
   }
 
-  [[gnu::always_inline]] void Store(const Decoded&, const ::Access& access) {
+  [[gnu::always_inline]] void Store(const ::Access& access) {
     Retire(Access(access, p_.load_store_store) + p_.load_store_store + 1, Stall::kLoadStoreBusy);
   }
 
@@ -255,7 +255,7 @@ class Pipeline {
       case OpClass::kFloatStore:
         WaitForNamesake(in, time);
         DispatchAlone(time);
-        return Store(in, effect.access);
+        return Store(effect.access);
       case OpClass::kCsr:
         // It waits for an empty pipeline, and spends a cycle at the head of the buffer.
         WaitFor(time, retired_, slowest_in_flight_);

@@ -66,7 +66,7 @@ void FetchUnit::VisitState(StateVisitor& state) {
 
 void LoadStoreUnit::VisitState(StateVisitor& state) {
   state.Floored(free_, state.now());
-  queue_.VisitState(state, entries_, state.now());
+  queue_.VisitState(state, p_.load_store_queue_entries, state.now());
 }
 
 // An instruction is decoded after now at the earliest, so the later stages have now as their floor.

@@ -72,7 +72,7 @@ class VectorRows::Walk {
       uint32_t cycles = 1;
       if (asks) {
         const Region* region = rows_.RegionOf(cells_[first].address);
-        cycles = rows_.RowCycles(region);
+        cycles = rows_.p_.RowCycles(*region);
         if (region->is_itcm && !is_store_) work_.itcm_cycles += cycles;
       } else {
         while (lead_ < end && IsKnown(cells_[lead_]) && !cells_[lead_].is_wanted) ++lead_;
@@ -153,10 +153,6 @@ const Region* VectorRows::RegionOf(uint32_t address) const {
     if (memory_.region(i).Holds(address, 1)) return &memory_.region(i);
   }
   return &memory_.uart.registers;  // or the access faults, and is never timed
-}
-
-uint32_t VectorRows::RowCycles(const Region* region) const {
-  return (region->is_on_bus ? p_.memory_bus_row : p_.memory_tcm_row) + region->wait_states;
 }
 
 const VectorWork& VectorRows::Of(const VectorOperands& in) {

@@ -33,7 +33,6 @@ class VectorRows {
   class Walk;
 
   const Region* RegionOf(uint32_t address) const;
-  uint32_t RowCycles(const Region* region) const;
 
   const Parameters p_;
   const Memory& memory_;

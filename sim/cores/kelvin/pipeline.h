@@ -5,28 +5,10 @@
 
 #include "cores/kelvin/fetch_unit.h"
 #include "cores/kelvin/simd_pipeline.h"
+#include "cores/kelvin/stall.h"
 #include "engine/core.h"
 
 namespace kelvin {
-
-enum Stall : uint8_t {
-  kDependency,
-  kBranch,
-  kDivide,
-  kInstructionMiss,
-  kDataMiss,
-  kLoadStore,
-  kSimdQueue,
-  kEngineBusy,
-  kDividerBusy,
-  kLoadStoreBusy,
-  kSimdResult,
-  kOther,
-  kNoStall,
-};
-inline constexpr const char* kStallNames[kNoStall] = {
-    "dependency", "branch", "divide",       "instruction_miss", "data_miss",   "load_store",
-    "simd_queue", "engine", "divider_busy", "load_store_busy",  "simd_result", "other"};
 
 template <bool kBlames>
 class Pipeline {

@@ -75,6 +75,16 @@ def test_each_core_runs_both_kinds_and_counts_their_latency(model, base):
     assert list(quick.explanation.custom.values())[1].calls > device.calls
 
 
+def test_a_device_is_on_the_bus_even_if_the_target_has_no_uart(model):
+    def cycles(address):
+        accesses = f"_start: li t0, {address}\n" + "lw a0, 12(t0)\n sw a0, 12(t0)\n" * 8
+        elf = program_for("coralnpu", f"{accesses} csrr a0, mcycle\n {END}")
+        return kbench.sim(elf, target_with(model), print="answer").program.words["answer"]
+
+    external = next(region for region in load_target("coralnpu").memory if region.name == "extmem")
+    assert cycles(DEVICE) == cycles(external.origin)
+
+
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
