@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from kbench.base.errors import InputError
 from kbench.log import ports, tables
-from kbench.log.blocks import Boot, Log, Table, read_blocks
+from kbench.log.block_reader import read_blocks
+from kbench.log.blocks import Boot, Log, Table
 from kbench.log.failures import counter_fault, describe_failure
 from kbench.log.inference import UNRELATED, Inference, OtherModel, Unusable, distance, looks_cut
 from kbench.log.lines import MAX_LINES, Excerpt
