@@ -77,6 +77,10 @@ def test_the_log_determines_the_inference(case, model):
 
 REFUSED = {
     "empty": ("", "no profiler output"),
+    "total-below-its-average": (
+        "Total Cycles: 12\nAverage Cycles per Iteration: 900\n",
+        "disagree",
+    ),
     "header-only": (as_csv([]), "give the interpreter the profiler"),
     "first-row-lost": (as_csv(NET, lost=[0]), "row 0 is missing"),
     "last-row-but-one-lost": (as_csv(NET, lost=[3]), "missing after row 2"),
@@ -122,6 +126,11 @@ def test_the_cause_is_named_where_it_does_not(case, model):
     text, words = REFUSED[case]
     with pytest.raises(kbench.InputError, match=words):
         parse(text, model)
+
+
+def test_a_banner_does_not_make_microseconds_into_instructions():
+    rows = "CONV_2D took 100 microseconds\nSOFTMAX took 10 microseconds\n"
+    assert parse(f"Starting simulation\n{rows}").measure == "ticks"
 
 
 def test_a_single_table_that_is_cut_short():

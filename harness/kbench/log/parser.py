@@ -73,7 +73,8 @@ def _foreign(log: Log, model: Model | None) -> Readout:
         found = _noted(found, f"The log holds {len(boots):,} boots. This is the {which}.")
     return replace(
         found,
-        measure=log.measure or found.measure,
+        # Rows in a unit of time stay so, whichever simulator printed them.
+        measure=found.measure if found.measure == "ticks" else log.measure or found.measure,
         may_be_cut=found.may_be_cut or boot is not boots[-1],
         arena=boot.arena,
         model_name=boot.name,
@@ -201,7 +202,7 @@ def _kelvin_total(boot: Boot) -> Readout:
         raise Unusable("the total is zero: the run failed, or mcycle does not count")
     if count is None:
         raise Unusable("the log has a total but not its number of iterations; capture it again")
-    if boot.average not in (None, boot.total // count):
+    if not count or boot.average not in (None, boot.total // count):
         raise Unusable(
             "the total and the average disagree, so the log is damaged; capture it again"
         )
