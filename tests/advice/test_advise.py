@@ -48,6 +48,14 @@ def test_the_verdict_turns_at_the_last_cycle_and_the_last_byte(over):
     assert verdict.keeps_up == verdict.fits == (not over)
 
 
+@pytest.mark.parametrize("is_on", [True, False])
+def test_a_command_with_a_switch_can_be_given_to_kbench(is_on):
+    from kbench.cli import cli
+
+    verb, *words = Trial(Task("m", "m", None), "m", {"checksums_only": is_on}).command
+    assert cli.commands[verb].make_context(verb, words).params["checksums_only"] is is_on
+
+
 def test_a_deadline_is_exact_and_needs_a_unit_and_a_clock():
     gates = settle({"deadline": "0.3ms"}, ["deadline"]).gates
     assert overruns(counted(30_000, clock_hz=1e8), gates) == []

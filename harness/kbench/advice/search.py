@@ -106,7 +106,7 @@ class _Search:
 
     def _weigh(self, at: int, kind: Kind, run: Measured) -> bool:
         base, result = self.best[at].result, run.result
-        if result.outputs not in ("match", "unchecked" if base.outputs == "unchecked" else "match"):
+        if not (result.outputs == "match" or result.outputs == base.outputs == "unchecked"):
             words = "are wrong" if result.outputs == "mismatch" else "could not be checked"
             self._reject(run.trial, f"its outputs {words}: {result.outputs_reason}", is_fault=True)
             return False

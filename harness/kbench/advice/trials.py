@@ -42,6 +42,9 @@ class Trial:
 
 def _words(name: str, value: Any) -> Iterator[str]:
     row = table()[name]
+    if row.kind.form == "switch":
+        yield f"--{row.flag}" if value else f"--no-{row.flag}"
+        return
     if row.kind.form == "pairs":
         values = [f"{key}={text}" for key, text in value.items()]
     elif row.kind.form == "paths":
