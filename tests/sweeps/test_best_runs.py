@@ -33,6 +33,7 @@ def test_only_runs_of_the_same_work_in_one_measure_compete():
     rows = [run("a", 9), run("b", 8), run("c", 8)]
     rows += [run("d", 2, measure="cycles"), run("e", 3, measure="cycles")]
     rows += [run("other", 1, model="other"), replace(run("part", 1), options={"only": "3"})]
+    rows.append(replace(run("decoder", 1), options={"signature": "decode"}))
     assert best(*rows) == [["b", "c"], ["d"]]
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from kbench.result.record import Result
 from kbench.sweeps.rows import Row
 
+_CHOOSE_WORK = ("signature", "only")  # the options that run different parts of a model
+
 
 class Ranking(NamedTuple):
     """The runs of one model, or one part of it, in one measure."""
@@ -27,8 +29,8 @@ def rankings(rows: Sequence[Row]) -> list[Ranking]:
     groups: dict[tuple[str, str], list[tuple[Row, Result]]] = {}
     for row in rows:
         if row.result:
-            only = row.options.get("only")
-            subject = f"{row.model}, only {only}" if only else row.model
+            parts = (f"{key} {row.options[key]}" for key in _CHOOSE_WORK if row.options.get(key))
+            subject = ", ".join([row.model, *parts])
             groups.setdefault((subject, row.result.measure), []).append((row, row.result))
     found = [_ranking(*key, runs) for key, runs in groups.items() if len(runs) > 1]
     return [ranking for ranking in found if ranking.costs]
