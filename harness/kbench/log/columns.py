@@ -62,6 +62,5 @@ class Columns:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    text = line.replace("\0", "?")  # Python 3.10's reader refuses a NUL
-    cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [cell.strip(' "') for cell in cells]

@@ -31,6 +31,7 @@ _NODE_FAILED = re.compile(r"Node (\S{1,80}) \(number (\d+)\w?\) failed to (prepa
 
 RAISE_STACK = "use less of it, or raise `stack_bytes` in the target file"
 WROTE_PAST_ARENA = "{writer} wrote past the end of the arena{at}; check its indices and sizes"
+LOG_OVERFLOWED = "the log overflowed its buffer; set a larger `console.size` in the target"
 STUCK_COUNTER = (
     "mcycle did not advance; if mcountinhibit stops it, set `clear_mcountinhibit = true` in the "
     "target, or else build the core with its counters"
@@ -110,7 +111,7 @@ def describe_error(session: Session) -> str:
     if kind == "arena":
         return WROTE_PAST_ARENA.format(writer="a kernel", at="")
     if kind == "log":
-        return "the log overflowed its buffer; set a larger `console.size` in the target"
+        return LOG_OVERFLOWED
     if kind == "events":
         return f"the model loops, and the profiler is full; build with --max-events {value}"
     if kind == "turns":

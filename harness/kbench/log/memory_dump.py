@@ -2,6 +2,8 @@
 
 import re
 
+from kbench.log.failures import LOG_OVERFLOWED
+
 LOG_SYMBOL = "kbench_log"
 _LENGTH_BYTES = 4
 _OVERFLOWED = 1 << 31  # in the length
@@ -21,7 +23,7 @@ def text_of_dump(dump: bytes, size: int) -> bytes:
     length = int.from_bytes(data[:_LENGTH_BYTES], "little")
     room = size - _LENGTH_BYTES
     if length == room | _OVERFLOWED:
-        raise DumpError("the log overflowed its buffer; set a larger `console.size` in the target")
+        raise DumpError(LOG_OVERFLOWED)
     if length > room:
         raise DumpError("it does not begin with the log's length; dump from {log_address}")
     if len(data) < _LENGTH_BYTES + length:

@@ -40,11 +40,10 @@ def explained(
     if not events:
         return (), ["There are no operators to explain."]
     inferences = [events[start : start + count] for start in range(0, len(events), count)]
-    is_timed = target.timing is not None
-    notes = [] if is_timed else [_UNTIMED]
+    notes = _timing_notes(target)
     if inference_count > 1:
         notes.append(_ONE_INFERENCE + ("." if inference_count % 2 else ", or the next below it."))
-    return tuple(_explained(ops, inferences, _Describer(elf, target, events, is_timed))), notes
+    return tuple(_explained(ops, inferences, _Describer(elf, target, events))), notes
 
 
 def explained_whole(
@@ -53,9 +52,11 @@ def explained_whole(
     """Of a whole program, which the simulator counted as `cycles`."""
     if event.cycles != cycles:
         raise TraceMismatch(f"it has {event.cycles:,}, not {cycles:,}")
-    is_timed = target.timing is not None
-    notes = [] if is_timed else [_UNTIMED]
-    return _Describer(elf, target, [event], is_timed).describe(event), notes
+    return _Describer(elf, target, [event]).describe(event), _timing_notes(target)
+
+
+def _timing_notes(target: Target) -> list[str]:
+    return [_UNTIMED] if target.timing is None else []
 
 
 def _explained(
@@ -77,10 +78,8 @@ def _explained(
 class _Describer:
     """Puts names to the addresses and numbers in a trace."""
 
-    def __init__(
-        self, elf: Elf, target: Target, events: Sequence[TracedEvent], is_timed: bool
-    ) -> None:
-        self._is_timed = is_timed
+    def __init__(self, elf: Elf, target: Target, events: Sequence[TracedEvent]) -> None:
+        self._is_timed = target.timing is not None
         self._regions = dict(enumerate(region.name for region in target.memory))
         self._units = [unit.title for unit in target.custom_units]
         self._registers = "(devices)" if target.device else "(console)"

@@ -19,6 +19,7 @@ from kbench.config.options import Gates
 from kbench.model import c_arrays
 from kbench.model.source import bundled_models, file_and_array, find_model
 from kbench.sweeps.discovery import models_below
+from kbench.sweeps.rows import DEFAULT_LABEL
 from kbench.sweeps.suite import Suite, Values, row_of
 from kbench.target.loader import load_target
 
@@ -31,13 +32,8 @@ _NAME_ORDER = (
     *("tflm_include", "toolchain", "opt", "cflags", "runner", "timeout", "port", "load"),
     *("explain", "clock"),
 )
-PLAIN_OPTIONS = (
-    "target",
-    "runtime",
-    "kernels",
-    "isa",
-    "runner",
-)  # their values speak for themselves
+# A name gives only the value of these, without the option.
+PLAIN_OPTIONS = ("target", "runtime", "kernels", "isa", "runner")
 
 
 @dataclass(frozen=True)
@@ -100,7 +96,9 @@ def _configurations(
     for values in itertools.product(*axes.values()):
         options = dict(zip(axes, values, strict=True))
         varying = {key: labels[key][options[key]] for key in labels}
-        label = printable(" ".join(f"{key}={text}" for key, text in varying.items())) or "default"
+        label = (
+            printable(" ".join(f"{key}={text}" for key, text in varying.items())) or DEFAULT_LABEL
+        )
         words = [
             slug(text if key in PLAIN_OPTIONS else f"{key}_{text}") for key, text in varying.items()
         ]

@@ -10,7 +10,7 @@ from kbench.sweeps.job import Refusal
 
 # By the name of a check that failed against the baseline.
 _STATUSES = {"present": "missing", "baseline": "not gated"}
-_DEFAULT = "default"  # the configuration of a sweep in which no option varies
+DEFAULT_LABEL = "default"  # the configuration of a sweep in which no option varies
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ class Row:
 
     @property
     def label(self) -> str:
-        return printable(self.configuration) or _DEFAULT
+        return printable(self.configuration) or DEFAULT_LABEL
 
     @property
     def title(self) -> str:
         """It tells the run from the others of its sweep."""
-        return printable(self.model) + ("" if self.label == _DEFAULT else f", {self.label}")
+        return printable(self.model) + ("" if self.label == DEFAULT_LABEL else f", {self.label}")
 
     @property
     def may_win(self) -> bool:
