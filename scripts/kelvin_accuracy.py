@@ -6,7 +6,6 @@ python scripts/kelvin_accuracy.py
 import csv
 import math
 import os
-import re
 import struct
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +17,7 @@ from typing import TypeVar
 
 from kbench.base.errors import RunError
 from kbench.measurement.simulation import simulate
-from rtl_programs import unpacked
+from rtl_programs import counts_in, unpacked
 
 _ROOT = Path(__file__).resolve().parents[1]
 FOLDER = _ROOT / "rtl/kelvin"
@@ -112,15 +111,13 @@ def replay_images() -> list[Count]:
     def replay(image: list[Row]) -> list[Count]:
         request = f"{image[0]['log_address']}:{_LOG_WORDS}"
         length, *text = simulate(IMAGES / image[0]["elf"], TARGET, [request]).outcome.dumps[0]
-        log = _bytes(text)[:length].decode()
-        found = {f"{n} {tag}": c for n, tag, c in re.findall(r"(?m)^(\d+),(\w+),(\d+)", log)}
-        [found["inference"]] = re.findall(r"kbench: iteration (\d+)", log)
+        found = counts_in(_bytes(text)[:length].decode())
         return [
             Count(
                 "kbench's images",
                 f"`{row['model']}`, {row['row']}",
                 int(row["cycles"]),
-                int(found[row["row"]]),
+                found[row["row"]],
             )
             for row in image
         ]
@@ -159,6 +156,8 @@ def main() -> None:
     print(f"{sum(same for _, same in tests):,} of {len(tests):,} tests give the RTL's bytes.\n")
     counts = replay_cases() + (replay_images() if IMAGES.is_dir() else [])
     print(*tables(counts), "", sep="\n")
+    if not IMAGES.is_dir():
+        print("kbench's own images are left out, since the repository does not carry them.")
     for count in counts:
         if not count.has_right_output:
             print(f"{count.name} computes a wrong output.")

@@ -33,10 +33,8 @@ def row(model: str, folder: str) -> str:
         for layer in csv.DictReader(UPSTREAM.read_text().splitlines())
         if layer["model"] == name
     ]
-    return (
-        f"| `{name}` | {whole.cycles:,} | {len(gains)} "
-        f"| {min(gains):.1f} | {statistics.median(gains):.1f} |"
-    )
+    figures = f"{min(gains):.1f} | {statistics.median(gains):.1f}" if gains else "|"
+    return f"| `{name}` | {whole.cycles:,} | {len(gains)} | {figures} |"
 
 
 if __name__ == "__main__":

@@ -279,8 +279,8 @@ DESCRIPTIONS = {
 }
 
 
-# These have pages of their own, so that a new key of theirs changes nothing here.
 ROWS = ("Place", "Call", "Block")  # arrays, which CallGraph and ArenaMap describe
+# These have pages of their own, so that a new key of theirs changes nothing here.
 OPAQUE = {
     "Target": "The keys of a target file.",
     "Options": "The options of kbench build.",

@@ -1,4 +1,4 @@
-"""The programs in rtl/coralnpu, which were measured on the RTL, and the same on cyclesim."""
+"""Unpacks the programs in rtl/ and reads their logs, and runs Coral NPU's on cyclesim."""
 
 import csv
 import re
@@ -27,6 +27,7 @@ _FLAGS = (
     *("-mcpu=generic_rv32+m+f+zve32f+zicsr+zifencei+zbb", "-Wl,-e,_start"),
 )
 _FLOAT_ISA = "rv32imf_zve32f_zbb"
+WHOLE = "inference"
 
 
 def rows(name: str) -> list[dict[str, str]]:
@@ -76,6 +77,13 @@ def self_timed(group: str, name: str, timing: Sequence[str]) -> tuple[int, ...]:
     """The cycles, the instructions and the checksum that a program finds for itself."""
     target = with_isa(load_target("coralnpu-mini"), _FLOAT_ISA)
     return simulate(program(group, name), target, ["result:3"], timing).outcome.dumps[0]
+
+
+def counts_in(log: str) -> dict[str, int]:
+    """By the number and tag of each row, and by WHOLE."""
+    found = {f"{n} {tag}": int(c) for n, tag, c in re.findall(r"(?m)^(\d+),(\w+),(\d+)", log)}
+    [whole] = re.findall(r"kbench: iteration (\d+)", log)
+    return {WHOLE: int(whole), **found}
 
 
 def profiled(name: str, target: str, timing: Sequence[str]) -> dict[str, int]:

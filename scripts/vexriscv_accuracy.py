@@ -11,7 +11,6 @@ import argparse
 import csv
 import io
 import json
-import re
 import subprocess
 import tarfile
 import tempfile
@@ -27,6 +26,7 @@ from kbench.base.files import make_folder, write_atomically
 from kbench.measurement.simulation import simulate
 from kbench.runtimes.builtin.instruction_starter import new_instruction
 from kbench.target.loader import load_target
+from rtl_programs import WHOLE, counts_in
 from vexriscv_programs import PROGRAMS, Program
 
 _ROOT = Path(__file__).resolve().parents[1]
@@ -34,7 +34,6 @@ FOLDER = _ROOT / "rtl/vexriscv"
 _PUBLISHED_IMAGES = _ROOT / ".rtl_cache/vexriscv"  # their weights are not ours to commit
 CORES = {"vexriscv": "FullCfu", "vexriscv-imac": "IMAC"}
 WAIT_STATES = (0, 6)
-WHOLE = "inference"
 LEAST_OPERATOR = 10_000
 _COLUMNS = ("program", "target", "wait_states", "row", "cycles")
 
@@ -99,12 +98,6 @@ class Store:
             write_atomically(self._archive, packed.getvalue())
         lines = [_COLUMNS, *([row[column] for column in _COLUMNS] for row in self.rows)]
         write_atomically(self._counts, "".join(f"{','.join(line)}\n" for line in lines).encode())
-
-
-def counts_in(log: str) -> dict[str, int]:
-    found = {f"{n} {tag}": int(c) for n, tag, c in re.findall(r"(?m)^(\d+),(\w+),(\d+)", log)}
-    [whole] = re.findall(r"kbench: iteration (\d+)", log)
-    return {WHOLE: int(whole), **found}
 
 
 def _without_debug_data(elf: Path) -> bytes:

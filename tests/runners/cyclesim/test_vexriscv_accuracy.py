@@ -2,7 +2,8 @@
 
 import pytest
 
-from vexriscv_accuracy import WAIT_STATES, WHOLE, Store, replay
+from rtl_programs import WHOLE
+from vexriscv_accuracy import WAIT_STATES, Store, replay
 
 pytestmark = pytest.mark.slow
 
