@@ -1,12 +1,13 @@
 import json
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import msgspec
 import pytest
 
 import kbench
-from kbench.advice import search
+from kbench.advice import builds, search
 from kbench.advice.forms import FORMS
 from kbench.advice.target_files import save_resized
 from kbench.advice.tasks import Task, read_tasks
@@ -14,7 +15,9 @@ from kbench.advice.trials import Bench, Measured, Trial
 from kbench.advice.verdict import judge
 from kbench.base.resources import bundled_targets
 from kbench.comparison.budgets import overruns
+from kbench.config.options import ADVISE
 from kbench.config.settings import settle
+from kbench.runtimes.catalog import with_runtime
 from kbench.target.loader import load_target
 from kbench.target.placement import RegionUse
 from support import dense_graph, save_model
@@ -54,6 +57,20 @@ def test_a_command_with_a_switch_can_be_given_to_kbench(is_on):
 
     verb, *words = Trial(Task("m", "m", None), "m", {"checksums_only": is_on}).command
     assert cli.commands[verb].make_context(verb, words).params["checksums_only"] is is_on
+
+
+def test_other_kernels_are_tried_on_the_same_runtime(monkeypatch):
+    monkeypatch.setenv("KBENCH_TFLM_LIB", "libtflm.a")
+    monkeypatch.setenv("KBENCH_TFLM_INCLUDE", "include")
+
+    def options(trial):
+        return with_runtime(settle(trial.arguments, ADVISE)).build
+
+    given, chip = Trial(Task("m", "m", None), "m", {}), load_target("coralnpu")
+    setup = SimpleNamespace(options=options(given), runner="cyclesim", target=chip)
+    now = builds.Situation(SimpleNamespace(trial=given, setup=setup), [], chip, None)
+    [tried] = map(options, builds.kernel_sets(now))
+    assert (setup.options.runtime, tried.runtime, tried.kernels) == ("tflm", "tflm", "rvv")
 
 
 def test_a_deadline_is_exact_and_needs_a_unit_and_a_clock():

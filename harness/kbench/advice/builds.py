@@ -10,6 +10,7 @@ from kbench.base.resources import bundled_kernel_sets
 from kbench.config.kernel_stack import REFERENCE_KERNELS, members
 from kbench.runners.catalog import RUNNERS
 from kbench.runtimes.builtin.selection import kernel_set
+from kbench.runtimes.catalog import runtime_of
 from kbench.target.spec import Content, Target
 
 _LEVELS = ("2", "3", "s")
@@ -40,11 +41,15 @@ class Situation:
 def kernel_sets(now: Situation) -> Iterator[Trial]:
     setup = now.run.setup
     stack = [member for member in members(setup.options.kernels) if member != REFERENCE_KERNELS]
+    # If only the project or the environment names a library, --kernels alone changes the runtime.
+    runtime = {"runtime": setup.options.runtime} if runtime_of(setup.options).is_library else {}
     for name in bundled_kernel_sets():
         kernels = kernel_set(name)
         cannot_run = kernels.uses_simd and RUNNERS[str(setup.runner)].lacks_simd
         if not (name in (*stack, REFERENCE_KERNELS) or cannot_run or kernels.lack(setup.target)):
-            yield now.run.trial.changed(f"use the {name} kernels", kernels=(*stack, name))
+            yield now.run.trial.changed(
+                f"use the {name} kernels", kernels=(*stack, name), **runtime
+            )
 
 
 def levels(now: Situation) -> Iterator[Trial]:
