@@ -17,6 +17,7 @@ from kbench.target.encodings import ENCODINGS, encoding_of
 from kbench.target.loader import load_target, with_isa
 from support import plan_of
 from support.archives import zbb_archive
+from support.assembled import assemble
 
 pytestmark = pytest.mark.slow
 
@@ -107,6 +108,13 @@ def test_corals_newer_flags_are_judged_by_what_is_used():
     assert "zfbfmin and zve32f and zvfbfwma" in said
     assert refusal(elf, "coralnpu", exempt={"floats", "halves"}) is None
     assert refusal(elf, "coralnpu", "rv32imf_zbb_zve32f_zfbfmin_zvfbfwma") is None
+
+
+def test_labels_in_debugging_sections_hide_no_code():
+    """Their values are offsets, which may equal the addresses of code."""
+    labels = '.pushsection .debug_x; .skip 4; "$d.x": .word 0; .popsection'
+    program = assemble(f".globl _start; _start: nop; nop; clz a0,a1; {labels}", "rv32i_zbb", 0)
+    assert "clz in _start" in refusal(Elf(program), "iss")
 
 
 def test_compressed_code_is_walked_by_its_lengths():

@@ -22,7 +22,6 @@ _MAX_ELF_BYTES = 2**30
 # Elf32_Sym: its name's offset, value, size, binding and type, and section.
 SYMBOL_ENTRY = struct.Struct("<IIIBxH")
 _STT_FUNC = 2
-_NO_SECTION = (0, 0xFFF1)  # undefined, and absolute
 
 
 class Symbol(NamedTuple):
@@ -30,7 +29,7 @@ class Symbol(NamedTuple):
     address: int
     size: int
     is_function: bool
-    is_place: bool = True  # as opposed to a file's name or a constant
+    is_place: bool = True  # in memory, unlike a file's name, a constant or a debugging label
 
 
 class Elf:
@@ -122,6 +121,7 @@ class Elf:
     def _read_symbols(self) -> list[Symbol]:
         """Unpacked here, since pyelftools takes half a second over an image's local labels."""
         found = []
+        in_memory = {n for n, s in enumerate(self._sections) if s["sh_flags"] & SH_FLAGS.SHF_ALLOC}
         for section in self._sections:
             if isinstance(section, SymbolTableSection):
                 names, table = section.stringtable.data(), section.data()
@@ -130,7 +130,7 @@ class Elf:
                     if names.startswith(b".L", start):  # nine in ten, and only for the linker
                         continue
                     name = names[start : names.find(b"\0", start)].decode(errors="replace")
-                    is_function, is_place = info & 0xF == _STT_FUNC, home not in _NO_SECTION
+                    is_function, is_place = info & 0xF == _STT_FUNC, home in in_memory
                     found.append(Symbol(name, address, size, is_function, is_place))
         return found
 
