@@ -20,6 +20,7 @@ from kbench.model.graph import Model, Quantization
 from kbench.model.writer import GraphBuilder, write_model
 from kbench.runtimes.builtin.ops import preparers
 from kbench.runtimes.builtin.selection import kernel_set
+from support import warm_kbench
 from support.other_compilers import assert_gcc_accepts_kernels
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -89,11 +90,22 @@ def plan_of(model, arguments):
     return plan_build(model, settle(arguments, BUILD))
 
 
+_commands_seen = set()
+
+
 def cli(*arguments, env=None, **options):
-    """The command line as a user runs it."""
-    command = [sys.executable, "-m", "kbench", *map(str, arguments)]
-    env = {**os.environ, "COLUMNS": "80", **(env or {})}
-    return subprocess.run(command, capture_output=True, text=True, env=env, timeout=600, **options)
+    """The command line as a user runs it.
+
+    A command's first use has a new Python, so that a fault in its own imports shows. So has any
+    use with `env` or options for `subprocess.run`. The rest are forks, which cost far less.
+    """
+    words = [*map(str, arguments)]
+    whole_env = {**os.environ, "COLUMNS": "80", **(env or {})}
+    if words[0] in _commands_seen and not (env or options) and warm_kbench.can_serve():
+        return warm_kbench.captured(words, whole_env)
+    _commands_seen.add(words[0])
+    options |= {"capture_output": True, "text": True, "env": whole_env, "timeout": 600}
+    return subprocess.run([sys.executable, "-m", "kbench", *words], **options)
 
 
 def assert_refused(done, status, *words):
@@ -139,7 +151,15 @@ def rebuild(image, name, old, new):
     assert old in text
     path.write_text(text.replace(old, new))
     env = {**os.environ, **find_toolchain(image.manifest.target, image.manifest.options).env}
-    subprocess.run([Path(ninja.BIN_DIR, "ninja")], cwd=image.folder, env=env, check=True)
+    program, options = Path(ninja.BIN_DIR, "ninja"), {"cwd": image.folder, "env": env}
+    if name not in ("model.cc", "benchmark.cc"):
+        subprocess.run([program], **options, check=True)
+        return
+    # No other file includes these. ninja would also compile each object that came from the cache.
+    listed = subprocess.check_output([program, "-t", "commands"], **options, text=True)
+    *compiles, link = listed.splitlines()
+    [edited] = (line for line in compiles if f" -c {name} " in line)
+    subprocess.run(f"{edited} && {link}", shell=True, **options, check=True)
 
 
 def processes_mentioning(text):

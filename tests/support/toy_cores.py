@@ -1,23 +1,19 @@
 """A build of the simulator that also has the cores in tests/data."""
 
-import shutil
 from functools import cache
 from pathlib import Path
 
 import pytest
 
-from kbench.base import resources
 from kbench.runners.cyclesim import host
 from support import ROOT
 
 
 @cache
 def simulator_with_toy_cores(folder: Path) -> Path:
-    sources = shutil.copytree(resources.SIM, folder / "toy-cores/sim")
-    for name in ("toy", "cached"):
-        (sources / "cores" / name).mkdir()
-        shutil.copy(ROOT / f"tests/data/{name}_core.cc", sources / "cores" / name / "core.cc")
+    """The other sources stay where they are, so that zig finds their objects in its cache."""
+    sources = [*host._sources("*.cc"), *sorted(ROOT.glob("tests/data/*_core.cc"))]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(resources, "SIM", sources)
-        host._build(program := sources.parent / "cyclesim")
+        patch.setattr(host, "_sources", lambda _: sources)
+        host._build(program := folder / "cyclesim-with-toy-cores")
     return program

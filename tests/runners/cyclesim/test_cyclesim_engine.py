@@ -35,7 +35,7 @@ def run(simulator, words, *lines, **options):
     return subprocess.run([simulator, "job", "outcome"], capture_output=True, text=True, timeout=60)
 
 
-def test_a_new_folder_gives_a_core_with_its_own_instruction_and_stall(simulator):
+def test_a_new_file_gives_a_core_with_its_own_instruction_and_stall(simulator):
     run(simulator, [LI_A0_7, SQUARE_A0, READ_MCYCLE, MPAUSE], *TOY, "trace 0 trace")
     outcome = read_outcome(Path())
     assert (outcome.stop, outcome.registers["x"][A0], outcome.cycles) == ("mpause", 49, 7)
