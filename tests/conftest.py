@@ -30,6 +30,8 @@ def pytest_runtest_protocol(item):
             if name.startswith("KBENCH_") and name != "KBENCH_CACHE":
                 patch.delenv(name)
         patch.setenv("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin in each child process
+        for name in ("DOTNET_TieredPGO", "DOTNET_gcConcurrent"):  # Renode lives for only seconds
+            patch.setenv(name, "0")
         if not item.get_closest_marker("slow"):
             patch.setenv("ZIG_LIB_DIR", empty)
             patch.setenv("KBENCH_CACHE", empty)

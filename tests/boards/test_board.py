@@ -82,8 +82,7 @@ def report(lines):
     "console",
     [
         'kind = "opentitan", clock_hz = 50_000_000',
-        'kind = "ns16550", clock_hz = 1_843_200',
-        'kind = "ns16550", stride = 4',
+        'kind = "ns16550", clock_hz = 1_843_200, stride = 4',  # test_serial_runs.py has stride 1
         'kind = "sifive", clock_hz = 16_000_000',
         'kind = "litex"',
     ],

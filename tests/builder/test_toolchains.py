@@ -20,12 +20,14 @@ def gcc():
 
 
 @pytest.mark.parametrize("name", ["soundstream_decoder", "kws"])
+@pytest.mark.slow
 def test_gcc_builds_images_that_match(gcc, name):
     result = kbench.run(name, profile=True, toolchain=gcc)
     assert result.outputs == "match"
     assert "gcc" in result.compiler
 
 
+@pytest.mark.slow
 def test_gcc_links_float_maths(gcc, shared):
     result = kbench.run(
         shared / "models/hello_world_float.tflite", toolchain=shutil.which(f"{gcc}gcc")
@@ -51,6 +53,7 @@ def test_every_level_runs_and_is_really_used(dense):
     assert kbench.run(dense, cflags="-O3").cycles == results["3"].cycles
 
 
+@pytest.mark.slow
 def test_bad_toolchain_options(dense):
     assert_refused(cli("build", dense, "--toolchain", "nowhere-"), 2, "names no GCC or Clang")
     assert_refused(cli("build", dense, "--opt", "9"), 2, "--opt")

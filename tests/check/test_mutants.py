@@ -13,17 +13,9 @@ from support.mutants import FAULTS, build_mutants, choose
 
 pytestmark = pytest.mark.slow
 
-# Renode takes seconds to start, so it gets one fault of each kind.
-_ON_RENODE = (
-    "computes nothing",
-    "is one step off in one element",
-    "works only in its first call",
-    "skips one timed call",
-    "reads stale state",
-    "clobbers its input",
-    "writes into a live tensor",
-    "writes into a dead place",
-)
+# Renode takes seconds to start, and the checks are the firmware's, so it gets only two faults.
+_ON_RENODE = ("skips one timed call", "writes into a dead place")
+_TRESPASSES = {"clobbers its input", "writes into a live tensor", "writes into a dead place"}
 
 
 def branching_graph():
@@ -58,7 +50,6 @@ def test_no_broken_kernel_passes(target, runner, tool, tmp_path):
     model = save_model([branching_graph()], tmp_path / "model.tflite")
     image, generator = build_mutants(model, tmp_path, 4, target=target), random.Random(target)
     assert kbench.run(image, runner=runner).outputs == "match"
-    reasons = {}
     for fault in _ON_RENODE if runner == "renode" else FAULTS:
         at, victim = generator.randrange(16), generator.randrange(4)
         if fault == "writes into a dead place":
@@ -68,10 +59,10 @@ def test_no_broken_kernel_passes(target, runner, tool, tmp_path):
         choose(image, fault, at, victim)
         result = kbench.run(image, runner=runner)
         assert (result.outputs, bool(result.failures)) == ("mismatch", True), (fault, at, victim)
-        reasons[fault] = result.outputs_reason, result.mismatch_index == victim
-    for fault in ("clobbers its input", "writes into a live tensor", "writes into a dead place"):
-        assert "outside its own output" in reasons[fault][0]
-        assert reasons[fault][1]
-    assert "in a later inference" in reasons["works only in its first call"][0]
-    assert reasons["works only in its first call"][1]
-    assert "before the last" in reasons["skips one timed call"][0]
+        is_blamed = result.mismatch_index == victim
+        if fault in _TRESPASSES:
+            assert "outside its own output" in result.outputs_reason and is_blamed, fault
+        elif fault == "works only in its first call":
+            assert "in a later inference" in result.outputs_reason and is_blamed
+        elif fault == "skips one timed call":
+            assert "before the last" in result.outputs_reason

@@ -124,6 +124,7 @@ def test_limits(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_damaged_models_render_or_are_refused(tmp_path):
     path = save_model([dense_graph(width=4)], tmp_path / "fuzzed.tflite")
     original, generator, refused = path.read_bytes(), random.Random(0), 0

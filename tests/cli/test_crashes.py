@@ -95,14 +95,6 @@ def test_odd_names_of_folders_work(dense, tmp_path):
 
 
 @pytest.mark.slow
-def test_renode_runs_with_a_semicolon_in_tmpdir(dense, tmp_path, tool):
-    tool("renode")
-    (temporary := tmp_path / "a;b").mkdir()
-    done = cli("run", dense, "--runner", "renode", env={"TMPDIR": str(temporary)})
-    assert done.returncode == 0, done.stderr
-
-
-@pytest.mark.slow
 def test_a_full_disk_is_named_when_the_linker_is_silent(dense, monkeypatch):
     monkeypatch.setattr(compilation, "output_of", lambda *_: (1, ""))
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=4096))

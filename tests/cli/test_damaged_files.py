@@ -25,6 +25,7 @@ def test_damaged_files_are_used_or_refused():
     assert ": 0 accepted" not in done.stdout and " 0 refused" not in done.stdout
 
 
+@pytest.mark.slow
 def test_a_case_past_its_time_is_reported_and_the_run_goes_on():
     done = damage("--models", 0, "--targets", 0, "--suites", 0, "--results", 2, "--seconds", 0.001)
     assert done.returncode == 1

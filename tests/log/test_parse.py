@@ -257,6 +257,7 @@ def test_only_the_end_of_a_long_log_is_needed(form, model, monkeypatch):
 
 
 @pytest.mark.parametrize("chatter", ["wifi: channel 11, rssi -67", "12,temp,45", "Total 3 cycles"])
+@pytest.mark.slow
 def test_noise_does_not_crowd_out_the_table(chatter, model, monkeypatch):
     monkeypatch.setattr(lines, "MAX_LINES", 5000)
     monkeypatch.setattr(lines, "_CHUNK_BYTES", 2**16)
@@ -291,6 +292,7 @@ def test_random_networks_are_recovered():
         assert rows_of(parse(saved, model).ops) == runs[-1]
 
 
+@pytest.mark.slow
 def test_fuzzed_logs_give_a_result_or_a_clear_error():
     generator = random.Random(1)
     nested = as_csv(

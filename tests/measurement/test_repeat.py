@@ -58,8 +58,7 @@ def test_one_profile_has_no_samples(dense):
 
 
 @pytest.mark.slow
-def test_many_profiles_fit_a_log_in_memory(dense, tool):
-    tool("renode")
+def test_many_profiles_fit_a_log_in_memory(dense):
     result = kbench.run(dense, profile=True, repeat=50, target="coralnpu")
     assert [len(op.samples) for op in result.ops] == [50] * 3
 

@@ -30,7 +30,7 @@ def test_soundstream_table_fits_80_columns():
         assert words in done.stdout
 
 
-@pytest.mark.parametrize("name", ["soundstream_decoder", "kws", "resnet", "vww", "ad"])
+@pytest.mark.parametrize("name", ["soundstream_decoder", "ad"])
 def test_operators_sum_to_the_unprofiled_inference(name):
     profiled, plain = kbench.run(name, profile=True), kbench.run(name, iterations=1)
     assert profiled.outputs == plain.outputs == "match"

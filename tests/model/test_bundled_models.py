@@ -134,6 +134,7 @@ def test_soundstream_has_the_layers_of_lyra(name, operators, variables, state_by
 
 
 @pytest.mark.parametrize("name", bundled_models())
+@pytest.mark.slow
 def test_every_layer_is_alive_unsaturated_and_depends_on_the_input(name):
     # Enough frames to fill the longest history, which starts as zeros.
     invocations = 25 if name in STREAMING else 1

@@ -18,6 +18,7 @@ from kbench.profile.spills import spills
 from kbench.result.explanation import Explanation, Stack
 from kbench.runtimes.kelvin_mnemonics import disassembled, encodings
 from kbench.target.loader import load_target
+from support import missing
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,7 @@ int _start(int x, int y) { return outer(x, y) + 1; }
 def test_what_each_compiler_says_of_an_instruction(compiler, version, address):
     command = [zig_path(), "clang", "--target=riscv32"] if compiler == "clang" else [compiler]
     if not shutil.which(command[0]):
-        pytest.skip(f"needs {compiler}")
+        missing(f"{compiler} is not installed")
     source = Path("a.c")
     source.write_text(SOURCE)
     flags = f"-march=rv32imc -mabi=ilp32 -O2 -gdwarf-{version} -ffunction-sections -c a.c"

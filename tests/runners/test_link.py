@@ -65,7 +65,6 @@ def test_a_faulty_link_gives_the_right_result_or_an_error(dense, is_two_way):
             assert not port.must_recover, (seed, str(error))
             endings["error"] += 1
         assert port.now < 2 * TIMEOUT + 1, seed
-    print(f"two-way {is_two_way}: {dict(endings)}")
     assert min(endings["right"], endings["error"]) > 50
 
 

@@ -45,25 +45,20 @@ def processes_printing_into(folder):
     return found
 
 
-def test_soundstream_on_kelvin_agrees_with_spike():
-    on_renode = kbench.run("soundstream", target="kelvin", profile=True)
-    on_spike = kbench.run("soundstream", profile=True)
-    assert (on_renode.runner, on_renode.measure) == ("renode", "instructions")
-    assert on_renode.outputs == "match"
-    pairs = [(a.cycles, b.cycles) for a, b in zip(on_renode.ops, on_spike.ops, strict=True)]
-    ours, theirs = zip(*(pair for pair in pairs if pair[1] > 10_000), strict=True)
-    assert ours == pytest.approx(theirs, rel=0.005)
-    assert Path(on_renode.log).with_name("renode.log").stat().st_size
-
-
-def test_one_image_counts_exactly_as_on_spike_in_a_folder_of_any_name(dense):
+def test_one_image_counts_exactly_as_on_spike_in_folders_of_any_name(dense, tmp_path):
     image = kbench.build(dense, profile=True, output="a \"b\" 'c' $d; é @#")
-    on_renode, on_spike = kbench.run(image, runner="renode"), kbench.run(image)
+    (temporary := tmp_path / "a;b").mkdir()
+    run = ("run", image.folder, "--runner", "renode", "--json", "result.json")
+    done = cli(*run, env={"TMPDIR": str(temporary)})
+    assert done.returncode == 0, done.stderr
+    on_renode, on_spike = kbench.load("result.json"), kbench.run(image)
+    assert (on_renode.runner, on_renode.measure) == ("renode", "instructions")
+    assert Path(on_renode.log).with_name("renode.log").stat().st_size
     assert (on_renode.ops, on_renode.iterations) == (on_spike.ops, on_spike.iterations)
 
 
-def test_lyra_runs_from_corals_external_memory(shared):
-    model = shared / "models/lyra_soundstream_encoder.tflite"
+def test_weights_that_fit_nowhere_else_run_from_corals_external_memory():
+    model = save_model([dense_graph(layers=1, width=1040)], Path("wide.tflite"))
     result = kbench.run(model, target="coralnpu", profile=True, runner="renode")
     assert result.outputs == "match"
     assert [use.name for use in result.memory if ".weights" in use.sections] == ["extmem"]

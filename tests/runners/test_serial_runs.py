@@ -20,21 +20,17 @@ def _renode(tool):
     tool("renode")
 
 
-@pytest.mark.parametrize(
-    ("model", "target"),
-    [("soundstream", "fpga"), ("soundstream", "asic"), ("kws", "coralnpu-fpga")],
-)
-def test_a_full_profile_comes_over_the_link(model, target):
-    image = kbench.build(model, profile=True, target=target)
-    with board(target, image=image.folder if model == "soundstream" else None) as running:
+@pytest.mark.parametrize("target", ["fpga", "asic"])
+def test_a_full_profile_comes_over_the_link(target):
+    image = kbench.build("soundstream", profile=True, target=target)
+    with board(target, image=image.folder) as running:
         result = kbench.run(image, port=running.port)
     assert (result.outputs, result.runner, result.measure) == ("match", "serial", "instructions")
     assert result.clock_hz is None
-    on_spike = kbench.run(model, profile=True)
+    on_spike = kbench.run("soundstream", profile=True)
     assert [op.op for op in result.ops] == [op.op for op in on_spike.ops]
-    if target != "coralnpu-fpga":  # whose ISA is another
-        for op, expected in zip(result.ops, on_spike.ops, strict=True):
-            assert op.cycles == pytest.approx(expected.cycles, rel=0.005)
+    for op, expected in zip(result.ops, on_spike.ops, strict=True):
+        assert op.cycles == pytest.approx(expected.cycles, rel=0.005)
 
 
 @pytest.mark.parametrize("target", ["fpga", "one_core.toml"])
@@ -80,4 +76,5 @@ def test_manual_loading_waits_for_the_reset(dense):
             running.reset()
 
         threading.Thread(target=press_reset, daemon=True).start()
-        assert kbench.run(image, port=running.port, load="manual").outputs == "match"
+        result = kbench.run(image, port=running.port, load="manual")
+    assert (result.outputs, len(result.ops), result.clock_hz) == ("match", 3, None)

@@ -1,21 +1,8 @@
 """Holds the reference kernels to a real TFLM's counts, where one is named in the environment."""
 
-import os
-
-import pytest
-
 import kbench
 from support import save_model
-
-# Read now, since the variables are hidden from every test.
-TFLM = {key: os.environ.get(f"KBENCH_{key.upper()}") for key in ("tflm_lib", "tflm_include")}
-
-needs_library = [
-    pytest.mark.slow,
-    pytest.mark.skipif(
-        not all(TFLM.values()), reason="KBENCH_TFLM_LIB and KBENCH_TFLM_INCLUDE are not set"
-    ),
-]
+from support.real_tflm import TFLM
 
 
 def assert_costs_match(subgraphs, folder, limit_of=lambda _name: 0.15):

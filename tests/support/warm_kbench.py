@@ -50,7 +50,9 @@ def captured(arguments, env):
     with tempfile.TemporaryDirectory() as folder:
         stdout, stderr = Path(folder, "stdout"), Path(folder, "stderr")
         status = run(arguments, env, stdout, stderr)
-        return subprocess.CompletedProcess(arguments, status, stdout.read_text(), stderr.read_text())
+        return subprocess.CompletedProcess(
+            arguments, status, stdout.read_text(), stderr.read_text()
+        )
 
 
 def _become_kbench(arguments, env, folder, stdout, stderr):

@@ -12,6 +12,7 @@ from kbench.config.options import Options
 from kbench.target.loader import load_target
 from kbench.target.placement import place
 from kbench.target.spreading import Piece, homes
+from support import missing
 
 KIB = 1024
 
@@ -87,7 +88,7 @@ def test_a_vector_operator_fits_the_small_itcm():
 @pytest.mark.parametrize("toolchain", [None, "riscv64-unknown-elf-"])
 def test_code_that_is_moved_out_is_never_timed(dense, toolchain):
     if toolchain and not shutil.which(f"{toolchain}gcc"):
-        pytest.skip("needs GCC")
+        missing("there is no RISC-V GCC")
     options = {"toolchain": toolchain, "isa": "rv32im", "only": "0", "profile": True}
     options |= {"weights_in": "dtcm,extmem", "timing": {"extmem.wait_states": 1000}}
     mini = Path(kbench.__file__).parents[2].joinpath("targets/coralnpu-mini.toml").read_text()

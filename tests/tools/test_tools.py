@@ -92,6 +92,7 @@ def test_concurrent_installs_give_one_tool_which_path_beats(tool, new_machine, p
     assert_refused(moved, 3, "cannot install buildifier", "check the network")
 
 
+@pytest.mark.slow
 def test_spike_comes_out_of_its_wheel(tmp_path):
     done = cli("install", "spike", env={"KBENCH_CACHE": str(tmp_path)})
     if "pip's index" in done.stderr or "check the network" in done.stderr:

@@ -6,6 +6,7 @@ import pytest
 
 import kbench
 from kbench.runners import catalog
+from kbench.runners.cyclesim import host
 from support import assert_refused, cli, processes_mentioning, rebuild
 
 pytestmark = pytest.mark.slow
@@ -77,7 +78,7 @@ def test_it_stands_in_for_a_missing_spike(dense, monkeypatch):
 )
 def test_nothing_is_skipped_silently(dense, code, words):
     image = kbench.build(dense, target="coralnpu")
-    kbench.run(image)  # so that building the simulator is no part of the timeout
+    host.program()  # so that building the simulator is no part of the timeout
     rebuild(image, "model.cc", SECOND_LAYER, SECOND_LAYER + code)
     assert_refused(cli("run", image.folder, "--timeout", 3), 3, *words, "operator 1")
     assert processes_mentioning(image.folder) == []

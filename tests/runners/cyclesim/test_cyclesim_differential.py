@@ -12,7 +12,6 @@ import kbench
 from kbench.builder.elf import Elf
 from kbench.builder.toolchain import zig_environment, zig_path
 from kbench.measurement.simulation import simulate
-from kbench.model.source import bundled_models
 from kbench.runners import spike
 from kbench.runners.cyclesim.job import read_outcome, write_job
 from kbench.target.loader import load_target
@@ -111,7 +110,7 @@ def assert_measured_alike(model, target):
     assert (simulated.cycles, simulated.ops) == (judged.cycles, judged.ops)
 
 
-@pytest.mark.parametrize("model", bundled_models())
+@pytest.mark.parametrize("model", ["soundstream_decoder", "kws"])  # 16x8 and int8
 def test_bundled_models_count_as_on_spike(model, tool):
     tool("spike")
     assert_measured_alike(model, "iss")
@@ -119,4 +118,4 @@ def test_bundled_models_count_as_on_spike(model, tool):
 
 def test_a_float_model_counts_as_on_spike(shared, tool):
     tool("spike")
-    assert_measured_alike(shared / "models/resnet_float.tflite", iss_with("rv32imf_zicsr_zifencei"))
+    assert_measured_alike(shared / "field/dtln_float.tflite", iss_with("rv32imf_zicsr_zifencei"))

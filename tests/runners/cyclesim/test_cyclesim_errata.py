@@ -5,7 +5,6 @@ import pytest
 import kbench
 from kbench.base.errors import RunError
 from kbench.measurement.simulation import simulate
-from kbench.model.source import bundled_models
 from support import cli, errata_of, rebuild
 from support.assembled import assemble
 
@@ -68,7 +67,8 @@ def test_its_csrs_work():
 def test_an_erratum_is_noted(code, erratum):
     done = run(code)
     assert [name for name, _ in done.outcome.errata] == ([erratum] if erratum else [])
-    assert all(erratum not in note for note in done.notes)  # it has a sentence
+    has_a_sentence = [erratum not in note for note in done.notes]
+    assert has_a_sentence == [True] * bool(erratum)
 
 
 def test_sim_warns_and_follows_the_specification():
@@ -91,7 +91,8 @@ def test_run_warns_on_the_terminal_and_in_the_result(dense):
     assert all(words in note for words in ("hangs for good", "kbench::Op1", "model.cc:"))
 
 
-@pytest.mark.parametrize("model", bundled_models())
+# test_rvv_layouts.py has the convolutional models.
+@pytest.mark.parametrize("model", ["soundstream", "soundstream_decoder", "ad"])
 def test_no_kernel_of_ours_meets_one(model):
     result = kbench.run(model, target="coralnpu", kernels="rvv", iterations=1)
     assert (result.outputs, errata_of(result)) == ("match", [])

@@ -63,6 +63,7 @@ def registered(capfd):
     return {name for name, kind in offers if is_registered(name, kind)}
 
 
+@pytest.mark.slow
 def test_every_operator_of_the_interpreter_has_a_kernel_or_a_reason(registered):
     assert {"CONV_2D", "SignalRfft"} <= registered
     assert registered.isdisjoint({"STABLEHLO_ABS", "DELEGATE"})

@@ -1,4 +1,4 @@
-"""The vector kernels on whole models. tests/operators/ has their property tests."""
+"""The vector kernels on whole models. operators/ has their property tests."""
 
 import numpy as np
 import pytest
@@ -17,8 +17,9 @@ VECTOR_ISS = {"isa": "rv32im_zve32x", "kernels": "rvv", "profile": True}
 ALL_FLOAT = ("resnet_float",)
 
 
+# The other bundled models have the layers of published ones.
 @pytest.mark.parametrize(
-    "name", [*bundled_models(), *(m for m in REAL_MODELS if m not in ALL_FLOAT)]
+    "name", ["soundstream", "soundstream_decoder", *(m for m in REAL_MODELS if m not in ALL_FLOAT)]
 )
 def test_every_model_matches_on_both_simulators(shared, name):
     model = name if name in bundled_models() else shared / f"models/{name}.tflite"
@@ -30,18 +31,10 @@ def test_every_model_matches_on_both_simulators(shared, name):
     assert name != "resnet_int8" or on_spike.cycles < 4_000_000
 
 
-@pytest.mark.parametrize(
-    ("name", "gain"),
-    [
-        ("kws_int8", 15),
-        ("resnet_int8", 15),
-        ("vww_int8", 15),
-        ("soundstream", 10),
-        ("micro_speech", 3),
-    ],
-)
+# tests/promises has both counts of each bundled model.
+@pytest.mark.parametrize(("name", "gain"), [("kws_int8", 15), ("micro_speech", 3)])
 def test_the_gain_in_modelled_cycles(shared, name, gain):
-    model = name if name in bundled_models() else shared / f"models/{name}.tflite"
+    model = shared / f"models/{name}.tflite"
     slow, fast = (
         kbench.run(model, target="coralnpu", iterations=1, kernels=k) for k in ("reference", "rvv")
     )

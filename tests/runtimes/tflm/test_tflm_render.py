@@ -22,6 +22,8 @@ from kbench.runtimes.tflm.library import open_library
 from kbench.runtimes.tflm.resolver import render, render_tflm
 from support import assert_refused, cli, plan_of, save_model
 
+pytestmark = pytest.mark.slow
+
 PROFILING = 'const char* message = "Node %s (number %d) failed to invoke with status %d";'
 METHODS = """Add AssignVariable CallOnce Concatenation Conv2D DepthwiseConv2D LeakyRelu
     ReadVariable Reshape StridedSlice VarHandle Softmax Rfft"""

@@ -6,9 +6,10 @@ import numpy as np
 
 from kbench.model.writer import GraphBuilder
 from support.elementwise_cases import units
-from support.tflm_costs import assert_costs_match, needs_library
+from support.real_tflm import NEEDS_TFLM
+from support.tflm_costs import assert_costs_match
 
-pytestmark = needs_library
+pytestmark = NEEDS_TFLM
 
 IMAGE = (1, 12, 12, 32)
 I8, I16, I32, I64, F32, BOOL = "int8", "int16", "int32", "int64", "float32", "bool"

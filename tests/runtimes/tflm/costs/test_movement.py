@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from support.moving_operators import Moves
-from support.tflm_costs import assert_costs_match, needs_library
+from support.real_tflm import NEEDS_TFLM
+from support.tflm_costs import assert_costs_match
 
-pytestmark = needs_library
+pytestmark = NEEDS_TFLM
 
 BORDER = [[0, 0], [1, 1], [1, 1], [0, 0]]
 TYPES = {"int8", "int16", "int32", "float32"}

@@ -1,9 +1,10 @@
 """What the Signal library, detection and CIRCULAR_BUFFER cost, against a real TFLM library."""
 
+from support.real_tflm import NEEDS_TFLM
 from support.signal_cases import SignalCases
-from support.tflm_costs import assert_costs_match, needs_library
+from support.tflm_costs import assert_costs_match
 
-pytestmark = needs_library
+pytestmark = NEEDS_TFLM
 
 
 class _Cases(SignalCases):

@@ -4,11 +4,12 @@ import math
 
 from support import packed_cases as packed
 from support.packed_cases import add_decode, add_layer, by_channel
+from support.real_tflm import NEEDS_TFLM
 from support.sequence_cases import SUM_TYPES, add_lstm, add_product, add_svdf
-from support.tflm_costs import assert_costs_match, needs_library
+from support.tflm_costs import assert_costs_match
 from support.weighted_cases import ACTIVATION_TYPES, Cases
 
-pytestmark = needs_library
+pytestmark = NEEDS_TFLM
 
 # The image's side, its channels, the filter's side, the output's channels, and the stride.
 CONVOLUTIONS = {
