@@ -1,6 +1,7 @@
 import contextlib
 import functools
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -14,6 +15,12 @@ from support import ROOT, dense_graph, missing, save_model
 from support.bazel import Bazel
 
 pytest_plugins = ["support.browsers"]
+
+
+def pytest_configure():
+    """A shell's background job ignores SIGINT, and so would the children that tests interrupt."""
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

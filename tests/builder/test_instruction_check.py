@@ -123,7 +123,10 @@ def test_compressed_code_is_walked_by_its_lengths():
 
 
 def test_a_build_with_a_library_judges_what_was_linked(dense):
-    """CI has no TFLM, so the builtin runtime's sources are linked with the library."""
+    """CI has no TFLM, so the builtin runtime's sources are linked with the library.
+
+    In a new cache zig first builds musl, for about a minute. No other test in CI links with it.
+    """
     archive = zbb_archive()
 
     def build(function):

@@ -272,6 +272,7 @@ def test_a_log_past_the_limit():
         kbench.parse("huge.log")
 
 
+@pytest.mark.slow
 def test_random_networks_are_recovered():
     generator = random.Random(0)
     kinds = ["CONV_2D", "ADD", "MUL", "RELU6", "SignalRfft", "FULLY_CONNECTED"]

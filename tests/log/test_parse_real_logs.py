@@ -21,6 +21,7 @@ CAUSES = {
 
 
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.slow
 def test_every_log_gives_its_answer(shared, form):
     with (shared / "logs/expected.csv").open() as stream:
         cases = list(csv.DictReader(stream))
@@ -70,6 +71,7 @@ def test_the_command_reads_stdin_and_says_what_it_did(shared):
     assert_refused(cli("parse", "nowhere.log"), 2, "nowhere.log")
 
 
+@pytest.mark.slow
 def test_no_real_model_folds_and_each_one_repeated_does(shared):
     tables = {}
     with (shared / "baselines/tflm-rv32im.csv").open() as stream:

@@ -106,8 +106,7 @@ def test_an_endless_run_is_stopped(image):
 def test_an_interrupt_leaves_no_child(image, how):
     plant(image, 'for (;;) asm volatile(""); ')
     command = [sys.executable, "-m", "kbench", "run", "out"]
-    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=restore) as child:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as child:
         wait_until(
             lambda: any("operator" in p.read_text() for p in Path("out").glob("runs/*/*.log"))
         )

@@ -61,8 +61,7 @@ def run(dense, tool):
 
 @pytest.mark.parametrize("runner", RUNNERS)
 def test_an_overflow_is_named_at_any_size(run, runner):
-    between = [] if runner == "renode" else [SIZES.randrange(STACK, 2**16)]  # it starts slowly
-    for size in (STACK - 32, *between, 3_000_000):
+    for size in (STACK - 32, SIZES.randrange(STACK, 2**16), 3_000_000):
         with pytest.raises(kbench.RunError, match=r"stack overflowed in \S+Culprit,") as raised:
             run(scratch(size, SIZES.choice([0, size // 2, size - 1])), runner)
         frame = re.search(r"frame is ([\d,]+)", str(raised.value))[1]

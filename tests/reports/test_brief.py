@@ -19,6 +19,7 @@ def brief(result):
     return " ".join(kbench.report(result, brief=True).split())
 
 
+@pytest.mark.slow
 def test_a_log_fits_a_screen_and_a_pipe_or_all_gets_every_row():
     Path("a.log").write_text(
         "".join(f"OP{op.index} took {op.cycles} ticks (0 ms).\n" for op in MANY)

@@ -72,9 +72,10 @@ def assert_vectors_match_too(subgraphs, tmp_path, inputs, vlens=(128, 256), **gi
     quantised = [op for op in quantised if op.type != "PRELU"]  # which is fast only in floats
     if covered:
         for vlen in vlens:
-            # The first has a scalar float unit, and the second a vector one too.
-            unit, target = ("zve32x", "coralnpu") if vlen == 128 else ("zve32f", "iss")
-            options = {"kernels": "rvv", "isa": f"rv32imf_{unit}_zvl{vlen}b", "target": target}
+            # Coral NPU has a scalar float unit, and the other core a vector one too. Each further
+            # ISA would compile every kernel again.
+            core = {"target": "coralnpu"} if vlen == 128 else {"isa": f"rv32imf_zve32f_zvl{vlen}b"}
+            options = {"kernels": "rvv", **core}
             fast = assert_matches_oracle(subgraphs, tmp_path, inputs, **given, **options)
             assert errata_of(fast) == []
             assert fast.fast_operators >= len(quantised) / 2

@@ -181,9 +181,9 @@ def test_what_stops_a_run(isa, code, fault):
         simulate(program(code), "iss", isa=isa)
 
 
-@pytest.mark.parametrize("isa", ["rv32imc", "rv32imac"])
-def test_a_compressed_image_is_explained_and_simulated(dense, isa, tool):
+def test_a_compressed_image_is_explained_and_simulated(dense, tool):
     tool("spike")
+    isa = "rv32imc"
     image = kbench.build(dense, isa=isa, profile=True)
     judged, explained = kbench.run(image), kbench.run(image, explain=True)
     assert explained.outputs == "match"

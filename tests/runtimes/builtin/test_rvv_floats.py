@@ -13,7 +13,8 @@ from support.weighted_cases import SAME, Cases
 pytestmark = pytest.mark.slow
 
 FLOAT = "float32"
-SCALAR, VECTOR, NO_FLOATS = "rv32imf_zve32x_zvl128b", "rv32imf_zve32f", "rv32im_zve32x"
+SCALAR = None  # Coral NPU's own ISA
+VECTOR, NO_FLOATS = "rv32imf_zve32f", "rv32im_zve32x"
 
 
 def checksums(result):
