@@ -11,7 +11,7 @@ demo: .venv/installed
 	$(BIN)/kbench run --profile soundstream
 	$(BIN)/kbench run --profile soundstream --target kelvin-timed --kernels kelvin
 
-# The tests that need no compiler, simulator or browser.
+# The short tests that need no compiler, simulator or browser.
 quick: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not slow'
 
