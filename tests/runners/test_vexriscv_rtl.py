@@ -11,6 +11,7 @@ import pytest
 import kbench
 from kbench.runtimes.builtin.instruction_starter import new_instruction
 from support import ROOT, missing
+from support.manual import PAGES, follow
 from vexriscv_programs import picture
 
 pytestmark = pytest.mark.slow
@@ -59,6 +60,14 @@ def test_the_model_follows_the_custom_instruction(example, monkeypatch):
     target.write_text(f"start_csr = []\n{target.read_text()}")  # as strict as a board
     with pytest.raises(kbench.RunError, match="illegal instruction"):
         kbench.run("small.tflite", target=target, kernels="cfu", profile=True)
+
+
+def test_the_manuals_page_works_as_written(example, tmp_path):
+    shutil.copytree(
+        example, "examples/vexriscv-rtl", ignore=shutil.ignore_patterns("*cfu.toml", "cfu")
+    )
+    printed = follow(PAGES["docs/guides/own-rtl.md"], tmp_path)
+    assert printed.count("match Google's interpreter") == 3
 
 
 @pytest.mark.parametrize(
