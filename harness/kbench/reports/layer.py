@@ -208,7 +208,7 @@ def _counter_grid(op: Op) -> Grid:
 def _missing(op: Op, result: Result, is_nested: bool, is_explained: bool) -> Iterator[str]:
     """`is_explained` is whether the run had --explain."""
     is_region, has_tensors = op.op.startswith(REGION), bool(op.inputs or op.outputs)
-    if not (has_tensors or is_region):
+    if not (has_tensors or is_region or result.program):
         if result.model is None:
             yield "For shapes and MACs, give the log to kbench parse with --model."
         elif is_nested and not op.kernel and op.macs is None:
