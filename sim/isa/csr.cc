@@ -68,9 +68,13 @@ bool Swap(Hart& h, uint32_t number, const Exchange& e, uint32_t& old) {
     case 0x341: old = e.Field(h.mepc, h.isa.zca ? ~1u : ~3u); break;
     case 0x342: old = e.Field(h.mcause); break;
     case 0x343: old = e.Field(h.mtval); break;
+    case 0xC00:  // cycle
     case 0xB00: old = e.Counter(h.cycle, h.cycle_offset, 0); break;
+    case 0xC80:  // cycleh
     case 0xB80: old = e.Counter(h.cycle, h.cycle_offset, 32); break;
+    case 0xC02:  // instret
     case 0xB02: old = e.Counter(h.retired, h.retired_offset, 0); break;
+    case 0xC82:  // instreth
     case 0xB82: old = e.Counter(h.retired, h.retired_offset, 32); break;
     case 0xC20: old = h.vl; break;
     case 0xC21: old = h.vtype; break;

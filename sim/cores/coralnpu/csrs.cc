@@ -9,7 +9,7 @@ struct Csr {
   uint32_t number, at_reset, writable;
 };
 
-constexpr uint32_t kVcsr = 0x00F, kMisa = 0x301, kMconfigptr = 0xF15, kAll = ~0u;
+constexpr uint32_t kVcsr = 0x00F, kMisa = 0x301, kCycle = 0xC00, kMconfigptr = 0xF15, kAll = ~0u;
 
 // As in the measured revision. The debug ones only hold what is written: no trigger fires.
 constexpr Csr kCsrs[] = {
@@ -59,7 +59,8 @@ OwnCsrs::OwnCsrs(const Isa& isa) {
 
 Op OwnCsrs::OpOf(uint32_t word) {
   const uint32_t number = word >> 20;
-  if (number == kVcsr || number == kMconfigptr) return Op::kIllegal;
+  const bool is_user_counter = (number & ~0x82u) == kCycle;
+  if (number == kVcsr || number == kMconfigptr || is_user_counter) return Op::kIllegal;
   return Find(number) ? Op::kCustom : Op::kCsr;
 }
 

@@ -217,3 +217,15 @@ def test_a_misaligned_access_traps_unless_the_core_allows_it(access):
     with pytest.raises(kbench.RunError, match="misaligned load or store at address 0x40100001"):
         kbench.sim(elf, "vexriscv")
     assert kbench.sim(elf, "vexriscv", timing={"load.misaligned": "allowed"}).cycles > 250
+
+
+def test_the_unprivileged_counters_follow_the_machines():
+    text = """.globl _start, tohost
+    _start: la s0, gaps; csrr a0, minstret; rdinstret a1; sub a1, a1, a0; sw a1, 0(s0)
+    .balign 32; csrr a0, mcycle; rdcycle a1; csrr a2, mcycle
+    sltu a0, a0, a1; sltu a1, a1, a2; and a0, a0, a1; sw a0, 4(s0)
+    li a0, 1; sw a0, tohost, t0; 1: j 1b
+    .data; gaps: .skip 8; tohost: .word 0
+    """
+    elf = assemble(text, "rv32im_zicsr", 0x4000_0000, 0x4010_0000)
+    assert tuple(kbench.sim(elf, "vexriscv", print="gaps:2").program.words["gaps:2"]) == (1, 1)
