@@ -25,10 +25,12 @@ def grid_data(grid: Grid, is_sortable: bool = True) -> object:
     """A cell is its text alone, or its fields up to the last that says anything."""
 
     def fields(cell: Cell) -> object:
-        kept = list(cell if is_sortable or cell.style == "share" else cell._replace(value=None))
-        while len(kept) > 1 and kept[-1] in (None, ""):
-            kept.pop()
-        return kept if kept[1:] else cell.text
+        text, value, style, layer, link = cell
+        if not (is_sortable or style == "share"):
+            value = None
+        if link or layer or style:
+            return (text, value, style, layer, link)[: 5 if link else 4 if layer else 3]
+        return text if value is None else (text, value)
 
     return {
         "columns": [{k: v for k, v in column._asdict().items() if v} for column in grid.columns],
