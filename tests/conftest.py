@@ -36,6 +36,8 @@ def pytest_runtest_protocol(item):
         for name in list(os.environ):  # no setting of the developer's may sway a test
             if name.startswith("KBENCH_") and name != "KBENCH_CACHE":
                 patch.delenv(name)
+        for name in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL"):  # nor the make that started pytest
+            patch.delenv(name, raising=False)
         patch.setenv("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin in each child process
         for name in ("DOTNET_TieredPGO", "DOTNET_gcConcurrent"):  # Renode lives for only seconds
             patch.setenv(name, "0")

@@ -1,7 +1,6 @@
 """examples/vexriscv-rtl, built by Verilator, and the in-order model against it."""
 
 import importlib.util
-import os
 import shutil
 import subprocess
 import sys
@@ -25,8 +24,7 @@ def example(tmp_path_factory):
     built = shutil.ignore_patterns("build", "kbench-out")
     shutil.copytree(ROOT / "examples/vexriscv-rtl", folder, ignore=built)
     make = ["make", f"PYTHON={sys.executable}", "OPTIMIZE=-O1"]
-    env = {**os.environ, "MAKEFLAGS": ""}
-    done = subprocess.run(make, cwd=folder, env=env, capture_output=True, text=True)
+    done = subprocess.run(make, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     (folder / "small.tflite").write_bytes(picture("int8", 4))
     return folder

@@ -96,7 +96,7 @@ def follow(text, scratch):
 
 
 def _type(command, scratch):
-    env = {**os.environ, "COLUMNS": "80", "MAKEFLAGS": "", "PYTHON": sys.executable}
+    env = {**os.environ, "COLUMNS": "80", "PYTHON": sys.executable}
     if re.search(REASONS[NEEDS_LIBRARY], command.line):
         env |= {f"KBENCH_{key.upper()}": value for key, value in TFLM.items()}
     if "--prune" in command.words:  # other tests are using the real cache
